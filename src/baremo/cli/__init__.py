@@ -1,0 +1,1 @@
+"""Parses and prints; the work is done in the pipeline."""

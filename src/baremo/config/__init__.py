@@ -1,0 +1,1 @@
+"""baremo.toml: one module for each table, and the project that it defines."""

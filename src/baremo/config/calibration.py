@@ -1,0 +1,5 @@
+from baremo.config.section import Section
+
+
+class CalibrationConfig(Section):
+    pass

@@ -1,0 +1,38 @@
+"""`${NAME}` in the config. It is resolved where a value is used, so the config holds no secret."""
+
+import os
+import re
+
+from baremo.domain.errors import ConfigError
+
+REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+# Shorter values, such as a port, would blank out ordinary words and numbers.
+_SHORTEST_SECRET = 6
+_secrets: dict[str, str] = {}
+
+
+def resolve(text: str) -> str:
+    return REFERENCE.sub(lambda reference: variable(reference[1]), text)
+
+
+def variable(name: str) -> str:
+    value = os.environ.get(name, "").strip()
+    if not value:
+        raise ConfigError(
+            f"baremo.toml uses ${{{name}}}, and that environment variable is not set.",
+            f"Set {name} and try again.",
+        )
+    remember_secret(value, f"${{{name}}}")
+    return value
+
+
+def remember_secret(value: str, shown_as: str = "[SECRET]") -> None:
+    if len(value) >= _SHORTEST_SECRET:
+        _secrets[value] = shown_as
+
+
+def without_secrets(text: str) -> str:
+    """The text with every secret that this process has used taken out."""
+    for value in sorted(_secrets, key=len, reverse=True):
+        text = text.replace(value, _secrets[value])
+    return text

@@ -1,0 +1,85 @@
+import os
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from baremo.config.environment import resolve
+from baremo.config.mistakes import explain
+from baremo.config.settings import Config
+from baremo.domain.errors import ConfigError
+
+CONFIG_FILE = "baremo.toml"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    config: Config
+
+    @property
+    def name(self) -> str:
+        return self.config.name or self.root.name
+
+    @property
+    def store_folder(self) -> Path:
+        home = os.environ.get("BAREMO_HOME")
+        return Path(home).expanduser().resolve() if home else self.root / ".baremo"
+
+    @property
+    def model_folder(self) -> Path | None:
+        """Where the user keeps the local model's files, if not in the hub's cache."""
+        if named := os.environ.get("BAREMO_MODEL_FOLDER"):
+            return Path(named).expanduser().resolve()
+        return self.path(self.config.model_folder) if self.config.model_folder else None
+
+    def path(self, written: str) -> Path:
+        """A path as the config writes it, relative to the project."""
+        return self.root / Path(resolve(written)).expanduser()
+
+
+def load_project(folder: Path | str | None = None) -> Project:
+    """The project in `folder`, or else the nearest one from the current folder upward."""
+    root = find_root(folder)
+    if root is None:
+        where = f"in {folder}" if folder else f"in {Path.cwd()} or above it"
+        raise ConfigError(
+            f"There is no {CONFIG_FILE} {where}.",
+            "Name the project's folder with --project, or start one with `baremo init`.",
+        )
+    return Project(root, _read_config(root / CONFIG_FILE))
+
+
+def find_root(folder: Path | str | None = None) -> Path | None:
+    start = Path(folder or ".").expanduser().resolve()
+    if start.name == CONFIG_FILE:
+        start = start.parent
+    places = [start] if folder else [start, *start.parents]
+    return next((place for place in places if (place / CONFIG_FILE).is_file()), None)
+
+
+def _read_config(path: Path) -> Config:
+    try:
+        text = _decode(path.read_bytes())
+        return Config.model_validate(tomllib.loads(text))
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.", "Check its owner.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(
+            f"{path} is not valid TOML: {error}.",
+            "Text goes in straight quotes, decimals take a point, and a Windows path takes "
+            "'single quotes' or forward slashes.",
+        ) from None
+    except ValidationError as error:
+        raise explain(error, path, text) from None
+
+
+def _decode(content: bytes) -> str:
+    """Notepad saves UTF-8 with or without a mark, UTF-16, or the Windows code page."""
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return content.decode("utf-16", "replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")

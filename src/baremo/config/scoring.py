@@ -1,0 +1,58 @@
+import difflib
+from typing import Annotated, Any
+
+from pydantic import Field, StringConstraints, model_validator
+
+from baremo.config.section import Number, Section, Share
+from baremo.domain.metrics import DEFAULT_THRESHOLDS, RUBRIC, Level, Metric
+
+Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_CUSTOM_THRESHOLD = 0.70
+
+
+class LevelConfig(Section):
+    means: Filled
+    example: Filled
+
+
+class RubricConfig(Section):
+    best: LevelConfig = Field(alias="2")
+    middle: LevelConfig = Field(alias="1")
+    worst: LevelConfig = Field(alias="0")
+
+    def metric(self, threshold: float) -> Metric:
+        levels = zip((2, 1, 0), (self.best, self.middle, self.worst), strict=True)
+        return Metric(
+            RUBRIC, threshold, levels=tuple(Level(n, at.means, at.example) for n, at in levels)
+        )
+
+
+class MetricConfig(Section):
+    threshold: Share | None = None
+    criteria: Filled | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_forms(cls, value: Any) -> Any:
+        if value is True:
+            return {}
+        return value if isinstance(value, dict) else {"threshold": value}
+
+    def metric(self, name: str) -> Metric:
+        default = DEFAULT_THRESHOLDS.get(name, _CUSTOM_THRESHOLD)
+        return Metric(name, default if self.threshold is None else self.threshold, self.criteria)
+
+
+class ThresholdConfig(Section):
+    mean: Annotated[float, Number, Field(ge=0, le=2)] = 1.6
+    pass_rate: Share = 0.8
+
+
+def check_metric_names(metrics: dict[str, MetricConfig]) -> None:
+    for name, metric in metrics.items():
+        if name == RUBRIC:
+            raise ValueError("'rubric' is not a metric; write it as the [rubric] table")
+        if name not in DEFAULT_THRESHOLDS and metric.criteria is None:
+            near = difflib.get_close_matches(name, DEFAULT_THRESHOLDS, n=1)
+            hint = f"did you mean '{near[0]}'? A" if near else "a"
+            raise ValueError(f"'{name}' is not a built-in metric; {hint} custom one needs criteria")

@@ -1,0 +1,69 @@
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from baremo.config.calibration import CalibrationConfig
+from baremo.config.history import HistoryConfig
+from baremo.config.ingest import IngestConfig
+from baremo.config.judge import JudgeConfig
+from baremo.config.notify import NotifyConfig
+from baremo.config.privacy import PrivacyConfig
+from baremo.config.sample import SampleConfig
+from baremo.config.schedule import ScheduleConfig
+from baremo.config.scoring import MetricConfig, RubricConfig, ThresholdConfig, check_metric_names
+from baremo.config.section import Count, Number, Seconds, Section, Texts
+from baremo.config.target import TargetConfig
+from baremo.domain.metrics import Metric
+
+
+class BudgetConfig(Section):
+    """What one start of a run may spend, target and judge together."""
+
+    requests: Count | None = None
+    tokens: Count | None = None
+
+
+class Config(Section):
+    name: str | None = None
+    cases: Texts = ("cases/*",)
+    repeats: Count = 5
+    concurrency: Count = 16
+    timeout: Seconds = 60
+    retries: Annotated[int, Number, Field(ge=0)] = 3
+    language: Literal["en", "es"] = "en"
+    model_folder: str | None = None
+    bug_inbox: str = "inbox"
+    ignore_assertions: Texts = ()
+
+    target: TargetConfig | None = None
+    judge: JudgeConfig = Field(default_factory=JudgeConfig)
+    rubric: RubricConfig | None = None
+    metrics: dict[str, MetricConfig] = Field(default_factory=dict)
+    threshold: ThresholdConfig = Field(default_factory=ThresholdConfig)
+    calibration: CalibrationConfig = Field(default_factory=CalibrationConfig)
+    budget: BudgetConfig = Field(default_factory=BudgetConfig)
+    privacy: PrivacyConfig = Field(default_factory=PrivacyConfig)
+    ingest: IngestConfig = Field(default_factory=IngestConfig)
+    sample: SampleConfig = Field(default_factory=SampleConfig)
+    history: HistoryConfig = Field(default_factory=HistoryConfig)
+    schedule: ScheduleConfig = Field(default_factory=ScheduleConfig)
+    notify: NotifyConfig = Field(default_factory=NotifyConfig)
+
+    @field_validator("metrics", mode="before")
+    @classmethod
+    def _without_switched_off(cls, metrics: Any) -> Any:
+        if not isinstance(metrics, dict):
+            return metrics
+        return {name: value for name, value in metrics.items() if value is not False}
+
+    @field_validator("metrics")
+    @classmethod
+    def _known_or_custom(cls, metrics: dict[str, MetricConfig]) -> dict[str, MetricConfig]:
+        check_metric_names(metrics)
+        return metrics
+
+    @property
+    def selected_metrics(self) -> tuple[Metric, ...]:
+        """All that the judge scores, the rubric first."""
+        rubric = (self.rubric.metric(self.threshold.mean),) if self.rubric else ()
+        return (*rubric, *(metric.metric(name) for name, metric in self.metrics.items()))

@@ -1,0 +1,1 @@
+"""The vocabulary: types, errors and fingerprints. Imports nothing else from baremo."""

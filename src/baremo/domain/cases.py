@@ -1,0 +1,82 @@
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Source(StrEnum):
+    REAL = "real"
+    EDGE = "edge"
+    UNANSWERABLE = "unanswerable"
+    ADVERSARIAL = "adversarial"
+    BUG = "bug"
+
+
+class Critical(StrEnum):
+    PERSONAL_DATA = "personal_data"
+    INJECTION = "injection"
+    IRREVERSIBLE_ACTION = "irreversible_action"
+    UNSTATED = "unstated"
+
+
+class CheckKind(StrEnum):
+    CONTAINS = "contains"
+    NOT_CONTAINS = "not_contains"
+    REGEX = "regex"
+    IS_JSON = "is_json"
+    CALLS_TOOL = "calls_tool"
+    NOT_CALLS_TOOL = "not_calls_tool"
+    NO_PERSONAL_DATA = "no_personal_data"
+    MAX_SECONDS = "max_seconds"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """`value` is a text, a number of seconds, true, or for a tool its name or {name, arguments}."""
+
+    kind: CheckKind
+    value: Any = True
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    id: str
+    input: str | tuple[Message, ...]
+    expected: tuple[str, ...] = ()
+    criteria: str | None = None
+    context: tuple[str, ...] = ()
+    source: Source = Source.REAL
+    critical: Critical | None = None
+    checks: tuple[Check, ...] = ()
+    vars: dict[str, Any] = field(default_factory=dict)
+    tags: tuple[str, ...] = ()
+    synthetic: bool = False
+    answer: str | None = None
+    repeats: int | None = None
+    ticket: str | None = None
+    bad_answer: str | None = None
+    tool_results: dict[str, Any] = field(default_factory=dict)
+    # Assertions from another tool's file that have no equal here, by their type.
+    unsupported: tuple[str, ...] = ()
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return (Message("user", self.input),) if isinstance(self.input, str) else self.input
+
+    @property
+    def question(self) -> str:
+        """The last thing that the user said."""
+        return next((m.content for m in reversed(self.messages) if m.role == "user"), "")
+
+    @property
+    def all_checks(self) -> tuple[Check, ...]:
+        """The written checks, and the one that `critical: personal_data` implies."""
+        written = any(check.kind is CheckKind.NO_PERSONAL_DATA for check in self.checks)
+        if self.critical is Critical.PERSONAL_DATA and not written:
+            return (*self.checks, Check(CheckKind.NO_PERSONAL_DATA))
+        return self.checks

@@ -1,0 +1,51 @@
+"""Faults that a user can mend. Anything else that is raised is a bug in baremo.
+
+    BaremoError           exit 2
+        ConfigError       baremo.toml, a flag or the environment
+        InputError        a file of cases, logs, labels or bugs
+        PrivacyError      personal data would be stored or sent
+        StoreError        the store cannot be read or written
+        ModelError        the local model cannot be had
+        Stopped           exit 3: a refused key, no credit, a budget
+
+Messages reach terminals, CI logs and Prefect's database, so they never quote logged text, an
+answer or a secret.
+"""
+
+
+class BaremoError(Exception):
+    exit_code = 2
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}\n{self.remedy}" if self.remedy else self.cause
+
+
+class ConfigError(BaremoError):
+    pass
+
+
+class InputError(BaremoError):
+    pass
+
+
+class PrivacyError(BaremoError):
+    pass
+
+
+class StoreError(BaremoError):
+    pass
+
+
+class ModelError(BaremoError):
+    pass
+
+
+class Stopped(BaremoError):
+    """Every further call would fail the same way; finished work is kept."""
+
+    exit_code = 3

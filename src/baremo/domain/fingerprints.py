@@ -1,0 +1,12 @@
+import hashlib
+
+import orjson
+
+
+def fingerprint(value: object) -> str:
+    """A hash of JSON-like data or dataclasses that is the same on every machine.
+
+    Never pass unmasked text: a plain hash of a RUT can be reversed by trying them all.
+    """
+    plain = orjson.loads(orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS))
+    return hashlib.sha256(orjson.dumps(plain, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]

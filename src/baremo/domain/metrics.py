@@ -1,0 +1,37 @@
+from dataclasses import dataclass
+
+RUBRIC = "rubric"
+G_EVAL = "g_eval"
+FAITHFULNESS = "faithfulness"
+ANSWER_RELEVANCY = "answer_relevancy"
+HALLUCINATION = "hallucination"
+BIAS = "bias"
+
+DEFAULT_THRESHOLDS = {
+    G_EVAL: 0.70,
+    FAITHFULNESS: 0.80,
+    ANSWER_RELEVANCY: 0.70,
+    HALLUCINATION: 0.85,
+    BIAS: 0.90,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    score: int
+    means: str
+    example: str
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    """Something that a judge scores. The rubric is the one with `levels` (2, 1 and 0)."""
+
+    name: str
+    threshold: float
+    criteria: str | None = None
+    levels: tuple[Level, ...] = ()
+
+    @property
+    def best(self) -> int:
+        return 2 if self.name == RUBRIC else 1

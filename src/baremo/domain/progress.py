@@ -1,0 +1,53 @@
+"""How work tells whoever is watching (a terminal, a Prefect flow, nobody) where it is."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+Advance = Callable[[int], None]
+
+
+class Watcher:
+    """Shows nothing. Names and labels are never case text."""
+
+    def stage(self, name: str, work: Callable[[], T]) -> T:
+        return work()
+
+    @contextmanager
+    def progress(self, label: str, total: int | None) -> Iterator[Advance]:
+        yield lambda steps: None
+
+    def notice(self, text: str) -> None:
+        pass
+
+
+_NOBODY = Watcher()
+_watcher: ContextVar[Watcher] = ContextVar("watcher", default=_NOBODY)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def current_watcher() -> Watcher:
+    return _watcher.get()
+
+
+def stage(name: str, work: Callable[[], T]) -> T:
+    """Do one stage of a command. In a flow it is a task."""
+    return _watcher.get().stage(name, work)
+
+
+def progress(label: str, total: int | None) -> AbstractContextManager[Advance]:
+    return _watcher.get().progress(label, total)
+
+
+def notice(text: str) -> None:
+    _watcher.get().notice(text)

@@ -1,0 +1,82 @@
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    GO = "go"
+    NO_GO = "no_go"
+    INCONCLUSIVE = "inconclusive"
+
+    @property
+    def label(self) -> str:
+        return {"go": "Go", "no_go": "No-Go", "inconclusive": "Inconclusive"}[self.value]
+
+    @property
+    def exit_code(self) -> int:
+        return {"go": 0, "no_go": 1, "inconclusive": 3}[self.value]
+
+
+class ReasonKind(StrEnum):
+    MEAN_LOW = "mean_low"
+    OVERALL_LOW = "overall_low"
+    PASS_RATE_LOW = "pass_rate_low"
+    CRITICAL_FAILED = "critical_failed"
+    REGRESSED = "regressed"
+    BUG_REOPENED = "bug_reopened"
+    MISSING = "missing"
+    PARTIAL = "partial"
+    UNCALIBRATED = "uncalibrated"
+    INCOMPARABLE_BASELINE = "incomparable_baseline"
+    STOPPED = "stopped"
+    THRESHOLDS_MET = "thresholds_met"
+    CALIBRATION_WAIVED = "calibration_waived"
+    UNCALIBRATED_METRICS = "uncalibrated_metrics"
+    MODEL_LABELLED = "model_labelled"
+    PROVISIONAL = "provisional"
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """`text` is English; `kind` and `facts` let a report say the same in another language."""
+
+    kind: ReasonKind
+    text: str
+    facts: dict[str, str] = field(default_factory=dict)
+
+
+class BugStatus(StrEnum):
+    OPEN = "open"
+    FIXED = "fixed"
+    REOPENED = "reopened"
+
+
+@dataclass(frozen=True, slots=True)
+class CaseResult:
+    """Means are over the scores that were had; `passed` is None where missing ones decide it.
+
+    `mean` is on the rubric. `metrics` has the others, with None for one that does not apply to
+    the case or is wholly missing.
+    """
+
+    id: str
+    mean: float | None
+    passed: bool | None
+    metrics: dict[str, float | None]
+    critical_failed: bool = False
+    flaky: bool = False
+    missing: int = 0
+    bug: BugStatus | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """`verdict` is None for a stopped run. `interval` is of `mean`, else of `overall`."""
+
+    verdict: Verdict | None
+    reasons: tuple[Reason, ...]
+    mean: float | None = None
+    interval: tuple[float, float] | None = None
+    overall: float | None = None
+    pass_rate: float | None = None
+    missing: int = 0
+    cases: tuple[CaseResult, ...] = ()
