@@ -1,0 +1,1 @@
+"""A run as HTML, Markdown, JUnit XML or a table."""

@@ -1,0 +1,37 @@
+"""What a set and its repeats can show, and what they can miss."""
+
+import math
+from collections.abc import Sequence
+
+from baremo.statistics.permutation import Pair
+
+# Normal quantiles for 5% false alarms (one-sided) and 80% detection.
+_STANDARD_ERRORS = 1.645 + 0.842
+
+
+def detectable_drop(pairs: Sequence[Pair], step: float) -> float:
+    """The fall of the mean that is found four times in five, when answers fall by `step` at random.
+
+    The falls add noise of their own, so even a target that never varies has a limit.
+    """
+    noise = math.fsum(map(_variance_of_difference, pairs)) / len(pairs) ** 2
+    one_fall = step / sum(len(after) for _, after in pairs)
+    half = _STANDARD_ERRORS**2 * one_fall / 2
+    return half + math.sqrt(half**2 + _STANDARD_ERRORS**2 * noise)
+
+
+def chance_to_catch(failure_rate: float, repeats: int) -> float:
+    return 1 - (1 - failure_rate) ** repeats
+
+
+def _variance_of_difference(pair: Pair) -> float:
+    before, after = pair
+    freedom = len(before) + len(after) - 2
+    if not freedom:
+        return (after[0] - before[0]) ** 2
+    return (_scatter(before) + _scatter(after)) / freedom * (1 / len(before) + 1 / len(after))
+
+
+def _scatter(scores: Sequence[float]) -> float:
+    mean = sum(scores) / len(scores)
+    return sum((score - mean) ** 2 for score in scores)
