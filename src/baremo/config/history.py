@@ -1,5 +1,5 @@
-from baremo.config.section import Section
+from baremo.config.section import Section, Texts
 
 
 class HistoryConfig(Section):
-    pass
+    main_branch: Texts = ("main", "master")

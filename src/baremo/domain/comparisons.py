@@ -1,0 +1,121 @@
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from baremo.domain.verdicts import Verdict
+
+
+class Move(StrEnum):
+    """What became of a case. Listed from the most pressing."""
+
+    BROKE = "broke"
+    WORSE = "worse"
+    FLAKY = "flaky"
+    FIXED = "fixed"
+    BETTER = "better"
+    UNKNOWN = "unknown"
+    SAME = "same"
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    """`how` is added, removed or edited. Prompts have a `diff`."""
+
+    path: str
+    how: str
+    diff: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One thing that differs between two runs. A model has `before` and `after`."""
+
+    what: str
+    before: str | None = None
+    after: str | None = None
+    files: tuple[FileChange, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class CaseSide:
+    """A case in one run, with the answer that best shows how it moved (None if it is missing)."""
+
+    mean: float | None
+    passed: bool | None
+    answer: str | None
+    explanation: str
+
+
+@dataclass(frozen=True, slots=True)
+class CaseComparison:
+    id: str
+    question: str
+    move: Move
+    critical: bool
+    difference: float | None
+    before: CaseSide
+    after: CaseSide
+
+
+@dataclass(frozen=True, slots=True)
+class MetricComparison:
+    """Means are over the common cases that have a score in both runs.
+
+    `undecided` means that the missing scores could make it a regression or not.
+    """
+
+    metric: str
+    cases: int
+    before: float | None
+    after: float | None
+    difference: float | None
+    interval: tuple[float, float] | None
+    p_value: float | None
+    detectable_drop: float | None
+    regressed: bool
+    undecided: bool
+
+
+@dataclass(frozen=True, slots=True)
+class RunLabel:
+    run_id: str
+    started_at: datetime
+    verdict: Verdict | None
+    branch: str | None
+    git_commit: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """`incomparable` holds judge, rubric or cases, and then nothing is tested.
+
+    The first of `metrics` leads: the rubric, else G-Eval, else the first that is selected.
+    """
+
+    before: RunLabel
+    after: RunLabel
+    changes: tuple[Change, ...]
+    incomparable: tuple[str, ...]
+    metrics: tuple[MetricComparison, ...]
+    cases: tuple[CaseComparison, ...]
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    edited: tuple[str, ...]
+    reopened_bugs: tuple[str, ...]
+    repeats: int
+
+    @property
+    def changed(self) -> list[str]:
+        return [change.what for change in self.changes]
+
+    @property
+    def lead(self) -> MetricComparison | None:
+        return self.metrics[0] if self.metrics else None
+
+    @property
+    def regressed(self) -> bool:
+        return any(metric.regressed for metric in self.metrics)
+
+    @property
+    def undecided(self) -> bool:
+        return not self.regressed and any(metric.undecided for metric in self.metrics)
