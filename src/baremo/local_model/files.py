@@ -1,0 +1,83 @@
+"""The model's published files, from the hub or from a folder that the user names."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from baremo.domain.errors import ModelError
+
+REPOSITORY = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+REVISION = "b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
+
+
+@dataclass(frozen=True)
+class Published:
+    name: str
+    size: int
+    sha256: str
+
+
+TOKENIZER = Published(
+    "tokenizer.json",
+    16_316_151,
+    "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a",
+)
+WEIGHTS = Published(
+    "model.safetensors",
+    557_652_046,
+    "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+)
+
+BY_HAND = (
+    f"{WEIGHTS.name} and {TOKENIZER.name} from https://huggingface.co/{REPOSITORY}/tree/{REVISION} "
+    "in a folder, and name it with model_folder in baremo.toml or with BAREMO_MODEL_FOLDER. "
+    'Only name detection and the `local` judge need the model; names = "rules" under [privacy] '
+    "does without it, and finds far fewer names."
+)
+
+
+def check_folder(folder: Path) -> None:
+    """A quick look at a named folder, so that a wrong one is refused on every machine alike."""
+    for file in (WEIGHTS, TOKENIZER):
+        path = folder / file.name
+        try:
+            size = path.stat().st_size
+        except OSError as error:
+            raise _unreadable(path, error) from None
+        if size != file.size:
+            raise _different(path)
+
+
+def fetch(file: Published, folder: Path | None) -> Path:
+    """The path of the file, whose content has been checked."""
+    if folder is None:
+        from baremo.local_model.download import download
+
+        path = download(file)
+        return path if _matches(path, file) else _checked(download(file, again=True), file)
+    return _checked(folder / file.name, file)
+
+
+def _checked(path: Path, file: Published) -> Path:
+    if not _matches(path, file):
+        raise _different(path)
+    return path
+
+
+def _matches(path: Path, file: Published) -> bool:
+    try:
+        with path.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest() == file.sha256
+    except OSError as error:
+        raise _unreadable(path, error) from None
+
+
+def _unreadable(path: Path, error: OSError) -> ModelError:
+    return ModelError(f"Cannot read the local model's {path}: {error.strerror}.", f"Put {BY_HAND}")
+
+
+def _different(path: Path) -> ModelError:
+    return ModelError(
+        f"{path} is incomplete, or is not from revision {REVISION[:7]} of the local model.",
+        f"Put {BY_HAND}",
+    )

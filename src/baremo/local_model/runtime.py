@@ -1,0 +1,127 @@
+"""Loading the built model, once a process, and running it on batches of tokens."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from baremo.domain.errors import ModelError
+from baremo.local_model.architecture import (
+    EMBEDDINGS_FILE,
+    TOKENIZER_FILE,
+    Floats,
+    distance_buckets,
+)
+from baremo.local_model.cache import built_model
+
+T = TypeVar("T")
+
+# Larger batches are no faster, since they no longer fit the processor's cache.
+_BATCH_TOKENS = 512
+_IGNORED = np.float32(-1e4)
+
+_loading = threading.RLock()
+
+
+class Network:
+    """One of the built graphs. Any number of threads may run it."""
+
+    def __init__(self, path: Path) -> None:
+        self._embeddings = np.load(path.with_name(EMBEDDINGS_FILE), mmap_mode="r")
+        self._session = _open_session(path)
+
+    def run(self, texts: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Floats]]:
+        """For each batch, the places of its texts among `texts`, and the graph's output."""
+        for places in _batches(texts):
+            (output,) = self._session.run(None, self._inputs([texts[place] for place in places]))
+            yield places, output
+
+    def _inputs(self, texts: Sequence[Sequence[int]]) -> dict[str, np.ndarray]:
+        tokens = np.zeros((len(texts), max(map(len, texts))), np.int64)
+        padding = np.full(tokens.shape, _IGNORED)
+        for row, text in enumerate(texts):
+            tokens[row, : len(text)] = text
+            padding[row, : len(text)] = 0
+        buckets = distance_buckets(tokens.shape[1])
+        return {
+            "embeddings": self._embeddings[tokens],
+            "padding": padding[:, None, None, :],
+            "position_rows": np.arange(buckets.min(), buckets.max() + 1),
+            "position_index": buckets - buckets.min(),
+        }
+
+
+def network(file: str, folder: Path | None) -> Network:
+    with _loading:
+        return _network(file, folder)
+
+
+def tokenizer(folder: Path | None) -> Tokenizer:
+    with _loading:
+        return _tokenizer(folder)
+
+
+@cache
+def _network(file: str, folder: Path | None) -> Network:
+    return _loaded(Network, built_model(folder) / file)
+
+
+@cache
+def _tokenizer(folder: Path | None) -> Tokenizer:
+    return _loaded(_open_tokenizer, built_model(folder) / TOKENIZER_FILE)
+
+
+def _loaded(load: Callable[[Path], T], path: Path) -> T:
+    try:
+        return load(path)
+    except ImportError as error:
+        raise ModelError(
+            f"Cannot load onnxruntime, which runs the local model: {error}.",
+            "Reinstall it. On Windows it needs the Microsoft Visual C++ Redistributable.",
+        ) from None
+    except Exception as error:  # neither library's errors have a narrower base
+        raise ModelError(
+            f"Cannot load the local model's {path} ({type(error).__name__}).",
+            f"Check that 1 GB of memory is free. If it is, delete {path.parent}: it will be built "
+            "again.",
+        ) from None
+
+
+def _open_tokenizer(path: Path) -> Tokenizer:
+    opened = Tokenizer.from_file(str(path))
+    opened.no_truncation()
+    return opened
+
+
+def _open_session(path: Path) -> Any:
+    # Read at import, which is when onnxruntime would send its first event.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.inter_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def _batches(texts: Sequence[Sequence[int]]) -> Iterator[list[int]]:
+    """Texts of like length go together, so that little of a batch is padding."""
+    batch: list[int] = []
+    tokens = 0
+    for place in sorted(range(len(texts)), key=lambda place: len(texts[place])):
+        length = len(texts[place])
+        padded = length * len(batch)
+        if batch and (padded + length > _BATCH_TOKENS or padded - tokens > _BATCH_TOKENS // 16):
+            yield batch
+            batch, tokens = [], 0
+        batch.append(place)
+        tokens += length
+    if batch:
+        yield batch
