@@ -1,0 +1,1 @@
+"""The set: reading, identifying, writing and growing its cases."""

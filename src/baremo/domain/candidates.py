@@ -1,0 +1,26 @@
+from dataclasses import dataclass
+from enum import StrEnum
+
+from baremo.domain.cases import Case
+
+
+class Status(StrEnum):
+    CANDIDATE = "candidate"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A masked case that is proposed for the set.
+
+    `proposed` is the logged answer, which becomes the reference only on being accepted. `traffic`
+    is how many logged questions the candidate stands for, and `share` their part of all, 0 to 1.
+    """
+
+    case: Case
+    proposed: str | None = None
+    traffic: int | None = None
+    share: float | None = None
+    question_id: str | None = None
+    status: Status = Status.CANDIDATE

@@ -1,0 +1,70 @@
+"""A row, and how the headers that people type become the names that code uses."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from baremo.domain.errors import InputError
+from baremo.domain.text import folded
+
+Aliases = Mapping[str, Iterable[str]]
+
+_REMARK = re.compile(r"\([^()]*\)\s*$")
+_BETWEEN_WORDS = re.compile(r"[\W_]+")
+_LONGEST_HEADER = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`place` names the file and the row or line. An empty cell is left out of `cells`."""
+
+    place: str
+    cells: dict[str, Any]
+
+    def error(self, cause: str, remedy: str = "") -> InputError:
+        return InputError(f"{self.place}: {cause}", remedy)
+
+
+@lru_cache(maxsize=4096)
+def plain_name(written: str) -> str:
+    """`¿Crítico? (sí/no)` is `critico`; `expected_output` and `Expected Output` are alike."""
+    name = folded(written)
+    bare = _BETWEEN_WORDS.sub("", _REMARK.sub("", name))
+    return f"__{bare}" if name.startswith("__") else bare
+
+
+class Headers:
+    """The aliases of some columns. The first column is the one that a table cannot do without."""
+
+    def __init__(self, aliases: Aliases | None) -> None:
+        aliases = aliases or {}
+        self.main = next(iter(aliases), None)
+        self._names = {
+            plain_name(alias): name for name in aliases for alias in (name, *aliases[name])
+        }
+
+    def known(self, written: str) -> str | None:
+        return self._names.get(plain_name(written)) if len(written) < _LONGEST_HEADER else None
+
+    def likeness(self, cells: Iterable[str]) -> int:
+        """How much a row looks like the header: 2 or more is enough."""
+        names = {self.known(cell) for cell in cells} - {None}
+        return len(names) + (self.main in names)
+
+    def named(self, place: str, cells: Iterable[tuple[str, Any]]) -> Row:
+        """A row with known headers under their own names, and the others as written."""
+        row = Row(place, {})
+        written_as: dict[str, str] = {}
+        for written, value in cells:
+            if value is None or value == "":
+                continue
+            name = self.known(written) or written
+            if row.cells.setdefault(name, value) != value:
+                raise row.error(
+                    f"'{name}' is given twice, as '{written_as[name]}' and as '{written}'.",
+                    "Keep one of them, or rename the other.",
+                )
+            written_as[name] = written
+        return row
