@@ -90,3 +90,12 @@ class ScoredAnswer:
     checks: tuple[CheckResult, ...] = ()
     scores: dict[str, Score | Missing] = field(default_factory=dict)
     overrules: tuple[Overrule, ...] = ()
+
+    @property
+    def failed_a_check(self) -> bool:
+        return any(check.passed is False for check in self.checks)
+
+    @property
+    def usage(self) -> Usage:
+        parts = (self.answer, *self.scores.values())
+        return sum((part.usage for part in parts if not isinstance(part, Missing)), Usage())

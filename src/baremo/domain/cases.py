@@ -2,6 +2,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from baremo.domain.fingerprints import fingerprint
+
 
 class Source(StrEnum):
     REAL = "real"
@@ -80,3 +82,13 @@ class Case:
         if self.critical is Critical.PERSONAL_DATA and not written:
             return (*self.checks, Check(CheckKind.NO_PERSONAL_DATA))
         return self.checks
+
+    @property
+    def fingerprint(self) -> str:
+        """Of what is asked and how it is judged; take it from a masked case.
+
+        A recorded `answer` is left out, since it belongs to the target.
+        """
+        asked = [self.input, self.vars, self.tool_results]
+        judged = [self.expected, self.criteria, self.context, self.source, self.critical]
+        return fingerprint([*asked, *judged, self.checks])

@@ -1,10 +1,10 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from baremo.domain.answers import ScoredAnswer
+from baremo.domain.answers import ScoredAnswer, Usage
 from baremo.domain.cases import Case
-from baremo.domain.metrics import Metric
-from baremo.domain.verdicts import Outcome, Reason
+from baremo.domain.metrics import RUBRIC, Metric
+from baremo.domain.verdicts import CaseResult, Outcome, Reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +53,20 @@ class Rules:
     # What a baseline held against the run: a regression, a reopened bug, or being incomparable.
     against_baseline: tuple[Reason, ...] = ()
 
+    def metric(self, name: str) -> Metric | None:
+        return next((metric for metric in self.metrics if metric.name == name), None)
+
+    @property
+    def gates_on_pass_rate(self) -> bool:
+        """It does unless the rubric is all that is scored, so checks alone can be No-Go too."""
+        return [metric.name for metric in self.metrics] != [RUBRIC]
+
+    def is_failing(self, result: CaseResult) -> bool:
+        """Whether a case needs a look: it did not pass, or its own mean is under the threshold."""
+        rubric = self.metric(RUBRIC)
+        low = rubric is not None and result.mean is not None and result.mean < rubric.threshold
+        return result.passed is False or low
+
 
 @dataclass(frozen=True, slots=True)
 class Run:
@@ -74,3 +88,8 @@ class Run:
     inputs: str | None = None
     rescored_from: str | None = None
     baseline: str | None = None
+
+    @property
+    def usage(self) -> Usage:
+        """Of the target and the judge together."""
+        return sum((scored.usage for scored in self.answers), Usage())

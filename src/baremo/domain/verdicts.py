@@ -80,3 +80,7 @@ class Outcome:
     pass_rate: float | None = None
     missing: int = 0
     cases: tuple[CaseResult, ...] = ()
+
+    @property
+    def exit_code(self) -> int:
+        return (self.verdict or Verdict.INCONCLUSIVE).exit_code

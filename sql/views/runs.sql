@@ -1,0 +1,57 @@
+CREATE VIEW runs AS
+SELECT
+    run_id, project, started_at, finished_at, verdict, reasons,
+    mean, interval_low, interval_high, overall, pass_rate, metrics_json AS metrics,
+    cases, answers, missing, critical_failures, flaky_cases, partial,
+    seconds_median, seconds_p95, retries, input_tokens, output_tokens, cached_tokens, cost,
+    judge, model, served_models,
+    prompt_fingerprint, documents_fingerprint, tools_fingerprint, version_fingerprint,
+    target_fingerprint, set_fingerprint, rubric_fingerprint, judge_fingerprint,
+    git_commit, branch, baremo_version, rescored_from, baseline,
+    first_value(verdict) OVER (PARTITION BY run_id ORDER BY commit_number) AS first_verdict
+FROM raw.runs
+QUALIFY commit_number = max(commit_number) OVER (PARTITION BY run_id);
+
+COMMENT ON VIEW runs IS 'One row for each finished run, with its figures after any overrule.';
+COMMENT ON COLUMN runs.run_id IS 'The run''s id, which begins with its start.';
+COMMENT ON COLUMN runs.project IS 'The project''s name.';
+COMMENT ON COLUMN runs.started_at IS 'When it began, in UTC.';
+COMMENT ON COLUMN runs.finished_at IS 'When it ended, in UTC.';
+COMMENT ON COLUMN runs.verdict IS 'go, no_go or inconclusive.';
+COMMENT ON COLUMN runs.reasons IS 'Why, as sentences.';
+COMMENT ON COLUMN runs.mean IS 'The mean of the cases'' means on the rubric, from 0 to 2.';
+COMMENT ON COLUMN runs.interval_low IS 'The lower end of the 95% interval of mean, or without a rubric of overall.';
+COMMENT ON COLUMN runs.interval_high IS 'The upper end of that interval.';
+COMMENT ON COLUMN runs.overall IS 'The mean of the cases'' means on G-Eval, from 0 to 1.';
+COMMENT ON COLUMN runs.pass_rate IS 'The share of cases that passed.';
+COMMENT ON COLUMN runs.metrics IS 'Each metric''s mean, as a JSON object.';
+COMMENT ON COLUMN runs.cases IS 'How many cases it ran.';
+COMMENT ON COLUMN runs.answers IS 'How many answers it asked for.';
+COMMENT ON COLUMN runs.missing IS 'How many scores could not be had.';
+COMMENT ON COLUMN runs.critical_failures IS 'How many critical cases failed.';
+COMMENT ON COLUMN runs.flaky_cases IS 'How many cases passed in some repeats and failed in others.';
+COMMENT ON COLUMN runs.partial IS 'Whether it covered only part of the set.';
+COMMENT ON COLUMN runs.seconds_median IS 'The target''s median time to answer.';
+COMMENT ON COLUMN runs.seconds_p95 IS 'The time within which 95% of answers came.';
+COMMENT ON COLUMN runs.retries IS 'How many requests to the target were sent again.';
+COMMENT ON COLUMN runs.input_tokens IS 'Tokens sent, to the target and the judge together.';
+COMMENT ON COLUMN runs.output_tokens IS 'Tokens received from both.';
+COMMENT ON COLUMN runs.cached_tokens IS 'The input tokens that a provider had cached.';
+COMMENT ON COLUMN runs.cost IS 'The cost of both, where prices are configured.';
+COMMENT ON COLUMN runs.judge IS 'The judge''s name.';
+COMMENT ON COLUMN runs.model IS 'The target''s model, as configured.';
+COMMENT ON COLUMN runs.served_models IS 'The target''s models, as its replies named them.';
+COMMENT ON COLUMN runs.prompt_fingerprint IS 'Of the tracked prompt.';
+COMMENT ON COLUMN runs.documents_fingerprint IS 'Of the tracked documents.';
+COMMENT ON COLUMN runs.tools_fingerprint IS 'Of the tracked tools.';
+COMMENT ON COLUMN runs.version_fingerprint IS 'Of what the version URL or command gave.';
+COMMENT ON COLUMN runs.target_fingerprint IS 'Of the target''s config.';
+COMMENT ON COLUMN runs.set_fingerprint IS 'Of the cases.';
+COMMENT ON COLUMN runs.rubric_fingerprint IS 'Of the rubric and the metrics'' criteria.';
+COMMENT ON COLUMN runs.judge_fingerprint IS 'Of the judge and its prompts.';
+COMMENT ON COLUMN runs.git_commit IS 'The project''s git commit.';
+COMMENT ON COLUMN runs.branch IS 'The project''s git branch.';
+COMMENT ON COLUMN runs.baremo_version IS 'The version of baremo that ran it.';
+COMMENT ON COLUMN runs.rescored_from IS 'The run whose answers this one judged again.';
+COMMENT ON COLUMN runs.baseline IS 'The run that it was held against.';
+COMMENT ON COLUMN runs.first_verdict IS 'The verdict before any overrule.';

@@ -1,0 +1,85 @@
+"""The entry point: turns every ending into a message and an exit code."""
+
+import io
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+
+from cyclopts import CycloptsError
+
+from baremo.cli.app import app
+from baremo.domain.errors import BaremoError
+
+_CRASHED = 4
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    sys.exit(call(sys.argv[1:]))
+
+
+def call(arguments: Sequence[str]) -> int:
+    try:
+        return _dispatch(_command_first(list(arguments)))
+    except CycloptsError as error:
+        error.verbose = False
+        return _report(BaremoError(str(error), "See `baremo --help`."), arguments)
+    except BaremoError as error:
+        return _report(error, arguments)
+    except KeyboardInterrupt:
+        print("\nInterrupted.", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except BaseException as error:
+        _report(_crash(error), arguments)
+        return _CRASHED
+
+
+def _dispatch(arguments: list[str]) -> int:
+    from baremo.cli.terminal import TerminalWatcher
+    from baremo.domain.progress import watched_by
+
+    command, bound, _ = app.parse_args(arguments)
+    with watched_by(TerminalWatcher()):
+        return int(command(*bound.args, **bound.kwargs) or 0)
+
+
+def _command_first(arguments: list[str]) -> list[str]:
+    """Let --project and --json stand before the command too."""
+    leading: list[str] = []
+    while arguments and arguments[0].split("=")[0] in ("--project", "--json"):
+        taken = 2 if arguments[0] == "--project" else 1
+        leading, arguments = leading + arguments[:taken], arguments[taken:]
+    return arguments + leading
+
+
+def _report(error: BaremoError, arguments: Sequence[str]) -> int:
+    from baremo.cli.output import print_json
+    from baremo.config.environment import without_secrets
+    from baremo.domain.text import printable
+
+    cause, remedy = (printable(without_secrets(text)) for text in (error.cause, error.remedy))
+    print(f"Error: {cause}\n{remedy}".rstrip(), file=sys.stderr)
+    if "--json" in arguments:
+        print_json({"error": cause, "remedy": remedy})
+    return error.exit_code
+
+
+def _crash(error: BaseException) -> BaremoError:
+    """Where it happened but not its message, which may quote personal data."""
+    if os.environ.get("BAREMO_DEBUG"):
+        traceback.print_exception(error)
+    frames = traceback.extract_tb(error.__traceback__)[-6:]
+    trail = "\n".join(f"  {Path(f.filename).name}:{f.lineno} in {f.name}" for f in frames)
+    return BaremoError(
+        f"baremo crashed with {type(error).__name__}:\n{trail}",
+        "This is a bug. BAREMO_DEBUG=1 shows the whole error, which may hold personal data.",
+    )

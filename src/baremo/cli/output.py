@@ -1,0 +1,62 @@
+"""Standard output. No console here reads markup, so style with `rich.text.Text` or `styled`."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import orjson
+
+from baremo.cli.options import Options
+from baremo.domain.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+_WIDTH_WHEN_PIPED = 120
+
+
+def show(options: Options, document: object, render: "Callable[[Console], None]") -> None:
+    """Print `document` (dataclasses welcome) under --json, and otherwise call `render`."""
+    if options.json:
+        print_json(document)
+    else:
+        render(console())
+
+
+def print_json(document: object) -> None:
+    style = orjson.OPT_NON_STR_KEYS | orjson.OPT_UTC_Z | orjson.OPT_NAIVE_UTC | orjson.OPT_INDENT_2
+    sys.stdout.flush()
+    sys.stdout.buffer.write(orjson.dumps(document, default=str, option=style) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else _WIDTH_WHEN_PIPED
+    return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
+
+
+def styled(text: str, style: str = "") -> "Text":
+    from rich.text import Text
+
+    return Text(printable(text), style=style)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
+    """Cells are shown as plain text, None as a dash; a `styled` cell keeps its style."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    built = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+    for column in columns:
+        built.add_column(styled(column), overflow="fold")
+    for row in rows:
+        built.add_row(
+            *(c if isinstance(c, Text) else styled("-" if c is None else str(c)) for c in row)
+        )
+    return built

@@ -1,0 +1,79 @@
+"""A run is one commit. An overrule is another, with the run's summaries worked out again."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from baremo.domain.answers import Overrule, ScoredAnswer
+from baremo.domain.errors import InputError
+from baremo.domain.runs import Run
+from baremo.domain.verdicts import BugStatus
+from baremo.store.run_rows import detail_rows, overrule_row, run_from, summary_rows
+from baremo.store.store import Commit, Store
+from baremo.store.table import Table
+from baremo.store.tables.runs import ANSWERS, CASE_RESULTS, OVERRULES, RUN_CASES, RUNS, SCORES
+
+RUN, OVERRULE = "run", "overrule"
+LAST = "last"
+
+
+def save_run(store: Store, run: Run) -> bool:
+    """False if the store has it already."""
+    commit = store.commit(
+        RUN,
+        summary_rows(run) | detail_rows(run),
+        key=run.run_id,
+        recheck=lambda: not commits_of(store, run.run_id),
+    )
+    return commit is not None
+
+
+def save_overrule(store: Store, run: Run, scored: ScoredAnswer, overrule: Overrule) -> None:
+    rows = summary_rows(run) | {OVERRULES: [overrule_row(run, scored, overrule)]}
+    store.commit(OVERRULE, rows, key=run.run_id)
+
+
+def run_ids(store: Store) -> list[str]:
+    """Oldest first: an id begins with the run's start."""
+    return sorted(commit.key for commit in store.commits(RUN))
+
+
+def commits_of(store: Store, run_id: str) -> list[Commit]:
+    return [commit for commit in store.commits(RUN, OVERRULE) if commit.key == run_id]
+
+
+def find_run(store: Store, name: str) -> str:
+    """The id that is `name`, or begins or ends with it; `last` is the newest run."""
+    ids = run_ids(store)
+    matching = ids[-1:] if name == LAST else [i for i in ids if name in (i[: len(name)], i[-6:])]
+    if name and len(matching) == 1:
+        return matching[0]
+    problem = f"{len(matching)} runs match" if matching else "No run matches"
+    raise InputError(
+        f"{problem} '{name}'.",
+        f"The latest are: {', '.join(reversed(ids[-5:]))}." if ids else "`baremo run` makes one.",
+    )
+
+
+def load_run(store: Store, name: str) -> Run:
+    commits = commits_of(store, find_run(store, name))
+    summaries = {table: _rows(store, table, commits[-1:]) for table in (RUNS, CASE_RESULTS)}
+    details = {t: _rows(store, t, commits) for t in (RUN_CASES, ANSWERS, SCORES, OVERRULES)}
+    return run_from(summaries | details)
+
+
+def whole_runs(store: Store) -> Iterator[dict[str, Any]]:
+    """The `runs` row of each run that covered the set, newest first, read as it is asked for."""
+    latest = {commit.key: commit for commit in store.commits(RUN, OVERRULE)}
+    for run_id in sorted(latest, reverse=True):
+        (row,) = _rows(store, RUNS, [latest[run_id]])
+        if not row["partial"]:
+            yield row
+
+
+def bug_statuses(store: Store, run_id: str) -> dict[str, BugStatus]:
+    results = _rows(store, CASE_RESULTS, commits_of(store, run_id)[-1:])
+    return {row["case_id"]: BugStatus(row["bug"]) for row in results if row["bug"]}
+
+
+def _rows(store: Store, table: Table, commits: list[Commit]) -> list[dict[str, Any]]:
+    return [row for commit in commits for row in store.read(commit, table).to_dicts()]

@@ -1,0 +1,130 @@
+"""Columns that end in `_json` hold domain types. sql/views describes the rest."""
+
+from datetime import datetime
+
+from baremo.store.table import Table
+
+_USAGE = {"input_tokens": int, "output_tokens": int, "cached_tokens": int, "cost": float}
+
+RUNS = Table(
+    "runs",
+    run_id=str,
+    project=str,
+    started_at=datetime,
+    finished_at=datetime,
+    verdict=str,
+    reasons=list[str],
+    mean=float,
+    interval_low=float,
+    interval_high=float,
+    overall=float,
+    pass_rate=float,
+    metrics_json=str,
+    cases=int,
+    answers=int,
+    missing=int,
+    critical_failures=int,
+    flaky_cases=int,
+    partial=bool,
+    seconds_median=float,
+    seconds_p95=float,
+    retries=int,
+    **_USAGE,
+    judge=str,
+    model=str,
+    served_models=list[str],
+    prompt_fingerprint=str,
+    documents_fingerprint=str,
+    tools_fingerprint=str,
+    version_fingerprint=str,
+    target_fingerprint=str,
+    set_fingerprint=str,
+    rubric_fingerprint=str,
+    judge_fingerprint=str,
+    git_commit=str,
+    branch=str,
+    baremo_version=str,
+    inputs=str,
+    rescored_from=str,
+    baseline=str,
+    reasons_json=str,
+    rules_json=str,
+    fingerprints_json=str,
+)
+
+CASE_RESULTS = Table(
+    "case_results",
+    run_id=str,
+    case_id=str,
+    case_fingerprint=str,
+    source=str,
+    critical=str,
+    tags=list[str],
+    mean=float,
+    overall=float,
+    passed=bool,
+    critical_failed=bool,
+    flaky=bool,
+    missing=int,
+    bug=str,
+    metrics_json=str,
+)
+
+RUN_CASES = Table(
+    "run_cases",
+    run_id=str,
+    case_id=str,
+    started_at=datetime,
+    input=str,
+    expected=list[str],
+    source=str,
+    critical=str,
+    tags=list[str],
+    ticket=str,
+    case_json=str,
+)
+
+ANSWERS = Table(
+    "answers",
+    run_id=str,
+    case_id=str,
+    repeat=int,
+    text=str,
+    missing=str,
+    timed_out=bool,
+    context=list[str],
+    tool_calls_json=str,
+    checks_json=str,
+    failed_checks=list[str],
+    model=str,
+    seconds=float,
+    first_token_seconds=float,
+    retries=int,
+    **_USAGE,
+)
+
+SCORES = Table(
+    "scores",
+    run_id=str,
+    case_id=str,
+    repeat=int,
+    metric=str,
+    score=float,
+    explanation=str,
+    missing=str,
+    timed_out=bool,
+    model=str,
+    system_fingerprint=str,
+    **_USAGE,
+)
+
+OVERRULES = Table(
+    "overrules",
+    run_id=str,
+    case_id=str,
+    repeat=int,
+    metric=str,
+    score=float,
+    overruled_by=str,
+    reason=str,
+)

@@ -1,0 +1,1 @@
+"""From scores to Go, No-Go or Inconclusive, as pure functions."""

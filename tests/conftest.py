@@ -1,0 +1,103 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from baremo.cli.main import call
+from baremo.config.project import load_project
+from support.loopback import Server
+
+settings.register_profile(
+    "baremo",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("baremo")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch):
+    """No test may find a real key, or the developer's own store or Prefect server."""
+    for name in list(os.environ):
+        if name.endswith("_API_KEY") or name in ("BAREMO_HOME", "PREFECT_API_URL"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def make_project(tmp_path, monkeypatch):
+    """make_project(toml, {"cases/set.yaml": text, bytes or JSON data}) enters the project.
+
+    It gets `names = "rules"` unless the config has a [privacy] table.
+    """
+
+    def make(config="", files=None):
+        root = tmp_path / "project"
+        config = dedent(config)
+        if "[privacy" not in config:
+            config += '\n[privacy]\nnames = "rules"\n'
+        for name, content in {"baremo.toml": config, **(files or {})}.items():
+            if not isinstance(content, str | bytes):
+                content = json.dumps(content, ensure_ascii=False)
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(
+                dedent(content).encode() if isinstance(content, str) else content
+            )
+        monkeypatch.chdir(root)
+        return load_project(root)
+
+    return make
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def baremo(capfd, monkeypatch):
+    """The command line, in this process: baremo("run", "--json").json."""
+    monkeypatch.setenv("BAREMO_DEBUG", "1")
+
+    def run(*arguments):
+        capfd.readouterr()
+        code = call([str(argument) for argument in arguments])
+        result = Result(code, *capfd.readouterr())
+        assert code != 4, result.err
+        return result
+
+    return run
+
+
+@pytest.fixture
+def serve():
+    """serve(handle) starts a support.loopback.Server, and stops it after the test."""
+    servers = []
+
+    def start(handle):
+        servers.append(Server(handle))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the outside data is not beside the project")
+    return folder
