@@ -1,0 +1,75 @@
+"""What a baseline holds against a run."""
+
+from collections.abc import Iterator
+
+from baremo.domain.cases import Source
+from baremo.domain.comparisons import Comparison, MetricComparison
+from baremo.domain.runs import Run
+from baremo.domain.text import one_line
+from baremo.domain.verdicts import Reason, ReasonKind
+from baremo.history.compare import compare
+
+_WHY = {
+    "judge": "it was scored by another judge",
+    "rubric": "it was scored on another rubric",
+    "cases": "it has no scored case in common with this run",
+    "stopped": "one of the two runs was stopped",
+    "partial": "it covered only part of the set",
+    "missing": "missing scores could hide a regression or a reopened bug",
+}
+
+
+def held_against(baseline: Run, run: Run) -> tuple[Reason, ...]:
+    """`run` needs its case results, from a verdict that was worked out without the baseline."""
+    comparison = compare(baseline, run)
+    if comparison.incomparable:
+        return (_incomparable(baseline, comparison.incomparable[0]),)
+    if against := tuple(_regressions(comparison)):
+        return against
+    if comparison.undecided or _bug_undecided(baseline, run):
+        return (_incomparable(baseline, "missing"),)
+    return (_incomparable(baseline, "partial"),) if baseline.rules.partial else ()
+
+
+def _regressions(comparison: Comparison) -> Iterator[Reason]:
+    for metric in comparison.metrics:
+        if metric.regressed:
+            yield _regressed(metric, comparison.before.run_id)
+    if comparison.reopened_bugs:
+        cases = one_line(", ".join(comparison.reopened_bugs), 300)
+        yield Reason(
+            ReasonKind.BUG_REOPENED,
+            f"A bug that was fixed in the baseline is back: {cases}.",
+            {"cases": cases, "count": str(len(comparison.reopened_bugs))},
+        )
+
+
+def _regressed(metric: MetricComparison, baseline: str) -> Reason:
+    facts = {
+        "metric": metric.metric,
+        "before": f"{metric.before:.2f}",
+        "after": f"{metric.after:.2f}",
+        "p": f"{metric.p_value:.4f}",
+        "baseline": baseline,
+    }
+    text = (
+        "The {metric} mean fell from {before} in the baseline to {after}, beyond noise (p = {p})."
+    )
+    return Reason(ReasonKind.REGRESSED, text.format(**facts), facts)
+
+
+def _bug_undecided(baseline: Run, run: Run) -> bool:
+    bugs = {case.id for case in run.cases if case.source is Source.BUG}
+    not_open = {result.id for result in baseline.outcome.cases if result.passed is not False}
+    return any(
+        result.passed is not True and result.id in bugs and result.id in not_open
+        for result in run.outcome.cases
+    )
+
+
+def _incomparable(baseline: Run, why: str) -> Reason:
+    return Reason(
+        ReasonKind.INCOMPARABLE_BASELINE,
+        f"The baseline cannot be compared with this run: {_WHY[why]}.",
+        {"why": why, "baseline": baseline.run_id},
+    )

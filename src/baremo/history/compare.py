@@ -1,0 +1,76 @@
+"""Two runs, case by case."""
+
+from collections.abc import Sequence
+
+from baremo.domain.cases import Source
+from baremo.domain.comparisons import Comparison, MetricComparison, Move, RunLabel
+from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.runs import Run
+from baremo.history.changes import changes
+from baremo.history.moves import compare_case
+from baremo.history.regression import MarkPair, compare_metric, significance_levels
+from baremo.verdict.case_records import CaseRecord, case_records
+from baremo.verdict.tally import CHECKS
+
+Pairs = Sequence[tuple[CaseRecord, CaseRecord]]
+_ORDER = {move: place for place, move in enumerate(Move)}
+
+
+def compare(before: Run, after: Run) -> Comparison:
+    """Only cases that both runs asked in the same words, and judged alike, are compared."""
+    old, new = case_records(before), case_records(after)
+    shared = [(old[name], new[name]) for name in new if name in old]
+    edited = {b.case.id for a, b in shared if a.case.fingerprint != b.case.fingerprint}
+    common = [(a, b) for a, b in shared if b.case.id not in edited]
+    marks = _marks_by_metric(after, common)
+    found = changes(before, after)
+    incomparable = [change.what for change in found if change.what in ("judge", "rubric")]
+    if before.outcome.verdict is None or after.outcome.verdict is None:
+        incomparable.append("stopped")
+    elif not marks:
+        incomparable.append("cases")
+    cases = [compare_case(a, b, next(iter(marks), RUBRIC)) for a, b in common]
+    cases.sort(key=lambda c: (_ORDER[c.move], not c.critical, c.difference or 0, c.id))
+    return Comparison(
+        before=_label(before),
+        after=_label(after),
+        changes=found,
+        incomparable=tuple(incomparable),
+        metrics=() if incomparable else _tested(marks),
+        cases=tuple(cases),
+        added=tuple(name for name in new if name not in old),
+        removed=tuple(name for name in old if name not in new),
+        edited=tuple(sorted(edited)),
+        reopened_bugs=() if incomparable else _reopened(shared),
+        repeats=min((len(record.answers) for record in new.values()), default=0),
+    )
+
+
+def _marks_by_metric(run: Run, common: Pairs) -> dict[str, list[MarkPair]]:
+    """The leading metric first. Checks are one too, where no rubric counts them as 0."""
+    names = sorted(
+        (metric.name for metric in run.rules.metrics), key=lambda n: (n != RUBRIC, n != G_EVAL)
+    )
+    marks: dict[str, list[MarkPair]] = {}
+    for name in names if RUBRIC in names else [*names, CHECKS.name]:
+        for before, after in common:
+            if name in before.marks and name in after.marks:
+                marks.setdefault(name, []).append((before.marks[name], after.marks[name]))
+    return marks
+
+
+def _tested(marks: dict[str, list[MarkPair]]) -> tuple[MetricComparison, ...]:
+    levels = significance_levels(list(marks))
+    return tuple(map(compare_metric, marks, marks.values(), levels))
+
+
+def _reopened(shared: Pairs) -> tuple[str, ...]:
+    return tuple(
+        after.case.id
+        for before, after in shared
+        if after.case.source is Source.BUG and before.result.passed and after.result.passed is False
+    )
+
+
+def _label(run: Run) -> RunLabel:
+    return RunLabel(run.run_id, run.started_at, run.outcome.verdict, run.branch, run.git_commit)

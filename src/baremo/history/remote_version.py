@@ -1,0 +1,97 @@
+"""The version of a target whose files are elsewhere. Only its hash is kept."""
+
+import hashlib
+import os
+import shlex
+import subprocess
+from urllib.parse import urlsplit
+
+from baremo.config.connection import ConnectionConfig
+from baremo.config.environment import REFERENCE, resolve
+from baremo.config.project import Project
+from baremo.config.tracks import TracksConfig
+from baremo.domain.errors import ConfigError
+
+
+def remote_version(project: Project, tracks: TracksConfig) -> str | None:
+    said = []
+    if tracks.version_url:
+        said.append(_filled("version_url", _from_url(project, resolve(tracks.version_url))))
+    if tracks.version_command:
+        said.append(_filled("version_command", _from_command(project, tracks.version_command)))
+    return hashlib.sha256(b"\0".join(said)).hexdigest()[:16] if said else None
+
+
+def _from_url(project: Project, url: str) -> bytes:
+    from baremo.transport.client import send_now
+    from baremo.transport.errors import TransportFault
+
+    target = project.config.target
+    try:
+        reply = send_now(
+            "GET",
+            url,
+            headers=_credentials(target, url),
+            timeout=project.config.timeout,
+            connection=target.located(project.path)
+            if isinstance(target, ConnectionConfig)
+            else None,
+        )
+    except TransportFault as fault:
+        raise _unknown("version_url", fault.cause) from None
+    if not 200 <= reply.status < 300:
+        raise _unknown("version_url", f"it answered HTTP {reply.status}")
+    return reply.content
+
+
+def _credentials(target: object, url: str) -> dict[str, str]:
+    """The target's headers, if the URL is on its server, but for those that a case fills in."""
+    own_url = resolve(getattr(target, "url", None) or "")
+    if urlsplit(own_url)[:2] != urlsplit(url)[:2]:
+        return {}
+    headers: dict[str, str] = getattr(target, "headers", {})
+    return {
+        name: resolve(value)
+        for name, value in headers.items()
+        if "{" not in REFERENCE.sub("", value)
+    }
+
+
+def _from_command(project: Project, command: str | tuple[str, ...]) -> bytes:
+    try:
+        finished = subprocess.run(
+            [resolve(word) for word in _words(command)],
+            cwd=project.root,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=project.config.timeout,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise _unknown("version_command", f"it took over {project.config.timeout:g} s") from None
+    except OSError as error:
+        raise _unknown("version_command", f"it did not start ({error.strerror})") from None
+    except ValueError:
+        raise _unknown("version_command", "a quotation in it is not closed") from None
+    if finished.returncode:
+        raise _unknown("version_command", f"it exited with {finished.returncode}")
+    return finished.stdout.replace(b"\r\n", b"\n")
+
+
+def _words(command: str | tuple[str, ...]) -> list[str]:
+    if not isinstance(command, str):
+        return list(command)
+    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+
+
+def _filled(key: str, version: bytes) -> bytes:
+    if not version.strip():
+        raise _unknown(key, "it gave nothing")
+    return version.strip()
+
+
+def _unknown(key: str, cause: str) -> ConfigError:
+    return ConfigError(
+        f"Cannot learn the target's version from {key}: {cause}.",
+        f"Check that the target is up, and {key} in [target.tracks].",
+    )

@@ -1,0 +1,148 @@
+"""Fingerprints of what can change in the target, taken at every run."""
+
+import glob
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from baremo.config.environment import resolve
+from baremo.config.project import Project
+from baremo.config.tracks import TracksConfig
+from baremo.domain.errors import ConfigError
+from baremo.domain.fingerprints import fingerprint
+from baremo.domain.runs import Fingerprints
+from baremo.history.remote_version import remote_version
+
+if TYPE_CHECKING:
+    from baremo.privacy.anonymizer import Anonymizer
+
+_CLUTTER = frozenset({".git", ".baremo", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
+_LONGEST_PROMPT_KEPT = 200_000
+
+
+def tracked(project: Project, anonymizer: "Anonymizer") -> Fingerprints:
+    """Files are hashed whole and unmasked, so that a changed phone number is a change too."""
+    tracks = _with_chat_target(project)
+    written = {"prompt": tracks.prompt, "documents": tracks.documents, "tools": tracks.tools}
+    found = {kind: _files(project, kind, paths) for kind, paths in written.items() if paths}
+    hashes = {
+        kind: {name: _hash(path) for name, path in files.items()} for kind, files in found.items()
+    }
+    whole = {kind: fingerprint(files) for kind, files in hashes.items()}
+    return Fingerprints(
+        prompt=whole.get("prompt"),
+        documents=whole.get("documents"),
+        tools=whole.get("tools"),
+        version=remote_version(project, tracks),
+        model=resolve(tracks.model) if tracks.model else None,
+        files={kind: _under_masked_names(files, anonymizer) for kind, files in hashes.items()},
+        prompt_texts={
+            anonymizer.mask_identifiers(name): anonymizer.mask(text)
+            for name, path in found.get("prompt", {}).items()
+            if (text := _prompt_text(path)) is not None
+        },
+    )
+
+
+def _with_chat_target(project: Project) -> TracksConfig:
+    target = project.config.target
+    tracks: TracksConfig = getattr(target, "tracks", None) or TracksConfig()
+    if target is None or target.kind != "chat":
+        return tracks
+    prompt, tools = getattr(target, "system_prompt", None), getattr(target, "tools", None)
+    return tracks.model_copy(
+        update={
+            "prompt": (*tracks.prompt, *filter(None, [prompt])),
+            "tools": (*tracks.tools, *filter(None, [tools])),
+            "model": getattr(target, "model", None) or tracks.model,
+        }
+    )
+
+
+def _files(project: Project, kind: str, patterns: Iterable[str]) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for pattern in patterns:
+        try:
+            seen = {project.store_folder.resolve()}
+            matched = [file for path in _matches(project, pattern) for file in _under(path, seen)]
+        except OSError as error:
+            raise _unreadable(error) from None
+        if not matched:
+            raise ConfigError(
+                f"The tracked {kind} path '{pattern}' matches no file in {project.root}.",
+                "Correct it in baremo.toml: a change there would go unseen.",
+            )
+        files |= {_name(file, project.root): file for file in matched}
+    return dict(sorted(files.items()))
+
+
+def _matches(project: Project, pattern: str) -> list[Path]:
+    if (path := project.path(pattern)).exists():
+        return [path]
+    written = str(Path(resolve(pattern)).expanduser())
+    # Path.glob refuses absolute patterns.
+    names = glob.glob(written, root_dir=project.root, recursive=True)  # noqa: PTH207
+    return [project.root / name for name in names if _CLUTTER.isdisjoint(Path(name).parts)]
+
+
+def _under(path: Path, seen: set[Path]) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    elif path.is_dir() and (real := path.resolve()) not in seen:
+        seen.add(real)
+        for inner in sorted(path.iterdir()):
+            if inner.name not in _CLUTTER and not inner.name.startswith("~$"):
+                yield from _under(inner, seen)
+
+
+def _name(file: Path, root: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, root)).as_posix()
+    except ValueError:  # another Windows drive
+        return file.as_posix()
+
+
+def _hash(path: Path) -> str:
+    """A text's line ends do not count: git changes them between Windows and a CI runner."""
+    try:
+        with path.open("rb") as file:
+            is_text = b"\0" not in file.read(8_192)
+            file.seek(0)
+            if not is_text:
+                return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+            digest = hashlib.sha256()
+            while block := file.read(2**20) + file.readline():
+                digest.update(block.replace(b"\r\n", b"\n"))
+            return digest.hexdigest()[:16]
+    except OSError as error:
+        raise _unreadable(error) from None
+
+
+def _under_masked_names(hashes: dict[str, str], anonymizer: "Anonymizer") -> dict[str, str]:
+    masked: dict[str, str] = {}
+    for name, value in hashes.items():
+        shown = anonymizer.mask_identifiers(name)
+        masked[shown] = fingerprint([masked[shown], value]) if shown in masked else value
+    return masked
+
+
+def _prompt_text(path: Path) -> str | None:
+    """None for a file that would make no readable diff."""
+    if path.stat().st_size > _LONGEST_PROMPT_KEPT:
+        return None
+    content = path.read_bytes()
+    wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    try:
+        text = content.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", "replace")
+    return None if "\0" in text else text.replace("\r\n", "\n")
+
+
+def _unreadable(error: OSError) -> ConfigError:
+    return ConfigError(
+        f"Cannot read the tracked file {error.filename}: {error.strerror}.",
+        "Check its owner, or take it out of [target.tracks].",
+    )

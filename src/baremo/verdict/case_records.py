@@ -1,0 +1,82 @@
+"""A run seen one case at a time, for whatever shows or compares cases."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from baremo.domain.answers import Missing, Score, ScoredAnswer
+from baremo.domain.cases import Case
+from baremo.domain.metrics import Metric
+from baremo.domain.runs import Run
+from baremo.domain.verdicts import CaseResult
+from baremo.verdict.marks import checks_mark, mark
+from baremo.verdict.tally import CHECKS
+
+
+@dataclass(frozen=True)
+class CaseRecord:
+    case: Case
+    result: CaseResult
+    answers: list[ScoredAnswer]
+    metrics: tuple[Metric, ...]
+
+    @cached_property
+    def marks(self) -> dict[str, list[float | None]]:
+        """Each repeat's mark on each metric that applies, and on the checks if there are any."""
+        marks = defaultdict(list)
+        for scored in self.answers:
+            for name in scored.scores:
+                marks[name].append(mark(scored, name))
+            if scored.checks:
+                marks[CHECKS.name].append(checks_mark(scored))
+        return dict(marks)
+
+    def mean(self, metric: str) -> float | None:
+        had = [value for value in self.marks.get(metric, ()) if value is not None]
+        return fmean(had) if had else None
+
+    @property
+    def worst(self) -> ScoredAnswer:
+        return min(self.answers, key=self._merit)
+
+    @property
+    def best(self) -> ScoredAnswer:
+        return max(self.answers, key=self._merit)
+
+    def margins(self, scored: ScoredAnswer) -> dict[str, float]:
+        """How far each mark is above its threshold, as a share of the scale."""
+        marks = ((metric, mark(scored, metric.name)) for metric in self.metrics)
+        return {m.name: (value - m.threshold) / m.best for m, value in marks if value is not None}
+
+    def explanation(self, scored: ScoredAnswer) -> str:
+        """Why the answer stands as it does: its failed checks, or else its weakest score."""
+        if isinstance(scored.answer, Missing):
+            return scored.answer.cause
+        if failed := [check for check in scored.checks if check.passed is False]:
+            return " ".join(check.explanation or check.kind.value for check in failed)
+        margins = self.margins(scored)
+        if not margins:
+            return next((s.cause for s in scored.scores.values() if isinstance(s, Missing)), "")
+        weakest = min(margins, key=margins.__getitem__)
+        overruled = [overrule for overrule in scored.overrules if overrule.metric == weakest]
+        if overruled:
+            return f"{overruled[-1].by}: {overruled[-1].reason}"
+        score = scored.scores[weakest]
+        return score.explanation if isinstance(score, Score) else score.cause
+
+    def _merit(self, scored: ScoredAnswer) -> tuple[bool, float]:
+        # An answer without marks lies between those that fail and those that pass.
+        return not scored.failed_a_check, min(self.margins(scored).values(), default=-1e-12)
+
+
+def case_records(run: Run) -> dict[str, CaseRecord]:
+    """By id, in the run's order."""
+    answers = defaultdict(list)
+    for scored in sorted(run.answers, key=lambda scored: scored.repeat):
+        answers[scored.case_id].append(scored)
+    cases = {case.id: case for case in run.cases}
+    return {
+        result.id: CaseRecord(cases[result.id], result, answers[result.id], run.rules.metrics)
+        for result in run.outcome.cases
+    }
