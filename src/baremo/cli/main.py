@@ -27,9 +27,6 @@ def main() -> None:
 def call(arguments: Sequence[str]) -> int:
     try:
         return _dispatch(_command_first(list(arguments)))
-    except CycloptsError as error:
-        error.verbose = False
-        return _report(BaremoError(str(error), "See `baremo --help`."), arguments)
     except BaremoError as error:
         return _report(error, arguments)
     except KeyboardInterrupt:
@@ -47,7 +44,12 @@ def _dispatch(arguments: list[str]) -> int:
     from baremo.cli.terminal import TerminalWatcher
     from baremo.domain.progress import watched_by
 
-    command, bound, _ = app.parse_args(arguments)
+    try:
+        command, bound, _ = app.parse_args(arguments)
+    except CycloptsError as error:
+        error.verbose = False
+        usage = " ".join(["baremo", *(error.command_chain or ()), "--help"])
+        raise BaremoError(str(error), f"See `{usage}`.") from None
     with watched_by(TerminalWatcher()):
         return int(command(*bound.args, **bound.kwargs) or 0)
 
