@@ -1,8 +1,21 @@
-from typing import Literal
+import re
+from typing import Annotated, Literal
 
-from baremo.config.section import Section
+from pydantic import Field, field_validator
+
+from baremo.config.connection import ConnectionConfig
+from baremo.config.section import Count, Number, Section
 
 Provider = Literal["deepseek", "openai", "azure", "anthropic", "gemini", "ollama", "compatible"]
+Price = Annotated[float, Number, Field(ge=0)]
+
+
+class PricesConfig(Section):
+    """For a million tokens, in any one currency."""
+
+    input: Price
+    output: Price
+    cached_input: Price | None = None
 
 
 class ChatModelConfig(Section):
@@ -11,9 +24,20 @@ class ChatModelConfig(Section):
     model: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    temperature: Annotated[float, Number, Field(ge=0, le=2)] | None = None
+    max_tokens: Count | None = None
+    thinking: bool = False
+    prices: PricesConfig | None = None
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _a_name(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+            raise ValueError("it takes the bare name of a variable, such as MY_KEY, not the key")
+        return name
 
 
-class JudgeConfig(ChatModelConfig):
+class JudgeConfig(ChatModelConfig, ConnectionConfig):
     provider: Provider | Literal["local"] = "deepseek"
     external: bool | None = None
     require_calibration: bool = True

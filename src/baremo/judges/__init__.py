@@ -1,0 +1,1 @@
+"""Judges: each turns one answer into one score with its explanation."""

@@ -1,0 +1,1 @@
+"""Chat models over HTTP, for the judge and the `chat` target alike."""

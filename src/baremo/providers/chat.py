@@ -1,0 +1,200 @@
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+import orjson
+
+from baremo.config.connection import ConnectionConfig
+from baremo.config.judge import ChatModelConfig, Provider
+from baremo.domain.answers import Missing, Usage
+from baremo.domain.errors import Stopped
+from baremo.providers import anthropic_protocol, openai_protocol
+from baremo.providers.catalog import DIALECTS
+from baremo.providers.completion import Completion, Json
+from baremo.providers.endpoint import Endpoint, check_settings, endpoint, key_variable
+from baremo.providers.faults import Fault, Kind, classify, error_in, error_text
+from baremo.providers.options import Options
+from baremo.transport.client import Client, Response
+from baremo.transport.errors import TransportFault
+from baremo.transport.retry import Pause
+
+T = TypeVar("T")
+
+_PROTOCOLS = {
+    "openai": (openai_protocol.request, openai_protocol.read),
+    "anthropic": (anthropic_protocol.request, anthropic_protocol.read),
+}
+# So many rejections with no success are a fault of the settings, not of the cases.
+_REJECTIONS_TO_STOP = 10
+# Some servers answer a field that they do not know with 500 or 501.
+_MAY_NAME_A_FIELD = (400, 422, 500, 501)
+
+
+class ChatModel:
+    """One model of one provider. Messages and tools are in OpenAI's shape for all of them.
+
+    A model that is `judging` gets temperature 0 and a token limit, unless the config has its own.
+    """
+
+    def __init__(
+        self,
+        provider: Provider,
+        config: ChatModelConfig,
+        *,
+        timeout: float,
+        retries: int,
+        connection: ConnectionConfig | None = None,
+        judging: bool = False,
+    ) -> None:
+        check_settings(provider, config)
+        self._provider = provider
+        self._config = config
+        self._dialect = DIALECTS[provider]
+        self._request, self._read = _PROTOCOLS[self._dialect.protocol]
+        self._options = Options.of(self._dialect, config, judging=judging)
+        self._retries = retries
+        self._client = Client(timeout, connection)
+        self._pause = Pause()
+        self._endpoint: Endpoint | None = None
+        self._stopped: Stopped | None = None
+        self._accepted = False
+        self._rejections = 0
+
+    def load(self) -> Endpoint:
+        """Fails now, with a ConfigError, on a key or an address that is not there."""
+        self._endpoint = self._endpoint or endpoint(self._provider, self._config)
+        return self._endpoint
+
+    async def complete(
+        self,
+        messages: list[Json],
+        *,
+        tools: list[Json] | None = None,
+        json_schema: Json | None = None,
+    ) -> Completion | Missing:
+        return await self._call(messages, tools, json_schema, lambda whole: whole, insist=False)
+
+    async def complete_and_read(
+        self,
+        messages: list[Json],
+        read: Callable[[Completion], T | Missing],
+        *,
+        json_schema: Json | None = None,
+    ) -> T | Missing:
+        """A reply that is cut off, filtered or of no use to `read` is asked for again."""
+        return await self._call(messages, None, json_schema, read, insist=True)
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def _call(
+        self,
+        messages: list[Json],
+        tools: list[Json] | None,
+        schema: Json | None,
+        read: Callable[[Completion], T | Missing],
+        *,
+        insist: bool,
+    ) -> T | Missing:
+        spent, attempt = Usage(), 0
+        while True:
+            outcome = await self._attempt(messages, tools, schema)
+            spent += outcome.usage
+            if isinstance(outcome, Completion):
+                result = read(replace(outcome, usage=self._priced(spent), retries=attempt))
+                if not isinstance(result, Missing):
+                    return result
+                outcome = Fault(Kind.SPOILED, result.cause)
+            waits = outcome.kind in (Kind.PASSING, Kind.BUSY)
+            if attempt == self._retries or not (waits or (insist and outcome.kind is Kind.SPOILED)):
+                tries = f", after {attempt + 1} tries" if attempt else ""
+                return Missing(outcome.cause + tries, outcome.timed_out)
+            if waits:
+                busy = outcome.kind is Kind.BUSY
+                await self._pause.before_retry(attempt, outcome.wait, everyone=busy)
+            attempt += 1
+
+    async def _attempt(
+        self, messages: list[Json], tools: list[Json] | None, schema: Json | None
+    ) -> Completion | Fault:
+        try:
+            outcome = self._outcome(await self._post(messages, tools, schema), messages)
+        except TransportFault as fault:
+            kind = Kind.PASSING if fault.passing else Kind.REJECTED
+            outcome = Fault(kind, fault.cause, timed_out=fault.timed_out)
+        except Stopped as stop:
+            self._stopped = stop
+            raise
+        if isinstance(outcome, Completion) or outcome.kind is Kind.SPOILED:
+            self._accepted = True
+        elif outcome.kind is Kind.REJECTED and not self._accepted:
+            self._count_rejection(outcome)
+        return outcome
+
+    async def _post(
+        self, messages: list[Json], tools: list[Json] | None, schema: Json | None
+    ) -> Response:
+        """Posts again at once, without it, when the server names a field that we can give up."""
+        to, options = self.load(), self._options
+        while True:
+            await self._pause.over()
+            if self._stopped:
+                raise Stopped(self._stopped.cause, self._stopped.remedy)
+            body = self._request(messages, tools, schema, options)
+            content = orjson.dumps({"model": to.model} | body if to.model else body)
+            response = await self._client.send("POST", to.url, headers=to.headers, body=content)
+            if response.status == 200:
+                self._options = options  # only what has worked is remembered
+            if response.status not in _MAY_NAME_A_FIELD:
+                return response
+            fewer = options.without(error_text(response), self._dialect, asked_json=bool(schema))
+            if fewer is None:
+                return response
+            options = fewer
+
+    def _outcome(self, response: Response, messages: list[Json]) -> Completion | Fault:
+        try:
+            document = orjson.loads(response.content)
+        except orjson.JSONDecodeError:
+            document = None
+        title = self._dialect.title
+        outcome: Completion | Fault
+        if response.status != 200 or error_in(document):
+            outcome = classify(response, document, title, key_variable(self._dialect, self._config))
+        elif not isinstance(document, dict):
+            what = "something other than JSON" if response.content.strip() else "a blank reply"
+            outcome = Fault(Kind.PASSING, f"sent {what}")
+        else:
+            outcome = self._read(document)
+        if self._dialect.cuts_long_prompts and _was_cut(messages, outcome.usage):
+            outcome = Fault(Kind.FINAL, "read only part of the prompt; raise its context length")
+        if isinstance(outcome, Fault):
+            return replace(outcome, cause=f"{title} {outcome.cause}")
+        return replace(outcome, seconds=response.seconds)
+
+    def _count_rejection(self, fault: Fault) -> None:
+        self._rejections += 1
+        if self._rejections >= _REJECTIONS_TO_STOP:
+            self._stopped = Stopped(
+                f"Every call to the model has failed. {fault.cause}.",
+                "Check provider, model, base_url, temperature and max_tokens in baremo.toml.",
+            )
+            raise self._stopped
+
+    def _priced(self, usage: Usage) -> Usage:
+        prices = self._config.prices
+        if prices is None:
+            return usage
+        cached = prices.input if prices.cached_input is None else prices.cached_input
+        cost = (
+            (usage.input_tokens - usage.cached_tokens) * prices.input
+            + usage.cached_tokens * cached
+            + usage.output_tokens * prices.output
+        )
+        return replace(usage, cost=cost / 1_000_000)
+
+
+def _was_cut(messages: list[Json], usage: Usage) -> bool:
+    """A full context, and far fewer tokens than any language needs for this much text."""
+    characters = sum(len(message.get("content") or "") for message in messages)
+    return usage.input_tokens >= 2000 and characters > 6 * usage.input_tokens
