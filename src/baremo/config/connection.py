@@ -1,0 +1,31 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from baremo.config.section import Number, Section
+
+_FILES = ("ca_bundle", "client_cert", "client_key")
+
+
+class ConnectionConfig(Section):
+    """How to reach a server. A table that calls one inherits these keys."""
+
+    ca_bundle: str | None = None
+    client_cert: str | None = None
+    client_key: str | None = None
+    client_key_password: str | None = None
+    proxy: str | Literal[False] | None = None
+    requests_per_minute: Annotated[float, Number, Field(gt=0)] | None = None
+
+    @model_validator(mode="after")
+    def _key_has_its_certificate(self) -> Self:
+        if (self.client_key or self.client_key_password) and not self.client_cert:
+            raise ValueError("a client key needs client_cert")
+        return self
+
+    def located(self, path: Callable[[str], Path]) -> Self:
+        """These settings with their files found by `path`, which is `Project.path`."""
+        written = {key: getattr(self, key) for key in _FILES}
+        return self.model_copy(update={key: str(path(at)) for key, at in written.items() if at})

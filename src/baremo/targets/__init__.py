@@ -1,0 +1,1 @@
+"""The AI feature under test, in its five kinds."""

@@ -1,0 +1,1 @@
+"""HTTP, for every part of baremo. The only importer of httpx."""
