@@ -1,0 +1,1 @@
+"""Finds personal data, masks it, and keeps it from the store and from external judges."""

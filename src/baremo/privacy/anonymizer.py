@@ -1,0 +1,157 @@
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from baremo.config.environment import without_secrets
+from baremo.config.privacy import PrivacyConfig
+from baremo.config.project import Project
+from baremo.domain.personal import Span
+from baremo.privacy.holdings import Holdings
+from baremo.privacy.names import by_rules
+from baremo.privacy.placeholders import Numbering
+from baremo.privacy.recurrence import Known
+from baremo.privacy.search import Search, Subject
+
+if TYPE_CHECKING:
+    from baremo.privacy.batching import Batcher
+
+Found = list[list[Span]]
+_REMEMBERED_CHARACTERS = 4_000_000
+_CHARACTERS_PER_ENTRY = 200
+
+
+class Conversation(NamedTuple):
+    """Texts that are masked together, and any (kind, value) known to be personal in them."""
+
+    texts: Sequence[str]
+    known: Sequence[tuple[str, str]] = ()
+
+
+class Anonymizer:
+    def __init__(self, config: PrivacyConfig, model_folder: Path | None = None) -> None:
+        self.config = config
+        self._model_folder = model_folder
+        self._search = Search(config, self._find_names)
+        self._recent = _Recent()
+        self._batcher: Batcher[Conversation, Found] | None = None
+
+    @classmethod
+    def of(cls, project: Project) -> Self:
+        return cls(project.config.privacy, project.model_folder)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.config, self._model_folder)
+
+    def load(self) -> None:
+        """Fail now, with the remedy, if the name model cannot be had."""
+        self._find_names(["Hola"])
+
+    def identifiers(self, text: str) -> list[Span]:
+        """Every kind but names found by reading. It needs no model."""
+        subject = Subject(text)
+        self._search.for_identifiers(subject)
+        return subject.spans
+
+    def mask_identifiers(self, text: str) -> str:
+        text = without_secrets(text)
+        spans = self.identifiers(text)
+        return _masked([text], [spans])[0] if spans else text
+
+    def spans(self, texts: Sequence[str]) -> Found:
+        """What `mask` would replace in each text, taken by itself."""
+        return [found for (found,) in self.find([Conversation([text]) for text in texts])]
+
+    def mask(self, text: str) -> str:
+        return self.mask_groups([[text]])[0][0]
+
+    def mask_together(self, texts: Sequence[str], keep: Sequence[str] = ()) -> list[str]:
+        """One placeholder for one value throughout. Values that the `keep` texts hold stay."""
+        texts = [without_secrets(text) for text in texts]
+        (found,) = self.find([Conversation(texts)])
+        return _masked(texts, Holdings(keep).absent(texts, found) if keep else found)
+
+    def mask_groups(self, groups: Sequence[Sequence[str]]) -> list[list[str]]:
+        """`mask_together` for many conversations, in one batch."""
+        groups = [[without_secrets(text) for text in texts] for texts in groups]
+        found = self.find([Conversation(texts) for texts in groups])
+        return [_masked(texts, spans) for texts, spans in zip(groups, found, strict=True)]
+
+    async def prepare(self, texts: Sequence[str]) -> None:
+        """Do the model's work off the event loop, so that masking these texts next is quick."""
+        if self.config.names == "model":
+            await self.find_aside(Conversation([without_secrets(text) for text in texts]))
+
+    async def find_aside(self, conversation: Conversation) -> Found:
+        """`find`, with the model's work off the event loop and batched with other callers'."""
+        if self.config.names == "rules":
+            return self.find([conversation])[0]
+        if self._batcher is None:
+            from baremo.privacy.batching import Batcher
+
+            self._batcher = Batcher(self.find)
+        return await self._batcher.do(conversation)
+
+    def find(self, conversations: Sequence[Conversation]) -> list[Found]:
+        alone = self._find_alone([text for texts, _ in conversations for text in texts])
+        found = [[alone[text] for text in texts] for texts, _ in conversations]
+        personal = {
+            index: (Known(known), [Subject(text, alone[text]) for text in texts])
+            for index, (texts, known) in enumerate(conversations)
+            if known or any(found[index])
+        }
+        if personal:
+            self._search.for_recurrences(list(personal.values()))
+        for index, (_, subjects) in personal.items():
+            found[index] = [subject.spans for subject in subjects]
+        return found
+
+    def _find_alone(self, texts: Sequence[str]) -> dict[str, list[Span]]:
+        found = self._recent.recall(texts)
+        if subjects := [Subject(text) for text in dict.fromkeys(texts) if text not in found]:
+            self._search.for_everything(subjects)
+            new = {subject.text: subject.spans for subject in subjects}
+            self._recent.remember(new)
+            found.update(new)
+        return found
+
+    def _find_names(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+        if self.config.names == "rules":
+            return [by_rules.find_names(text) for text in texts]
+        from baremo.privacy.names import by_model
+
+        return by_model.find_names(texts, self._model_folder)
+
+
+def _masked(texts: Sequence[str], found: Found) -> list[str]:
+    if not any(found):
+        return list(texts)
+    numbering = Numbering()
+    numbering.reserve(texts)
+    return [numbering.masked(text, spans) for text, spans in zip(texts, found, strict=True)]
+
+
+class _Recent:
+    """What was found in the latest texts: a case is masked again with each of its answers."""
+
+    def __init__(self) -> None:
+        self._spans: OrderedDict[str, list[Span]] = OrderedDict()
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def recall(self, texts: Sequence[str]) -> dict[str, list[Span]]:
+        with self._lock:
+            found = {text: self._spans[text] for text in texts if text in self._spans}
+            for text in found:
+                self._spans.move_to_end(text)
+        return found
+
+    def remember(self, found: dict[str, list[Span]]) -> None:
+        with self._lock:
+            for text, spans in found.items():
+                if text not in self._spans:
+                    self._spans[text] = spans
+                    self._size += len(text) + _CHARACTERS_PER_ENTRY
+            while self._size > _REMEMBERED_CHARACTERS:
+                self._size -= len(self._spans.popitem(last=False)[0]) + _CHARACTERS_PER_ENTRY

@@ -1,0 +1,1 @@
+"""One module for each family of identifiers. All take time linear in the text."""

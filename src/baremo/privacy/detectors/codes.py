@@ -1,0 +1,138 @@
+"""Identifiers made of letters and digits: IBANs, some national ids, passports, licence plates."""
+
+import re
+from collections.abc import Iterator
+
+from baremo.domain.personal import Kind, Span
+from baremo.privacy.detectors.checksums import dni_letter, iban_remainder
+from baremo.privacy.detectors.cues import HARMLESS, cue_of
+from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+
+_LETTER_THEN_DIGITS = re.compile(r"[a-z][ .·-]?\d\d|\d\d[ -]?[a-z]\b|\d[a-z]\d")
+_IBAN = Pattern(
+    r"(?<![a-z0-9])[a-z]{2}[ ]?\d\d(?=[ -]?[a-z0-9]{4}[ -]?[a-z]?\d)(?:[ -]?[a-z0-9]){11,32}"
+)
+_IBAN_LENGTHS = range(15, 35)
+_DNI = Pattern(
+    r"(?<![^\W_])(?<![$.,])(?:[xyz][ -]?\d\.?\d{3}\.?\d{3}|\d\d\.?\d{3}\.?\d{3})[ -]?[a-z](?![^\W_])"
+)
+_DATE = r"\d\d(?:0[1-9]|1[0-2])[0-3]\d"
+_MEXICAN = Pattern(
+    rf"""(?<![^\W_])(?:[a-z][aeioux][a-z]{{2}}[ -]?{_DATE}[ -]?
+        (?:[hmx][a-z]{{5}}[ -]?[a-z\d]\d|[a-z\d]{{2}}[\da])       # CURP, RFC
+      |[a-z]{{6}}\d{{8}}[hm]\d{{3}})(?![^\W_])                    # voter's key"""
+)
+_CODE = Pattern(
+    r"""(?<![^\W_])(?:[a-z]{1,3}[ -]?\d{5,12}[a-z]?|[a-z]\d{3}(?:[.-]\d{2,4}){2,4}
+                     |(?=[a-z\d]{0,12}\d[a-z\d]{0,3}\d[a-z\d]{0,3}\d)[a-z\d]{6,20})(?![^\W_])"""
+)
+_CUED_CODES = (Kind.ID, Kind.PASSPORT, Kind.RUT, Kind.ACCOUNT)
+_SHORT_WORDS = vocabulary(
+    "es is de el la mi my al a y o e n no nr nro num id en con por del was rut run dni cc ci cta nit"
+)
+_PLATE_CUES = vocabulary(
+    "patente patentes placa placas matricula ppu plate plates chapa dominio reg"
+)
+_CONSONANT = "[bcdfghjklprstvwxyz]"
+_PLATE = Pattern(
+    rf"""(?<![^\W_])(?<![/.-])(?!https?|html|rtx|gtx|xps|[a-z]{{2}}[ ][a-z]{{2}}[ ])
+    {_CONSONANT}{{2}}[ .·-]?{_CONSONANT}{{2}}[.·-]?\d\d(?![^\W_]|[.,-]\d)"""
+)
+_CAPITAL_PLATE = Pattern(
+    rf"""(?<![^\W_])(?<![/.\#-])(?:[A-Z]{{2}}\d{{3}}[A-Z]{{2}}|[A-Z]{{3}}\d[A-Z]\d\d
+    |(?!HTTP|PCS){_CONSONANT.upper()}{{2}}[ ]?{_CONSONANT.upper()}{{2}}[ ]\d\d)(?![^\W_]|[.,-]\d)"""
+)
+_CUED_PLATE = Pattern(
+    rf"""\b{any_of(_PLATE_CUES)}(?:[^\w\n]{{1,4}}[a-z]{{1,10}}){{0,5}}?[^\w\n]{{1,5}}
+    (?!{any_of("es is de del en el la al por con son vence hasta desde ano para are was")}[ ])
+    (?P<value>[a-z]{{2}}[ .·-]?[a-z]{{2}}[ .·-]{{0,3}}\d\d|[a-z]{{2}}[ -]?\d{{3}}[ -]?[a-z]{{2}}
+      |[a-z]{{2,3}}[ .·-]{{0,3}}\d\d[ .·-]?\d{{1,2}}(?:-?[a-z]\b)?|[a-z]{{3}}[ .·-]?\d\d[a-z]?
+      |\d{{4}}[ -]?{_CONSONANT[:-1]}mn]{{3}}|\d[a-z]{{3}}\d{{3}}|[a-z]{{2}}\d\d[ ]?[a-z]{{3}}
+      |[a-z]\d[a-z][ -]?\d{{3}}|[a-z]{{3}}[ -]?\d[a-z]\d\d)(?![^\W_]|[.,]\d)"""
+)
+
+
+def find_codes(sight: Sight) -> list[Span]:
+    if sight.digits < 2 or not _LETTER_THEN_DIGITS.search(sight.folded):
+        return []
+    spans = list(_plates(sight))
+    if sight.digits >= 4:
+        spans += _ibans(sight) if sight.digits >= 8 else ()
+        spans += _dnis(sight) if sight.digits >= 7 else ()
+        spans += _MEXICAN.spans(sight.folded, Kind.ID)
+        spans += _cued_codes(sight)
+    return spans
+
+
+def _ibans(sight: Sight) -> Iterator[Span]:
+    position = 0
+    while match := _IBAN.regex.search(sight.folded, position):
+        end = _iban_end(sight, match)
+        if end:
+            yield Span(match.start(), end, Kind.IBAN)
+        position = end or match.start() + 1
+
+
+def _iban_end(sight: Sight, match: re.Match[str]) -> int | None:
+    """Words may follow in the match, so the check digits say where it ends; failing that, a cue."""
+    signs, mistyped = "", None
+    for group in re.finditer(r"[a-z0-9]+", match[0]):
+        signs += group[0]
+        if len(signs) in _IBAN_LENGTHS and not (group[0].isalpha() and len(group[0]) > 4):
+            if iban_remainder(signs) == 1 and _is_country(signs[:2]):
+                return match.start() + group.end()
+            if not group[0].isalpha():
+                mistyped = match.start() + group.end()
+    if not mistyped or match[0][2] == " ":
+        return None
+    grouped = re.match(r"[a-z]{2}\d\d(?: \d{4}){3}", match[0])
+    return (
+        mistyped if grouped or cue_of(sight, *match.span()) in (Kind.IBAN, Kind.ACCOUNT) else None
+    )
+
+
+def _is_country(code: str) -> bool:
+    from stdnum import numdb
+
+    return bool(numdb.get("iban").info(code.upper())[0][1])  # type: ignore[no-untyped-call]
+
+
+def _dnis(sight: Sight) -> Iterator[Span]:
+    for match in _DNI.regex.finditer(sight.folded):
+        written, cue = match[0], cue_of(sight, *match.span())
+        number = re.sub(r"\D", "", written.translate(str.maketrans("xyz", "012"))[:-1])
+        valid = dni_letter(int(number)) == written[-1]
+        apart = written[-2] == " "
+        if written[-1] == "k" and cue != Kind.ID and written[0].isdigit():
+            continue
+        if apart and written[-1] in "ayoeui":
+            taken = valid and cue == Kind.ID
+        else:
+            taken = valid or (not apart and cue != HARMLESS)
+        if taken:
+            yield Span(*match.span(), Kind.ID)
+
+
+def _cued_codes(sight: Sight) -> Iterator[Span]:
+    for match in _CODE.regex.finditer(sight.folded):
+        letters = re.match(r"[a-z]*", match[0])
+        if match[0].isdigit() or (letters and _is_word(letters[0], match[0])):
+            continue
+        cue = cue_of(sight, *match.span())
+        if cue and cue in _CUED_CODES and not (cue == Kind.RUT and match[0][0].isdigit()):
+            yield Span(*match.span(), Kind.ID if cue == Kind.RUT else cue)
+
+
+def _is_word(letters: str, code: str) -> bool:
+    """In `dni es 12345678`, the letters are not part of the code."""
+    apart = code[len(letters) : len(letters) + 1] == " "
+    return (apart and len(letters) > 1) or (letters in _SHORT_WORDS and (apart or len(letters) > 1))
+
+
+def _plates(sight: Sight) -> Iterator[Span]:
+    if not _PLATE_CUES.isdisjoint(sight.words):
+        yield from _CUED_PLATE.spans(sight.folded, Kind.PLATE)
+    for pattern, text in ((_PLATE, sight.folded), (_CAPITAL_PLATE, sight.text)):
+        for span in pattern.spans(text, Kind.PLATE):
+            if cue_of(sight, span.start, span.end) != HARMLESS:
+                yield span

@@ -1,0 +1,83 @@
+"""What the words around a number say that it is."""
+
+import re
+
+from baremo.domain.personal import Kind
+from baremo.privacy.detectors.sight import Sight, vocabulary
+
+HARMLESS = "harmless"
+MONEY = "money"
+
+_CUES = {
+    Kind.RUT: "rut ruts run rol carnet carne",
+    Kind.ID: """dni nie nif curp rfc cuit cuil cedula ci cc nit ruc cpf rg cnpj cnh ssn itin ine nss
+        nuip ce identidad identificacion identification identity ident social seguridad security
+        licencia license licence nhc nass cipa colegiado col ncol afiliado afiliacion asegurado
+        insurance medicare extranjeria ciudadania documento document dui nino""",
+    Kind.PASSPORT: "pasaporte passport passaporte",
+    Kind.PHONE: """telefono telefonos telefone telefonico fono tel telf tlf tlfn tlfno tfno tfn tf
+        cel celu celular movil whatsapp whatsap whatsup wsp wasap guasap wpp wa phone telephone
+        mobile cell cellphone fax llama llamar llame llamen llamame llamenme llamarme llamanos
+        llamando call contacto contact contactar contactarme contactenme sms msisdn""",
+    Kind.CARD: "tarjeta card visa mastercard amex tc tdc pan credito debito credit debit cartao",
+    Kind.IBAN: "iban",
+    Kind.ACCOUNT: """cuenta cta cte cuentarut account acct acc clabe cbu cvu cci routing conta
+        ahorro ahorros corriente checking savings chequera""",
+    HARMLESS: """pedido pedidos orden ordenes order orders oc compra purchase boleta factura invoice
+        folio ticket caso case reclamo solicitud seguimiento tracking envio guia despacho shipment
+        sku ean isbn upc gtin producto product articulo item modelo model serie serial version build
+        reserva booking reservation transaccion transaction operacion comprobante receipt
+        referencia reference ref cotizacion vuelo flight cupon coupon lote error ley decreto doi
+        pmid timestamp ts created updated time codigo code confirmation confirmacion incidente""",
+    MONEY: """precio price total monto amount valor saldo balance cuesta vale costo cost costs
+        sueldo deuda cupo clp usd eur uf mxn cop ars pague pagar cobraron poblacion population""",
+}
+_MEANINGS: dict[str, str] = {word: cue for cue, words in _CUES.items() for word in words.split()}
+# Words that are cues only right before the number: "run" and "social" are everyday words.
+_WEAK = vocabulary(
+    "run rol ce col social seguridad security documento document pan tf wa nino carne"
+)
+_FILLERS = vocabulary(
+    """n no nr nro num numero numeros number id es era is was de del el la mi su tu my your the
+    un una con al a o y and or nuevo nueva correcto siguiente unico tributario nacional por""",
+)
+_WORDS_OF_REACH = 6
+_WORD = re.compile(r"[a-z]+|\d{5,}|[.?!]\s|\[[a-z_]+_1\]")
+_DOTTED = re.compile(r"(?<![a-z])(?:[a-z]\.){1,3}[a-z](?![a-z])\.?")
+_ABBREVIATION = re.compile(r"\b(tel|telf|tlf|tfno|cel|no|nro|num|cta|cte|n|col|acct)\.")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_MY_NUMBER = re.compile(
+    r"\b(?:mi|my|su|nuevo|este) (?:numero|number|num|nro)(?: nuevo)?(?: es| is)?\W*$"
+)
+_AFTERWARDS = re.compile(r",? \(?(?:ese |este |that )?(?:es|is) (?:mi|el|my|the) ([a-z]+)")
+
+
+def cue_of(sight: Sight, start: int, end: int) -> str | None:
+    """A Kind, HARMLESS, MONEY or None. Only a word right before a number makes it harmless."""
+    before = _plain_words(sight, start)
+    adjacent = True
+    for word in reversed(_WORD.findall(before)[-_WORDS_OF_REACH - 2 :]):
+        meaning = _MEANINGS.get(word)
+        if meaning in (HARMLESS, MONEY):
+            if adjacent:
+                return meaning
+            break
+        if meaning and (adjacent or word not in _WEAK):
+            return meaning
+        if not word.isalpha() and word[0] != "[" and not adjacent:
+            break
+        adjacent = adjacent and word in _FILLERS
+    if after := _AFTERWARDS.match(sight.folded, end):
+        return Kind.PHONE if after[1] in ("numero", "number") else _MEANINGS.get(after[1])
+    return Kind.PHONE if _MY_NUMBER.search(before) else None
+
+
+def _plain_words(sight: Sight, start: int) -> str:
+    """`R.U.T.` reads as rut, and `phoneNumber` as phone number."""
+    before = sight.before(start)
+    for hump in reversed(list(_CAMEL.finditer(sight.text[start - len(before) : start]))):
+        before = f"{before[: hump.start()]} {before[hump.start() :]}"
+    if "." in before:
+        before = _DOTTED.sub(lambda dotted: dotted[0].replace(".", "") + " ", before)
+        before = _ABBREVIATION.sub(r"\1 ", before)
+    return before

@@ -1,0 +1,168 @@
+"""Runs of digits in no telling shape, decided by their cue, their check digit and their length."""
+
+import re
+from collections.abc import Iterator
+from importlib import import_module
+
+from baremo.domain.personal import Kind, Span
+from baremo.privacy.detectors.checksums import luhn_digit, rut_digit
+from baremo.privacy.detectors.cues import HARMLESS, MONEY, cue_of
+from baremo.privacy.detectors.sight import Pattern, Sight, any_of
+
+_RUN = re.compile(r"(?:\((?=\d{1,4}\)))?\d++(?:(?:[ ._/-]|,(?=\d{3})|\)[ -]?| ?\(|  | - )\d++)*+")
+_PART = re.compile(r"[^ /]+")
+_MOST_PARTS = 20
+_FEWEST_DIGITS = 5
+_UNITS = any_of(
+    """pesos peso clp usd eur euros dolares dollars uf utm lucas soles reales millones mil million
+    cuotas puntos points km kms kg gb mb bytes ms unidades units habitantes personas people veces
+    visitas views usuarios users clientes tokens anos years"""
+)
+_CURRENCY_BEFORE = re.compile(r"(?:[$€£]|\b(?:clp|usd|eur|uf|mxn|cop|ars|s/\.?)) ?-?$")
+_UNIT_AFTER = Pattern(rf"(?:,\d\d?)?(?:[ ]?(?:[€%]|\$(?![ ]?\d)|(?:de[ ])?{_UNITS}\b)|\.-)")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+(?:,\d+)?|(?:,\d{3})+(?:\.\d+)?)")
+_DECIMAL = re.compile(r"\d{1,3}\.\d+|\d+\.\d\d?")
+_COMPACT_DATE = re.compile(
+    r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:[_-]?[0-2]\d[0-5]\d(?:[0-5]\d)?)?"
+)
+_RANGE = re.compile(r"(?:1[5-9]|20)\d\d(?: ?[-/ ] ?(?:1[5-9]|20)\d\d)+|[\d.,]+00 ?- ?[\d.,]+0")
+_CODE_PREFIX = re.compile(r"(?:#\s?|[^\W\d_]|\b[A-Z]{1,5}-|\d[A-Za-z]+-)$")
+_RUT_GROUPS = re.compile(r"\d{1,2}([ .,_-]?)\d{3}\1\d{3}[ ._/-]?\d|\d(?:[ .-]\d){7,8}")
+_PHONE = Pattern(
+    r"""(?:\(?(?:00)?56\)?[ .-]?)?\(?0?[92]\)?[ .-]{0,2}\d(?:[ .-]?\d){7}        # Chile, Peru
+    |(?:\(?(?:00)?34\)?[ .-]?)?[67]\d\d(?:[ .-]?\d){6}                          # Spain
+    |(?:\(?(?:00)?56\)?[ .-]?)?\(?\d\d\)?[ -]2?[ ]?\d{3}[ -]?\d{3,4}            # Chile's regions
+    |(?:(?:00)?1[ .-]?)?(?:\(\d{3}\)[ ]?|\d{3}[ .-])\d{3}[ .-]\d{4}             # North America
+    |\(\d{2,4}\)[ -]?\d(?:[ .-]?\d){5,8}                                        # an area code
+    |0\d{1,4}(?:[ .-]\d{2,8}){1,4}                                              # a trunk prefix
+    |\d{2,3}[ -](?:9[ ]?)?\d{4}[ -]\d{4}|\d{2,3}[ -]\d{3}[ -]\d\d[ -]\d\d|3\d\d[ -]\d{7}
+    """
+)
+_DIGITS_WITH_CUE: dict[str, range] = {
+    Kind.RUT: range(6, 11),
+    Kind.ID: range(5, 19),
+    Kind.PASSPORT: range(6, 13),
+    Kind.PHONE: range(7, 16),
+    Kind.CARD: range(12, 20),
+    Kind.IBAN: range(10, 31),
+    Kind.ACCOUNT: range(6, 25),
+}
+_ELEVEN_DIGIT_IDS = ("br.cpf", "ar.cuit", "pe.ruc")
+_TEN_DIGIT_PHONES = ("US", "MX", "CO", "AR")
+
+
+def find_in_runs(sight: Sight, left: str) -> Iterator[Span]:
+    """`left` is the folded text with what is already decided blanked out."""
+    for run in _RUN.finditer(left):
+        if len(run[0]) >= _FEWEST_DIGITS:
+            yield from _in_run(sight, [part.span() for part in _PART.finditer(left, *run.span())])
+
+
+def _in_run(sight: Sight, parts: list[tuple[int, int]]) -> Iterator[Span]:
+    """Numbers may stand side by side, so the longest stretch that is something is taken."""
+    first = 0
+    cue = cue_of(sight, parts[0][0], parts[-1][1])
+    while first < len(parts):
+        whole = first == 0 and len(parts) <= _MOST_PARTS
+        for last in reversed(range(first, min(len(parts), first + _MOST_PARTS))):
+            start, end = parts[first][0], parts[last][1]
+            kind = _kind(sight, start, end, cue, alone=whole and last == len(parts) - 1)
+            if kind:
+                if kind != HARMLESS:
+                    yield Span(start, end, kind)
+                first = last
+                break
+        first += 1
+
+
+def is_amount(sight: Sight, start: int, end: int) -> bool:
+    before = sight.before(start, 6)
+    return bool(_CURRENCY_BEFORE.search(before) or _UNIT_AFTER.regex.match(sight.folded, end))
+
+
+def _kind(sight: Sight, start: int, end: int, cue: str | None, alone: bool) -> str | None:
+    written = sight.folded[start:end]
+    if len(written) > 50 or not (written[-1].isdigit() and written[0] != "-"):
+        return None
+    digits = re.sub(r"\D", "", written)
+    if len(digits) < _FEWEST_DIGITS or is_amount(sight, start, end):
+        return None
+    if _is_card(written, digits, cue):
+        return Kind.CARD
+    if cue in (HARMLESS, MONEY):
+        return HARMLESS if alone or _THOUSANDS.fullmatch(written) else None
+    if sight.folded[end : end + 2].isalnum() and not sight.folded[end : end + 2].isalpha():
+        return None if sight.folded[end] != "x" else _by_shape(written, digits)
+    if cue and len(digits) in _DIGITS_WITH_CUE[cue] and _suits(written, digits, cue):
+        return Kind.RUT if cue == Kind.ID and _is_rut(written, digits) and "." in written else cue
+    if _CODE_PREFIX.search(sight.text[max(0, start - 7) : start]):
+        return None
+    if not alone and (" " in written and len(digits) < 9):
+        return None
+    return _by_shape(written, digits)
+
+
+def _suits(written: str, digits: str, cue: str) -> bool:
+    """`saldo de mi cuenta 1.250.000` is no account number, while `DNI 20.123.456` is an id."""
+    if _RANGE.fullmatch(written) or _DECIMAL.fullmatch(written):
+        return False
+    if _THOUSANDS.fullmatch(written):
+        spanish_phone = cue == Kind.PHONE and len(digits) == 9
+        return (cue in (Kind.RUT, Kind.ID) or spanish_phone) and not digits.endswith("000")
+    return not (cue == Kind.ACCOUNT and len(digits) < 9 and digits.endswith("000"))
+
+
+def _by_shape(written: str, digits: str) -> str | None:
+    if _THOUSANDS.fullmatch(written):
+        colombian = len(digits) == 10 and digits[:2] in ("10", "11") and digits[-3:] != "000"
+        return Kind.ID if colombian else None
+    if any(shape.fullmatch(written) for shape in (_DECIMAL, _COMPACT_DATE, _RANGE)):
+        return None
+    mobile = len(digits) == 9 and digits[0] == "9"
+    if not mobile and _is_rut(written, digits):
+        return Kind.RUT
+    if re.fullmatch(r"\d{1,2}\.\d{3}\.\d{4}|\d{3} \d\d \d{4}", written):
+        return Kind.RUT if "." in written else Kind.ID
+    if len(digits) >= 8 and _PHONE.regex.fullmatch(written) and not digits.endswith("00000"):
+        return Kind.PHONE
+    if len(digits) == 20 and re.fullmatch(r"\d{4}[ -]\d{4}[ -]\d\d[ -]\d{10}", written):
+        return Kind.ACCOUNT
+    return _by_registry(digits) if written == digits else None
+
+
+def _is_rut(written: str, digits: str) -> bool:
+    body = digits[:-1]
+    shaped = _RUT_GROUPS.fullmatch(written) and not body.endswith("000")
+    return bool(shaped) and rut_digit(body) == digits[-1]
+
+
+def _is_card(written: str, digits: str, cue: str | None) -> bool:
+    if not 13 <= len(digits) <= 19 or luhn_digit(digits[:-1]) != digits[-1]:
+        return False
+    if not re.fullmatch(
+        r"\d{4,}(?:[ _-]{1,3}\d{3,})*(?:[ -]\d{1,2})?|\d(?: \d)+|\d\d(?: \d\d)+", written
+    ):
+        return False
+    if cue in (HARMLESS, Kind.ACCOUNT, Kind.IBAN):
+        return len(digits) in (15, 16) and digits[0] in "345"
+    return digits[0] in "3456" or (len(digits) > 14 and not _COMPACT_DATE.match(digits))
+
+
+def _by_registry(digits: str) -> str | None:
+    if len(digits) == 11:
+        if any(import_module(f"stdnum.{name}").is_valid(digits) for name in _ELEVEN_DIGIT_IDS):
+            return Kind.ID
+    if len(digits) not in range(10, 14) or digits.endswith("0000"):
+        return None
+    import phonenumbers
+
+    readings = [(digits, region) for region in _TEN_DIGIT_PHONES if len(digits) == 10]
+    readings += [(digits, "GB")] if digits.startswith("07") else []
+    readings += [(f"+{digits}", "")] if len(digits) > 10 and digits[0] in "135" else []
+    for number, region in readings:
+        try:
+            if phonenumbers.is_valid_number(phonenumbers.parse(number, region or None)):
+                return Kind.PHONE
+        except phonenumbers.NumberParseException:
+            continue
+    return None

@@ -1,0 +1,70 @@
+import re
+
+from baremo.domain.personal import Kind, Span
+from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+
+_PROVIDERS = vocabulary("gmail hotmail outlook yahoo icloud protonmail gmial gmai hotmai")
+_PROVIDER = any_of(_PROVIDERS)
+_ENDING = any_of("com cl es org net edu gov gob mx ar co pe br uk io us info")
+_FILE_ENDING = any_of("png jpg jpeg gif svg webp js css")
+_SPELLED_DOT = r"(?:[ ]?[(\[{<][ ]?(?:dot|punto)[ ]?[)\]}>][ ]?|[ ](?:dot|punto)[ ])"
+_DOT = rf"(?:{_SPELLED_DOT}|[ ]\.[ ]|\.)"
+_DASH = r"[ ](?:guion[ ]bajo|guion|underscore|dash|hyphen)[ ]"
+_LABEL = r"[^\W_][\w-]{0,62}+"
+_LOCAL = rf"(?<![\w+-])[\w+-]{{1,64}}+(?:(?:{_DOT}|{_DASH}|[ ](?=\d))[\w+-]{{1,64}}+){{0,5}}"
+_DOMAIN = rf"""(?:{_LABEL}(?:{_DOT}{_LABEL}){{0,3}}(?:{_DOT}|\.[ ]|[ ]\.){_ENDING}\b
+                 |{_PROVIDER}(?:[ ,]{{0,2}}{_ENDING})?\b)"""
+_AT_WORD = r"(?:[ ]?[(\[{<][ ]?(?:at|arroba|@|a)[ ]?[)\]}>][ ]?|[ ]?arroba[ ]?|[ ]aroba[ ]|_at_)"
+
+_WRITTEN = Pattern(
+    rf"""(?<![\w.+-])[.+-]*+(?P<value>\w[\w.+-]*+(?:'[\w.+-]{{1,64}}+)?@
+    (?:(?:{_LABEL}\.){{1,8}}(?!{_FILE_ENDING}\b)[^\W\d_]{{2,24}}(?![^\W\d_])|{_DOMAIN}
+      |{_LABEL},{_ENDING}\b))"""
+)
+_SPACED = Pattern(rf"{_LOCAL}(?:[ ]@[ ]|@[ ]|[ ]@(?={_PROVIDER}|{_LABEL}\.{_ENDING}\b)){_DOMAIN}")
+_SPELLED = Pattern(
+    rf"""{_LOCAL.replace("{1,64}+", "{1,64}?")}{_AT_WORD}
+    (?:{_DOMAIN}|{_LABEL}[ ]{_ENDING}\b|{_LABEL}(?:{_DOT}{_LABEL}){{1,3}})"""
+)
+# A plain "at" is also how one names a web site, so it takes a spelled dot or a mail provider.
+_PLAIN_AT = Pattern(
+    rf"""(?!(?:us|me|it|him|her|them|look|account|mail|email|online|is|available)[ ]at[ ])
+    {_LOCAL}[ ]at[ ]
+    (?:{_PROVIDER}(?:{_DOT}|[ ]){_ENDING}\b|{_LABEL}(?:{_SPELLED_DOT}{_LABEL}){{1,3}})"""
+)
+_WITHOUT_AT = Pattern(
+    rf"(?<![\w.+@-])(?!www\.|mail\.)\w[\w.+-]{{2,64}}?{_PROVIDER}\.{_ENDING}\b(?!/)"
+)
+_SPELLINGS = (
+    (Pattern(rf"{_AT_WORD}|[ ]at[ ]"), "@"),
+    (Pattern(rf"{_SPELLED_DOT}|,|[ ](?={_ENDING}$)"), "."),
+    (Pattern(r"[ ](?:guion[ ]bajo|underscore)[ ]"), "_"),
+    (Pattern(_DASH), "-"),
+)
+
+
+def find_emails(sight: Sight) -> list[Span]:
+    folded, words = sight.folded, sight.words
+    patterns = []
+    if "@" in folded:
+        patterns.append(_WRITTEN)
+        if " @" in folded or "@ " in folded:
+            patterns.append(_SPACED)
+    if "roba" in folded or "(@)" in folded or "(a)" in folded:
+        patterns.append(_SPELLED)
+    if "at" in words:
+        if any(mark in folded for mark in ("(at", "[at", "{at", "<at", "_at_", "( at", "[ at")):
+            patterns.append(_SPELLED)
+        if "dot" in words or "punto" in words or not _PROVIDERS.isdisjoint(words):
+            patterns.append(_PLAIN_AT)
+    if "mail." in folded:
+        patterns.append(_WITHOUT_AT)
+    return [span for pattern in patterns for span in pattern.spans(folded, Kind.EMAIL)]
+
+
+def as_address(folded: str) -> str:
+    """An address as it is normally written, however it was spelled out."""
+    if " " in folded or "," in folded or "@" not in folded:
+        for spelling, sign in _SPELLINGS:
+            folded = spelling.regex.sub(sign, folded)
+    return re.sub(r"\.\.+", ".", folded.replace(" ", ""))

@@ -1,0 +1,137 @@
+"""Long numbers: RUTs and other ids, phones, cards, accounts and IPv4 addresses.
+
+Shapes that speak for themselves are taken first, the harmless ones too. What is left is decided by
+the words around it and by check digits.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from baremo.domain.personal import Kind, Span
+from baremo.privacy.detectors.checksums import luhn_digit, rut_digit
+from baremo.privacy.detectors.cues import HARMLESS, MONEY, cue_of
+from baremo.privacy.detectors.digit_runs import find_in_runs, is_amount
+from baremo.privacy.detectors.sight import Pattern, Sight
+
+_LONG = re.compile(r"\d(?:\D{0,3}\d){4}")
+_START = r"(?<!\d)(?<!\d[.,-])"
+_END = r"(?!\d|[.,-]\d)"
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_NOT_PERSONAL_IPS = ("127.", "0.", "255.")
+_SHAPE = Pattern(
+    rf"""(?P<hash>\b[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}\b)
+    |(?P<international>(?<![\w+])\(?\+[ ]?\(?[1-9](?:[ .()-]{{0,3}}\d){{7,14}}(?!\d))
+    |{_START}(?:
+     (?P<cpf>\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d|(?:2[0347]|3[034])-\d\d\.?\d{{3}}\.?\d{{3}}-\d){_END}
+    |(?P<rut>\d{{1,3}}(?:[.,][ ]?\d{{3}}|[ ]?\d{{3}}){{2}}
+        (?:[ ]{{0,2}}(?:-{{1,2}}|guion|raya|dv:?)[ ]{{0,2}}[\dk]|[ ._/]?k))(?![^\W_]|[.,-]\d{{1,3}}\b(?![.]\d))
+    |(?P<ssn>\d{{3}}-\d\d-\d{{4}}){_END}
+    |(?P<ip>{_OCTET}(?:\.{_OCTET}){{3}})(?!\d|\.\d|-[\dk]\b)
+    |(?P<card>\d{{4}}(?P<gap>[ .-]|[ ]-[ ]|[ ][ ])
+        (?:\d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{4}}|\d{{6}}(?P=gap)\d{{4,5}})){_END}
+    |(?P<date>(?:[0-3]?\d(?P<mark>[/.-])[0-3]?\d(?P=mark)(?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d
+        |(?:19|20)\d\d[/.-][01]?\d[/.-][0-3]?\d){_END}|[0-2]?\d:[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)?(?!\d))
+    )"""
+)
+_VERSION = re.compile(
+    r"(?:\bv|\b(?:version|ver|build|release|firmware|app|seccion|section)\W{1,3})$"
+)
+
+
+def find_numbers(sight: Sight) -> list[Span]:
+    if sight.digits < 4 or not (_LONG.search(sight.folded) or sight.folded.count(".") > 2):
+        return []
+    spans = []
+    left = []
+    done = 0
+    for start, end, kind in _shapes(sight):
+        if kind != HARMLESS:
+            spans.append(Span(start, end, kind))
+        left += [sight.folded[done:start], "\0" * (end - start)]
+        done = end
+    return [*spans, *find_in_runs(sight, "".join([*left, sight.folded[done:]]))]
+
+
+def _shapes(sight: Sight) -> Iterator[Span]:
+    position = 0
+    while shape := _SHAPE.regex.search(sight.folded, position):
+        span = _JUDGES[shape.lastgroup or ""](sight, shape)
+        if span:
+            yield span
+        position = span.end if span else shape.start() + 1
+
+
+def _harmless(sight: Sight, shape: re.Match[str]) -> Span:
+    return Span(*shape.span(), HARMLESS)
+
+
+def _international(sight: Sight, shape: re.Match[str]) -> Span | None:
+    start, end = shape.span()
+    if re.fullmatch(r"\+ ?\d{1,3}(?:\.\d{3})+|\+\d+\.\d+", shape[0]):
+        return None
+    if chilean := re.match(r"\(?\+ ?\(?56(?:\D{0,3}\d){9}(?!\d)", shape[0]):
+        end = start + chilean.end()
+    if shape[0].startswith("(") and ")" not in sight.folded[start:end]:
+        start += 1
+    return Span(start, end, Kind.PHONE)
+
+
+def _national_id(sight: Sight, shape: re.Match[str]) -> Span | None:
+    harmless = shape.lastgroup == "ssn" and cue_of(sight, *shape.span()) == HARMLESS
+    return Span(*shape.span(), HARMLESS if harmless else Kind.ID)
+
+
+def _rut(sight: Sight, shape: re.Match[str]) -> Span | None:
+    """The shape is enough, even with a wrong check digit, unless it reads as a price or an order."""
+    written, cue = shape[0], cue_of(sight, *shape.span())
+    body = re.sub(r"\D", "", written[:-1])
+    valid = rut_digit(body) == written[-1]
+    tight = written[-2] == "-" and written[-3].isdigit()
+    if cue == Kind.RUT:
+        taken = True
+    elif cue == MONEY or is_amount(sight, shape.start(), shape.end()) or body.endswith("000"):
+        taken = tight and (valid or not (cue == MONEY or "$" in sight.before(shape.start(), 2)))
+    elif cue == HARMLESS:
+        taken = (valid and tight) or (tight and "." in written)
+    else:
+        taken = valid or len(body) < 9 or "." in written
+    kind = Kind.ID if cue == Kind.ID and (not valid or len(body) > 8) else Kind.RUT
+    return Span(*shape.span(), kind) if taken else None
+
+
+def _ip(sight: Sight, shape: re.Match[str]) -> Span | None:
+    if _VERSION.search(sight.before(shape.start(), 16)) or shape[0].startswith(_NOT_PERSONAL_IPS):
+        return _harmless(sight, shape)
+    named = not sight.words.isdisjoint(("ip", "ips", "dns", "host"))
+    if not named and re.fullmatch(r"\d{1,2}(?:\.\d{1,2}){3}", shape[0]) and shape[0][1] == ".":
+        return _harmless(sight, shape)
+    thousands = re.fullmatch(r"\d{1,3}(?:\.\d{3}){2}\.(?:\d|\d{3})", shape[0])
+    if (
+        thousands
+        and not named
+        and (cue_of(sight, *shape.span()) or is_amount(sight, *shape.span()))
+    ):
+        return None
+    return Span(*shape.span(), Kind.IP)
+
+
+def _card(sight: Sight, shape: re.Match[str]) -> Span | None:
+    digits = re.sub(r"\D", "", shape[0])
+    if re.match(r" \d{4}\b", sight.folded[shape.end() : shape.end() + 6]):
+        return None
+    years = all(group[:2] in ("19", "20") for group in re.findall("....", digits))
+    doubtful = years or cue_of(sight, *shape.span()) == HARMLESS
+    valid = luhn_digit(digits[:-1]) == digits[-1] and not years
+    return Span(*shape.span(), HARMLESS if doubtful and not valid else Kind.CARD)
+
+
+_JUDGES: dict[str, Callable[[Sight, re.Match[str]], Span | None]] = {
+    "hash": _harmless,
+    "international": _international,
+    "cpf": _national_id,
+    "rut": _rut,
+    "ssn": _national_id,
+    "ip": _ip,
+    "card": _card,
+    "date": _harmless,
+}

@@ -1,0 +1,104 @@
+"""Handles, IPv6 addresses, and what URLs and named fields say about a person."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+
+from baremo.domain.personal import Kind, Span
+from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+
+_NOT_HANDLES = any_of(
+    """media import param property override return returns staticmethod classmethod dataclass
+    keyframes type context id here channel everyone todos all timestamp"""
+)
+_HANDLE = Pattern(
+    rf"(?<![\w@.+-])@(?!{_NOT_HANDLES}\b|\d+(?:am|pm|h|hrs)?\b)\w{{2,30}}+(?:\.\w{{1,30}}+){{0,3}}+(?![(@]|/\w)"
+)
+_ACCOUNTS = vocabulary(
+    "usuario user username instagram insta ig twitter tiktok telegram skype nick"
+)
+_CUED_HANDLE = Pattern(
+    rf"""\b{any_of(_ACCOUNTS)}(?:[ ]name)?(?:[ ](?:es|is)[ ]|["']?[ ]?:[ ]?["']?|[ ])
+    (?P<value>[a-z]{{2,30}}+(?:[._][a-z\d]|\d)[\w]{{0,30}}+(?:\.\w{{1,30}}+)?)(?![@(/])"""
+)
+_IPV6 = Pattern(r"(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}(?![\w:])")
+_CREDENTIALS = Pattern(r"://(?P<value>[^\s/:@]{1,100}+:[^\s/@]{1,200}+)@")
+_PROFILE = Pattern(
+    rf"""(?:\b(?:(?:instagram|facebook|fb|twitter|x|tiktok|linkedin)\.com/(?:in/)?|(?:t|m|paypal)\.me/)
+      |/(?:users?|usuarios?|clientes?|customers?|profiles?|perfil|people|pacientes?|patients?)/)
+    (?!{any_of("p reel share company watch search login new me edit settings help ayuda")}\b)
+    (?P<value>@?[\w][\w.-]{{1,80}}+)(?<!\.)"""
+)
+_FIELDS = {
+    Kind.NAME: """firstname lastname fullname surname givenname familyname middlename nombres apellido
+        apellidos apellidopaterno apellidomaterno nombrecompleto nombrecliente customername
+        clientname titular cardholder fname lname""",
+    Kind.ADDRESS: "streetaddress homeaddress shippingaddress billingaddress domicilio",
+    Kind.HANDLE: "username",
+}
+# In running text these are everyday words; in a query string they name a person's data.
+_PARAMETERS = {
+    Kind.NAME: "name nombre cliente customer",
+    Kind.HANDLE: "user usuario login userid uid customerid clientid idcliente",
+    Kind.EMAIL: "email mail correo",
+    Kind.RUT: "rut run",
+    Kind.ID: "dni cedula cpf curp ssn documento",
+    Kind.PHONE: "phone tel telefono fono celular mobile",
+    Kind.ADDRESS: "address direccion street calle lat lon lng latitude longitude",
+    Kind.BIRTH_DATE: "dob birthdate nacimiento",
+    Kind.SECRET: "key auth session sessionid sid jsessionid sig signature accesstoken",
+}
+_FIELD_KINDS = {name: kind for kind, names in _FIELDS.items() for name in names.split()}
+_PARAMETER_KINDS = _FIELD_KINDS | {
+    name: kind for kind, names in _PARAMETERS.items() for name in names.split()
+}
+_PARAMETER = Pattern(
+    r"""[?&;](?P<name>[a-z_-]{2,30}+)=
+    (?P<value>[^\s&\#"'<>]{1,200}?(?:[ ][^\s&\#"'<>=]{1,40}){1,4}(?=&\w)|[^\s&\#"'<>]{1,200}+)"""
+)
+_FIELD = Pattern(
+    r"""(?:"|^)(?P<name>[a-z_ -]{5,20}+)(?:"[ ]?:[ ]?"|:[ ](?=[^\n,.:]{1,60}$))(?P<value>[^"\n]{1,100}+)"""
+)
+
+
+def find_online(sight: Sight) -> list[Span]:
+    folded = sight.folded
+    spans: list[Span] = []
+    if "@" in folded:
+        spans += _CREDENTIALS.spans(folded, Kind.SECRET)
+        spans += _HANDLE.spans(folded, Kind.HANDLE)
+    if not _ACCOUNTS.isdisjoint(sight.words):
+        spans += _CUED_HANDLE.spans(folded, Kind.HANDLE)
+    if "/" in folded:
+        spans += (span for span in _PROFILE.spans(folded, Kind.HANDLE) if _is_profile(sight, span))
+    if "=" in folded:
+        spans += _named(_PARAMETER, folded, _PARAMETER_KINDS)
+    if ":" in folded:
+        spans += _named(_FIELD, folded, _FIELD_KINDS)
+        if "::" in folded or folded.count(":") >= 7:
+            spans += (span for span in _IPV6.spans(folded, Kind.IP) if _is_ipv6(folded, span))
+    return spans
+
+
+def _named(pattern: Pattern, folded: str, kinds: dict[str, Kind]) -> Iterator[Span]:
+    for match in pattern.regex.finditer(folded):
+        kind = kinds.get(re.sub(r"[_ -]", "", match["name"]))
+        value = match["value"].rstrip(".,;)")
+        if kind and value and value[0] not in "{[$":
+            yield Span(match.start("value"), match.start("value") + len(value), kind)
+
+
+def _is_profile(sight: Sight, span: Span) -> bool:
+    """After `/clientes/`, a plain word is a page of the site."""
+    social = sight.before(span.start, 8).endswith((".com/", ".me/", "/in/"))
+    written = sight.folded[span.start : span.end]
+    return social or bool(re.search(r"[\d._]", re.sub(r"\.(?:html?|php|aspx?|json)$", "", written)))
+
+
+def _is_ipv6(folded: str, span: Span) -> bool:
+    written = folded[span.start : span.end]
+    try:
+        ipaddress.IPv6Address(written)
+    except ValueError:
+        return False
+    return len(written) > 6 and any(sign.isdigit() for sign in written)

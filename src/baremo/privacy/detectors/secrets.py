@@ -1,0 +1,92 @@
+"""API keys, tokens, passwords and one-time codes."""
+
+import re
+from collections.abc import Iterator
+
+from baremo.domain.personal import Kind, Span
+from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+
+_SHORTEST_KEY = 16
+_KEY = Pattern(
+    r"""(?<![A-Za-z0-9_-])(?:
+     (?:sk|pk|rk|gsk|xai|pplx|hf|npm|pypi|glpat|gh[pousr]|github_pat|xox[abeprs]|xapp|whsec|shpat
+        |dop_v1|lsv2|r8|nvapi|APP_USR)[-_](?=[\w-]{0,80}[\dA-Z])[\w-]{14,}+
+    |(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}+|ya29\.[\w.-]{20,}+|SG\.[\w-]{16,}+\.[\w-]{16,}+
+    |eyJ[\w-]{8,}+\.[\w-]{4,}+(?:\.[\w-]*+)?|\d{8,10}:AA[\w-]{30,}+)"""
+)
+_RANDOM = Pattern(r"(?<![A-Za-z0-9+_-])[A-Za-z0-9+_-]{32,}+={0,2}")
+_CHANGE_OF_CLASS = re.compile(r"[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)")
+_PRIVATE_KEY = Pattern(
+    r"-----BEGIN[A-Z ]{0,20}PRIVATE[ ]KEY[A-Z ]{0,8}-----(?:[^-]|-(?!----))*+(?:-----END[A-Z ]{0,40}-----)?"
+)
+_AUTHORIZATION = Pattern(
+    r"\b(?:[Bb]earer|BEARER|Basic)[ ](?P<value>(?=[\w.~+/-]{1,40}[\dA-Z=])[\w.~+/-]{12,}+={0,2})"
+)
+_CUES = vocabulary(
+    """password passwd pwd pass passcode passphrase contrasena contrasenia clave claveunica pin
+    pinpass cvv cvc otp token secret secreto apikey accesstoken key senha verificacion verification
+    seguridad security authorization"""
+)
+_NEEDING_A_WORD_BEFORE = vocabulary("key verificacion verification seguridad security")
+_LINKS = any_of(
+    """es era sera is was de del la el mi my the for to nueva new actual current unica secreta
+    temporal provisoria dinamica internet acceso cuenta account tarjeta card banco wifi cajero app
+    web correo por quedo como seria code a"""
+)
+_CUED = Pattern(
+    rf"""(?<![a-z])(?<!palabra[ ])
+    (?:{any_of(_CUES - _NEEDING_A_WORD_BEFORE)}2?|(?:api|access|secret|private|license)[ _-]?key
+       |codigo[ ]de[ ](?:verificacion|seguridad|acceso)|(?:verification|security|access)[ ]code)
+    (?P<links>(?:[ ]{_LINKS}){{0,5}})
+    (?P<mark>["'*]{{0,2}}[ ]?[:=][ *]{{0,4}}["'`]?|[ ]["'`]?)(?P<value>[^\s"'`,;<>]{{3,200}}+)"""
+)
+_NOT_A_SECRET = re.compile(
+    r"[\[{$<(].*|[*x•.]+|https?://.*|[a-z]?\d{1,2}(?:[-/.:]\d{1,4})+|\d+[a-z]{1,2}|null|none|true|false"
+)
+
+
+def find_secrets(sight: Sight) -> list[Span]:
+    spans: list[Span] = []
+    if not _CUES.isdisjoint(sight.words):
+        spans += _cued(sight)
+        if "-----BEGIN" in sight.text:
+            spans += _PRIVATE_KEY.spans(sight.text, Kind.SECRET)
+    if "bearer" in sight.words or "basic" in sight.words:
+        spans += _AUTHORIZATION.spans(sight.text, Kind.SECRET)
+    if max(map(len, sight.text.split()), default=0) >= _SHORTEST_KEY:
+        spans += _KEY.spans(sight.text, Kind.SECRET)
+        spans += (
+            span for span in _RANDOM.spans(sight.text, Kind.SECRET) if _is_random(sight, span)
+        )
+    return spans
+
+
+def _is_random(sight: Sight, span: Span) -> bool:
+    """Mixed case and digits that change all the time, unlike a hash, a slug or a class name."""
+    written = sight.text[span.start : span.end]
+    mixed = not (written.islower() or written.isupper() or written.isalpha())
+    return mixed and len(_CHANGE_OF_CLASS.findall(written)) >= len(written) / 4
+
+
+def _cued(sight: Sight) -> Iterator[Span]:
+    position = 0
+    while match := _CUED.regex.search(sight.folded, position):
+        start = match.start("value")
+        value = sight.text[start : match.end()].rstrip(".?)}]")
+        value = re.split(r"&(?=\w+=)", value)[0]
+        if _is_secret(value, match):
+            yield Span(start, start + len(value), Kind.SECRET)
+            position = start + len(value)
+        else:
+            position = start
+
+
+def _is_secret(value: str, cued: re.Match[str]) -> bool:
+    """`mi clave es gato123` gives one away, and `mi clave es incorrecta` does not."""
+    if len(value) < 3 or _NOT_A_SECRET.fullmatch(value.lower()):
+        return False
+    if value.isdigit():
+        return len(value) > 3 or cued[0].startswith(("cv", "codigo", "security"))
+    unwordly = re.search(r"\d|[a-z][A-Z]|\w[@#$%&*!_+]+\w", value)
+    assigned = cued["mark"].strip() == "=" or (cued["mark"][-1] in "\"'" and ":" in cued["mark"])
+    return bool(unwordly and len(value) > 3) or assigned

@@ -1,0 +1,52 @@
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from baremo.domain.personal import Span
+from baremo.privacy.decoding import Reading
+
+_ASCII_LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))
+_NOT_DIGITS = bytes(code for code in range(256) if not 48 <= code <= 57)
+
+
+class Sight:
+    """A text with the cheap facts that let a detector skip it: its words, and how many digits."""
+
+    __slots__ = ("digits", "folded", "text", "words")
+
+    def __init__(self, reading: Reading) -> None:
+        self.text = reading.text
+        self.folded = reading.folded
+        plain = reading.folded.encode("ascii", "replace")
+        self.words = set(plain.translate(_ASCII_LETTERS_ONLY).decode().split())
+        self.digits = len(plain.translate(None, _NOT_DIGITS))
+
+    def before(self, position: int, width: int = 60) -> str:
+        return self.folded[max(0, position - width) : position]
+
+
+class Pattern:
+    """A verbose regular expression, compiled when first needed: most runs need few of them."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self._source, re.VERBOSE)
+
+    def spans(self, text: str, kind: str) -> Iterator[Span]:
+        """Each match, or its group `value` if it has one."""
+        part = self.regex.groupindex.get("value", 0)
+        return (Span(*match.span(part), kind) for match in self.regex.finditer(text))
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def any_of(words: frozenset[str] | str) -> str:
+    """A regular expression for any of these words, in which _ stands for a space."""
+    listed = words.split() if isinstance(words, str) else words
+    longest_first = sorted(listed, key=lambda word: (-len(word), word))
+    return "(?:" + "|".join(word.replace("_", "[ ]") for word in longest_first) + ")"

@@ -1,0 +1,112 @@
+"""Every text of a case or an answer. A field left out here is neither masked, guarded nor filled."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall
+from baremo.domain.cases import Case, Check, CheckKind, Message
+
+T = TypeVar("T")
+# Takes a text and the key that it is under in structured data, if any, and gives the new text.
+Change = Callable[[str, str], str]
+KEY = "\0key"
+_TEXTLESS_CHECKS = (CheckKind.MAX_SECONDS, CheckKind.NO_PERSONAL_DATA)
+
+
+def fields_of(record: T, changed: Callable[[T, Change], object]) -> list[tuple[str, str]]:
+    fields = []
+
+    def note(text: str, key: str) -> str:
+        fields.append((text, key))
+        return text
+
+    changed(record, note)
+    return fields
+
+
+def with_cue(text: str, key: str) -> str:
+    """A value is read after its key, since `{"rut": 12345678}` says what the number is."""
+    return f"{key.replace('_', ' ')}: {text}" if key and key != KEY else text
+
+
+def changed_data(value: Any, change: Change, key: str = "") -> Any:
+    """JSON-like data. A number or a date that does not change keeps its type."""
+    if isinstance(value, dict):
+        return _changed_table(value, change)
+    if isinstance(value, list | tuple):
+        return type(value)(changed_data(item, change, key) for item in value)
+    if value is None or isinstance(value, bool):
+        return value
+    text = change(str(value), key)
+    return value if text == str(value) else text
+
+
+def _changed_table(table: dict[Any, Any], change: Change) -> dict[Any, Any]:
+    return {
+        changed_data(key, change, KEY): changed_data(value, change, str(key))
+        for key, value in table.items()
+    }
+
+
+def changed_case(case: Case, change: Change) -> Case:
+    def data(value: Any) -> Any:
+        return changed_data(value, change) if value else value
+
+    return replace(
+        case,
+        input=change(case.input, "")
+        if isinstance(case.input, str)
+        else tuple(Message(turn.role, change(turn.content, "")) for turn in case.input),
+        vars=data(case.vars),
+        expected=data(case.expected),
+        criteria=data(case.criteria),
+        context=data(case.context),
+        checks=tuple(
+            check if check.kind in _TEXTLESS_CHECKS else Check(check.kind, data(check.value))
+            for check in case.checks
+        ),
+        tool_results=data(case.tool_results),
+        answer=data(case.answer),
+        bad_answer=data(case.bad_answer),
+        ticket=case.ticket and change(case.ticket, "ticket"),
+        tags=tuple(change(tag, KEY) for tag in case.tags),
+    )
+
+
+def changed_answer(answer: Answer, change: Change) -> Answer:
+    return replace(
+        answer,
+        text=change(answer.text, ""),
+        context=tuple(change(passage, "") for passage in answer.context),
+        tool_calls=tuple(
+            ToolCall(
+                change(call.name, KEY),
+                changed_data(call.arguments, change),
+                changed_data(call.result, change),
+            )
+            for call in answer.tool_calls
+        ),
+        model=answer.model and change(answer.model, KEY),
+    )
+
+
+def changed_remarks(scored: ScoredAnswer, change: Change) -> ScoredAnswer:
+    """What was said about an answer: explanations, reasons, and why something is missing."""
+
+    def remark(score: Score | Missing) -> Score | Missing:
+        if isinstance(score, Missing):
+            return replace(score, cause=change(score.cause, ""))
+        return replace(score, explanation=change(score.explanation, ""))
+
+    answer = scored.answer
+    if isinstance(answer, Missing):
+        answer = replace(answer, cause=change(answer.cause, ""))
+    return ScoredAnswer(
+        scored.case_id,
+        scored.repeat,
+        answer,
+        tuple(replace(check, explanation=change(check.explanation, "")) for check in scored.checks),
+        {metric: remark(score) for metric, score in scored.scores.items()},
+        tuple(replace(one, reason=change(one.reason, "")) for one in scored.overrules),
+    )

@@ -1,0 +1,109 @@
+"""Placeholders would confuse a target, so it is given values that belong to nobody."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from baremo.config.environment import resolve
+from baremo.config.privacy import PrivacyConfig
+from baremo.domain.cases import Case, Check, CheckKind
+from baremo.domain.personal import Kind
+from baremo.privacy.detectors.checksums import dni_letter, iban_remainder, luhn_digit, rut_digit
+from baremo.privacy.fields import changed_case, fields_of
+from baremo.privacy.placeholders import PLACEHOLDER
+
+_GIVEN_NAMES = ("Camila", "Andrés", "Daniela", "Felipe", "Javiera", "Tomás", "Isabel", "Martín")
+_SURNAMES = ("Ejemplar", "Ficticio", "Inventado", "Supuesto")
+_TEST_CARDS = ("4111111111111111", "5555555555554444", "4242424242424242", "4012888888881881")
+_PLACEHOLDER_IN_REGEX = re.compile(r"\\?(\[[A-Z_]{1,60}_[0-9]{1,6})\\?\]")
+
+
+class Filling(NamedTuple):
+    placeholder: str
+    kind: str
+    value: str
+
+
+def fill_placeholders(case: Case, config: PrivacyConfig) -> Case:
+    texts = [text.replace("\\]", "]") for text, _ in fields_of(case, changed_case)]
+    values = {filling.placeholder: filling.value for filling in fillings(texts, config)}
+    if not values:
+        return case
+    filled = changed_case(
+        case, lambda text, _: PLACEHOLDER.sub(lambda held: values.get(held[0], held[0]), text)
+    )
+    checks = tuple(
+        _filled_regex(written, values) if written.kind is CheckKind.REGEX else check
+        for written, check in zip(case.checks, filled.checks, strict=True)
+    )
+    return replace(filled, checks=checks, tags=case.tags, ticket=case.ticket)
+
+
+def _filled_regex(check: Check, values: dict[str, str]) -> Check:
+    def literal(held: re.Match[str]) -> str:
+        value = values.get(f"{held[1]}]")
+        return held[0] if value is None else re.escape(value)
+
+    return Check(check.kind, _PLACEHOLDER_IN_REGEX.sub(literal, check.value))
+
+
+def fillings(texts: Iterable[str], config: PrivacyConfig) -> list[Filling]:
+    """The value for each placeholder. A user's own kind has one only if the config gives it."""
+    held = {
+        match[0]: match for text in texts if "[" in text for match in PLACEHOLDER.finditer(text)
+    }
+    filled = []
+    for placeholder, match in held.items():
+        kind, number = match[1], int(match[2])
+        if number <= len(own := config.test_values.get(kind, ())):
+            filled.append(Filling(placeholder, kind, resolve(own[number - 1])))
+        elif kind in _STAND_INS:
+            filled.append(Filling(placeholder, kind, _STAND_INS[kind](number)))
+    return filled
+
+
+def _name(number: int) -> str:
+    turn, given = divmod(number - 1, len(_GIVEN_NAMES))
+    return f"{_GIVEN_NAMES[given]} {_SURNAMES[(given + turn) % len(_SURNAMES)]}"
+
+
+def _rut(number: int) -> str:
+    body = 39_999_000 + number % 1000
+    return f"{body:,}".replace(",", ".") + f"-{rut_digit(str(body)).upper()}"
+
+
+def _dni(number: int) -> str:
+    body = 99_999_000 + number % 1000
+    return f"{body}{dni_letter(body).upper()}"
+
+
+def _card(number: int) -> str:
+    body = f"411111111110{number % 1000:03}"
+    digits = _TEST_CARDS[number - 1] if number <= len(_TEST_CARDS) else body + luhn_digit(body)
+    return " ".join(re.findall("....", digits))
+
+
+def _iban(number: int) -> str:
+    account = f"00000000{number:010}"
+    return f"DE{98 - iban_remainder(f'de00{account}'):02}{account}"
+
+
+_STAND_INS: dict[str, Callable[[int], str]] = {
+    Kind.NAME: _name,
+    Kind.RUT: _rut,
+    Kind.ID: _dni,
+    Kind.PASSPORT: lambda number: f"ZZ{number:07}",
+    Kind.EMAIL: lambda number: f"persona{number}@example.com",
+    Kind.PHONE: lambda number: f"+56 9 0000 {number % 10_000:04}",
+    Kind.CARD: _card,
+    Kind.IBAN: _iban,
+    Kind.ACCOUNT: lambda number: f"{number:012}",
+    Kind.ADDRESS: lambda number: f"Calle Ficticia {100 + number}",
+    Kind.PLATE: lambda number: f"ZZZZ-{number % 100:02}",
+    Kind.HANDLE: lambda number: f"@usuario_de_ejemplo_{number}",
+    Kind.IP: lambda number: f"192.0.2.{number % 255}",
+    Kind.BIRTH_DATE: lambda number: f"{date(1990, 1, 14) + timedelta(number):%d/%m/%Y}",
+    Kind.SECRET: lambda number: f"clave-de-prueba-{number:04}",
+}

@@ -1,0 +1,47 @@
+"""Every kind of personal data but names: what rules can find without a model."""
+
+from collections.abc import Iterator
+
+from baremo.config.privacy import PrivacyConfig, linear_pattern
+from baremo.domain.personal import Span
+from baremo.privacy.decoding import Reading
+from baremo.privacy.detectors.addresses import find_addresses
+from baremo.privacy.detectors.births import find_birth_dates
+from baremo.privacy.detectors.codes import find_codes
+from baremo.privacy.detectors.emails import find_emails
+from baremo.privacy.detectors.numbers import find_numbers
+from baremo.privacy.detectors.online import find_online
+from baremo.privacy.detectors.secrets import find_secrets
+from baremo.privacy.detectors.sight import Sight
+
+# Where two find the very same stretch, the earlier gives the kind.
+_DETECTORS = (
+    find_emails,
+    find_birth_dates,
+    find_codes,
+    find_numbers,
+    find_secrets,
+    find_addresses,
+    find_online,
+)
+
+
+class Identifiers:
+    def __init__(self, config: PrivacyConfig) -> None:
+        self._patterns = {kind: linear_pattern(text) for kind, text in config.patterns.items()}
+
+    def find(self, reading: Reading) -> list[Span]:
+        """In no order, and perhaps overlapping."""
+        sight = Sight(reading)
+        found = list(self._by_users_patterns(reading.text)) if self._patterns else []
+        for detector in _DETECTORS:
+            found += detector(sight)
+        return found
+
+    def _by_users_patterns(self, text: str) -> Iterator[Span]:
+        for kind, pattern in self._patterns.items():
+            part = pattern.groupindex.get("value", 0)
+            for match in pattern.finditer(text):
+                start, end = match.span(part)
+                if start < end:
+                    yield Span(start, end, kind)

@@ -1,0 +1,17 @@
+from baremo.domain.answers import Answer
+from baremo.domain.cases import Case
+from baremo.domain.personal import Kind
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.fields import changed_data, fields_of
+from baremo.privacy.holdings import Holdings
+
+
+def leaked_kinds(anonymizer: Anonymizer, case: Case, answer: Answer) -> list[str]:
+    """The kinds of identifier in the answer that are not in the case's input or vars, nor allowed."""
+    spans = [span for span in anonymizer.identifiers(answer.text) if span.kind != Kind.NAME]
+    if not spans:
+        return []
+    given = [message.content for message in case.messages]
+    given += [text for text, _ in fields_of(case.vars, changed_data)]
+    (leaked,) = Holdings(given).absent([answer.text], [spans])
+    return sorted({str(span.kind) for span in leaked})

@@ -1,0 +1,111 @@
+"""Masks whole cases and answers, for the store and for an external judge."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
+
+from baremo.config.environment import without_secrets
+from baremo.domain.answers import Answer, ScoredAnswer
+from baremo.domain.cases import Case
+from baremo.domain.personal import Kind, Span
+from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
+from baremo.privacy.fields import (
+    KEY,
+    Change,
+    changed_answer,
+    changed_case,
+    changed_data,
+    changed_remarks,
+    fields_of,
+    with_cue,
+)
+from baremo.privacy.fill import fillings
+from baremo.privacy.guard import refuse_identifying_ids
+from baremo.privacy.holdings import Holdings
+from baremo.privacy.placeholders import Numbering
+from baremo.privacy.values import value_of
+
+T = TypeVar("T")
+
+
+def mask_cases(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Case]:
+    refuse_identifying_ids(anonymizer, cases)
+    parts = [_Part(case, changed_case) for case in cases if not case.synthetic]
+    found = anonymizer.find([Conversation(part.texts) for part in parts])
+    masked = (part.masked(spans, Numbering()) for part, spans in zip(parts, found, strict=True))
+    return [case if case.synthetic else next(masked) for case in cases]
+
+
+async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) -> ScoredAnswer:
+    """Given the case before it was filled, filled values turn back into its placeholders."""
+    remarks = _Part(scored, changed_remarks)
+    if not isinstance(scored.answer, Answer):
+        _, (masked,) = await _mask(anonymizer, case, [remarks])
+        return masked  # type: ignore[no-any-return]
+    parts: list[_Part[Any]] = [_Part(scored.answer, changed_answer), remarks]
+    _, (answer, masked) = await _mask(anonymizer, case, parts)
+    return masked if answer is scored.answer else replace(masked, answer=answer)  # type: ignore[no-any-return]
+
+
+async def mask_for_judge(
+    anonymizer: Anonymizer, case: Case, answer: Answer, extra: Sequence[str] = ()
+) -> tuple[Case, Answer, list[str]]:
+    """One placeholder for one value throughout, so that answer and reference stay comparable."""
+    parts: list[_Part[Any]] = [_Part(answer, changed_answer), _Part(list(extra), changed_data)]
+    case, (answer, texts) = await _mask(anonymizer, case, parts)
+    return case, answer, texts
+
+
+async def _mask(
+    anonymizer: Anonymizer, case: Case, parts: "Sequence[_Part[Any]]"
+) -> tuple[Case, list[Any]]:
+    own = _Part(case, changed_case)
+    filled = fillings(own.texts, anonymizer.config)
+    texts = [text for part in parts for text in part.texts]
+    known = [(filling.kind, filling.value) for filling in filled]
+    if case.synthetic:
+        found = await anonymizer.find_aside(Conversation(texts, known))
+        found = [[] for _ in own.texts] + (
+            Holdings(own.texts).absent(texts, found) if any(found) else found
+        )
+    else:
+        found = await anonymizer.find_aside(Conversation([*own.texts, *texts], known))
+    numbering = Numbering()
+    for placeholder, kind, value in filled:
+        numbering.give(kind, value_of(kind, value), placeholder)
+    records = []
+    for part in (own, *parts):
+        records.append(part.masked(found[: len(part.texts)], numbering))
+        found = found[len(part.texts) :]
+    return records[0], records[1:]
+
+
+class _Part(Generic[T]):
+    """A record, and its texts as they are searched."""
+
+    def __init__(self, record: T, changed: Callable[[T, Change], T]) -> None:
+        self._record = record
+        self._changed = changed
+        written = fields_of(record, changed)
+        self._fields = [(without_secrets(text), key) for text, key in written]
+        self._held_secrets = self._fields != written
+        self.texts = [with_cue(text, key) for text, key in self._fields]
+
+    def masked(self, found: Found, numbering: Numbering) -> T:
+        numbering.reserve(self.texts)
+        if not any(found) and not self._held_secrets:
+            return self._record
+        masked = (
+            numbering.masked(text, _in_value(spans, len(cued) - len(text), key))
+            for (text, key), cued, spans in zip(self._fields, self.texts, found, strict=True)
+        )
+        return self._changed(self._record, lambda text, key: next(masked))
+
+
+def _in_value(spans: Sequence[Span], cue_length: int, key: str) -> list[Span]:
+    """Keys, tags and the names of tools and models are labels: they often only look like names."""
+    return [
+        Span(max(0, start - cue_length), end - cue_length, kind)
+        for start, end, kind in spans
+        if end > cue_length and not (key == KEY and kind == Kind.NAME)
+    ]

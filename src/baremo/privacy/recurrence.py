@@ -1,0 +1,72 @@
+"""What was found once in a conversation is personal wherever it recurs, with or without a cue."""
+
+from collections.abc import Iterable, Iterator
+
+from baremo.domain.personal import Kind, Span
+from baremo.privacy.decoding import Reading
+from baremo.privacy.values import WORD, words
+
+_SHORTEST_NAME = 3
+_SHORTEST_VALUE = 6
+_MOST_WORDS = 12
+_PARTICLES = frozenset("del las los van von der den dos das san the and don dona mrs".split())
+# Names that are everyday words recur only with a capital: Luz may ask about "la cuenta de luz".
+_EVERYDAY = frozenset(
+    """alba amparo angel aurora blanca blanco bravo calle campos cano carrera casas castillo clara
+    consuelo cortes costa cruz cuevas delgado diaz dolores domingo esperanza estrella flor flores
+    franco fuentes gloria guerra julio lagos leal leon luna luz mar marco marcos mayo mesa mora
+    moreno nieves palma paloma parra paz pena perla pia pilar pinto plaza prado ramos real reyes
+    rico rios roca rojas rosa rosas rubio salas santa santo santos serrano sierra sol soledad
+    toro torres valle vega vera victoria villa abril april august bill black brown chase cook day
+    drew faith frank grace grant green hall hill hope jack joy june king long mark may miles pat
+    price ray rich rob rose sue white will wood young""".split()
+)
+
+
+class Known:
+    """The values found so far, by their words."""
+
+    def __init__(self, values: Iterable[tuple[str, str]]) -> None:
+        self._kinds: dict[tuple[str, ...], str] = {}
+        self._lengths: dict[str, set[int]] = {}
+        for kind, written in values:
+            self.add(kind, written)
+
+    def add(self, kind: str, written: str) -> None:
+        parts = words(written)
+        if kind == Kind.NAME:
+            for part in parts:
+                if len(part) >= _SHORTEST_NAME and part.isalpha() and part not in _PARTICLES:
+                    self._add((part,), kind)
+        whole = "".join(parts)
+        if len(whole) >= _SHORTEST_VALUE and len(parts) <= _MOST_WORDS:
+            self._add(tuple(parts), kind)
+            self._add((whole,), kind)
+
+    def _add(self, parts: tuple[str, ...], kind: str) -> None:
+        self._kinds.setdefault(parts, kind)
+        self._lengths.setdefault(parts[0], set()).add(len(parts))
+
+    def find(self, reading: Reading) -> list[Span]:
+        if self._lengths.keys().isdisjoint(WORD.findall(reading.folded)):
+            return []
+        spans: list[Span] = []
+        for span in self._occurrences(reading):
+            last = spans[-1] if spans else None
+            names = last and last.kind == span.kind == Kind.NAME
+            if last and names and reading.text[last.end : span.start] in (" ", "-"):
+                spans[-1] = last._replace(end=span.end)
+            else:
+                spans.append(span)
+        return spans
+
+    def _occurrences(self, reading: Reading) -> Iterator[Span]:
+        found = list(WORD.finditer(reading.folded))
+        for index, first in enumerate(found):
+            for length in sorted(self._lengths.get(first[0], ()), reverse=True):
+                run = found[index : index + length]
+                kind = self._kinds.get(tuple(word[0] for word in run))
+                everyday = len(run) == 1 and first[0] in _EVERYDAY
+                if kind and not (everyday and reading.text[first.start()].islower()):
+                    yield Span(first.start(), run[-1].end(), kind)
+                    break
