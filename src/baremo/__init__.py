@@ -1,8 +1,13 @@
 """baremo: the regression suite for AI features."""
 
 import os
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from baremo.api import BaremoError, Result, assert_go, run
 
 __version__ = "0.1.0"
+__all__ = ["BaremoError", "Result", "assert_go", "run"]
 
 # Dependencies read these when they are imported, so they are set before any of them is.
 for _name, _value in {
@@ -15,3 +20,12 @@ for _name, _value in {
     "DO_NOT_TRACK": "1",
 }.items():
     os.environ.setdefault(_name, _value)
+
+
+def __getattr__(name: str) -> Any:
+    # On demand, so that the command line starts without the pipeline.
+    if name in __all__:
+        from baremo import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'baremo' has no attribute '{name}'")

@@ -87,8 +87,9 @@ class Case:
     def fingerprint(self) -> str:
         """Of what is asked and how it is judged; take it from a masked case.
 
-        A recorded `answer` is left out, since it belongs to the target.
+        A recorded answer and its context are left out, since they belong to the target.
         """
         asked = [self.input, self.vars, self.tool_results]
-        judged = [self.expected, self.criteria, self.context, self.source, self.critical]
+        context = self.context if self.answer is None else ()
+        judged = [self.expected, self.criteria, context, self.source, self.critical]
         return fingerprint([*asked, *judged, self.checks])

@@ -1,4 +1,5 @@
 import hashlib
+import hmac
 
 import orjson
 
@@ -10,3 +11,8 @@ def fingerprint(value: object) -> str:
     """
     plain = orjson.loads(orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS))
     return hashlib.sha256(orjson.dumps(plain, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
+
+
+def keyed_hash(key: bytes, text: str) -> str:
+    """An id for personal text, which cannot be found by guessing without the store's key."""
+    return hmac.digest(key, text.encode("utf-8", "replace"), "sha256")[:12].hex()

@@ -70,6 +70,12 @@ def whole_runs(store: Store) -> Iterator[dict[str, Any]]:
             yield row
 
 
+def has_lost_cases(store: Store, run: Run) -> bool:
+    """Whether erasure has taken cases from it since it was decided."""
+    (row,) = _rows(store, RUNS, commits_of(store, run.run_id)[:1])
+    return bool(row["cases"] != len(run.cases))
+
+
 def bug_statuses(store: Store, run_id: str) -> dict[str, BugStatus]:
     results = _rows(store, CASE_RESULTS, commits_of(store, run_id)[-1:])
     return {row["case_id"]: BugStatus(row["bug"]) for row in results if row["bug"]}

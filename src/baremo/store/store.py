@@ -1,4 +1,3 @@
-import hmac
 import os
 import secrets
 import shutil
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baremo.domain.errors import StoreError
-from baremo.domain.fingerprints import fingerprint
+from baremo.domain.fingerprints import fingerprint, keyed_hash
 from baremo.store import views
 from baremo.store.disk import parquet, replace_synced, sync_folder, write_synced, writing
 from baremo.store.table import Rows, Table, all_tables
@@ -153,8 +152,7 @@ class Store:
             yield connection
 
     def keyed_hash(self, text: str) -> str:
-        """An id for personal text, which cannot be found by guessing without the store's key."""
-        return hmac.digest(self.key, text.encode("utf-8", "replace"), "sha256")[:12].hex()
+        return keyed_hash(self.key, text)
 
     @cached_property
     def key(self) -> bytes:

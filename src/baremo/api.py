@@ -1,0 +1,79 @@
+"""baremo from Python, so that a pytest test can gate a release. This module is the public API."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from baremo.config.project import load_project
+from baremo.domain.errors import BaremoError
+from baremo.domain.run_json import run_document, to_json
+from baremo.pipeline.run import run as run_pipeline
+
+__all__ = ["BaremoError", "Result", "assert_go", "run"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """A run. `json` is what `baremo run --json` prints; `verdict` is None if it was stopped."""
+
+    run_id: str
+    verdict: str | None
+    reasons: list[str]
+    mean: float | None
+    overall: float | None
+    pass_rate: float | None
+    missing: int
+    exit_code: int
+    json: dict[str, Any] = field(repr=False)
+
+    def __bool__(self) -> bool:
+        """True only for Go, so that `assert baremo.run()` is no false Go."""
+        return self.verdict == "go"
+
+
+def run(
+    project: str | Path | None = None,
+    *,
+    baseline: str | Path | None = None,
+    if_changed: bool = False,
+    cases: Sequence[str] = (),
+    tags: Sequence[str] = (),
+) -> Result:
+    """Do what `baremo run` does. Raises BaremoError where that exits 2."""
+    # In a thread of its own, since the caller may be inside an event loop.
+    with ThreadPoolExecutor(1) as thread:
+        done = thread.submit(
+            run_pipeline,
+            load_project(project),
+            baseline=None if baseline is None else str(baseline),
+            if_changed=if_changed,
+            cases=cases,
+            tags=tags,
+        ).result()
+    document = orjson.loads(to_json(run_document(done.run) | {"reused": done.reused}))
+    named = ("run_id", "verdict", "reasons", "mean", "overall", "pass_rate", "missing")
+    return Result(
+        **{name: document[name] for name in named},
+        exit_code=done.run.outcome.exit_code,
+        json=document,
+    )
+
+
+def assert_go(
+    project: str | Path | None = None,
+    *,
+    baseline: str | Path | None = None,
+    if_changed: bool = False,
+) -> Result:
+    """Run the whole set, and raise AssertionError, with the reasons, unless the verdict is Go."""
+    __tracebackhide__ = True
+    result = run(project, baseline=baseline, if_changed=if_changed)
+    if not result:
+        failing = [case["id"] for case in result.json["cases"] if case["passed"] is False]
+        lines = [f"baremo run {result.run_id}: {result.verdict or 'stopped'}", *result.reasons]
+        raise AssertionError("\n".join([*lines, *(f"  failing: {id}" for id in failing[:30])]))
+    return result

@@ -1,0 +1,31 @@
+from dataclasses import dataclass
+
+from baremo.domain.answers import Answer, Missing, ScoredAnswer
+from baremo.domain.cases import Case, Critical
+from baremo.domain.metrics import Metric
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One case in one repeat. With a `saved` answer, which is masked, `case` is masked too."""
+
+    case: Case
+    repeat: int
+    metrics: tuple[Metric, ...]
+    saved: ScoredAnswer | None = None
+
+
+def is_irreversible(case: Case) -> bool:
+    return case.critical is Critical.IRREVERSIBLE_ACTION
+
+
+def can_be_kept(case: Case, saved: ScoredAnswer) -> bool:
+    """Whether a resumed run keeps this, rather than asking the target again.
+
+    A timeout that failed a check is a result, and asking until it passes would be a false Go.
+    """
+    return isinstance(saved.answer, Answer) or saved.failed_a_check or is_irreversible(case)
+
+
+def lacking(job: Job, scored: ScoredAnswer) -> list[Metric]:
+    return [m for m in job.metrics if isinstance(scored.scores.get(m.name), Missing | None)]

@@ -1,0 +1,73 @@
+"""From a run's answers to its outcome, against its history and its baseline."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from baremo.calibration.standing import standing
+from baremo.config.project import Project
+from baremo.domain.answers import Score, ScoredAnswer
+from baremo.domain.cases import Source
+from baremo.domain.runs import Rules, Run, Standing
+from baremo.domain.verdicts import BugStatus, Outcome
+from baremo.judges.judge import Judge
+from baremo.store.runs import bug_statuses, whole_runs
+from baremo.store.store import Store
+
+UNDECIDED = Outcome(None, ())
+
+
+def new_run_id() -> tuple[str, datetime]:
+    """Ids sort by start: the time to the millisecond, then chance."""
+    now = datetime.now(UTC)
+    return f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03x}{secrets.token_hex(3)}", now
+
+
+def judge_standing(
+    project: Project, judge: Judge | None, answers: Iterable[ScoredAnswer] = ()
+) -> Standing:
+    if judge is None:
+        return Standing()
+    scores = (score for scored in answers for score in scored.scores.values())
+    served = {score.model for score in scores if isinstance(score, Score) and score.model}
+    return standing(project, judge, served)
+
+
+def todays_rules(project: Project, judged: Standing, partial: bool) -> Rules:
+    config = project.config
+    return Rules(config.selected_metrics, config.threshold.pass_rate, judged, partial)
+
+
+def conclude(store: Store, run: Run, baseline: Run | None = None) -> Run:
+    """The run with its outcome. Without a `baseline`, what its rules hold against it stands."""
+    from baremo.verdict.bugs import with_bug_statuses
+    from baremo.verdict.decide import decide
+
+    earlier = _earlier_bug_statuses(store, run, baseline)
+
+    def decided(rules: Rules) -> Run:
+        outcome = decide(run.cases, run.answers, rules)
+        return replace(
+            run, rules=rules, outcome=with_bug_statuses(outcome, run.cases, rules, earlier)
+        )
+
+    if baseline is None:
+        return decided(run.rules)
+    from baremo.history.baseline import held_against
+
+    alone = decided(replace(run.rules, against_baseline=()))
+    against = held_against(baseline, alone)
+    held = decided(replace(run.rules, against_baseline=against)) if against else alone
+    return replace(held, baseline=baseline.run_id)
+
+
+def _earlier_bug_statuses(store: Store, run: Run, baseline: Run | None) -> dict[str, BugStatus]:
+    if baseline:
+        return {result.id: result.bug for result in baseline.outcome.cases if result.bug}
+    if not any(case.source is Source.BUG for case in run.cases):
+        return {}
+    own = run.rescored_from or run.run_id
+    earlier = (row for row in whole_runs(store) if row["run_id"] < own and not row["rescored_from"])
+    previous = next(earlier, None)
+    return bug_statuses(store, previous["run_id"]) if previous else {}

@@ -1,0 +1,77 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from baremo import __version__
+from baremo.config.project import Project
+from baremo.domain.answers import Answer, ScoredAnswer
+from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.metrics import FAITHFULNESS
+from baremo.domain.progress import stage
+from baremo.domain.runs import Run
+from baremo.evaluation.applicability import metrics_by_case, refuse_unjudgeable
+from baremo.evaluation.budget import Budget
+from baremo.evaluation.jobs import Job
+from baremo.evaluation.runner import Participants, evaluate
+from baremo.judges.judge import Judge
+from baremo.judges.open import open_judge
+from baremo.pipeline.conclude import conclude, judge_standing, new_run_id, todays_rules
+from baremo.pipeline.identity import with_scoring
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.store.runs import has_lost_cases, load_run, save_run
+from baremo.store.store import Store
+
+
+def rescore(project: Project, *, run: str) -> Run:
+    """A new run, of an old one's answers and checks under today's judge, rubric and thresholds."""
+    store = Store(project.store_folder)
+    old = load_run(store, run)
+    metrics = project.config.selected_metrics
+    if not metrics:
+        raise ConfigError("There is nothing to score on.", "Add a [rubric] or [metrics] table.")
+    if not old.cases:
+        raise InputError(f"Every case of run {old.run_id} has been erased.", "Name another run.")
+    anonymizer = Anonymizer.of(project)
+    judge = open_judge(project, anonymizer)
+    run_id, started_at = new_run_id()
+    answers = stage("score", lambda: _score_again(project, old, judge, anonymizer))
+    partial = old.rules.partial or has_lost_cases(store, old)
+    again = replace(
+        old,
+        run_id=run_id,
+        started_at=started_at,
+        finished_at=datetime.now(UTC),
+        rules=todays_rules(project, judge_standing(project, judge, answers), partial),
+        fingerprints=with_scoring(old.fingerprints, judge, metrics),
+        answers=tuple(answers),
+        judge=judge.name,
+        baremo_version=__version__,
+        inputs=None,
+        rescored_from=old.rescored_from or old.run_id,
+        baseline=None,
+    )
+    decided = stage("decide", lambda: conclude(store, again))
+    stage("store", lambda: save_run(store, decided))
+    return decided
+
+
+def _score_again(
+    project: Project, old: Run, judge: Judge, anonymizer: Anonymizer
+) -> list[ScoredAnswer]:
+    config = project.config
+    with_context = {scored.case_id for scored in old.answers if _had_a_context(scored)}
+    applying = metrics_by_case(old.cases, config.selected_metrics, lambda c: c.id in with_context)
+    refuse_unjudgeable(judge, old.cases, applying)
+    judge.load()
+    anonymizer.load()
+    cases = {case.id: case for case in old.cases}
+    jobs = [
+        Job(cases[s.case_id], s.repeat, applying[s.case_id], replace(s, scores={}, overrules=()))
+        for s in old.answers
+    ]
+    who = Participants(None, judge, anonymizer, judge_is_free=config.judge.provider == "local")
+    return evaluate(jobs, who, config.concurrency, Budget(config.budget), None)
+
+
+def _had_a_context(scored: ScoredAnswer) -> bool:
+    retrieved = isinstance(scored.answer, Answer) and bool(scored.answer.context)
+    return retrieved or FAITHFULNESS in scored.scores

@@ -1,0 +1,165 @@
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from baremo import __version__
+from baremo.config.project import Project
+from baremo.domain.answers import Answer, ScoredAnswer
+from baremo.domain.errors import BaremoError, ConfigError, Stopped
+from baremo.domain.progress import stage
+from baremo.domain.runs import Run
+from baremo.domain.verdicts import Outcome, Verdict
+from baremo.evaluation.budget import Budget
+from baremo.evaluation.runner import Participants, evaluate
+from baremo.history.git import checkout
+from baremo.pipeline import resume as resuming
+from baremo.pipeline.conclude import UNDECIDED, conclude, judge_standing, todays_rules
+from baremo.pipeline.identity import Identity, identify, inputs, set_fingerprint
+from baremo.pipeline.plan import Plan, Selection, plan_run
+from baremo.privacy.records import mask_cases
+from baremo.store.journal import Header
+from baremo.store.runs import load_run, save_run, whole_runs
+from baremo.store.store import Store
+from baremo.verdict import reasons
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """`reused` says that nothing had changed, and `run` is the last one."""
+
+    run: Run
+    baseline: Run | None = None
+    reused: bool = False
+
+
+def run(
+    project: Project,
+    *,
+    cases: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    repeats: int | None = None,
+    baseline: str | None = None,
+    resume: bool = False,
+    if_changed: bool = False,
+) -> RunResult:
+    store = Store(project.store_folder)
+    selection = Selection(tuple(cases), tuple(tags), repeats)
+    with ExitStack() as cleanup:
+        if saved := resuming.find_saved(store) if resume else None:
+            cleanup.callback(saved.journal.close)
+            selection = _resumed_selection(selection, saved)
+        plan = stage("plan", lambda: plan_run(project, selection))
+        against = _load_baseline(project, baseline)
+        identity = stage("fingerprint", lambda: identify(plan, store))
+        now = judge_standing(project, plan.judge)
+        same_as = inputs(plan, store, identity, now, against and against.run_id)
+        if if_changed and not saved and (last := _unchanged(store, plan, identity, same_as)):
+            return RunResult(last, against, reused=True)
+        _load_models(plan)
+        started = resuming.start(store, plan, identity, saved)
+        cleanup.callback(started.journal.close)
+        begun = _begun(plan, identity, started.header, same_as)
+        try:
+            answers = stage("ask and score", lambda: _ask_and_score(store, plan, started))
+        except Stopped as stop:
+            stopped = Outcome(None, (reasons.stopped(f"{stop.cause} {stop.remedy}".strip()),))
+            return RunResult(replace(begun, outcome=stopped), against)
+        decided = stage("decide", lambda: conclude(store, _with(begun, plan, answers), against))
+        stage("store", lambda: save_run(store, decided))
+        resuming.finish(store, plan, identity, started, decided)
+    return RunResult(decided, against)
+
+
+def _resumed_selection(asked: Selection, saved: resuming.Saved) -> Selection:
+    if asked.is_partial and asked != saved.selection:
+        raise ConfigError(
+            f"Run {saved.header.run_id} began with other --case, --tag or --repeats.",
+            "Leave those flags out: --resume keeps the run's own.",
+        )
+    return saved.selection
+
+
+def _load_baseline(project: Project, name: str | None) -> Run | None:
+    if name is None:
+        return None
+    from baremo.pipeline.compare import load_named
+
+    return load_named(project, name)
+
+
+def _unchanged(store: Store, plan: Plan, identity: Identity, same_as: str) -> Run | None:
+    if plan.selection.is_partial or not identity.tracks_something:
+        return None
+    last = next((row for row in whole_runs(store) if not row["rescored_from"]), None)
+    if last and last["inputs"] == same_as and last["verdict"] != Verdict.INCONCLUSIVE:
+        return load_run(store, last["run_id"])
+    return None
+
+
+def _load_models(plan: Plan) -> None:
+    if plan.judge:
+        plan.judge.load()
+    plan.anonymizer.load()
+
+
+def _ask_and_score(store: Store, plan: Plan, started: resuming.Saved) -> list[ScoredAnswer]:
+    config = plan.project.config
+    who = Participants(
+        plan.target,
+        plan.judge,
+        plan.anonymizer,
+        judge_is_free=config.judge.provider == "local",
+    )
+    jobs = resuming.jobs(plan, started.answers)
+    preparing = threading.Thread(target=_get_ready_to_store, args=(store,))
+    preparing.start()
+    try:
+        return evaluate(jobs, who, config.concurrency, Budget(config.budget), started.journal)
+    finally:
+        preparing.join()
+
+
+def _get_ready_to_store(store: Store) -> None:
+    """Import Polars and make the store while the requests wait."""
+    with suppress(BaremoError):  # the commit meets the same fault, and reports it
+        import baremo.verdict.decide  # noqa: F401
+
+        store.prepare()
+
+
+def _begun(plan: Plan, identity: Identity, header: Header, same_as: str) -> Run:
+    commit, branch = checkout(plan.project.root)
+    standing = judge_standing(plan.project, plan.judge)
+    return Run(
+        run_id=header.run_id,
+        project=plan.project.name,
+        started_at=header.started_at,
+        finished_at=header.started_at,
+        rules=todays_rules(plan.project, standing, plan.selection.is_partial),
+        fingerprints=identity.fingerprints,
+        cases=(),
+        answers=(),
+        outcome=UNDECIDED,
+        judge=plan.judge.name if plan.judge else "",
+        baremo_version=__version__,
+        git_commit=commit,
+        branch=branch,
+        inputs=same_as,
+    )
+
+
+def _with(begun: Run, plan: Plan, answers: list[ScoredAnswer]) -> Run:
+    cases = mask_cases(plan.anonymizer, plan.cases)
+    served = {s.answer.model for s in answers if isinstance(s.answer, Answer) and s.answer.model}
+    return replace(
+        begun,
+        finished_at=datetime.now(UTC),
+        rules=replace(begun.rules, standing=judge_standing(plan.project, plan.judge, answers)),
+        fingerprints=replace(
+            begun.fingerprints, set=set_fingerprint(cases), served_models=tuple(sorted(served))
+        ),
+        cases=tuple(cases),
+        answers=tuple(answers),
+    )

@@ -1,0 +1,136 @@
+"""A running eval's answers and scores, saved as they arrive so that it can be resumed.
+
+The first line is the header. Each other line is a masked answer, and replaces any earlier line
+for the same case and repeat. The process that writes a journal holds its lock.
+"""
+
+import os
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from filelock import FileLock, Timeout
+
+from baremo.domain.answers import ScoredAnswer
+from baremo.domain.errors import StoreError
+from baremo.domain.run_json import parse_as, to_json
+from baremo.store.disk import replace_synced, writing
+from baremo.store.runs import commits_of
+from baremo.store.store import Store
+
+_SYNC_SECONDS = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """`target`, `set` and `judge` identify what the saved work was done with."""
+
+    run_id: str
+    started_at: datetime
+    target: str
+    set: str
+    judge: str
+    cases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    repeats: int | None = None
+
+
+class Journal:
+    def __init__(self, store: Store, run_id: str) -> None:
+        self._store = store
+        self._path = store.journals_folder / f"{run_id}.jsonl"
+        self._lock = FileLock(self._path.with_suffix(".lock"), timeout=0, thread_local=False)
+        self._waiting: dict[tuple[str, int], ScoredAnswer] = {}
+        self._adding = threading.Lock()
+        self._syncing = threading.Lock()
+        self._closed = threading.Event()
+        self._fault: StoreError | None = None
+
+    def claim(self) -> bool:
+        """False if a live process has it."""
+        with writing(self._store.folder):
+            try:
+                self._lock.acquire()
+            except Timeout:
+                return False
+        return True
+
+    def read(self) -> tuple[Header, list[ScoredAnswer]]:
+        with writing(self._store.folder):
+            first, *lines = self._path.read_bytes().split(b"\n")
+        latest = {}
+        for line in lines:
+            with suppress(ValueError):  # a line cut short by a crash; its work is done again
+                scored = parse_as(ScoredAnswer, line)
+                latest[scored.case_id, scored.repeat] = scored
+        try:
+            return parse_as(Header, first), list(latest.values())
+        except ValueError:
+            raise StoreError(f"{self._path} is damaged.", "Run without --resume.") from None
+
+    def begin(self, header: Header, kept: list[ScoredAnswer]) -> None:
+        self._store.create()
+        if not self._lock.is_locked:
+            self.claim()
+        with writing(self._store.folder):
+            replace_synced(self._path, b"".join(to_json(line) + b"\n" for line in (header, *kept)))
+        threading.Thread(target=self._sync_until_closed, daemon=True).start()
+
+    def add(self, scored: ScoredAnswer) -> None:
+        if self._fault:
+            raise self._fault
+        with self._adding:
+            self._waiting[scored.case_id, scored.repeat] = scored
+
+    def sync(self) -> None:
+        with self._syncing:
+            with self._adding:
+                waiting, self._waiting = self._waiting, {}
+            if waiting:
+                with writing(self._store.folder), self._path.open("ab") as file:
+                    file.write(b"".join(to_json(scored) + b"\n" for scored in waiting.values()))
+                    file.flush()
+                    os.fsync(file.fileno())
+
+    def discard(self) -> None:
+        """The run is in the store, or is given up."""
+        self._closed.set()
+        with self._syncing:
+            self._waiting = {}
+            self._path.unlink(missing_ok=True)
+        self.close()
+        with suppress(OSError):
+            self._path.with_suffix(".lock").unlink()
+
+    def close(self) -> None:
+        self._closed.set()
+        with suppress(StoreError):  # the fault that ended the run is the one to report
+            self.sync()
+        self._lock.release()
+
+    def _sync_until_closed(self) -> None:
+        try:
+            while not self._closed.wait(_SYNC_SECONDS):
+                self.sync()
+        except StoreError as fault:
+            self._fault = fault
+
+
+def claim_unfinished(store: Store) -> Journal | None:
+    """The newest run that has no verdict and no live process."""
+    for path in sorted(store.journals_folder.glob("*.jsonl"), reverse=True):
+        if (journal := Journal(store, path.stem)).claim():
+            if path.exists() and not commits_of(store, path.stem):
+                return journal
+            journal.discard()
+    return None
+
+
+def discard_unfinished(store: Store, before: datetime) -> None:
+    """Resuming these would pass off answers as newer than a later run's."""
+    for path in store.journals_folder.glob("*.jsonl"):
+        with suppress(FileNotFoundError):
+            journal = Journal(store, path.stem)
+            if path.stat().st_mtime < before.timestamp() and journal.claim():
+                journal.discard()
