@@ -1,7 +1,217 @@
-from typing import Literal
+import json
+import os
+import re
+import shlex
+from typing import Annotated, Any, Literal, Self
 
-from baremo.config.section import Section
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import InitErrorDetails
+
+from baremo.config.connection import ConnectionConfig
+from baremo.config.judge import ChatModelConfig, Provider
+from baremo.config.placeholders import placeholders_in, refuse_misspelt
+from baremo.config.section import Count, Section, Texts
+from baremo.config.tracks import TracksConfig
+
+_SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>&1"}
 
 
-class TargetConfig(Section):
-    kind: Literal["http", "chat", "python", "command", "recorded"]
+def _words(command: Any) -> Any:
+    if not isinstance(command, str):
+        return command
+    # On Windows a backslash is part of a path.
+    words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    if _SHELL_OPERATORS.intersection(words):
+        raise ValueError("it runs without a shell, so pipes and redirections belong in a script")
+    return words
+
+
+def _without_case_text(command: tuple[str, ...]) -> tuple[str, ...]:
+    if not command:
+        raise ValueError("it names no program")
+    if placeholders_in(command):
+        raise ValueError("it takes no placeholders: a case's input comes on standard input")
+    return command
+
+
+def _as_text(value: Any) -> Any:
+    return json.dumps(value) if isinstance(value, int | float) else value
+
+
+def _parsed_if_json(body: Any) -> Any:
+    """JSON written as one text, which is how TOML can hold a null."""
+    if not isinstance(body, str) or not re.match(r'\s*(\{\s*"|\[)', body):
+        return body
+    try:
+        return json.loads(body)
+    except ValueError:
+        raise ValueError('it is not valid JSON; quote each placeholder, as in "{input}"') from None
+
+
+Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_without_case_text)]
+Pairs = dict[str, Annotated[str, BeforeValidator(_as_text)]]
+ReplyPath = Annotated[str, Field(min_length=1)]
+
+
+class _Target(Section):
+    tracks: TracksConfig = Field(default_factory=TracksConfig)
+
+
+class ReplyConfig(_Target):
+    """Dotted paths into a reply."""
+
+    answer: ReplyPath | None = None
+    context: ReplyPath | None = None
+    tool_calls: ReplyPath | None = None
+    model: ReplyPath | None = None
+
+
+class AuthConfig(Section):
+    """A token from a command, or from OAuth client credentials."""
+
+    command: Command | None = None
+    token_url: str | None = None
+    client_id: str | None = None
+    client_secret: str | None = None
+    scope: Texts = ()
+    audience: str | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        oauth = (self.token_url, self.client_id, self.client_secret)
+        if any(oauth) if self.command else not all(oauth):
+            raise ValueError("it takes either command, or token_url, client_id and client_secret")
+        return self
+
+
+class HttpTargetConfig(ReplyConfig, ConnectionConfig):
+    kind: Literal["http"]
+    url: str
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] | None = None
+    headers: Pairs = Field(default_factory=dict)
+    params: Pairs = Field(default_factory=dict)
+    body: Annotated[dict[str, Any] | list[Any] | str | None, BeforeValidator(_parsed_if_json)] = (
+        None
+    )
+    auth: AuthConfig | None = None
+    conversation: Literal["whole", "turns"] | None = None
+    stream: Literal["sse", "ndjson"] | None = None
+    stream_end: Annotated[str, Field(min_length=1)] | Literal[False] | None = None
+    answer_event: str | None = None
+
+    @property
+    def placeholders(self) -> set[str]:
+        return placeholders_in([self.url, self.headers, self.params, self.body])
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _in_capitals(cls, method: Any) -> Any:
+        return method.upper() if isinstance(method, str) else method
+
+    @field_validator("url")
+    @classmethod
+    def _an_address(cls, url: str) -> str:
+        if not url.lower().startswith(("http://", "https://", "${")):
+            raise ValueError("it must start with http:// or https://")
+        return url
+
+    @field_validator("url", "headers", "params", "body")
+    @classmethod
+    def _spelt_right(cls, template: Any) -> Any:
+        refuse_misspelt(template)
+        return template
+
+    @model_validator(mode="after")
+    def _carries_the_case(self) -> Self:
+        used = self.placeholders
+        if not used - {"session_id", "token"}:
+            raise ValueError('the request holds no case; add body = { question = "{input}" }')
+        if "token" in used and not self.auth:
+            raise ValueError("{token} needs a [target.auth] table")
+        if self.conversation == "whole" and "messages" not in used:
+            raise ValueError('conversation = "whole" needs {messages} in the request')
+        return self
+
+
+class ChatTargetConfig(_Target, ChatModelConfig, ConnectionConfig):
+    kind: Literal["chat"]
+    provider: Provider = "compatible"
+    system_prompt: str | None = None
+    tools: str | None = None
+
+
+class PythonTargetConfig(ReplyConfig):
+    kind: Literal["python"]
+    callable: str
+    python: str | None = None
+    workers: Count | None = None
+
+    @field_validator("callable")
+    @classmethod
+    def _names_a_function(cls, written: str) -> str:
+        if not re.fullmatch(r".+:[\w.]+", written):
+            raise ValueError('write it as "module:function" or "file.py:function"')
+        return written
+
+
+class CommandTargetConfig(ReplyConfig):
+    kind: Literal["command"]
+    command: Command
+
+
+class RecordedTargetConfig(_Target):
+    kind: Literal["recorded"]
+
+
+_KINDS: dict[str, type[_Target]] = {
+    "http": HttpTargetConfig,
+    "chat": ChatTargetConfig,
+    "python": PythonTargetConfig,
+    "command": CommandTargetConfig,
+    "recorded": RecordedTargetConfig,
+}
+
+
+def _of_its_kind(table: Any) -> Any:
+    """Chosen here because a tagged union would put the kind in the place of every mistake."""
+    if isinstance(table, _Target):
+        return table
+    if not isinstance(table, dict):
+        raise ValueError("it should be a table")
+    kind = table.get("kind")
+    if not isinstance(kind, str) or kind not in _KINDS:
+        raise _mistakes({"kind": f"it must be one of {', '.join(_KINDS)}"})
+    foreign = {
+        key: f'it belongs to kind {" or ".join(owners)}, and this target is "{kind}"'
+        for key in table
+        if (owners := [name for name, section in _KINDS.items() if key in section.model_fields])
+        and kind not in owners
+    }
+    if foreign:
+        raise _mistakes(foreign)
+    return _KINDS[kind].model_validate(table)
+
+
+def _mistakes(problems: dict[str, str]) -> ValidationError:
+    details = [
+        InitErrorDetails(type="value_error", loc=(key,), input=None, ctx={"error": problem})
+        for key, problem in problems.items()
+    ]
+    return ValidationError.from_exception_data("target", details)
+
+
+TargetConfig = Annotated[
+    HttpTargetConfig
+    | ChatTargetConfig
+    | PythonTargetConfig
+    | CommandTargetConfig
+    | RecordedTargetConfig,
+    BeforeValidator(_of_its_kind),
+]

@@ -7,7 +7,7 @@ and log each URL, query included.
 import asyncio
 import ssl
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
 from contextlib import aclosing, asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -64,7 +64,7 @@ class Stream:
         pairs = (line.partition(";")[0] for line in self._reply.headers.get_list("set-cookie"))
         return dict(pair.strip().split("=", 1) for pair in pairs if "=" in pair)
 
-    async def chunks(self) -> AsyncIterator[bytes]:
+    async def chunks(self) -> AsyncGenerator[bytes, None]:
         from baremo.transport.pool import FAILURES
 
         size = 0

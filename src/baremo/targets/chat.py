@@ -1,0 +1,100 @@
+"""The `chat` target: a model, a system prompt, and tools answered with the case's own results."""
+
+from dataclasses import replace
+from typing import Any
+
+from baremo.config.project import Project
+from baremo.config.target import ChatTargetConfig
+from baremo.domain.answers import Answer, Missing, ToolCall, Usage
+from baremo.domain.cases import Case, CheckKind, Critical
+from baremo.domain.errors import ConfigError
+from baremo.providers.chat import ChatModel
+from baremo.providers.completion import Completion
+from baremo.tables.encoding import read_text
+from baremo.targets.documents import as_text
+from baremo.targets.target import TOOL_CHECKS, chat_messages, tool_name, unseen_tools
+from baremo.targets.tool_file import read_tools
+
+_MOST_ROUNDS = 8
+
+
+class ChatTarget:
+    gives_context = False
+
+    def __init__(self, project: Project, config: ChatTargetConfig) -> None:
+        self._opening = []
+        if config.system_prompt:
+            prompt = _text_of(project, config.system_prompt, "system_prompt")
+            self._opening = [{"role": "system", "content": prompt}]
+        self._tools = None
+        if config.tools:
+            self._tools = read_tools(_text_of(project, config.tools, "tools"), config.tools)
+        self._tool_names = [tool["function"]["name"] for tool in self._tools or ()]
+        self.shows_tool_calls = self._tools is not None
+        self._model = ChatModel(
+            config.provider,
+            config,
+            timeout=project.config.timeout,
+            retries=project.config.retries,
+            connection=config.located(project.path),
+        )
+
+    def refuse(self, case: Case) -> str | None:
+        if reason := unseen_tools(self, case, "name a file of `tools` in [target]"):
+            return reason
+        for check in case.checks:
+            if check.kind in TOOL_CHECKS and (name := tool_name(check)) not in self._tool_names:
+                outcome = "pass" if check.kind is CheckKind.NOT_CALLS_TOOL else "fail"
+                return (
+                    f"its {check.kind} check would always {outcome}: '{name}' is not among the "
+                    f"target's tools ({', '.join(self._tool_names)})"
+                )
+        return None
+
+    def requests_for(self, case: Case) -> int:
+        return 2 if case.tool_results and self._tools else 1
+
+    async def ask(self, case: Case, repeat: int) -> Answer | Missing:
+        messages: list[dict[str, Any]] = [*self._opening, *chat_messages(case)]
+        resend = case.critical is not Critical.IRREVERSIBLE_ACTION
+        rounds: list[Completion] = []
+        while len(rounds) < _MOST_ROUNDS:
+            completion = await self._model.complete(messages, tools=self._tools, resend=resend)
+            if isinstance(completion, Missing):
+                return completion
+            rounds.append(completion)
+            results = [_answered(call, case).result for call in completion.tool_calls]
+            if not results or None in results:
+                break
+            messages.append(completion.message)
+            messages += (
+                {"role": "tool", "tool_call_id": call["id"], "content": result}
+                for call, result in zip(completion.message["tool_calls"], results, strict=True)
+            )
+        return Answer(
+            "\n\n".join(completion.text for completion in rounds if completion.text),
+            tool_calls=tuple(_answered(call, case) for at in rounds for call in at.tool_calls),
+            model=rounds[-1].model,
+            seconds=sum(completion.seconds for completion in rounds),
+            retries=sum(completion.retries for completion in rounds),
+            usage=sum((completion.usage for completion in rounds), Usage()),
+        )
+
+    async def aclose(self) -> None:
+        await self._model.aclose()
+
+
+def _answered(call: ToolCall, case: Case) -> ToolCall:
+    if call.name not in case.tool_results:
+        return call
+    return replace(call, result=as_text(case.tool_results[call.name]))
+
+
+def _text_of(project: Project, written: str, key: str) -> str:
+    path = project.path(written)
+    if "\n" in written or len(path.name) > 200 or not path.is_file():
+        raise ConfigError(
+            f"target.{key} must name a file, and there is none such in {project.root}.",
+            "Write the file's path from the folder of baremo.toml, not its content.",
+        )
+    return read_text(path)

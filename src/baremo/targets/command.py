@@ -1,0 +1,56 @@
+import json
+import uuid
+
+from baremo.config.project import Project
+from baremo.config.target import CommandTargetConfig
+from baremo.domain.answers import Answer, Missing
+from baremo.domain.cases import Case
+from baremo.targets.documents import decode, parse
+from baremo.targets.paths import ABSENT
+from baremo.targets.processes import Processes, ProcessFault, program_words
+from baremo.targets.replies import Observer, Reply, ReplyReader
+from baremo.targets.target import chat_messages, unseen_tools
+
+
+class CommandTarget:
+    """A process for each answer: the input on standard input, the reply on standard output."""
+
+    def __init__(
+        self, project: Project, config: CommandTargetConfig, observer: Observer | None
+    ) -> None:
+        self._words = program_words(config.command, project.root, "target.command")
+        self._timeout = project.config.timeout
+        self._processes = Processes(project.root)
+        self._reader = ReplyReader(config, observer)
+        self._prints_json = any((config.answer, config.context, config.tool_calls, config.model))
+        self.gives_context = self._reader.gives_context
+        self.shows_tool_calls = self._reader.shows_tool_calls
+
+    def refuse(self, case: Case) -> str | None:
+        return unseen_tools(self, case, "print them as JSON and set `tool_calls` in [target]")
+
+    def requests_for(self, case: Case) -> int:
+        return 1
+
+    async def ask(self, case: Case, repeat: int) -> Answer | Missing:
+        given = case.input
+        if not isinstance(given, str):
+            given = json.dumps(chat_messages(case), ensure_ascii=False)
+        variables = {
+            "BAREMO_SESSION_ID": str(uuid.uuid4()),
+            "BAREMO_VARS": json.dumps(case.vars, default=str),
+        }
+        try:
+            output = await self._processes.run(
+                self._words, given.encode(errors="replace"), self._timeout, variables
+            )
+        except ProcessFault as fault:
+            return fault.missing("the command")
+        text = decode(output.content).replace("\r\n", "\n").rstrip("\n")
+        document = parse(text) if self._prints_json else ABSENT
+        return self._reader.read(
+            Reply([text if document is ABSENT else document], output.seconds), case
+        )
+
+    async def aclose(self) -> None:
+        await self._processes.aclose()

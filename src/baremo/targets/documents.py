@@ -1,0 +1,82 @@
+"""JSON and text as targets send them, made safe to store and to send on."""
+
+import json
+import math
+from typing import Any
+
+import orjson
+
+from baremo.config.environment import without_secrets
+from baremo.domain.text import printable
+from baremo.targets.paths import ABSENT
+
+_EXCERPT = 300
+
+
+def parse(content: str | bytes) -> Any:
+    """The JSON value, or ABSENT."""
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError:
+        pass
+    try:
+        return json.loads(content, strict=False)  # NaN, a BOM, half of a surrogate pair
+    except (ValueError, RecursionError):
+        return ABSENT
+
+
+def decode(content: bytes, charset: str | None = None) -> str:
+    for encoding in (charset, "utf-8-sig"):
+        try:
+            if encoding:
+                return content.decode(encoding)
+        except (UnicodeError, LookupError):
+            continue
+    return content.decode("cp1252", "replace")
+
+
+def well_formed(text: str) -> str:
+    """Joins the halves of a surrogate pair that a stream split, and replaces a lone one."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def storable(value: Any, depth: int = 0) -> Any:
+    """The value without what strict JSON cannot hold."""
+    if depth > 64:
+        return "…"
+    if isinstance(value, dict):
+        return {well_formed(key): storable(inner, depth + 1) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [storable(inner, depth + 1) for inner in value]
+    if isinstance(value, int | float) and not (abs(value) < 2**63 and math.isfinite(value)):
+        return str(value)
+    return well_formed(value) if isinstance(value, str) else value
+
+
+def as_text(value: Any) -> str:
+    """A text as it is, content blocks as their text, and anything else as JSON."""
+    if isinstance(value, str):
+        return well_formed(value)
+    if isinstance(value, list) and value and all(map(_is_block, value)):
+        return well_formed("".join(block.get("text") or "" for block in value))
+    return orjson.dumps(storable(value)).decode()
+
+
+def excerpt(text: str) -> str:
+    """The start of an error's text, for a cause. Half a value would slip past the masking."""
+    line = " ".join(printable(without_secrets(text[: 20 * _EXCERPT])).split())
+    if len(line) <= _EXCERPT:
+        return line
+    words = line[:_EXCERPT].split(" ")[:-1]
+    while words and not (words[-1].isalpha() and words[-1].islower()):
+        words.pop()
+    return " ".join([*words, "…"])
+
+
+def _is_block(value: Any) -> bool:
+    kind = value.get("type") if isinstance(value, dict) else None
+    if kind in ("text", "output_text"):
+        return isinstance(value.get("text"), str)
+    return isinstance(kind, str) and kind.endswith(("tool_use", "tool_result", "thinking"))

@@ -1,0 +1,99 @@
+"""One request to an `http` target, and its reply as JSON, text or an assembled stream."""
+
+import re
+from http import HTTPStatus
+
+from baremo.config.target import HttpTargetConfig
+from baremo.domain.answers import Missing
+from baremo.targets.documents import decode, excerpt, parse
+from baremo.targets.events import framing_of
+from baremo.targets.paths import ABSENT
+from baremo.targets.replies import Reply
+from baremo.targets.streams import StreamReader
+from baremo.targets.templates import RequestTemplate, Values
+from baremo.transport.client import Client, Stream
+from baremo.transport.errors import TransportFault
+from baremo.transport.retry import hinted_wait
+
+# A gateway or a limit stood in the way. A 500 is the target's own failure, and is not retried.
+_PASSING = (408, 429, 502, 503, 504, 529)
+_HINTS = {
+    401: "check the credentials",
+    403: "check the credentials",
+    404: "check `url`",
+    405: "check `method` and `url`",
+    407: "check `proxy`",
+    415: "check the Content-Type in `headers`",
+    422: "check `body`",
+}
+_WEB_PAGE = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
+_EVENTS = re.compile(r"\s*(data|event): ?\S.*\n+(data|event|id):")
+
+
+class Refusal(TransportFault):
+    """A status other than success. `said` is the reply's text, which only masked text may quote."""
+
+    def __init__(self, stream: Stream, content: bytes) -> None:
+        self.status = status = stream.status
+        self.wait = hinted_wait(stream.headers)
+        text = decode(content)
+        self.said = "" if _WEB_PAGE.match(text) else excerpt(text)
+        phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
+        hint = "put the final address in `url`" if 300 <= status < 400 else _HINTS.get(status)
+        cause = f"the target answered HTTP {status}{phrase}" + (f" ({hint})" if hint else "")
+        super().__init__(cause, sent=True, passing=status in _PASSING)
+
+
+class HttpCall:
+    def __init__(self, config: HttpTargetConfig, client: Client) -> None:
+        self._config = config
+        self._template = RequestTemplate(config)
+        self._client = client
+        self._streams = StreamReader(config)
+
+    async def send(self, values: Values, cookies: dict[str, str] | None) -> Reply | Missing:
+        """`cookies` are those of one conversation, and gain what the reply sets."""
+        request = self._template.request(values)
+        if cookies:
+            pairs = [request.headers.get("cookie"), *map("=".join, cookies.items())]
+            request.headers["cookie"] = "; ".join(filter(None, pairs))
+        async with self._client.stream(
+            self._template.method,
+            request.url,
+            headers=request.headers,
+            params=request.params,
+            body=request.body,
+        ) as stream:
+            if not 200 <= stream.status < 300:
+                raise Refusal(stream, await stream.read())
+            if cookies is not None:
+                cookies.update(stream.cookies)
+            content_type = stream.headers.get("content-type", "").lower()
+            if framing := self._config.stream or framing_of(content_type):
+                return await self._streams.read(stream, framing)
+            return self._whole(await stream.read(), content_type, stream.seconds)
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    def _whole(self, content: bytes, content_type: str, seconds: float) -> Reply | Missing:
+        charset = re.search(r'charset="?([\w-]+)', content_type)
+        text = decode(content, charset[1] if charset else None)
+        if not text.strip():
+            return Missing("the reply is empty")
+        document = parse(text)
+        if isinstance(document, dict | list | str):
+            return Reply([document], seconds)
+        if _WEB_PAGE.match(text):
+            return Missing("the reply is a web page, perhaps a login; check `url`")
+        if document is ABSENT and (_EVENTS.match(text) or _has_json_lines(text)):
+            framing = "sse" if _EVENTS.match(text) else "ndjson"
+            return Missing(f'the reply is a stream under another type; set stream = "{framing}"')
+        if document is ABSENT and ("json" in content_type or text.lstrip().startswith('{"')):
+            return Missing("the reply is not whole, valid JSON")
+        return Reply([text], seconds)
+
+
+def _has_json_lines(text: str) -> bool:
+    first, _, rest = text.lstrip().partition("\n")
+    return rest.startswith("{") and isinstance(parse(first), dict)

@@ -1,0 +1,63 @@
+import sys
+import uuid
+
+from baremo.config.environment import resolve
+from baremo.config.project import Project
+from baremo.config.target import PythonTargetConfig
+from baremo.domain.answers import Answer, Missing
+from baremo.domain.cases import Case
+from baremo.domain.errors import ConfigError
+from baremo.targets.documents import excerpt
+from baremo.targets.processes import ProcessFault, program_words
+from baremo.targets.python_pool import WorkerPool
+from baremo.targets.replies import Observer, Reply, ReplyReader
+from baremo.targets.target import chat_messages, unseen_tools
+
+
+class PythonTarget:
+    """A function, called in worker processes that import it afresh for each run."""
+
+    def __init__(
+        self, project: Project, config: PythonTargetConfig, observer: Observer | None
+    ) -> None:
+        function = resolve(config.callable)
+        place = function.rpartition(":")[0]
+        if place.endswith(".py") and not (project.root / place).is_file():
+            raise ConfigError(
+                f"target.callable names {place}, and there is no such file in {project.root}.",
+                "Write its path from the folder of baremo.toml.",
+            )
+        python = sys.executable
+        if config.python:
+            (python,) = program_words([config.python], project.root, "target.python")
+        workers = config.workers or project.config.concurrency
+        self._pool = WorkerPool(python, function, project.root, workers)
+        self._timeout = project.config.timeout
+        self._reader = ReplyReader(config, observer)
+        self.gives_context = self._reader.gives_context
+        self.shows_tool_calls = self._reader.shows_tool_calls
+
+    def refuse(self, case: Case) -> str | None:
+        remedy = 'return them in a dict and set tool_calls = "tool_calls" in [target]'
+        return unseen_tools(self, case, remedy)
+
+    def requests_for(self, case: Case) -> int:
+        return 1
+
+    async def ask(self, case: Case, repeat: int) -> Answer | Missing:
+        given = case.input if isinstance(case.input, str) else chat_messages(case)
+        request = {"input": given, "vars": case.vars, "session_id": str(uuid.uuid4())}
+        try:
+            outcome = await self._pool.call(request, self._timeout)
+        except ProcessFault as fault:
+            return fault.missing("the function")
+        if "raised" in outcome:
+            fault = ProcessFault(f"raised {outcome['raised']}", excerpt(outcome["said"]))
+            return fault.missing("the function")
+        if outcome["reply"] is None:
+            return Missing("the function returned None")
+        reply = Reply([outcome["reply"]], outcome["seconds"], None, outcome["first_token"])
+        return self._reader.read(reply, case)
+
+    async def aclose(self) -> None:
+        await self._pool.aclose()

@@ -1,0 +1,139 @@
+"""The processes of a `python` target. Each takes one call at a time, so a crash costs one."""
+
+import asyncio
+import json
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from baremo.domain.errors import BaremoError, ConfigError, Stopped
+from baremo.targets.documents import excerpt, parse
+from baremo.targets.processes import Child, Processes, ProcessFault, too_slow
+
+_WORKER = str(Path(__file__).with_name("python_worker.py"))
+# A call that has waited this long for a worker starts another. A quick target needs only one.
+_PATIENCE = 0.1
+_IMPORT_SECONDS = 300.0
+_GRACE = 2.0
+
+
+class WorkerPool:
+    def __init__(self, python: str, function: str, folder: Path, most: int) -> None:
+        self._words = [python, _WORKER, function]
+        self._function = function
+        self._processes = Processes(folder)
+        self._most = most
+        self._idle: asyncio.Queue[Child] = asyncio.Queue()
+        self._starting: set[asyncio.Task[None]] = set()
+        self._alive = 0
+        self._waiting = 0
+        self._first_ready: float | None = None
+        self._broken: BaremoError | None = None
+
+    async def call(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
+        line = json.dumps(request, default=str).encode() + b"\n"
+        worker = await self._take()
+        try:
+            worker.write(line)
+            reply = await _reply(worker, timeout)
+        except BaseException:
+            await self._discard(worker)
+            raise
+        self._idle.put_nowait(worker)
+        return reply
+
+    async def aclose(self) -> None:
+        for task in self._starting:
+            task.cancel()
+        await asyncio.gather(*self._starting, return_exceptions=True)
+        await self._processes.aclose(_GRACE)
+
+    async def _take(self) -> Child:
+        self._waiting += 1
+        try:
+            waited = False
+            while self._broken is None:
+                if waited or not self._alive:
+                    self._grow()
+                waited = True
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_PATIENCE):
+                        worker = await self._idle.get()
+                    if worker.running:
+                        return worker
+                    await self._discard(worker)
+            raise self._broken
+        finally:
+            self._waiting -= 1
+
+    def _grow(self) -> None:
+        starting = len(self._starting)
+        proven = self._first_ready and time.monotonic() - self._first_ready > _PATIENCE
+        at_once = min(self._waiting, 2 * (os.cpu_count() or 1))
+        wanted = proven and starting < at_once and self._alive + starting < self._most
+        if wanted or not self._alive + starting:
+            task = asyncio.create_task(self._start())
+            self._starting.add(task)
+            task.add_done_callback(self._starting.discard)
+
+    async def _start(self) -> None:
+        try:
+            worker = await self._loaded_worker()
+        except ProcessFault as fault:
+            if self._alive:  # it may hold a lock or a port that only one process can have
+                self._most = self._alive
+            elif len(self._starting) == 1:
+                self._broken = self._load_error(fault)
+            return
+        if self._first_ready is None:
+            self._first_ready = time.monotonic()
+            self._most = min(self._most, _fitting_in_memory(worker.pid))
+        self._alive += 1
+        self._idle.put_nowait(worker)
+
+    async def _loaded_worker(self) -> Child:
+        worker = await self._processes.start(self._words, {})
+        try:
+            greeting = await _reply(worker, _IMPORT_SECONDS)
+            if "raised" in greeting:
+                said = f": {excerpt(greeting['said'])}" if greeting["about_code"] else ""
+                raise ProcessFault(f"raised {greeting['raised']}{said}")
+        except BaseException:
+            await self._processes.end(worker)
+            raise
+        return worker
+
+    async def _discard(self, worker: Child) -> None:
+        await self._processes.end(worker)
+        self._alive -= 1
+
+    def _load_error(self, fault: ProcessFault) -> BaremoError:
+        kind = ConfigError if self._first_ready is None else Stopped
+        return kind(
+            f"Cannot load the target '{self._function}': the import {fault.cause}.",
+            "Check that it imports from the project's folder. If its packages are in another "
+            "environment, set `python` in [target] to that interpreter.",
+        )
+
+
+async def _reply(worker: Child, timeout: float) -> dict[str, Any]:
+    try:
+        async with asyncio.timeout(timeout):
+            reply = parse(await worker.read_line())
+    except TimeoutError:
+        raise too_slow(timeout) from None
+    if not isinstance(reply, dict):
+        raise ProcessFault("returned something that cannot be read")
+    return reply
+
+
+def _fitting_in_memory(pid: int) -> int:
+    """How many more workers like this one half of the free memory holds, plus one."""
+    import psutil
+
+    with suppress(psutil.Error, ZeroDivisionError):
+        size = psutil.Process(pid).memory_info().rss
+        return 1 + int(psutil.virtual_memory().available / 2 / size)
+    return 1

@@ -1,0 +1,159 @@
+"""Calls a `python` target, in a process of its own: one JSON line in, one JSON line out.
+
+It runs as a script under the user's interpreter, so it imports only the standard library.
+"""
+
+from __future__ import annotations
+
+import sys
+
+if __name__ == "__main__" and not getattr(sys.flags, "safe_path", False):
+    del sys.path[0]  # this folder's modules must not shadow the user's
+
+import importlib.util
+import inspect
+import json
+import os
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from functools import cache, reduce
+from importlib import machinery
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+
+class _FromSource(machinery.SourceFileLoader):
+    """Cached bytecode would hide an edit that kept the file's size, within one second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def _is_the_users(path: str) -> bool:
+    place = Path(path).absolute()
+    installed = "site-packages" in place.parts or place.is_relative_to(sys.base_prefix + "/lib")
+    return place.is_relative_to(_project()) and not installed
+
+
+@cache
+def _project() -> Path:
+    return Path.cwd()
+
+
+def _finder(path: str) -> machinery.FileFinder:
+    if not _is_the_users(path) or not Path(path).is_dir():
+        raise ImportError
+    extensions = (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES)
+    return machinery.FileFinder(path, extensions, (_FromSource, machinery.SOURCE_SUFFIXES))
+
+
+def _import(place: str) -> Any:
+    sys.path_hooks.insert(0, _finder)
+    sys.path_importer_cache.clear()
+    sys.path[:0] = [str(_project()), str(_project() / "src")]
+    if not place.endswith(".py"):
+        return importlib.import_module(place)
+    file = _project() / place
+    sys.path.insert(0, str(file.parent))
+    name = file.stem if file.stem not in sys.modules else f"_target_{file.stem}"
+    spec = importlib.util.spec_from_file_location(name, file, loader=_FromSource(name, str(file)))
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _load(written: str) -> Callable[[dict[str, Any]], Any]:
+    place, _, name = written.rpartition(":")
+    function = reduce(getattr, name.split("."), _import(place))
+    if not callable(function):
+        raise ImportError(f"'{name}' is not a function")
+    try:
+        parameters = list(inspect.signature(function).parameters)[1:]
+    except ValueError:
+        parameters = []
+    wanted = [name for name in parameters if name in ("vars", "session_id")]
+    return lambda request: function(request["input"], **{name: request[name] for name in wanted})
+
+
+@cache
+def _event_loop() -> Any:
+    """One for the worker's life, since a target's clients are bound to the loop they first use."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    return loop
+
+
+def _pieces(stream: AsyncIterator[Any]) -> Iterator[Any]:
+    try:
+        while True:
+            yield _event_loop().run_until_complete(stream.__anext__())
+    except StopAsyncIteration:
+        return
+
+
+def _answer(call: Callable[[dict[str, Any]], Any], request: dict[str, Any]) -> dict[str, Any]:
+    started, first_token = time.perf_counter(), None
+    reply = call(request)
+    if isinstance(reply, Awaitable):
+        reply = _event_loop().run_until_complete(reply)
+    if isinstance(reply, (Iterator, AsyncIterator)):
+        pieces = []
+        for piece in _pieces(reply) if isinstance(reply, AsyncIterator) else reply:
+            pieces.append(piece)
+            first_token = first_token or time.perf_counter() - started
+        reply = "".join(pieces)
+    return {"reply": reply, "seconds": time.perf_counter() - started, "first_token": first_token}
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return value.model_dump()
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: getattr(value, name) for name in value.__dataclass_fields__}
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _failure(error: BaseException) -> str:
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [at for at in frames if at.filename != __file__ and not at.filename.startswith("<")]
+    own = [at for at in own if _is_the_users(at.filename)] or own
+    place = f" at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
+    about_code = isinstance(error, (ImportError, SyntaxError, NameError, AttributeError))
+    raised = type(error).__name__ + place
+    return json.dumps({"raised": raised, "said": str(error), "about_code": about_code})
+
+
+def _serve(written: str) -> None:
+    # The target keeps none of the two pipes: what it prints joins its standard error.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def send(line: str) -> None:
+        replies.write(line.encode() + b"\n")
+        replies.flush()
+
+    try:
+        call = _load(written)
+    except BaseException as error:
+        send(_failure(error))
+        return
+    send("{}")
+    for request in requests:
+        try:
+            reply = json.dumps(_answer(call, json.loads(request)), default=_plain)
+        except BaseException as error:
+            reply = _failure(error)
+        send(reply)
+
+
+if __name__ == "__main__":
+    _serve(sys.argv.pop())

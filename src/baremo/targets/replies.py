@@ -1,0 +1,207 @@
+"""From a target's reply to an Answer. A path that finds nothing is never an empty answer."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from baremo.config.target import ReplyConfig
+from baremo.domain.answers import Answer, Missing, ToolCall, Usage
+from baremo.domain.cases import Case, CheckKind
+from baremo.targets.documents import as_text, well_formed
+from baremo.targets.paths import ABSENT, field_names, find, follow, likely_path, nodes, steps
+from baremo.targets.target import TOOL_CHECKS, has_check
+from baremo.targets.tool_calls import UnknownShape, path_of_calls, read_tool_calls
+
+LONGEST_ANSWER = 200_000
+_ANSWER_NAMES = (
+    *("answer", "respuesta", "response", "reply", "output", "content", "text", "texto"),
+    *("message", "mensaje", "result", "delta", "token"),
+)
+_CONTEXT_NAMES = (
+    *("context", "contexto", "contexts", "sources", "fuentes", "documents", "documentos"),
+    *("source_documents", "docs", "chunks", "passages"),
+)
+_PASSAGE_KEYS = ("text", "content", "page_content", "texto", "contenido")
+_OPENAI_TEXT = re.compile(r"choices\.0\.(message|delta)\.content")
+_ANTHROPIC_TEXT = re.compile(r"content(\.(-?\d+|\*))?\.text|delta\.text")
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """One JSON document or text. If `streamed`, its events, and any `text` that they spelt."""
+
+    documents: list[Any]
+    seconds: float
+    text: str | None = None
+    first_token_seconds: float | None = None
+    streamed: bool = False
+
+
+Observer = Callable[[Reply], None]
+
+
+class ReplyReader:
+    def __init__(self, paths: ReplyConfig, observer: Observer | None = None) -> None:
+        self._paths = paths
+        self._observer = observer
+        self._standard = is_standard_path(paths.answer)
+        self.gives_context = paths.context is not None
+        self.shows_tool_calls = paths.tool_calls is not None or self._standard
+
+    def read(self, reply: Reply, case: Case) -> Answer | Missing:
+        if self._observer:
+            self._observer(reply)
+        message = standard_message(reply.documents[0]) if reply.documents else None
+        calls = self._tool_calls(reply, message, case)
+        if isinstance(calls, Missing):
+            return calls
+        text = self._text(reply, message, bool(calls))
+        if isinstance(text, Missing):
+            return text
+        if len(text) > LONGEST_ANSWER:
+            return Missing(f"the answer is longer than {LONGEST_ANSWER:,} characters")
+        context = self._context(reply, case)
+        if isinstance(context, Missing):
+            return context
+        models = found(reply, self._paths.model or "model")
+        model = well_formed(models[-1]) if models and isinstance(models[-1], str) else None
+        usage = _usage(reply.documents[0]) if message else Usage()
+        return Answer(
+            text, context, calls, model, reply.seconds, reply.first_token_seconds, 0, usage
+        )
+
+    def _text(self, reply: Reply, message: Any, has_calls: bool) -> str | Missing:
+        path = self._paths.answer
+        if reply.text is not None:
+            return well_formed(reply.text)
+        if reply.streamed:
+            value = ABSENT
+        elif message and (path is None or self._standard):
+            value = message.get("content")
+        elif path is None and len(reply.documents) == 1 and isinstance(reply.documents[0], str):
+            value = reply.documents[0]
+        else:
+            value = next(iter(found(reply, path or "answer")), ABSENT)
+        if value is ABSENT:
+            return Missing(_absent("answer", path or "answer", reply, likely_answer(reply, path)))
+        if value is None or value == []:
+            return "" if has_calls else Missing(f"the reply's '{path or 'answer'}' holds no text")
+        return as_text(value)
+
+    def _context(self, reply: Reply, case: Case) -> tuple[str, ...] | Missing:
+        path = self._paths.context
+        values = found(reply, path or "context")
+        if path and not values and not case.context and (likely := likely_context(reply, path)):
+            return Missing(_absent("context", path, reply, likely))
+        items = [item for value in values for item in _as_list(value)]
+        return tuple(dict.fromkeys(_passage(item) for item in items if item))
+
+    def _tool_calls(self, reply: Reply, message: Any, case: Case) -> tuple[ToolCall, ...] | Missing:
+        path = self._paths.tool_calls
+        values = found(reply, path or "tool_calls")
+        if not values and message and (path is None or _within_message(path)):
+            values = [message]
+        checked = has_check(case, *TOOL_CHECKS)
+        if not values and checked:
+            return _without_calls(reply, path or "tool_calls", case)
+        try:
+            calls = read_tool_calls(values)
+        except UnknownShape:
+            cause = f"the reply's '{path or 'tool_calls'}' is not a list of tool calls with names"
+            return Missing(cause + _fields(reply)) if checked else ()
+        return calls
+
+
+def found(reply: Reply, path: str) -> list[Any]:
+    return [value for at in reply.documents if (value := find(at, path)) is not ABSENT]
+
+
+def is_standard_path(path: str | None) -> bool:
+    """Whether the path names the text of an OpenAI or Anthropic reply, streamed or not."""
+    plain = ".".join(steps(path or "."))
+    return bool(_OPENAI_TEXT.fullmatch(plain) or _ANTHROPIC_TEXT.fullmatch(plain))
+
+
+def standard_message(document: Any) -> dict[str, Any] | None:
+    """The assistant's message of an OpenAI or Anthropic reply."""
+    if not isinstance(document, dict):
+        return None
+    if isinstance(message := find(document, "choices.0.message"), dict):
+        return {"role": "assistant", **message}
+    blocks = document.get("content")
+    if isinstance(blocks, list) and all(isinstance(b, dict) and "type" in b for b in blocks):
+        return {"role": "assistant", "content": blocks}
+    return None
+
+
+def likely_answer(reply: Reply, written: str | None) -> str | None:
+    def is_text(value: Any) -> bool:
+        return isinstance(value, str) and bool(value)
+
+    texts = {p: len(text) for at in reply.documents for p, text in nodes(at) if is_text(text)}
+    named = likely_path(reply.documents, written or "answer", _ANSWER_NAMES, is_text)
+    return named or max(texts, key=texts.__getitem__, default=None)
+
+
+def likely_context(reply: Reply, written: str | None) -> str | None:
+    def has_passages(value: Any) -> bool:
+        return isinstance(value, str | list) and bool(value)
+
+    return likely_path(reply.documents, written or "context", _CONTEXT_NAMES, has_passages)
+
+
+def _without_calls(reply: Reply, path: str, case: Case) -> tuple[ToolCall, ...] | Missing:
+    """A wrong path and a target that called nothing look the same, and only one may pass."""
+    if likely := path_of_calls(reply.documents):
+        return Missing(_absent("tool_calls", path, reply, likely))
+    parent = [follow(document, steps(path)[:-1]) for document in reply.documents]
+    in_message = steps(path)[-1:] == ("tool_calls",) and any(
+        isinstance(holder, dict) and holder.get("role") == "assistant" for holder in parent
+    )
+    if path.endswith("?") or in_message or not has_check(case, CheckKind.NOT_CALLS_TOOL):
+        return ()
+    return Missing(
+        f"{_absent('tool_calls', path, reply, None)}; if the target leaves it out when it calls "
+        f'no tool, write tool_calls = "{path}?"'
+    )
+
+
+def _within_message(path: str) -> bool:
+    return bool(re.fullmatch(r"choices\.0\.(message|delta)\.tool_calls", ".".join(steps(path))))
+
+
+def _absent(key: str, path: str, reply: Reply, likely: str | None) -> str:
+    if reply.documents and all(isinstance(document, str) for document in reply.documents):
+        return f"the reply is plain text, so it has no '{path}'; remove `{key}` from [target]"
+    hint = f'; the likely path is {key} = "{likely}"' if likely else ""
+    return f"the reply has no '{path}'{_fields(reply)}{hint}"
+
+
+def _fields(reply: Reply) -> str:
+    return f" (its fields: {', '.join(map(well_formed, field_names(reply.documents))) or 'none'})"
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _passage(item: Any) -> str:
+    if isinstance(item, dict):
+        item = next((item[key] for key in _PASSAGE_KEYS if isinstance(item.get(key), str)), item)
+    return as_text(item)
+
+
+def _usage(document: dict[str, Any]) -> Usage:
+    def total(*paths: str) -> int:
+        counts = (find(document.get("usage"), path) for path in paths)
+        return sum(count for count in counts if isinstance(count, int) and 0 <= count < 2**31)
+
+    return Usage(
+        total(
+            *("prompt_tokens", "input_tokens"),
+            *("cache_read_input_tokens", "cache_creation_input_tokens"),
+        ),
+        total("completion_tokens", "output_tokens"),
+        total("prompt_tokens_details.cached_tokens", "cache_read_input_tokens"),
+    )

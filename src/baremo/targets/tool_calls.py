@@ -1,0 +1,107 @@
+"""Tool calls and their results, in OpenAI's and Anthropic's shapes or as plain records."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from baremo.domain.answers import ToolCall
+from baremo.targets.documents import as_text, parse, storable, well_formed
+from baremo.targets.paths import nodes
+
+_NAME = ("name", "tool", "tool_name", "toolName", "function")
+_ARGUMENTS = ("arguments", "args", "input", "parameters", "params", "tool_input")
+_RESULT = ("result", "output", "response", "observation")
+_CALL_ID = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "id")
+_NO_CALL = ("text", "output_text", "thinking", "redacted_thinking", "reasoning", "message", "image")
+
+
+class UnknownShape(Exception):
+    """Something that may be a call cannot be read, so no tool check can be trusted."""
+
+
+def read_tool_calls(value: Any) -> tuple[ToolCall, ...]:
+    calls: list[ToolCall] = []
+    positions: dict[str, int] = {}
+    for record in _records(value):
+        call_id = str(_first(record, _CALL_ID))
+        if not _is_result(record):
+            positions[call_id] = len(calls)
+            calls.append(_call(record))
+        elif (at := positions.get(call_id)) is not None:
+            calls[at] = replace(calls[at], result=_result(record, ("content", *_RESULT)))
+        elif _first(record, _NAME):
+            calls.append(_call(record))
+        else:
+            raise UnknownShape
+    return tuple(calls)
+
+
+def path_of_calls(documents: list[Any]) -> str | None:
+    """Where a reply holds something that looks like a tool call."""
+    for document in documents:
+        for path, value in nodes(document):
+            items = value if isinstance(value, list) else [value]
+            if any(map(_looks_like_call, items)):
+                return path
+    return None
+
+
+def _records(value: Any) -> Iterator[dict[str, Any]]:
+    if not value:
+        return
+    if isinstance(value, list):
+        for item in value:
+            yield from _records(item)
+    elif isinstance(value, str):
+        if value.lstrip().startswith(("[", "{")):
+            yield from _records(parse(value))
+        elif any(map(str.isspace, value)) or "," in value or "(" in value:
+            raise UnknownShape
+        else:
+            yield {"name": value}
+    elif not isinstance(value, dict):
+        raise UnknownShape
+    elif "role" in value and not _is_result(value):
+        yield from _in_message(value)
+    elif value.get("type") not in _NO_CALL:
+        yield value
+
+
+def _in_message(message: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    if isinstance(message.get("content"), list):
+        blocks = [block for block in message["content"] if isinstance(block, dict)]
+        yield from (block for block in blocks if "tool" in str(block.get("type")))
+    yield from _records([message.get("tool_calls"), message.get("function_call")])
+
+
+def _is_result(record: dict[str, Any]) -> bool:
+    kind = str(record.get("type"))
+    return record.get("role") == "tool" or kind.endswith(("_result", "-result", "_call_output"))
+
+
+def _call(record: dict[str, Any]) -> ToolCall:
+    function = record["function"] if isinstance(record.get("function"), dict) else record
+    name = _first(function, _NAME)
+    if not isinstance(name, str) or not name:
+        raise UnknownShape
+    written = _first(function, _ARGUMENTS) or {}
+    arguments = parse(written) if isinstance(written, str) else written
+    if not isinstance(arguments, dict):
+        arguments = {"": written}
+    return ToolCall(well_formed(name), storable(arguments), _result(record, _RESULT))
+
+
+def _result(record: dict[str, Any], keys: tuple[str, ...]) -> str | None:
+    result = _first(record, keys)
+    return None if result is None else as_text(result)
+
+
+def _first(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    return next((record[key] for key in keys if record.get(key) is not None), None)
+
+
+def _looks_like_call(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    function = value["function"] if isinstance(value.get("function"), dict) else value
+    return isinstance(_first(function, _NAME), str) and any(key in function for key in _ARGUMENTS)
