@@ -47,7 +47,7 @@ def grid_rows(where: str, lines: Sequence[Line], headers: Headers) -> Iterator[R
     for number, cells in body:
         place = f"{where}, row {number}"
         _refuse_error_values(place, header, cells)
-        named = (pair for pair in zip(header, cells, strict=False) if pair[0])
+        named = (pair for pair in zip(header, cells, strict=False) if all(pair))
         if (row := headers.named(place, named)).cells:
             yield row
     _tell_of_unnamed(where, len(header), unnamed, body)

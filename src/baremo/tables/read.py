@@ -1,12 +1,12 @@
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from baremo.domain.errors import InputError
 from baremo.tables import limits
 from baremo.tables.delimited import delimited_rows
 from baremo.tables.encoding import read_text
+from baremo.tables.items import Item, document_rows
 from baremo.tables.json_text import is_too_deep, json_lines, parse_json
 from baremo.tables.rows import Aliases, Headers, Row
 
@@ -16,9 +16,7 @@ JSON_LINES = (".jsonl", ".ndjson")
 SUFFIXES = (*SHEETS, *YAML, ".json", *JSON_LINES)
 FORMATS = "YAML, JSON, JSONL, CSV, TSV or xlsx"
 
-Item = tuple[str, Any]
-
-__all__ = ["FORMATS", "SHEETS", "SUFFIXES", "YAML", "Row", "read_rows"]
+__all__ = ["FORMATS", "SHEETS", "SUFFIXES", "YAML", "Row", "read_documents", "read_rows"]
 
 
 def read_rows(path: Path, aliases: Aliases | None = None, *, where: str = "") -> Iterator[Row]:
@@ -60,28 +58,6 @@ def read_documents(path: Path, where: str) -> list[Item]:
     return [(where, parse_json(text, where))]
 
 
-def document_rows(where: str, document: Any, headers: Headers) -> Iterator[Row]:
-    """Rows from a list of them, one alone, or one list for each column."""
-    if _is_columns(document, headers):
-        document = _transposed(where, document)
-    for place, item in items_of(where, document):
-        if not isinstance(item, dict):
-            raise InputError(
-                f"{place}: it is not a set of keys and values.",
-                f"Write each item with its keys, such as '{headers.main or 'input'}'.",
-            )
-        yield headers.named(place, item.items())
-
-
-def items_of(where: str, document: Any) -> Iterator[Item]:
-    is_list = isinstance(document, list)
-    for number, item in enumerate(document if is_list else [document], 1):
-        if line := getattr(item, "line", 0):
-            yield f"{where}, line {line}", item
-        elif item is not None:
-            yield f"{where}, item {number}" if is_list else where, item
-
-
 def _text_of(path: Path, where: str) -> str:
     text = read_text(path)
     if not text.strip():
@@ -89,23 +65,3 @@ def _text_of(path: Path, where: str) -> str:
     if text.lstrip().startswith("```"):
         raise InputError(f"{where} starts with a Markdown code fence.", "Delete the ``` lines.")
     return unicodedata.normalize("NFC", text)
-
-
-def _is_columns(document: Any, headers: Headers) -> bool:
-    if not isinstance(document, dict):
-        return False
-    main = [value for key, value in document.items() if headers.known(key) == headers.main]
-    return (
-        bool(main)
-        and all(isinstance(column, list) for column in document.values())
-        and not any(isinstance(cell, dict) for cell in main[0])
-    )
-
-
-def _transposed(where: str, columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
-    if len({len(column) for column in columns.values()}) > 1:
-        raise InputError(
-            f"{where}: its columns are lists of different lengths.",
-            "Give each column one value for each row; null stands for an empty one.",
-        )
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

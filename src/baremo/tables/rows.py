@@ -18,7 +18,7 @@ _LONGEST_HEADER = 100
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`place` names the file and the row or line. An empty cell is left out of `cells`."""
+    """`place` names the file and the row or line. `cells` has no empty cell, and no null."""
 
     place: str
     cells: dict[str, Any]
@@ -29,9 +29,9 @@ class Row:
 
 @lru_cache(maxsize=4096)
 def plain_name(written: str) -> str:
-    """`¿Crítico? (sí/no)` is `critico`; `expected_output` and `Expected Output` are alike."""
+    """`¿Crítico?` is `critico`; `expected_output` and `Expected Output` are alike."""
     name = folded(written)
-    bare = _BETWEEN_WORDS.sub("", _REMARK.sub("", name))
+    bare = _BETWEEN_WORDS.sub("", name)
     return f"__{bare}" if name.startswith("__") else bare
 
 
@@ -46,7 +46,10 @@ class Headers:
         }
 
     def known(self, written: str) -> str | None:
-        return self._names.get(plain_name(written)) if len(written) < _LONGEST_HEADER else None
+        if len(written) > _LONGEST_HEADER:
+            return None
+        name = self._names.get(plain_name(written))
+        return name or self._names.get(plain_name(_REMARK.sub("", written)))
 
     def likeness(self, cells: Iterable[str]) -> int:
         """How much a row looks like the header: 2 or more is enough."""
@@ -58,9 +61,10 @@ class Headers:
         row = Row(place, {})
         written_as: dict[str, str] = {}
         for written, value in cells:
-            if value is None or value == "":
+            if value is None:
                 continue
-            name = self.known(written) or written
+            # Jira's export has one `Labels` column for each label.
+            name = self.known(written) or _unused(written, row.cells)
             if row.cells.setdefault(name, value) != value:
                 raise row.error(
                     f"'{name}' is given twice, as '{written_as[name]}' and as '{written}'.",
@@ -68,3 +72,7 @@ class Headers:
                 )
             written_as[name] = written
         return row
+
+
+def _unused(name: str, cells: dict[str, Any]) -> str:
+    return f"{name} {len(cells) + 1}" if name in cells else name

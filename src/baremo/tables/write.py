@@ -9,6 +9,7 @@ from baremo.domain.files import replace_file
 from baremo.tables.delimited import inert
 from baremo.tables.values import as_text
 
+TABLES = (".csv", ".tsv", ".xlsx")
 _LONGEST_XLSX_CELL = 32_767
 _Grid = list[list[Any]]
 

@@ -1,0 +1,125 @@
+"""Checks as they are written, refused now if they could not be run or could never fail."""
+
+import difflib
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from baremo.cases.cells import mapping_of, texts_of, unpacked
+from baremo.cases.fields import CHECK_NAMES
+from baremo.cases.words import flag_of
+from baremo.domain.cases import Check, CheckKind
+from baremo.tables.rows import Headers, Row
+from baremo.tables.values import as_number, as_text
+
+_NAMES = Headers(CHECK_NAMES)
+_NEXT_CHECK = re.compile(r"[;,|](?= ?([\w -]{1,30}?)(?::|[;,|]|$))")
+_SHAPE = "Write the checks as a list, each like 'contains: text'."
+
+
+def checks_of(row: Row) -> tuple[Check, ...]:
+    """Those under `checks`, those in columns of their own, and another tool's expected tools."""
+    written = list(_listed(row, row.cells["checks"])) if row.cells.get("checks") else []
+    written += [(name, _column(row, name)) for name in CHECK_NAMES if name in row.cells]
+    tools = unpacked(row.cells.get("expected_tools") or [])
+    for tool in tools if isinstance(tools, list) else re.split("[,;|]", as_text(tools)):
+        written.append(("calls_tool", tool.get("name") if isinstance(tool, dict) else tool))
+    return tuple(check for name, value in written for check in _checks(row, name, value))
+
+
+def _column(row: Row, name: str) -> Any:
+    value = row.cells[name]
+    if name not in ("contains", "not_contains") or not isinstance(value, str):
+        return value
+    return [line.strip() for text in texts_of(value) for line in text.split("\n") if line.strip()]
+
+
+def _listed(row: Row, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, str) and value.startswith(("[", "{", "- ")):
+        value = unpacked(value)
+        if isinstance(value, str):
+            from baremo.tables.yaml_text import parse_yaml
+
+            value = parse_yaml(value, f"{row.place}, under 'checks'")[0]
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, dict):
+            yield from item.items()
+        elif isinstance(item, str):
+            yield from _typed(item)
+        else:
+            raise row.error("a check has no name.", _SHAPE)
+
+
+def _typed(cell: str) -> Iterator[tuple[str, Any]]:
+    """`contains: a; not_contains: b`, on one line or several."""
+    lines = _NEXT_CHECK.sub(lambda sign: "\n" if _NAMES.known(sign[1]) else sign[0], cell)
+    for line in filter(str.strip, lines.split("\n")):
+        name, colon, value = (part.strip() for part in line.partition(":"))
+        if len(value) > 1 and value[0] + value[-1] in ('""', "''", "“”"):
+            value = value[1:-1]
+        yield name, value if colon else None
+
+
+def _checks(row: Row, name: str, value: Any) -> list[Check]:
+    kind = _kind(row, name)
+    if kind in (CheckKind.IS_JSON, CheckKind.NO_PERSONAL_DATA):
+        return [Check(kind)] if value is None or flag_of(row, kind, value) else []
+    values = value if isinstance(value, list) else [value]
+    if not values or any(item is None or not as_text(item).strip() for item in values):
+        raise row.error(f"the check '{kind}' has no value.", f"Write it as '{kind}: value'.")
+    return [Check(kind, _value(row, kind, item)) for item in values]
+
+
+def _kind(row: Row, name: str) -> CheckKind:
+    if known := _NAMES.known(name):
+        return CheckKind(known)
+    near = difflib.get_close_matches(name[:40], list(CheckKind), n=1)
+    shown = f"'{name}'" if re.fullmatch(r"[A-Za-z_-]{1,30}", name) else "one of the checks"
+    raise row.error(
+        f"{shown} is not a known check." + (f" Did you mean '{near[0]}'?" if near else ""),
+        f"{_SHAPE} They are: {', '.join(CheckKind)}.",
+    )
+
+
+def _value(row: Row, kind: CheckKind, value: Any) -> Any:
+    if kind is CheckKind.MAX_SECONDS:
+        seconds = as_number(value)
+        if seconds is None or seconds <= 0:
+            raise row.error(
+                "'max_seconds' is not clearly a number above 0.", "Write it like 2, 2.5 or 2,5."
+            )
+        return seconds
+    if kind in (CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL):
+        return _tool(row, kind, unpacked(value))
+    if isinstance(value, dict | list):
+        raise row.error(f"the check '{kind}' takes a text.", "Put the text in quotes.")
+    if kind is CheckKind.REGEX and (problem := regex_problem(as_text(value))):
+        raise row.error(
+            f"the regex is not valid ({problem}).",
+            "Mend it, or use 'contains' for plain text. The syntax is that of Python's re.",
+        )
+    return as_text(value)
+
+
+def _tool(row: Row, kind: CheckKind, value: Any) -> Any:
+    name = value.get("name") if isinstance(value, dict) else value
+    extra = isinstance(value, dict) and set(value) - {"name", "arguments"}
+    if extra or not isinstance(name, str) or not re.fullmatch(r"[^,;{}\[\]()\n]+", name):
+        raise row.error(
+            f"the check '{kind}' does not name one tool.",
+            'Write the name, or {"name": "refund", "arguments": {"order": "12"}}.',
+        )
+    arguments = mapping_of(Row(row.place, value), "arguments") if isinstance(value, dict) else {}
+    return {"name": name.strip(), "arguments": arguments} if arguments else name.strip()
+
+
+def regex_problem(pattern: str) -> str | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern)
+    except re.error as error:
+        return error.msg
+    except (RecursionError, OverflowError, ValueError):
+        return "too large or too deeply nested"
+    return None

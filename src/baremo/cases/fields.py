@@ -1,0 +1,130 @@
+"""What people, and other tools, call a case's fields."""
+
+import difflib
+import re
+from functools import lru_cache
+
+from baremo.tables.rows import Headers, plain_name
+
+CHECK_NAMES = {
+    "contains": ("contiene", "debe contener", "must contain"),
+    "not_contains": ("no contiene", "no debe contener", "must not contain"),
+    "regex": ("expresión regular",),
+    "is_json": ("es json",),
+    "calls_tool": ("llama herramienta", "llama a herramienta"),
+    "not_calls_tool": ("no llama herramienta", "no llama a herramienta"),
+    "no_personal_data": ("sin datos personales",),
+    "max_seconds": ("máx segundos", "segundos máximos"),
+}
+OWN_FIELDS = {
+    "input": (
+        *("pregunta", "preguntas", "consulta", "entrada", "pregunta del usuario"),
+        *("question", "questions", "query", "user_input"),
+        *("messages", "mensajes", "conversation", "conversación", "turns"),
+    ),
+    "id": ("case_id", "test_id", "identificador", "id caso", "id del caso"),
+    "expected": (
+        *("respuesta esperada", "respuestas esperadas", "esperado", "esperada", "referencia"),
+        *("resultado esperado", "salida esperada", "respuesta correcta", "respuesta ideal"),
+        *("respuesta de referencia", "expected_answer", "expected_response", "expected_result"),
+        *("reference", "reference_answer", "ground_truth", "ground_truths"),
+        *("ideal", "ideal_answer", "correct_answer"),
+    ),
+    "criteria": (
+        *("criterio", "criterios", "criterio de aceptación", "criterios de aceptación"),
+        *("criterion", "acceptance criteria", "expected_outcome", "grading_notes", "rubrics"),
+    ),
+    "context": ("contexto", "contextos", "contexts"),
+    "source": ("fuente", "origen", "tipo de caso"),
+    "critical": ("crítico", "crítica", "es crítico", "caso crítico", "is_critical"),
+    "checks": ("check", "verificaciones", "comprobaciones", "chequeos"),
+    "vars": ("variables",),
+    "tags": ("tag", "etiquetas"),
+    "synthetic": ("sintético", "sintética", "ficticio"),
+    "answer": (
+        *("respuesta", "respuesta obtenida", "respuesta real", "respuesta del bot", "salida"),
+        *("resultado obtenido", "response", "output", "actual_answer", "providerOutput"),
+    ),
+    "repeats": ("repeticiones",),
+    "ticket": ("incidencia",),
+    "bad_answer": ("respuesta incorrecta", "respuesta errónea", "respuesta mala", "wrong_answer"),
+    "tool_results": ("resultados de herramientas",),
+    "unsupported": (),
+}
+# These keep their names, which tell whose file it is or rank them among their like.
+_FOREIGN_FIELDS = {
+    "expected_output": (),
+    "actual_output": (),
+    "retrieval_context": ("retrieved_contexts",),
+    "reference_contexts": (),
+    "expected_tools": ("reference_tool_calls",),
+    "assert": (),
+}
+ALIASES = OWN_FIELDS | CHECK_NAMES | _FOREIGN_FIELDS
+HEADERS = Headers(ALIASES)
+
+# Variables that are the input where no field is, the likeliest first.
+INPUT_VARIABLES = (
+    *("input", "question", "pregunta", "query", "consulta", "userinput", "usermessage"),
+    *("message", "mensaje", "inquiry", "prompt", "text", "texto", "body", "content"),
+)
+# For people, or another tool's bookkeeping: they say nothing of how a case is asked or judged.
+_REMARKS = frozenset(
+    [
+        "comment",
+        "comments",
+        "comentario",
+        "comentarios",
+        "note",
+        "notes",
+        "nota",
+        "notas",
+        "remarks",
+        "observacion",
+        "observaciones",
+        "description",
+        "descripcion",
+        "metadata",
+        "additionalmetadata",
+        "customcolumnkeyvalues",
+        "sourcefile",
+        "toolscalled",
+        "tokencost",
+        "completiontime",
+        "multimodal",
+        "synthesizername",
+        "evolutiontype",
+        "episodedone",
+        "n",
+        "no",
+        "nro",
+        "num",
+        "numero",
+        "index",
+        "unnamed0",
+    ]
+)
+_WEIGHTY = {
+    "critical": re.compile("^crit(?!er)|critic"),
+    "expected": re.compile("esperad|expected"),
+    "criteria": re.compile("criteri"),
+    "checks": re.compile("assert"),
+}
+_SPELLINGS = {
+    plain_name(spelling): spelling for name in ALIASES for spelling in (name, *ALIASES[name])
+}
+
+
+def is_remark(name: str) -> bool:
+    return plain_name(name) in _REMARKS or not plain_name(name)
+
+
+@lru_cache(maxsize=1024)
+def misspelt(name: str) -> str | None:
+    """The field that an unknown name seems to mean."""
+    plain = plain_name(name)[:100]
+    if plain in INPUT_VARIABLES:
+        return None
+    if near := difflib.get_close_matches(plain, _SPELLINGS, n=1, cutoff=0.8):
+        return _SPELLINGS[near[0]]
+    return next((field for field, stem in _WEIGHTY.items() if stem.search(plain)), None)

@@ -1,0 +1,106 @@
+"""Which files hold the set. None that might hold cases is passed over in silence."""
+
+import glob
+import re
+from fnmatch import fnmatch
+from pathlib import Path
+
+from baremo.config.project import Project
+from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.progress import notice
+from baremo.tables.read import FORMATS, SUFFIXES
+
+_CLUTTER = re.compile(
+    r"^(\.|~\$|(readme|l[eé]e?me|license|thumbs\.db|desktop\.ini)(\.(md|txt|rst))?$)"
+    r"|(~|\.tmp|\.swp|\.pyc|:zone\.identifier)$",
+    re.IGNORECASE,
+)
+# What a folder of cases may also hold, and nobody keeps cases in.
+_COMPANIONS = (".md", ".py", ".js", ".ts", ".png", ".jpg", ".jpeg", ".gif", ".pdf", ".bak", ".orig")
+
+
+def is_clutter(path: Path) -> bool:
+    return bool(_CLUTTER.search(path.name))
+
+
+def is_pattern(written: str) -> bool:
+    return any(sign in written for sign in "*?[")
+
+
+def case_files(project: Project) -> list[Path]:
+    """Every file that the config's `cases` match, in the folders that they match too."""
+    found: dict[Path, Path] = {}
+    for pattern in project.config.cases:
+        matches = _matches(project, pattern)
+        if not matches and not is_pattern(pattern) and Path(pattern).suffix:
+            raise ConfigError(
+                f"'cases' in baremo.toml names {pattern}, which does not exist.",
+                "Mend the path, which starts from the project's folder.",
+            )
+        if not matches and len(project.config.cases) > 1:
+            notice(f"'cases' in baremo.toml has {pattern}, which matches no file.")
+        for path in matches:
+            for file in _files_in(path, ()):
+                found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def pass_over(path: Path, where: str) -> None:
+    """Account for a matched file of a kind that is not read."""
+    if path.suffix.lower() not in _COMPANIONS:
+        raise InputError(
+            f"{where} is among the case files, but is not a kind of file that is read.",
+            f"Save it as {FORMATS}, move it away, or narrow 'cases' in baremo.toml.",
+        )
+    notice(f"{where} is not a case file, so it is not read.")
+
+
+def _matches(project: Project, pattern: str) -> list[Path]:
+    literal = project.path(pattern)
+    if literal.exists():
+        return [literal]
+    relative = (
+        literal.relative_to(project.root) if literal.is_relative_to(project.root) else literal
+    )
+    # A case file saved as SET.CSV is found by *.csv on Windows; so must it be on the CI runner.
+    any_case = re.sub(
+        r"(?<=\.)[A-Za-z]+$",
+        lambda suffix: "".join(f"[{letter.lower()}{letter.upper()}]" for letter in suffix[0]),
+        str(relative),
+    )
+    found = glob.glob(any_case, root_dir=project.root, recursive=True)  # noqa: PTH207
+    return [project.root / match for match in sorted(found)]
+
+
+def _files_in(path: Path, above: tuple[Path, ...]) -> list[Path]:
+    if not path.is_dir():
+        is_named_outright = path.name.startswith(".") and not above and path.suffix in SUFFIXES
+        return [] if is_clutter(path) and not is_named_outright else [path]
+    if path.name == "__pycache__" or path.resolve() in above:
+        return []
+    try:
+        inside = [inner for inner in sorted(path.iterdir()) if not inner.name.startswith(".")]
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.", "Check its owner.") from None
+    return [file for inner in inside for file in _files_in(inner, (*above, path.resolve()))]
+
+
+def would_match(project: Project, file: Path) -> bool:
+    """Whether the config's `cases` find this file, or would once it was written."""
+    file = file.resolve()
+    for pattern in project.config.cases:
+        wanted = project.path(pattern).resolve()
+        start = project.root if wanted.is_relative_to(project.root) else Path(wanted.anchor)
+        if file.is_relative_to(start) and _fits(
+            file.relative_to(start).parts, wanted.relative_to(start).parts
+        ):
+            return True
+    return False
+
+
+def _fits(parts: tuple[str, ...], pattern: tuple[str, ...]) -> bool:
+    if not pattern or not parts:
+        return not pattern
+    if pattern[0] == "**":
+        return _fits(parts, pattern[1:]) or _fits(parts[1:], pattern)
+    return fnmatch(parts[0], pattern[0]) and _fits(parts[1:], pattern[1:])

@@ -1,0 +1,95 @@
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from baremo.cases.files import case_files, pass_over
+from baremo.cases.identity import with_ids
+from baremo.cases.reader import CaseFile, IncludedInCircle, Placed, named
+from baremo.cases.references import References
+from baremo.config.project import Project
+from baremo.config.settings import Config
+from baremo.domain.cases import Case
+from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.metrics import G_EVAL
+from baremo.domain.text import counted
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.tables.read import SHEETS, SUFFIXES, YAML
+
+
+def load_set(project: Project) -> list[Case]:
+    """The cases of the project's case files, each with its id. There may be none."""
+    placed = _read_files(project)
+    _refuse_duplicate_ids(placed)
+    return with_ids([one.case for one in placed], Anonymizer.of(project).mask_identifiers)
+
+
+def reads_references(config: Config) -> bool:
+    """Whether any selected metric has the judge read a case's `expected` and `criteria`."""
+    return config.rubric is not None or G_EVAL in config.metrics
+
+
+def unacknowledged(cases: Sequence[Case], config: Config) -> dict[str, list[str]]:
+    """The ids of the cases with each unsupported assertion that the config does not name."""
+    ids = defaultdict(list)
+    for case in cases:
+        for kind in case.unsupported:
+            if kind not in config.ignore_assertions:
+                ids[kind].append(case.id)
+    return dict(ids)
+
+
+def refuse_unsupported(cases: Sequence[Case], config: Config) -> None:
+    if not (found := unacknowledged(cases, config)):
+        return
+    listed = "; ".join(
+        f"{kind} in {counted(len(ids), 'case')}, such as {ids[0]}" for kind, ids in found.items()
+    )
+    names = ", ".join(f'"{kind}"' for kind in (*config.ignore_assertions, *found))
+    hint = " Those that a model grades need a [rubric] or the g_eval metric."
+    raise ConfigError(
+        f"Some assertions have no equal here, and would not be checked: {listed}.",
+        "Rewrite them as checks or criteria, or run without them by putting "
+        f"ignore_assertions = [{names}] at the top of baremo.toml."
+        + ("" if reads_references(config) else hint),
+    )
+
+
+def _read_files(project: Project) -> list[Placed]:
+    references = References(project.root)
+    judged = reads_references(project.config)
+    paths = case_files(project)
+    read: dict[Path, list[Placed] | InputError] = {}
+    # A file that another includes is read there alone, and only YAML and JSON include.
+    for path in sorted(paths, key=_reading_order):
+        if path.suffix.lower() in SUFFIXES and path.resolve() not in references.followed:
+            try:
+                read[path] = CaseFile(path, references, judged=judged).cases()
+            except InputError as error:
+                read[path] = error
+    placed = []
+    for path in paths:
+        result = read.get(path)
+        if path.resolve() in references.followed and not isinstance(result, IncludedInCircle):
+            continue
+        if result is None:
+            pass_over(path, named(path, project.root))
+        elif isinstance(result, InputError):
+            raise result
+        else:
+            placed += result
+    return placed
+
+
+def _reading_order(path: Path) -> tuple[bool, bool, bool]:
+    suffix = path.suffix.lower()
+    return "promptfoo" not in path.name, suffix in SHEETS, suffix not in YAML
+
+
+def _refuse_duplicate_ids(placed: Sequence[Placed]) -> None:
+    first: dict[str, Placed] = {}
+    for one in placed:
+        if one.case.id and first.setdefault(one.case.id, one) is not one:
+            raise InputError(
+                f"{one.place}: the id '{one.case.id}' is already used ({first[one.case.id].place}).",
+                "Give each case its own id, or leave it out to have one derived.",
+            )

@@ -1,0 +1,85 @@
+"""Candidates out to a spreadsheet, and back with what a person decided and changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from baremo.cases.fields import ALIASES
+from baremo.cases.parse import parse_case
+from baremo.cases.variables import gather_variables
+from baremo.cases.words import meanings
+from baremo.cases.write import case_cells
+from baremo.domain.candidates import Candidate, Status
+from baremo.domain.cases import Case
+from baremo.tables.read import read_rows
+from baremo.tables.rows import Row, plain_name
+from baremo.tables.values import as_flag, as_text
+from baremo.tables.write import write_table
+
+_DECISION = "decision (accept or reject)"
+_COLUMNS = (
+    *(_DECISION, "id", "traffic", "input", "expected", "criteria"),
+    *("source", "critical", "checks", "tags"),
+)
+_ALIASES = {**ALIASES, "decision": ("accept", "aceptar"), "traffic": ("tráfico",)}
+_DECISIONS = meanings(
+    {
+        Status.ACCEPTED: "accept, accepted, a, ok, aceptar, aceptado, aceptada, acepto, aprobado",
+        Status.REJECTED: "reject, rejected, r, rechazar, rechazado, rechazada, rechazo, descartar",
+    }
+)
+# A blank here leaves the candidate's own, so that deleting a column weakens no case.
+_KEPT_IF_BLANK = ("id", "input", "criteria", "source", "critical", "checks", "tags")
+
+
+def with_reference(candidate: Candidate) -> Case:
+    """The case as accepting it would leave it: the logged answer is now its reference."""
+    if candidate.case.expected or not candidate.proposed:
+        return candidate.case
+    return replace(candidate.case, expected=(candidate.proposed,))
+
+
+def write_review(path: Path, waiting: Sequence[Candidate]) -> None:
+    rows = (case_cells(with_reference(one)) | {"traffic": one.traffic} for one in waiting)
+    write_table(path, _COLUMNS, rows)
+
+
+def read_review(path: Path, known: Mapping[str, Candidate]) -> list[Candidate]:
+    """The candidates that have a decision, each with its new status and the sheet's changes."""
+    decided: dict[str, Candidate] = {}
+    for row in read_rows(path, _ALIASES):
+        if "decision" not in row.cells:
+            continue
+        status = _decision(row)
+        case_id = as_text(row.cells.get("id", ""))
+        if case_id not in known or case_id in decided:
+            raise row.error(
+                "its id is used twice." if case_id in decided else "its id is not a candidate's.",
+                "Leave the ids as they were exported. A new case goes in a case file.",
+            )
+        candidate = known[case_id]
+        case = _edited(row, candidate.case) if status is Status.ACCEPTED else candidate.case
+        decided[case_id] = replace(candidate, case=case, status=status)
+    return list(decided.values())
+
+
+def _decision(row: Row) -> Status:
+    word = as_text(row.cells.pop("decision"))
+    flag = as_flag(word)
+    if status := _DECISIONS.get(plain_name(word)):
+        return status
+    # A cross means yes to some people and no to others.
+    if flag is None or plain_name(word) in ("x", ""):
+        raise row.error(
+            "the decision is neither accept nor reject.", "Write one, or leave it blank."
+        )
+    return Status.ACCEPTED if flag else Status.REJECTED
+
+
+def _edited(row: Row, case: Case) -> Case:
+    row.cells.pop("traffic", None)
+    gather_variables(row, strict=True)
+    own = case_cells(case)
+    kept = {name: own[name] for name in own if name in _KEPT_IF_BLANK or name not in _COLUMNS}
+    written = {name: value for name, value in row.cells.items() if value}
+    return parse_case(Row(row.place, kept | written))

@@ -1,0 +1,93 @@
+"""What becomes of a column that is not a field: a variable, the input, or an error."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from baremo.cases.cells import mapping_of
+from baremo.cases.fields import ALIASES, INPUT_VARIABLES, OWN_FIELDS, is_remark, misspelt
+from baremo.domain.progress import notice
+from baremo.tables.rows import Row, plain_name
+from baremo.tables.values import as_text
+
+_PREFIX = re.compile(r"vars?\.(?=.)", re.IGNORECASE)
+_NAME = re.compile(r"[^\W\d][\w.-]{0,39}")
+_SHOWN_NAME = re.compile(r"[^\d@\n]{1,40}\d{0,2}")
+_DOCUMENT = re.compile(r"/|\.\w{2,4}$")
+
+
+def gather_variables(row: Row, *, strict: bool) -> list[str]:
+    """Move the row's unknown cells into its `vars`. Gives the names that did not ask for it."""
+    unasked = []
+    variables = mapping_of(row, "vars")
+    for name in [name for name in row.cells if name not in ALIASES]:
+        if name.startswith("__"):
+            continue
+        value = row.cells.pop(name)
+        if prefix := _PREFIX.match(name):
+            variables[name[prefix.end() :]] = value
+        elif is_remark(name):
+            _lift_critical(row, name, value)
+        else:
+            _refuse_unknown(row, name, strict=strict and "input" in row.cells)
+            variables[name] = value
+            unasked.append(name)
+    if not strict and _DOCUMENT.search(as_text(row.cells.get("source", ""))):
+        # Sets for retrieval use `source` for the document that a question came from.
+        variables["source"] = row.cells.pop("source")
+        unasked.append("source")
+    row.cells["vars"] = variables
+    return unasked
+
+
+def choose_input(where: str, rows: Sequence[Row], *, must: bool) -> str | None:
+    """Where no row has an input, make one variable the input of all: its name, if there is one.
+
+    With `must`, as for promptfoo's tests, which have only variables, the longest will do.
+    """
+    if any("input" in row.cells for row in rows):
+        return None
+    names = list(dict.fromkeys(name for row in rows for name in row.cells["vars"]))
+    likely = [name for known in INPUT_VARIABLES for name in names if plain_name(name) == known]
+    if likely:
+        chosen = likely[0]
+    elif len(names) == 1 and (must or _NAME.fullmatch(names[0])):
+        chosen = names[0]
+    elif must and names:
+        chosen = max(names, key=lambda name: sum(_length(row, name) for row in rows))
+        notice(f"{where}: the variable {shown(chosen)} is read as the input, being the longest.")
+    else:
+        return None
+    for row in rows:
+        if chosen in row.cells["vars"]:
+            row.cells["input"] = row.cells["vars"].pop(chosen)
+    return chosen
+
+
+def shown(name: str) -> str:
+    """A file with no header has someone's text where a name should be."""
+    return f"'{name}'" if _SHOWN_NAME.fullmatch(name) else "(a long or odd name)"
+
+
+def _length(row: Row, name: str) -> int:
+    return len(as_text(row.cells["vars"].get(name, "")))
+
+
+def _lift_critical(row: Row, name: str, value: Any) -> None:
+    if isinstance(value, dict) and "critical" in value:
+        if row.cells.setdefault("critical", value["critical"]) != value["critical"]:
+            raise row.error(f"'critical' is given twice, once under '{name}'.", "Keep one.")
+
+
+def _refuse_unknown(row: Row, name: str, *, strict: bool) -> None:
+    if meant := misspelt(name):
+        raise row.error(
+            f"{shown(name)} is not a field of a case. Did you mean '{meant}'?",
+            "Rename it; or, to keep it as a variable, put 'vars.' before its name.",
+        )
+    if strict:
+        fields = ", ".join(field for field in OWN_FIELDS if field != "unsupported")
+        raise row.error(
+            f"{shown(name)} is not a field of a case.",
+            f"The fields are: {fields}. Values of your own go under 'vars' or 'notes'.",
+        )

@@ -1,0 +1,71 @@
+"""Candidates, and the bugs and accepted cases that went from the store to the set."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from baremo.domain.candidates import Candidate, Status
+from baremo.domain.cases import Case
+from baremo.domain.run_json import parse_as, to_json
+from baremo.store.store import Store
+from baremo.store.tables.cases import CANDIDATES
+
+_KIND = "cases"
+
+
+def add_candidates(store: Store, proposed: Sequence[Candidate]) -> list[Candidate]:
+    """Store those whose id is new, so that no decision is undone, and return them."""
+    if not proposed:
+        return []
+    with store.lock():
+        known = _latest_rows(store)
+        new = list({one.case.id: one for one in proposed if one.case.id not in known}.values())
+        record(store, new)
+    return new
+
+
+def record(store: Store, changed: Sequence[Candidate]) -> None:
+    """Make these the latest state of their cases."""
+    if changed:
+        now = datetime.now(UTC)
+        store.commit(_KIND, {CANDIDATES: [_row(candidate, now) for candidate in changed]})
+
+
+def candidates(store: Store, status: Status | str | None = None) -> list[Candidate]:
+    """Each in its latest state, in the order in which they were proposed."""
+    rows = _latest_rows(store).values()
+    return [_candidate(row) for row in rows if status in (None, row["status"])]
+
+
+def _latest_rows(store: Store) -> dict[str, dict[str, Any]]:
+    commits = store.commits(_KIND) if store.exists else []
+    rows = (row for commit in commits for row in store.read(commit, CANDIDATES).to_dicts())
+    return {row["case_id"]: row for row in rows}
+
+
+def _row(candidate: Candidate, now: datetime) -> dict[str, Any]:
+    case = candidate.case
+    return {
+        "case_id": case.id,
+        "status": candidate.status.value,
+        "changed_at": now,
+        "input": case.question,
+        "expected": list(case.expected),
+        "source": case.source.value,
+        "critical": case.critical and case.critical.value,
+        "tags": list(case.tags),
+        "ticket": case.ticket,
+        "proposed": candidate.proposed,
+        "traffic": candidate.traffic,
+        "share": candidate.share,
+        "question_id": candidate.question_id,
+        "case_json": to_json(case).decode(),
+    }
+
+
+def _candidate(row: dict[str, Any]) -> Candidate:
+    return Candidate(
+        case=parse_as(Case, row["case_json"]),
+        status=Status(row["status"]),
+        **{name: row[name] for name in ("proposed", "traffic", "share", "question_id")},
+    )

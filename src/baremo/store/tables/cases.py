@@ -1,0 +1,22 @@
+from datetime import datetime
+
+from baremo.store.table import Table
+
+# One row each time that a candidate or a bug is added or changes status. The latest counts.
+CANDIDATES = Table(
+    "candidates",
+    case_id=str,
+    status=str,
+    changed_at=datetime,
+    input=str,
+    expected=list[str],
+    source=str,
+    critical=str,
+    tags=list[str],
+    ticket=str,
+    proposed=str,
+    traffic=int,
+    share=float,
+    question_id=str,
+    case_json=str,
+)
