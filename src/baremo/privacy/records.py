@@ -31,9 +31,18 @@ T = TypeVar("T")
 def mask_cases(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Case]:
     refuse_identifying_ids(anonymizer, cases)
     parts = [_Part(case, changed_case) for case in cases if not case.synthetic]
-    found = anonymizer.find([Conversation(part.texts) for part in parts])
-    masked = (part.masked(spans, Numbering()) for part, spans in zip(parts, found, strict=True))
+    masked = iter(_mask_apart(anonymizer, parts))
     return [case if case.synthetic else next(masked) for case in cases]
+
+
+def mask_data(anonymizer: Anonymizer, documents: Sequence[Any]) -> list[Any]:
+    """Every text, number and key of JSON-like documents, each numbered by itself."""
+    return _mask_apart(anonymizer, [_Part(document, changed_data) for document in documents])
+
+
+def _mask_apart(anonymizer: Anonymizer, parts: "Sequence[_Part[T]]") -> list[T]:
+    found = anonymizer.find([Conversation(part.texts) for part in parts])
+    return [part.masked(spans, Numbering()) for part, spans in zip(parts, found, strict=True)]
 
 
 async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) -> ScoredAnswer:

@@ -1,69 +1,40 @@
-"""Street addresses. The town that follows one is left, since it is often what a question is about."""
+"""Street addresses. The town after one stays, unless a postcode makes it part of the address."""
 
 import re
 
 from baremo.domain.personal import Kind, Span
+from baremo.privacy.detectors.address_words import (
+    CUES,
+    DWELLINGS,
+    ENGLISH_STREETS,
+    MEASURES,
+    NOT_NAMES,
+    POSTAL,
+    STREETS,
+    TOWNS,
+    TOWN_WORDS,
+)
 from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
 
-_STREETS = vocabulary(
-    """calle avenida av avda avd ave pasaje psje pje pasage camino carrera cra kra cl cll jiron jr
-    paseo plaza pza carretera ctra callejon diagonal transversal bulevar boulevard blvd ronda
-    glorieta travesia alameda costanera calzada privada rambla carrer rua rue urbanizacion urb
-    poblacion villa parcela condominio"""
+_WORD = (
+    rf"(?!{NOT_NAMES}\b(?!'))[^\W\d_][^\W\d_]{{0,24}}+(?:['-][^\W\d_]{{1,20}}+)?(?:(?<!\w{{6}})\.)?"
 )
-_ENGLISH_STREETS = vocabulary(
-    """street st avenue ave road rd boulevard blvd lane ln drive dr court ct way place pl terrace
-    square sq highway hwy parkway pkwy circle crescent close trail alley"""
-)
-_DWELLINGS = vocabulary(
-    """depto dpto dep dto departamento apto apt apartamento apartment oficina of ofic piso casa
-    torre block bloque local suite unit flat interior int puerta portal escalera esc"""
-)
-_CUES = vocabulary(
-    """vivo vive vivimos direccion domicilio domiciliado domiciliada resido reside address live
-    despacho despachar despachen despachalo envio enviar envien envienlo enviarlo envialo manden
-    mandar mandalo mandenlo entrega entregar entreguen mude cambie ubicado ubicada queda deliver ship"""
-)
-_TOWNS = vocabulary(
-    """santiago stgo providencia nunoa maipu vitacura macul penalolen recoleta independencia
-    quilicura pudahuel renca huechuraba conchali cerrillos colina lampa buin valparaiso quilpue
-    concon concepcion talcahuano temuco antofagasta iquique arica calama copiapo coquimbo rancagua
-    talca curico chillan valdivia osorno coyhaique las_condes la_florida la_reina puente_alto
-    lo_barnechea san_miguel san_bernardo la_cisterna estacion_central quinta_normal la_pintana
-    el_bosque la_granja lo_prado lo_espejo cerro_navia san_joaquin vina_del_mar la_serena
-    puerto_montt puerto_varas punta_arenas villa_alemana comuna"""
-)
-_TOWN_WORDS = frozenset(max(town.split("_"), key=len) for town in _TOWNS)
-_POSTAL = vocabulary("postal postcode zip zipcode cp cep box casilla apartado")
-# Words that a street's name does not hold: with them, "en camino hace 3 días" would be an address.
-_NOT_NAMES = any_of(
-    """a al ante con desde en entre hace hacia hasta para por que sin sobre y o u es son era fue
-    esta estan hay mi mis tu su sus un una uno unos me te se le lo no si ya pero como cuando donde
-    mas menos cuesta vale sale tiene tengo quiero necesito llega llego cierra abre atiende demora
-    tarda dura hoy manana ayer lunes martes miercoles jueves viernes sabado pedido orden compra
-    boleta factura numero nro codigo gratis total ano dia hora sera seria favor ip web mac correo
-    in on at to for from with and or is are was my your it this that an by per i you we order
-    minutes minute min mins hours hour days day weeks miles km times more"""
-)
-_MEASURES = any_of(
-    """dias dia horas hora hrs hr h minutos min semanas meses anos veces pesos lucas mil cuotas km
-    kms metros cuadras am pm personas unidades productos days hours minutes weeks months years
-    de_enero de_febrero de_marzo de_abril de_mayo de_junio de_julio de_agosto de_septiembre
-    de_octubre de_noviembre de_diciembre gb tb"""
-)
-_WORD = rf"(?!{_NOT_NAMES}\b(?!'))[^\W\d_][^\W\d_]{{0,24}}+(?:['-][^\W\d_]{{1,20}}+)?(?:(?<!\w{{6}})\.)?"
-_NAME = rf"(?:\d{{1,3}}[a-z]?[ ]|lo[ ])?{_WORD}(?:[ ]{_WORD}){{0,6}}"
+_NAME = rf"(?:\d{{1,3}}[a-z]?[ ]|lo[ ])?{_WORD}(?:[ ](?:y[ ])?{_WORD}){{0,6}}"
 _MARK = r"(?:\#|n[°º]|n\.[°º]|no\.?|nro\.?|num\.?|numero|n\.?|km\.?)"
-_HOUSE = rf"""\d{{1,5}}+(?![ ]?(?:{_MEASURES}\b|%)|[.,:/]\d\d)(?:-\d{{1,3}}\b|-?[a-z]\b|[ ]bis\b)?(?![^\W_])"""
+_HOUSE = rf"""\d{{1,5}}+(?![ ]?(?:{MEASURES}\b|%)|[.,:/]\d\d)(?:-\d{{1,3}}\b|-?[a-z]\b|[ ]bis\b)?(?![^\W_])"""
 _NUMBER = rf"(?:,?[ ]?{_MARK}[ ]?|,[ ]?|[ ]){_HOUSE}"
-_DWELLING = rf"""(?:[ ,.-]{{1,3}}(?:{any_of(_DWELLINGS)}\.?[ ]?{_MARK}?[ ]?(?:\d{{1,5}}(?:-?[a-z])?|[b-df-h]\d{{0,4}})\b
-    |\d{{1,2}}\.?[°ºª](?:[ -]?(?:izq\w*|dcha|der\w*|[a-h])\b)?))"""
+_DOOR = r"(?:(?:iz|dch|der|dr)[a-z]{0,7}\b|[b-df-j]\b|[ae](?![ ]?[a-z]))"
+_DWELLING = rf"""(?:[\s,.-]{{1,3}}(?:{any_of(DWELLINGS)}\.?[ ]?{_MARK}?[ ]?(?:\d{{1,5}}(?:-?[a-z])?|[b-df-h]\d{{0,4}})\b
+    |\d{{1,2}}\.?[°ºª](?:[ ,-]{{0,2}}{_DOOR})?))"""
+# Spain writes floor and door bare: "Mayor 12, 3 B".
+_FLOOR = rf"""(?:[ ]?,[ ]?(?:\d{{1,2}}o?|bajo|atico|entresuelo)(?![ ]?{MEASURES}\b)
+    (?:[ ,-]{{0,2}}{_DOOR}|(?:,[ ]\d)?(?=[ ]?(?:[.,\n]|$)))|[ ]\d{{1,2}}[ ]?[b-df-g]\b)"""
 _POSTCODE = r"(?:[ ,.-]{1,3}(?:c\.?p\.?:?[ ]?)?\d{5}\b(?![.,]\d))"
-_REST = rf"{_DWELLING}{{0,3}}{_POSTCODE}?"
+_REST = rf"(?:{_DWELLING}|{_FLOOR}){{0,4}}{_POSTCODE}?"
 
 _SPANISH = Pattern(
     rf"""(?<![\w.])(?<!en[ ](?=camino))(?<!mall[ ])(?<!mi[ ](?=carrera))
-    (?:{any_of(_STREETS)}(?:[.:/][ ]?|[ ])|c/\.?[ ]?)
+    (?:{any_of(STREETS)}(?:[.:/][ ]?|[ ])|c/\.?[ ]?)
     (?:{_NAME}(?:{_NUMBER}|,?[ ]s/n\b)
       |\d{{1,3}}[ ]?[a-z]?(?:[ ](?:bis|sur|norte|este))?[ ]?{_MARK}[ ]?\d{{1,4}}[a-z]?(?:[ ]?-[ ]?\d{{1,3}})?
     ){_REST}"""
@@ -71,54 +42,95 @@ _SPANISH = Pattern(
 _ENGLISH = Pattern(
     rf"""(?<![\w$.,:/-])\d{{1,6}}[a-z]?,?[ ](?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th))[ ]){{1,4}}
     (?<!hard[ ])(?<!flash[ ])(?<!usb[ ])(?<!gb[ ])(?<!tb[ ])(?<!the[ ])(?<!different[ ])(?<!test[ ])
-    {any_of(_ENGLISH_STREETS)}\b(?:[ ](?:[ns][ew]|north|south|east|west)\b)?{_DWELLING}{{0,2}}"""
+    {any_of(ENGLISH_STREETS)}\b(?:[ ](?:[ns][ew]|north|south|east|west)\b)?{_DWELLING}{{0,2}}"""
 )
 _BARE_NAME = rf"(?:\d{{1,2}}[ ]|lo[ ])?{_WORD}(?:[ ]{_WORD}){{0,4}}"
 _AFTER_CUE = Pattern(
     rf"""\b(?:(?:viv(?:o|e|imos)|resid[oe]|domiciliad[oa]|ubicad[oa])[ ]en|lives?[ ]at
       |(?:direccion|domicilio|address)(?:[ ](?:de[ ])?[a-z]{{4,12}})??(?:[ ](?:es|is|a|por|en|to):?|["']?[ ]?:)?
-      |(?P<weak>{any_of(_CUES)}(?:[ ][a-z]{{2,8}}){{0,2}}?[ ](?:a|en|to)))
+      |(?P<weak>{any_of(CUES)}(?:[ ][a-z]{{2,8}}){{0,2}}?[ ](?:a|en|to)))
     [ ]{{1,2}}["']?(?P<value>(?:{_BARE_NAME}{_NUMBER}(?(weak)(?<=\d{{3}}))|(?(weak)(?!))
       {_HOUSE}[ ]{_WORD}(?:[ ]{_WORD}){{0,2}}){_REST})"""
 )
 _ARTICLE = r"(?:los|las|el|la|lo|san|santa|general|pedro[ ]de|padre|gran|jose)"
 _BEFORE_CUE = Pattern(
     rf"""(?<![^\W_])(?P<value>(?:{_ARTICLE}[ ])?{_WORD}(?:[ ]{_WORD}){{0,2}}{_NUMBER}(?<=\d\d)
-    (?:{_DWELLING}{{1,3}}|(?<=\d{{3}})(?<![ ]20[0-3]\d)(?=,?[ ]{any_of(_TOWNS)}\b)))"""
+    (?:{_DWELLING}{{1,3}}|(?<=\d{{3}})(?<![ ]20[0-3]\d)(?=,?[ ]{any_of(TOWNS)}\b)))"""
 )
+_ROMANCE_NUMBER_FIRST = Pattern(
+    rf"""(?<![\w$.,:/-])\d{{1,4}},?[ ](?:rue|chemin|quai|piazza|rua)[ ]{_WORD}(?:[ ]{_WORD}){{0,3}}"""
+)
+_ENDINGS = "strasse straße straat vej vegen veien gatan vagen gasse laan weg platz".split()
+_GERMANIC = Pattern(rf"\b[^\W\d_]{{3,24}}{any_of(' '.join(_ENDINGS))}[ ]{_HOUSE}{_REST}")
+_FLAT = Pattern(r"\b(?:depto|dpto|apto|apt|suite)\.?[ ]?(?:\#|n[°º])?[ ]?\d{2,4}[a-z]?\b(?![.,]\d)")
+_MILITARY = Pattern(
+    r"\b(?:(?:psc|unit)[ ]\d{1,5},?[ ]box[ ]\d{1,5}\W{1,3})?[adf]po,?[ ]a[aep][ ]\d{5}\b"
+)
+_CAPITALIZED = r"[A-ZÀ-ÖØ-Þ][^\W\d_]{1,24}+"
+_PROPER = rf"{_CAPITALIZED}(?:[ ](?:(?:de|del|la|las|los)[ ]){{0,2}}{_CAPITALIZED}){{0,3}}"
+_WITHOUT_NUMBER = Pattern(
+    rf"""\b(?:[Vv]iv(?:o|e|imos)[ ]en(?:[ ](?:la|el))?|(?:Domicilio|Direcci[oó]n):?)[ ]{{1,2}}
+    (?P<value>(?i:calle|pasaje|avenida|avda\.?|av\.?|c/)[ ]{_PROPER})"""
+)
+_BEFORE_POSTCODE = Pattern(
+    rf"""\b{_CAPITALIZED}(?:[ ]{_CAPITALIZED}){{0,2}},?[ ](?:\d{{1,3}}|s/n)[ ,.-]{{1,3}}\d{{5}}
+    (?=[ ,-]{{1,3}}{_CAPITALIZED})"""
+)
+_TOWN_AND_POSTCODE = Pattern(
+    r"""(?:[\s,]{1,4}(?![a-z]{4})[^\W\d_][^\W\d]{0,24}+(?:[-'][^\W\d]{1,24}+)?){1,8}[\s,]{1,4}
+    (?:\d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]?[ ]\d[A-Z]{2})\b(?![.,]\d)"""
+)
+_NUMBER_FIRST = re.compile(r"(?<![\w$.,:/-])\d{1,5},? $")
 _POSTAL_CODE = Pattern(
     r"""\b(?:(?:codigo[ ]postal|postal[ ]code|postcode|zip(?:[ ]?code)?|c\.?p\.?|cep)(?:[ ]es|[ ]is)?\W{1,4}
         (?=\w{0,2}\d)|(?=p\.?[ ]?o\.?[ ]box|casilla|apartado))
     (?P<value>\d{4,7}(?:-\d{3,4})?|[a-z]{1,2}\d[a-z\d]?[ ]?\d[a-z]{2}
         |(?:p\.?[ ]?o\.?[ ]box|casilla|apartado(?:[ ]postal|[ ]de[ ]correos))[ ]\d{2,6})\b"""
 )
+_FIVE_DIGITS = re.compile(r"\d{5}")
 _AFTER_A_WORD = re.compile(r"[a-z.°º#,] ?\d|\d[a-z]?,? [a-z\d]")
 _GATES = (
-    (_STREETS | {"c"}, _SPANISH),
-    (_ENGLISH_STREETS, _ENGLISH),
-    (_CUES, _AFTER_CUE),
-    (_DWELLINGS - {"of"} | _TOWN_WORDS, _BEFORE_CUE),
-    (_POSTAL, _POSTAL_CODE),
+    (STREETS | {"c"}, _SPANISH),
+    (ENGLISH_STREETS, _ENGLISH),
+    (CUES, _AFTER_CUE),
+    (DWELLINGS - {"of"} | TOWN_WORDS, _BEFORE_CUE),
+    (POSTAL, _POSTAL_CODE),
+    (vocabulary("rue chemin quai piazza rua"), _ROMANCE_NUMBER_FIRST),
+    (vocabulary("depto dpto apto apt suite"), _FLAT),
+    (vocabulary("apo dpo fpo"), _MILITARY),
 )
-_UNTELLING = _STREETS | _ENGLISH_STREETS | vocabulary("c n no nro num numero de del la el los las")
+_UNTELLING = STREETS | ENGLISH_STREETS | vocabulary("c n no nro num numero de del la el los las")
 
 
 def find_addresses(sight: Sight) -> list[Span]:
-    if not (sight.digits and _AFTER_A_WORD.search(sight.folded)) and "s/n" not in sight.folded:
-        return []
-    return [
-        span
-        for words, pattern in _GATES
-        if not words.isdisjoint(sight.words)
-        for span in pattern.spans(sight.folded, Kind.ADDRESS)
-    ]
+    spans: list[Span] = []
+    if not STREETS.isdisjoint(sight.words):
+        spans += _WITHOUT_NUMBER.spans(sight.text, Kind.ADDRESS)
+    if (sight.digits and _AFTER_A_WORD.search(sight.folded)) or "s/n" in sight.folded:
+        for words, pattern in _GATES:
+            if not words.isdisjoint(sight.words):
+                spans += pattern.spans(sight.folded, Kind.ADDRESS)
+        if any(f"{ending} " in sight.folded for ending in _ENDINGS):
+            spans += _GERMANIC.spans(sight.folded, Kind.ADDRESS)
+        if sight.digits >= 5 and _FIVE_DIGITS.search(sight.folded):
+            spans += _BEFORE_POSTCODE.spans(sight.text, Kind.ADDRESS)
+    return [_whole(sight, span) for span in spans]
+
+
+def _whole(sight: Sight, span: Span) -> Span:
+    number = _NUMBER_FIRST.search(sight.before(span.start, 8))
+    rest = _TOWN_AND_POSTCODE.regex.match(sight.text, span.end)
+    # In a text without capitals, or all in capitals, any words would pass for a town.
+    town = rest and not rest[0].islower() and (not rest[0].isupper() or "," in rest[0])
+    start = span.start - len(number[0]) if number else span.start
+    return Span(start, rest.end() if rest and town else span.end, span.kind)
 
 
 def street_and_number(folded: str) -> str:
     """What two writings of one address share: `Av. Matta #120, depto 4` is `matta 120`."""
     telling: list[str] = []
     for word in re.findall(r"[^\W\d_º]+|\d+", folded):
-        if word in _DWELLINGS and len(telling) > 1:
+        if word in DWELLINGS and len(telling) > 1:
             break
         if word not in _UNTELLING:
             telling.append(word)

@@ -13,9 +13,7 @@ _IBAN = Pattern(
     r"(?<![a-z0-9])[a-z]{2}[ ]?\d\d(?=[ -]?[a-z0-9]{4}[ -]?[a-z]?\d)(?:[ -]?[a-z0-9]){11,32}"
 )
 _IBAN_LENGTHS = range(15, 35)
-_DNI = Pattern(
-    r"(?<![^\W_])(?<![$.,])(?:[xyz][ -]?\d\.?\d{3}\.?\d{3}|\d\d\.?\d{3}\.?\d{3})[ -]?[a-z](?![^\W_])"
-)
+_DNI = Pattern(r"(?<![^\W_])(?<![$.,])(?:[xyz][ -]?\d|\d\d)(\.?)\d{3}\1\d{3}[ -]?[a-z](?![^\W_])")
 _DATE = r"\d\d(?:0[1-9]|1[0-2])[0-3]\d"
 _MEXICAN = Pattern(
     rf"""(?<![^\W_])(?:[a-z][aeioux][a-z]{{2}}[ -]?{_DATE}[ -]?
@@ -105,7 +103,7 @@ def _dnis(sight: Sight) -> Iterator[Span]:
         apart = written[-2] == " "
         if written[-1] == "k" and cue != Kind.ID and written[0].isdigit():
             continue
-        if apart and written[-1] in "ayoeui":
+        if written[1] == " " or (apart and written[-1] in "ayoeui"):
             taken = valid and cue == Kind.ID
         else:
             taken = valid or (not apart and cue != HARMLESS)

@@ -13,7 +13,7 @@ _CUES = {
     Kind.ID: """dni nie nif curp rfc cuit cuil cedula ci cc nit ruc cpf rg cnpj cnh ssn itin ine nss
         nuip ce identidad identificacion identification identity ident social seguridad security
         licencia license licence nhc nass cipa colegiado col ncol afiliado afiliacion asegurado
-        insurance medicare extranjeria ciudadania documento document dui nino""",
+        insurance medicare extranjeria ciudadania documento document dui nino episodio ficha expediente""",
     Kind.PASSPORT: "pasaporte passport passaporte",
     Kind.PHONE: """telefono telefonos telefone telefonico fono tel telf tlf tlfn tlfno tfno tfn tf
         cel celu celular movil whatsapp whatsap whatsup wsp wasap guasap wpp wa phone telephone

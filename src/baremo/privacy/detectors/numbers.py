@@ -14,24 +14,24 @@ from baremo.privacy.detectors.digit_runs import find_in_runs, is_amount
 from baremo.privacy.detectors.sight import Pattern, Sight
 
 _LONG = re.compile(r"\d(?:\D{0,3}\d){4}")
-_START = r"(?<!\d)(?<!\d[.,-])"
-_END = r"(?!\d|[.,-]\d)"
+_END = r"(?!\d|[.-]\d)"
+_DASH = r"[ ]{0,2}(?:-{1,2}|guion|raya|dv:?)[ ]{0,2}"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _NOT_PERSONAL_IPS = ("127.", "0.", "255.")
 _SHAPE = Pattern(
-    rf"""(?P<hash>\b[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}\b)
+    rf"""(?=[\d(+-])(?:(?P<uuid>-(?<=[0-9a-f]{{8}}-)(?:[0-9a-f]{{4}}-){{3}}[0-9a-f]{{12}}\b)
     |(?P<international>(?<![\w+])\(?\+[ ]?\(?[1-9](?:[ .()-]{{0,3}}\d){{7,14}}(?!\d))
-    |{_START}(?:
-     (?P<cpf>\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d|(?:2[0347]|3[034])-\d\d\.?\d{{3}}\.?\d{{3}}-\d){_END}
+    |(?<!\d)(?<!\d\.)(?:
+     (?P<cpf>\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d|(?:2[0347]|3[034])-\d\d\.?\d{{3}}\.?\d{{3}}-\d)(?!\d)
     |(?P<rut>\d{{1,3}}(?:[.,][ ]?\d{{3}}|[ ]?\d{{3}}){{2}}
-        (?:[ ]{{0,2}}(?:-{{1,2}}|guion|raya|dv:?)[ ]{{0,2}}[\dk]|[ ._/]?k))(?![^\W_]|[.,-]\d{{1,3}}\b(?![.]\d))
-    |(?P<ssn>\d{{3}}-\d\d-\d{{4}}){_END}
+        (?:{_DASH}\d(?!\d|\.\d{{3}})|(?:{_DASH}|[ ._/]?)k(?![^\W_])))
+    |(?<!\d-)(?P<ssn>\d{{3}}-\d\d-\d{{4}}){_END}
     |(?P<ip>{_OCTET}(?:\.{_OCTET}){{3}})(?!\d|\.\d|-[\dk]\b)
     |(?P<card>\d{{4}}(?P<gap>[ .-]|[ ]-[ ]|[ ][ ])
         (?:\d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{4}}|\d{{6}}(?P=gap)\d{{4,5}})){_END}
     |(?P<date>(?:[0-3]?\d(?P<mark>[/.-])[0-3]?\d(?P=mark)(?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d
         |(?:19|20)\d\d[/.-][01]?\d[/.-][0-3]?\d){_END}|[0-2]?\d:[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)?(?!\d))
-    )"""
+    ))"""
 )
 _VERSION = re.compile(
     r"(?:\bv|\b(?:version|ver|build|release|firmware|app|seccion|section)\W{1,3})$"
@@ -47,7 +47,7 @@ def find_numbers(sight: Sight) -> list[Span]:
     for start, end, kind in _shapes(sight):
         if kind != HARMLESS:
             spans.append(Span(start, end, kind))
-        left += [sight.folded[done:start], "\0" * (end - start)]
+        left += [sight.folded[done:start], "\0" * (end - max(start, done))]
         done = end
     return [*spans, *find_in_runs(sight, "".join([*left, sight.folded[done:]]))]
 
@@ -63,6 +63,10 @@ def _shapes(sight: Sight) -> Iterator[Span]:
 
 def _harmless(sight: Sight, shape: re.Match[str]) -> Span:
     return Span(*shape.span(), HARMLESS)
+
+
+def _uuid(sight: Sight, shape: re.Match[str]) -> Span:
+    return Span(shape.start() - 8, shape.end(), HARMLESS)
 
 
 def _international(sight: Sight, shape: re.Match[str]) -> Span | None:
@@ -89,10 +93,12 @@ def _rut(sight: Sight, shape: re.Match[str]) -> Span | None:
     tight = written[-2] == "-" and written[-3].isdigit()
     if cue == Kind.RUT:
         taken = True
-    elif cue == MONEY or is_amount(sight, shape.start(), shape.end()) or body.endswith("000"):
-        taken = tight and (valid or not (cue == MONEY or "$" in sight.before(shape.start(), 2)))
-    elif cue == HARMLESS:
-        taken = (valid and tight) or (tight and "." in written)
+    elif cue == MONEY or is_amount(sight, *shape.span()):
+        taken = tight and valid and not body.endswith("000")
+    elif body.endswith("000"):
+        taken = tight and "," not in written
+    elif cue == HARMLESS or re.search(r"\d-$", sight.before(shape.start(), 2)):
+        taken = (tight or written[-1] == "k") and (valid or "." in written)
     else:
         taken = valid or len(body) < 9 or "." in written
     kind = Kind.ID if cue == Kind.ID and (not valid or len(body) > 8) else Kind.RUT
@@ -117,16 +123,17 @@ def _ip(sight: Sight, shape: re.Match[str]) -> Span | None:
 
 def _card(sight: Sight, shape: re.Match[str]) -> Span | None:
     digits = re.sub(r"\D", "", shape[0])
-    if re.match(r" \d{4}\b", sight.folded[shape.end() : shape.end() + 6]):
-        return None
     years = all(group[:2] in ("19", "20") for group in re.findall("....", digits))
     doubtful = years or cue_of(sight, *shape.span()) == HARMLESS
     valid = luhn_digit(digits[:-1]) == digits[-1] and not years
+    goes_on = re.match(r" \d{3}", sight.folded[shape.end() : shape.end() + 4])
+    if not valid and (goes_on or re.search(r"\d{4}[ -]$", sight.before(shape.start(), 5))):
+        return None
     return Span(*shape.span(), HARMLESS if doubtful and not valid else Kind.CARD)
 
 
 _JUDGES: dict[str, Callable[[Sight, re.Match[str]], Span | None]] = {
-    "hash": _harmless,
+    "uuid": _uuid,
     "international": _international,
     "cpf": _national_id,
     "rut": _rut,

@@ -26,7 +26,7 @@ _CREDENTIALS = Pattern(r"://(?P<value>[^\s/:@]{1,100}+:[^\s/@]{1,200}+)@")
 _PROFILE = Pattern(
     rf"""(?:\b(?:(?:instagram|facebook|fb|twitter|x|tiktok|linkedin)\.com/(?:in/)?|(?:t|m|paypal)\.me/)
       |/(?:users?|usuarios?|clientes?|customers?|profiles?|perfil|people|pacientes?|patients?)/)
-    (?!{any_of("p reel share company watch search login new me edit settings help ayuda")}\b)
+    (?!{any_of("in p reel share company watch search login new me edit settings help ayuda")}\b)
     (?P<value>@?[\w][\w.-]{{1,80}}+)(?<!\.)"""
 )
 _FIELDS = {
