@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import orjson
@@ -12,7 +12,7 @@ from baremo.providers import anthropic_protocol, openai_protocol
 from baremo.providers.catalog import DIALECTS
 from baremo.providers.completion import Completion, Json
 from baremo.providers.endpoint import Endpoint, check_settings, endpoint, key_variable
-from baremo.providers.faults import Fault, Kind, classify, error_in, error_text
+from baremo.providers.faults import Fault, Kind, classify, error_in, error_text, of_transport
 from baremo.providers.options import Options
 from baremo.transport.client import Client, Response
 from baremo.transport.errors import TransportFault
@@ -26,8 +26,18 @@ _PROTOCOLS = {
 }
 # So many rejections with no success are a fault of the settings, not of the cases.
 _REJECTIONS_TO_STOP = 10
-# Some servers answer a field that they do not know with 500 or 501.
-_MAY_NAME_A_FIELD = (400, 422, 500, 501)
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    messages: list[Json]
+    tools: list[Json] | None
+    schema: Json | None
+    retried: set[Kind]
+
+    def may_name_a_field(self, status: int) -> bool:
+        """Some servers answer a field that they do not know with 500 or 501."""
+        return status in (400, 422) or (status in (500, 501) and Kind.PASSING in self.retried)
 
 
 class ChatModel:
@@ -71,8 +81,14 @@ class ChatModel:
         *,
         tools: list[Json] | None = None,
         json_schema: Json | None = None,
+        resend: bool = True,
     ) -> Completion | Missing:
-        return await self._call(messages, tools, json_schema, lambda whole: whole, insist=False)
+        """For a model under test, whose cut-off reply or timeout is a finding, not to be retried.
+
+        Without `resend`, nothing that may have reached the server is sent again.
+        """
+        retried = {Kind.UNSENT, Kind.PASSING, Kind.BUSY} if resend else {Kind.UNSENT}
+        return await self._call(_Call(messages, tools, json_schema, retried), lambda whole: whole)
 
     async def complete_and_read(
         self,
@@ -81,47 +97,36 @@ class ChatModel:
         *,
         json_schema: Json | None = None,
     ) -> T | Missing:
-        """A reply that is cut off, filtered or of no use to `read` is asked for again."""
-        return await self._call(messages, None, json_schema, read, insist=True)
+        """A reply that is late, cut off, filtered or of no use to `read` is asked for again."""
+        retried = set(Kind) - {Kind.FINAL, Kind.REJECTED}
+        return await self._call(_Call(messages, None, json_schema, retried), read)
 
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    async def _call(
-        self,
-        messages: list[Json],
-        tools: list[Json] | None,
-        schema: Json | None,
-        read: Callable[[Completion], T | Missing],
-        *,
-        insist: bool,
-    ) -> T | Missing:
+    async def _call(self, call: _Call, read: Callable[[Completion], T | Missing]) -> T | Missing:
         spent, attempt = Usage(), 0
         while True:
-            outcome = await self._attempt(messages, tools, schema)
+            outcome = await self._attempt(call)
             spent += outcome.usage
             if isinstance(outcome, Completion):
                 result = read(replace(outcome, usage=self._priced(spent), retries=attempt))
                 if not isinstance(result, Missing):
                     return result
                 outcome = Fault(Kind.SPOILED, result.cause)
-            waits = outcome.kind in (Kind.PASSING, Kind.BUSY)
-            if attempt == self._retries or not (waits or (insist and outcome.kind is Kind.SPOILED)):
-                tries = f", after {attempt + 1} tries" if attempt else ""
-                return Missing(outcome.cause + tries, outcome.timed_out)
-            if waits:
+            if attempt == self._retries or outcome.kind not in call.retried:
+                tries = f" ({attempt + 1} tries)" if attempt else ""
+                return Missing(outcome.cause + tries, outcome.kind is Kind.LATE)
+            if outcome.kind is not Kind.SPOILED:
                 busy = outcome.kind is Kind.BUSY
                 await self._pause.before_retry(attempt, outcome.wait, everyone=busy)
             attempt += 1
 
-    async def _attempt(
-        self, messages: list[Json], tools: list[Json] | None, schema: Json | None
-    ) -> Completion | Fault:
+    async def _attempt(self, call: _Call) -> Completion | Fault:
         try:
-            outcome = self._outcome(await self._post(messages, tools, schema), messages)
+            outcome = self._outcome(await self._post(call), call.messages)
         except TransportFault as fault:
-            kind = Kind.PASSING if fault.passing else Kind.REJECTED
-            outcome = Fault(kind, fault.cause, timed_out=fault.timed_out)
+            outcome = of_transport(fault)
         except Stopped as stop:
             self._stopped = stop
             raise
@@ -131,23 +136,22 @@ class ChatModel:
             self._count_rejection(outcome)
         return outcome
 
-    async def _post(
-        self, messages: list[Json], tools: list[Json] | None, schema: Json | None
-    ) -> Response:
+    async def _post(self, call: _Call) -> Response:
         """Posts again at once, without it, when the server names a field that we can give up."""
         to, options = self.load(), self._options
         while True:
             await self._pause.over()
             if self._stopped:
                 raise Stopped(self._stopped.cause, self._stopped.remedy)
-            body = self._request(messages, tools, schema, options)
+            body = self._request(call.messages, call.tools, call.schema, options)
             content = orjson.dumps({"model": to.model} | body if to.model else body)
             response = await self._client.send("POST", to.url, headers=to.headers, body=content)
             if response.status == 200:
                 self._options = options  # only what has worked is remembered
-            if response.status not in _MAY_NAME_A_FIELD:
+            if not call.may_name_a_field(response.status):
                 return response
-            fewer = options.without(error_text(response), self._dialect, asked_json=bool(schema))
+            complaint = error_text(response)
+            fewer = options.without(complaint, self._dialect, asked_json=bool(call.schema))
             if fewer is None:
                 return response
             options = fewer

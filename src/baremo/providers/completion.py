@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from baremo.domain.answers import ToolCall, Usage
@@ -19,7 +19,7 @@ class Completion:
     message: Json
     model: str | None = None
     system_fingerprint: str | None = None
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
     retries: int = 0
     seconds: float = 0.0
 

@@ -5,7 +5,7 @@ provider's own message is matched and never repeated: it may quote the prompt or
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from baremo.config.environment import without_secrets
@@ -13,12 +13,15 @@ from baremo.domain.answers import Usage
 from baremo.domain.errors import Stopped
 from baremo.providers.completion import table
 from baremo.transport.client import Response
+from baremo.transport.errors import TransportFault
 from baremo.transport.retry import hinted_wait
 
 
 class Kind(Enum):
     PASSING = auto()  # worth another try after a wait
     BUSY = auto()  # the same, and every worker waits
+    UNSENT = auto()  # the server never got it
+    LATE = auto()  # no whole reply within the timeout
     SPOILED = auto()  # the model wrote something, and it is of no use
     FINAL = auto()  # this call would fail again
     REJECTED = auto()  # the same, for a reason that may hold for every call
@@ -31,8 +34,7 @@ class Fault:
     kind: Kind
     cause: str
     wait: float | None = None
-    timed_out: bool = False
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
 
 
 _NO_CREDIT = re.compile(
@@ -50,6 +52,14 @@ _TOO_LONG = re.compile(
 _RETRY_DELAY = re.compile(r'"retrydelay"\s*:\s*"(\d{1,6}(?:\.\d{1,9})?)s"')
 _CODE = re.compile(r"[a-z]{2,20}(_[a-z]{2,20}){0,6}", re.IGNORECASE)
 _BUSY = (429, 503, 529)
+
+
+def of_transport(fault: TransportFault) -> Fault:
+    if not fault.passing:
+        return Fault(Kind.REJECTED, fault.cause)
+    if not fault.sent:
+        return Fault(Kind.UNSENT, fault.cause)
+    return Fault(Kind.LATE if fault.timed_out else Kind.PASSING, fault.cause)
 
 
 def error_text(response: Response) -> str:

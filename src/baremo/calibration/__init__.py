@@ -1,0 +1,1 @@
+"""How a judge earns its say: labels, the pass rule, and the record of the result."""

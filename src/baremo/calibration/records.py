@@ -1,0 +1,68 @@
+"""calibration.json: the latest calibration of each metric.
+
+Each entry carries a check of its own content, so that one changed by an editor or by a merge is
+not believed. It guards against accidents, not against someone who can write to the project.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from baremo.config.project import Project
+from baremo.domain.files import replace_file
+from baremo.domain.fingerprints import fingerprint
+from baremo.domain.labels import CalibrationRecord
+
+FILE = "calibration.json"
+_FORMAT = 1
+
+
+class UnreadableRecord(Exception):
+    """Its text is a clause."""
+
+
+def read_record(project: Project, metric: str) -> CalibrationRecord | None:
+    entry = _entries(project.root / FILE).get(metric)
+    if entry is None:
+        return None
+    try:
+        fields = {key: value for key, value in entry.items() if key != "check"}
+        if entry["check"] == fingerprint([metric, fields]):
+            fields["calibrated_at"] = datetime.fromisoformat(fields["calibrated_at"])
+            fields["served_models"] = tuple(fields["served_models"])
+            return CalibrationRecord(metric, **fields)
+    except (AttributeError, KeyError, TypeError, ValueError):
+        pass
+    raise UnreadableRecord(f"{FILE} was changed by hand or by a merge")
+
+
+def write_records(project: Project, records: Iterable[CalibrationRecord]) -> None:
+    """Each takes the place of its metric's earlier one, whether it passed or not."""
+    path = project.root / FILE
+    try:
+        entries = _entries(path)
+    except UnreadableRecord:
+        entries = {}
+    for record in records:
+        fields = orjson.loads(orjson.dumps(record))
+        del fields["metric"]
+        entries[record.metric] = fields | {"check": fingerprint([record.metric, fields])}
+    document = {"format": _FORMAT, "metrics": dict(sorted(entries.items()))}
+    replace_file(path, orjson.dumps(document, option=orjson.OPT_INDENT_2) + b"\n")
+
+
+def _entries(path: Path) -> dict[str, Any]:
+    try:
+        document = orjson.loads(path.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError):
+        document = None
+    if not isinstance(document, dict) or not isinstance(document.get("metrics"), dict):
+        raise UnreadableRecord(f"{FILE} is damaged")
+    if document.get("format") != _FORMAT:
+        raise UnreadableRecord(f"{FILE} is in a format that this baremo does not read")
+    return dict(document["metrics"])

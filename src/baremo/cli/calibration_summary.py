@@ -1,0 +1,118 @@
+from typing import TYPE_CHECKING
+
+from baremo.calibration import kept, records
+from baremo.calibration.findings import Disagreement, Findings
+from baremo.calibration.rule import SETTLED_FAILURES, Result, percent
+from baremo.calibration.scales import mark_name
+from baremo.cli.output import styled, table
+from baremo.config.calibration import CalibrationConfig
+from baremo.config.settings import Config
+from baremo.domain.text import counted, one_line
+from baremo.pipeline.calibrate import Calibration
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_NEXT = {
+    Result.FAILED: "Mend the rubric, the criteria or the judge's `instructions` by the "
+    "disagreements above, or choose another judge. Then `baremo calibrate` again.",
+    Result.TOO_FEW_LABELS: "Label more answers, good and bad: `baremo label -n 40`.",
+    Result.UNDECIDED: "Once the judge gives every score, `baremo calibrate` again.",
+}
+
+
+def print_calibration(console: "Console", calibration: Calibration, config: Config) -> None:
+    for found in calibration.metrics:
+        title = f"{calibration.judge} on {found.metric}, against {counted(found.labels, 'label')}"
+        console.print(styled(title, "bold"), "")
+        if found.missing < found.labels:
+            _print_figures(console, found, config.calibration)
+        for disagreement in found.disagreements:
+            _print_disagreement(console, disagreement, len(found.confusion))
+        for note in found.notes:
+            console.print(styled(note))
+        _print_result(console, found)
+        console.print()
+    for step in _next_steps(calibration):
+        console.print(styled(step))
+
+
+def _print_figures(console: "Console", found: Findings, config: CalibrationConfig) -> None:
+    marks = range(len(found.confusion))[::-1]
+    names = [mark_name(mark, len(marks)) for mark in marks]
+    counts = (
+        [f"label {name}", *found.confusion[mark][::-1]]
+        for mark, name in zip(marks, names, strict=True)
+    )
+    console.print(table(["", *(f"judge {name}" for name in names)], counts), "")
+    low, high = found.agreement_interval
+    kappas = found.kappa_interval and " to ".join(map(_decimal, found.kappa_interval))
+    figures = [
+        (
+            "agreement",
+            f"{found.agreement:.0%}",
+            f"{low:.0%} to {high:.0%}",
+            f"{percent(config.min_agreement)} or more",
+        ),
+        ("weighted kappa", _decimal(found.kappa), kappas, f"{config.min_kappa:g} or more"),
+        (
+            "failures forgiven",
+            f"{found.forgiven} of {found.failures}",
+            f"up to {found.forgiven_at_most:.0%}",
+            f"{percent(config.max_forgiven)} or less",
+        ),
+        ("leniency", f"{found.leniency:+.2f} a mark", None, None),
+    ]
+    console.print(table(["", "measured", "95% sure", "needed"], figures), "")
+    for pair in found.labellers:
+        who = " and ".join(name or "an unnamed labeller" for name in pair.labellers)
+        shared = f"{pair.agreement:.0%} of {counted(pair.answers, 'answer')}"
+        console.print(styled(f"{who} agree on {shared} (kappa {_decimal(pair.kappa)}).\n"))
+
+
+def _print_disagreement(console: "Console", each: Disagreement, levels: int) -> None:
+    from rich.table import Table
+
+    where = f" ({each.case_id})" if each.case_id else ""
+    label = f"{each.labeller or 'The label'} says {mark_name(each.label, levels)}"
+    console.print(styled(f"{label}, the judge {each.score:g}{where}", "yellow"))
+    grid = Table.grid(padding=(0, 2), pad_edge=True)
+    grid.add_column(style="dim")
+    grid.add_column(overflow="fold")
+    grid.add_row("input", styled(one_line(each.input, 300)))
+    grid.add_row("answer", styled(one_line(each.answer, 600)))
+    grid.add_row("judge", styled(one_line(each.explanation, 1200)))
+    console.print(grid, "")
+
+
+def _print_result(console: "Console", found: Findings) -> None:
+    if found.missing == found.labels:
+        console.print(styled("Nothing was measured; any earlier calibration stays.", "bold red"))
+    elif found.result is not Result.PASSED:
+        console.print(styled(f"Not calibrated: {'; '.join(found.shortfalls)}.", "bold red"))
+    else:
+        console.print(styled(f"Calibrated on {found.metric}.", "bold green"))
+        if found.provisional:
+            console.print(
+                f"It is provisional: with {counted(found.failures, 'labelled failure')}, the judge "
+                f"may forgive up to {found.forgiven_at_most:.0%} of real ones. "
+                f"Label {SETTLED_FAILURES} failures or more."
+            )
+        if found.model_labelled:
+            console.print("It rests on a model's labels. `baremo label` takes a person's.")
+
+
+def _next_steps(calibration: Calibration) -> list[str]:
+    results = {found.result for found in calibration.metrics}
+    if not calibration.calibrated:
+        return [step for result, step in _NEXT.items() if result in results]
+    steps = [f"Commit {records.FILE} and {kept.FILE}, so that CI has them."]
+    for name in calibration.still_needed:
+        steps.append(
+            f"Go also needs the judge calibrated on {name}: `baremo label --metric {name}`."
+        )
+    return steps
+
+
+def _decimal(number: float | None) -> str:
+    return "undefined" if number is None else f"{number:.2f}"

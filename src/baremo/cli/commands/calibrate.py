@@ -1,0 +1,22 @@
+from pathlib import Path
+
+from baremo.cli.calibration_summary import print_calibration
+from baremo.cli.launch import launch
+from baremo.cli.options import DEFAULTS, Options
+from baremo.cli.output import show
+from baremo.config.project import load_project
+from baremo.pipeline.calibrate import calibrate
+
+
+def command(file: Path | None = None, /, *, options: Options = DEFAULTS) -> int:
+    """Measure the judge against labels. Exits 0 if it is calibrated, and 1 if not.
+
+    Parameters
+    ----------
+    file
+        A table or JSONL with input, answer and label. By default, the project's own labels.
+    """
+    project = load_project(options.project)
+    result = launch(calibrate, project, file=str(file.absolute()) if file else None)
+    show(options, result, lambda console: print_calibration(console, result, project.config))
+    return 0 if result.calibrated else 1

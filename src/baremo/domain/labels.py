@@ -1,0 +1,67 @@
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from baremo.domain.answers import Answer
+from baremo.domain.cases import Case
+from baremo.domain.fingerprints import fingerprint
+from baremo.domain.text import folded
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An answer to be marked on one metric. The case's id is empty where it is not known."""
+
+    metric: str
+    case: Case
+    answer: Answer
+
+    @property
+    def key(self) -> str:
+        """Of masked text. Answers that differ only in case or spacing are one."""
+        case = self.case
+        parts = (
+            [turn.content for turn in case.messages],
+            [self.answer.text],
+            case.expected,
+            case.context,
+            [case.criteria or ""],
+        )
+        plain = [[" ".join(text.casefold().split()) for text in part] for part in parts]
+        return fingerprint([self.metric, plain, self.answer.tool_calls])
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """`value` is 0, 1 or 2 on the rubric, and 0 (fail) or 1 (pass) on a metric.
+
+    `given_under` is the rubric or the criteria at the time. A label is `sampled` if `baremo label`
+    drew its answer; the others came in a file.
+    """
+
+    item: Item
+    value: int
+    labeller: str = ""
+    given_under: dict[str, str] = field(default_factory=dict)
+    sampled: bool = False
+
+    @property
+    def by_model(self) -> bool:
+        return folded(self.labeller).startswith("model")
+
+
+@dataclass(frozen=True, slots=True)
+class CalibrationRecord:
+    """One metric's calibration, with no case text.
+
+    `scores` counts the answers by label and then by the judge's score, or `missing`.
+    """
+
+    metric: str
+    passed: bool
+    withdrawn: bool
+    calibrated_at: datetime
+    judge: str
+    fingerprint: str
+    served_models: tuple[str, ...]
+    model_labelled: bool
+    scores: dict[str, dict[str, int]]

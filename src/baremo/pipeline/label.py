@@ -1,0 +1,104 @@
+"""A person's labels. These wait for a person, so they are no flow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from baremo.calibration import kept
+from baremo.calibration.drawing import draw
+from baremo.calibration.label_files import gating_metrics, write_sheet
+from baremo.calibration.scales import wording
+from baremo.config.project import Project
+from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.labels import Item, Label
+from baremo.domain.metrics import Metric
+from baremo.domain.text import folded
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.store.labels import add_labels
+from baremo.store.runs import LAST, load_run, run_ids, whole_runs
+from baremo.store.store import Store
+
+SAMPLE_SIZE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """Masked, and with none of the judge's marks. `pending` is what the labeller has not marked."""
+
+    run_id: str
+    metric: Metric
+    labeller: str
+    size: int
+    pending: tuple[Item, ...]
+    given_under: dict[str, str]
+
+
+def draw_sample(
+    project: Project,
+    *,
+    labeller: str,
+    n: int = SAMPLE_SIZE,
+    metric: str | None = None,
+    run: str | None = None,
+) -> Sample:
+    if n < 1:
+        raise ConfigError("-n must be 1 or more.", f"The default is {SAMPLE_SIZE}.")
+    chosen, store = _metric(project, metric), Store(project.store_folder)
+    loaded = load_run(store, run or _latest_run(store))
+    anonymizer = Anonymizer.of(project)
+    drawn = draw(loaded, chosen, n, project.config.calibration.min_worst)
+    items = {item.key: item for item in kept.masked_items(anonymizer, drawn)}
+    if not items:
+        raise InputError(
+            f"Run {loaded.run_id} has no answers that were judged on {chosen.name}.",
+            "Make a new one with `baremo run`, or name another with --run.",
+        )
+    under = {key: anonymizer.mask(text) for key, text in wording(chosen).items()}
+    done = {
+        label.item.key
+        for label in kept.read_kept(project)
+        if folded(label.labeller) == folded(labeller) and label.given_under == under
+    }
+    pending = tuple(item for key, item in items.items() if key not in done)
+    return Sample(loaded.run_id, chosen, labeller, len(items), pending, under)
+
+
+def give_label(project: Project, sample: Sample, item: Item, value: int) -> None:
+    keep_labels(project, [Label(item, value, sample.labeller, sample.given_under, sampled=True)])
+
+
+def export_sample(sample: Sample, path: Path) -> None:
+    write_sheet(path, sample.pending, sample.metric, sample.labeller)
+
+
+def keep_labels(project: Project, labels: Sequence[Label]) -> int:
+    """Add masked labels to the project's file and the store. Returns how many answers left it."""
+    store = Store(project.store_folder)
+    with store.lock():
+        before = kept.read_kept(project)
+        after = kept.merged(before, labels)
+        kept.write_kept(project, after)
+    add_labels(store, labels)
+    return len({label.item.key for label in before} - {label.item.key for label in after})
+
+
+def _metric(project: Project, name: str | None) -> Metric:
+    selected = project.config.selected_metrics
+    default = gating_metrics(selected)[0]
+    for metric in selected:
+        if metric.name == (name or default.name):
+            return metric
+    raise ConfigError(
+        f"'{name}' is not selected in baremo.toml.",
+        f"Choose --metric from: {', '.join(metric.name for metric in selected)}.",
+    )
+
+
+def _latest_run(store: Store) -> str:
+    """Of the whole set, if there is one."""
+    if not run_ids(store):
+        raise InputError(
+            "There are no answers to label yet.",
+            "Make some with `baremo run`; it works before the judge is calibrated.",
+        )
+    return next((str(row["run_id"]) for row in whole_runs(store)), LAST)

@@ -1,0 +1,39 @@
+"""sql/views describes the columns. The project's own files, not these, decide a verdict."""
+
+from datetime import datetime
+
+from baremo.store.table import Table
+
+LABELS = Table(
+    "labels",
+    answer_key=str,
+    case_id=str,
+    metric=str,
+    input=str,
+    answer=str,
+    label=int,
+    labeller=str,
+    model_labelled=bool,
+    given_under=str,
+    labelled_at=datetime,
+)
+
+CALIBRATIONS = Table(
+    "calibrations",
+    calibrated_at=datetime,
+    metric=str,
+    passed=bool,
+    withdrawn=bool,
+    provisional=bool,
+    model_labelled=bool,
+    judge=str,
+    fingerprint=str,
+    served_models=list[str],
+    labels=int,
+    missing=int,
+    agreement=float,
+    kappa=float,
+    failures=int,
+    forgiven=int,
+    leniency=float,
+)
