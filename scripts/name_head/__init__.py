@@ -1,0 +1,1 @@
+"""Rebuilds the name detector's head: `python -m scripts.name_head`."""
