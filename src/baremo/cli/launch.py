@@ -1,14 +1,27 @@
-"""Calls a pipeline function, directly or as its Prefect flow."""
+"""Calls a pipeline function: as its Prefect flow if PREFECT_API_URL is set, else directly."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import Concatenate, ParamSpec, TypeVar
+from importlib import import_module
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from baremo.config.project import Project
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+# Pipeline function: the module in baremo.flows whose flow, of the same name, takes its arguments.
+_FLOWS = {
+    "ingest": "ingest",
+    "sample": "sample",
+    "add_bugs": "bug_inbox",
+    "calibrate": "calibrate",
+    "run": "eval",
+    "rescore": "rescore",
+    "trends": "trends",
+}
 
 
 def launch(
@@ -19,7 +32,11 @@ def launch(
 ) -> T:
     # Standard output is for the result alone, whatever a library prints.
     with redirect_stdout(sys.stderr):
-        return function(project, *args, **kwargs)
+        flow = _FLOWS.get(function.__name__)
+        if not flow or not (api_url := os.environ.get("PREFECT_API_URL")):
+            return function(project, *args, **kwargs)
+        flows_support("server").refuse_unreachable(api_url)
+        return cast(T, flows_support("frame").call_flow(flow, project, kwargs))
 
 
 through_flow = launch
@@ -27,4 +44,13 @@ through_flow = launch
 
 @contextmanager
 def prefect_session(project: Project) -> Iterator[None]:
-    yield
+    """Within it, `launch` runs flows: on the user's server, or else on one of the project's."""
+    if os.environ.get("PREFECT_API_URL"):
+        yield
+    else:
+        with flows_support("server").own_server(project, ui=False):
+            yield
+
+
+def flows_support(name: str) -> Any:
+    return import_module(f"baremo.flows.support.{name}")

@@ -5,14 +5,13 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
-from pathlib import Path
 
 from cyclopts import CycloptsError
 
 from baremo.cli.app import app
+from baremo.domain.crashes import Crash
 from baremo.domain.errors import BaremoError
 
-_CRASHED = 4
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
@@ -36,8 +35,9 @@ def call(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except BaseException as error:
-        _report(_crash(error), arguments)
-        return _CRASHED
+        if os.environ.get("BAREMO_DEBUG"):
+            traceback.print_exception(error)
+        return _report(Crash.of(error), arguments)
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -73,15 +73,3 @@ def _report(error: BaremoError, arguments: Sequence[str]) -> int:
     if "--json" in arguments:
         print_json({"error": cause, "remedy": remedy})
     return error.exit_code
-
-
-def _crash(error: BaseException) -> BaremoError:
-    """Where it happened but not its message, which may quote personal data."""
-    if os.environ.get("BAREMO_DEBUG"):
-        traceback.print_exception(error)
-    frames = traceback.extract_tb(error.__traceback__)[-6:]
-    trail = "\n".join(f"  {Path(f.filename).name}:{f.lineno} in {f.name}" for f in frames)
-    return BaremoError(
-        f"baremo crashed with {type(error).__name__}:\n{trail}",
-        "This is a bug. BAREMO_DEBUG=1 shows the whole error, which may hold personal data.",
-    )

@@ -7,8 +7,12 @@ from baremo.domain.metrics import Metric
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """One case in one repeat. With a `saved` answer, which is masked, `case` is masked too."""
+    """One case in one repeat: `written` as in its file, and `case` as target and judge get it.
 
+    A `saved` answer is masked, so then `case` is masked too, and they stay comparable.
+    """
+
+    written: Case
     case: Case
     repeat: int
     metrics: tuple[Metric, ...]

@@ -71,8 +71,10 @@ class _Runner:
             for worker in workers:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
-            for participant in filter(None, (self._who.target, self._who.judge)):
-                await participant.aclose()
+            if self._who.target:
+                await self._who.target.aclose()
+            if self._who.judge:
+                await self._who.judge.aclose()
         if self._fault:
             raise self._fault
         return [self._latest[job.case.id, job.repeat] for job in jobs]
@@ -152,7 +154,7 @@ class _Runner:
 
     async def _save(self, job: Job, scored: ScoredAnswer) -> None:
         snapshot = replace(scored, scores=dict(scored.scores))
-        masked = await mask_scored(self._who.anonymizer, job.case, snapshot)
+        masked = await mask_scored(self._who.anonymizer, job.written, snapshot)
         if snapshot.scores != scored.scores:
             return  # another score came while this was masked, and its save has both
         self._latest[job.case.id, job.repeat] = masked

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from baremo import __version__
 from baremo.config.environment import REFERENCE
+from baremo.config.project import Project
 from baremo.domain.cases import Case
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import Metric
@@ -27,11 +28,6 @@ class Identity:
     set: str
     judge: str
 
-    @property
-    def tracks_something(self) -> bool:
-        known = self.fingerprints
-        return any((known.prompt, known.model, known.documents, known.tools, known.version))
-
 
 def identify(plan: Plan, store: Store) -> Identity:
     project = plan.project
@@ -44,6 +40,12 @@ def identify(plan: Plan, store: Store) -> Identity:
         set=_keyed(store, asked),
         judge=fingerprint([fingerprints.judge, fingerprints.rubric]),
     )
+
+
+def tracks_something(project: Project) -> bool:
+    """A `chat` target's prompt and model are tracked by themselves."""
+    target = project.config.target
+    return target is not None and (target.kind == "chat" or any(dict(target.tracks).values()))
 
 
 def with_scoring(

@@ -18,7 +18,7 @@ from baremo.judges.judge import Judge
 from baremo.judges.open import open_judge
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
-from baremo.privacy.guard import refuse_identifiers
+from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
 from baremo.targets.open import open_target
 from baremo.targets.target import Target
 
@@ -66,6 +66,7 @@ def plan_run(project: Project, selection: Selection = WHOLE_SET) -> Plan:
         )
     refuse_unsupported(whole_set, config)
     anonymizer = Anonymizer.of(project)
+    refuse_identifying_ids(anonymizer, whole_set)
     target = open_target(project)
     applying = metrics_by_case(whole_set, config.selected_metrics, lambda _: target.gives_context)
     cases = _select(whole_set, selection)

@@ -65,8 +65,9 @@ def _score_again(
     anonymizer.load()
     cases = {case.id: case for case in old.cases}
     jobs = [
-        Job(cases[s.case_id], s.repeat, applying[s.case_id], replace(s, scores={}, overrules=()))
+        Job(case, case, s.repeat, applying[case.id], replace(s, scores={}, overrules=()))
         for s in old.answers
+        for case in [cases[s.case_id]]
     ]
     who = Participants(None, judge, anonymizer, judge_is_free=config.judge.provider == "local")
     return evaluate(jobs, who, config.concurrency, Budget(config.budget), None)

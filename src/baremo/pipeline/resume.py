@@ -77,8 +77,8 @@ def jobs(plan: Plan, kept: list[ScoredAnswer]) -> list[Job]:
         c.id: c for c in mask_cases(plan.anonymizer, [c for c in plan.cases if c.id in begun])
     }
     return [
-        Job(masked[case.id] if had else case, repeat, plan.applying[case.id], had)
-        for case in plan.filled
+        Job(case, masked[case.id] if had else filled, repeat, plan.applying[case.id], had)
+        for case, filled in zip(plan.cases, plan.filled, strict=True)
         for repeat in range(1, plan.repeats(case) + 1)
         for had in [saved.get((case.id, repeat))]
     ]

@@ -16,7 +16,7 @@ from baremo.evaluation.runner import Participants, evaluate
 from baremo.history.git import checkout
 from baremo.pipeline import resume as resuming
 from baremo.pipeline.conclude import UNDECIDED, conclude, judge_standing, todays_rules
-from baremo.pipeline.identity import Identity, identify, inputs, set_fingerprint
+from baremo.pipeline.identity import Identity, identify, inputs, set_fingerprint, tracks_something
 from baremo.pipeline.plan import Plan, Selection, plan_run
 from baremo.privacy.records import mask_cases
 from baremo.store.journal import Header
@@ -54,18 +54,17 @@ def run(
         against = _load_baseline(project, baseline)
         identity = stage("fingerprint", lambda: identify(plan, store))
         now = judge_standing(project, plan.judge)
-        same_as = inputs(plan, store, identity, now, against and against.run_id)
-        if if_changed and not saved and (last := _unchanged(store, plan, identity, same_as)):
+        same_as = inputs(plan, store, identity, now, against.run_id if against else None)
+        if if_changed and not saved and (last := _unchanged(store, plan, same_as)):
             return RunResult(last, against, reused=True)
         _load_models(plan)
         started = resuming.start(store, plan, identity, saved)
         cleanup.callback(started.journal.close)
         begun = _begun(plan, identity, started.header, same_as)
-        try:
-            answers = stage("ask and score", lambda: _ask_and_score(store, plan, started))
-        except Stopped as stop:
-            stopped = Outcome(None, (reasons.stopped(f"{stop.cause} {stop.remedy}".strip()),))
-            return RunResult(replace(begun, outcome=stopped), against)
+        answers = stage("ask and score", lambda: _ask_and_score(store, plan, started))
+        if isinstance(answers, Stopped):
+            why = reasons.stopped(plan.anonymizer.mask_identifiers(" ".join(answers.args).strip()))
+            return RunResult(replace(begun, outcome=Outcome(None, (why,))), against)
         decided = stage("decide", lambda: conclude(store, _with(begun, plan, answers), against))
         stage("store", lambda: save_run(store, decided))
         resuming.finish(store, plan, identity, started, decided)
@@ -89,8 +88,8 @@ def _load_baseline(project: Project, name: str | None) -> Run | None:
     return load_named(project, name)
 
 
-def _unchanged(store: Store, plan: Plan, identity: Identity, same_as: str) -> Run | None:
-    if plan.selection.is_partial or not identity.tracks_something:
+def _unchanged(store: Store, plan: Plan, same_as: str) -> Run | None:
+    if plan.selection.is_partial or not tracks_something(plan.project):
         return None
     last = next((row for row in whole_runs(store) if not row["rescored_from"]), None)
     if last and last["inputs"] == same_as and last["verdict"] != Verdict.INCONCLUSIVE:
@@ -104,7 +103,9 @@ def _load_models(plan: Plan) -> None:
     plan.anonymizer.load()
 
 
-def _ask_and_score(store: Store, plan: Plan, started: resuming.Saved) -> list[ScoredAnswer]:
+def _ask_and_score(
+    store: Store, plan: Plan, started: resuming.Saved
+) -> list[ScoredAnswer] | Stopped:
     config = plan.project.config
     who = Participants(
         plan.target,
@@ -117,6 +118,8 @@ def _ask_and_score(store: Store, plan: Plan, started: resuming.Saved) -> list[Sc
     preparing.start()
     try:
         return evaluate(jobs, who, config.concurrency, Budget(config.budget), started.journal)
+    except Stopped as stop:
+        return stop
     finally:
         preparing.join()
 

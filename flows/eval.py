@@ -1,0 +1,50 @@
+from baremo.config.project import Project, load_project
+from baremo.domain.progress import stage
+from baremo.pipeline.notify import news_of_run, tell
+from baremo.pipeline.run import RunResult, run
+from baremo.pipeline.trends import trends
+
+from .support.artifacts import show_run, show_trend
+from .support.frame import Ending, baremo_flow
+
+
+@baremo_flow("eval")
+def eval(
+    project: str,
+    cases: tuple[str, ...] = (),
+    tags: tuple[str, ...] = (),
+    repeats: int | None = None,
+    baseline: str | None = None,
+    resume: bool = False,
+    if_changed: bool = False,
+) -> Ending:
+    """Ask the target, score its answers and give the verdict."""
+    loaded = load_project(project)
+    result = run(
+        loaded,
+        cases=cases,
+        tags=tags,
+        repeats=repeats,
+        baseline=baseline,
+        resume=resume,
+        if_changed=if_changed,
+    )
+    return announced(loaded, result)
+
+
+def announced(project: Project, result: RunResult) -> Ending:
+    outcome = result.run.outcome
+    message = " ".join(reason.text for reason in outcome.reasons)
+    if result.reused:
+        message = f"Nothing has changed since run {result.run.run_id}. {message}"
+    else:
+        stage("announce", lambda: _announce(project, result))
+    return Ending(result, outcome.verdict.label if outcome.verdict else "Stopped", message)
+
+
+def _announce(project: Project, result: RunResult) -> None:
+    show_run(project, result.run)
+    show_trend(project, trends(project))
+    if project.config.notify.webhook:
+        for news in news_of_run(project, result.run):
+            tell(project, news)

@@ -1,0 +1,17 @@
+from baremo.config.project import load_project
+from baremo.pipeline.identity import tracks_something
+from baremo.pipeline.run import run
+
+from .eval import announced
+from .support.frame import Ending, baremo_flow
+
+
+@baremo_flow("eval-on-change")
+def eval_on_change(project: str) -> Ending:
+    """Run the eval if the prompt, model, documents, tools, set, config or calibration changed."""
+    loaded = load_project(project)
+    if not tracks_something(loaded):
+        return Ending(
+            None, "Skipped", "Nothing is under [target.tracks], so no change can be seen."
+        )
+    return announced(loaded, run(loaded, if_changed=True))

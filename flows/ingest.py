@@ -1,0 +1,35 @@
+from collections.abc import Sequence
+
+from baremo.config.project import Project, load_project
+from baremo.domain.text import counted
+from baremo.ingest.report import IngestResult
+from baremo.ingest.validation import BatchRefused
+from baremo.pipeline import ingest as pipeline
+
+from .support.artifacts import show_validation
+from .support.clean import FlowFault
+from .support.cluster import spread_for
+from .support.frame import Ending, baremo_flow
+
+
+@baremo_flow("ingest")
+def ingest(project: str, paths: tuple[str, ...] = ()) -> Ending:
+    """Read logs into anonymized, validated questions."""
+    result = ingest_and_show(load_project(project), paths)
+    return Ending(result, message=described(result))
+
+
+def ingest_and_show(project: Project, paths: Sequence[str] = ()) -> IngestResult:
+    try:
+        result = pipeline.ingest(project, paths=paths, spread=spread_for(project))
+    except FlowFault as fault:
+        if isinstance(fault.error, BatchRefused):
+            show_validation(project, fault.error.expectations)
+        raise
+    if result.expectations:
+        show_validation(project, result.expectations)
+    return result
+
+
+def described(result: IngestResult) -> str:
+    return f"{counted(result.questions, 'new question')}, {counted(result.malformed, 'malformed line')}."

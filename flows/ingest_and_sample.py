@@ -1,0 +1,22 @@
+from baremo.pipeline.sample import sample
+
+from baremo.config.project import load_project
+from baremo.pipeline.notify import news_of_logs, tell
+
+from .ingest import described, ingest_and_show
+from .support.frame import Ending, baremo_flow
+
+
+@baremo_flow("ingest-and-sample")
+def ingest_and_sample(project: str) -> Ending:
+    """Read what is new in the configured logs, and pick candidates from it."""
+    loaded = load_project(project)
+    if not loaded.config.ingest.logs:
+        return Ending(None, "Skipped", "No `logs` are named under [ingest].")
+    result = ingest_and_show(loaded)
+    if result.questions:
+        sample(loaded)
+    else:
+        for news in news_of_logs(loaded):
+            tell(loaded, news)
+    return Ending(result, message=described(result))

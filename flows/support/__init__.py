@@ -1,0 +1,1 @@
+"""What the flows share: their frame, their artifacts, and the server that runs them."""

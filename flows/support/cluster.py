@@ -1,0 +1,49 @@
+"""Ingest spread by file over an existing Dask cluster. Only masked text comes back."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from baremo.config.environment import resolve
+from baremo.config.project import Project
+from baremo.domain.errors import BaremoError, ConfigError
+from baremo.ingest.gather import Spread
+
+from .clean import FlowFault
+
+
+def spread_for(project: Project) -> Spread:
+    if not (written := project.config.ingest.dask_scheduler):
+        return map
+    address = resolve(written)
+    try:
+        from prefect_dask import get_dask_client
+    except ImportError:
+        raise ConfigError(
+            "[ingest] dask_scheduler needs baremo's `dask` extra.",
+            'Install it from the checkout: pip install ".[dask]"',
+        ) from None
+
+    def spread(function: Callable[[Any], Any], jobs: Iterable[Any]) -> list[Any]:
+        try:
+            with get_dask_client(address=address, timeout=30) as client:
+                # Plain futures and not Prefect tasks, whose parameters would be recorded.
+                futures = [client.submit(_guarded, function, job, pure=False) for job in jobs]
+                results = list(client.gather(futures))
+        except OSError:
+            raise ConfigError(
+                "The Dask scheduler does not answer.",
+                "Start it, or take dask_scheduler out of [ingest].",
+            ) from None
+        if fault := next((result for result in results if isinstance(result, BaremoError)), None):
+            raise fault
+        return results
+
+    return spread
+
+
+def _guarded(function: Callable[[Any], Any], job: Any) -> Any:
+    """Dask logs a raised error with its arguments, so a worker returns a clean one."""
+    try:
+        return function(job)
+    except Exception as error:
+        return BaremoError(str(FlowFault(error)))

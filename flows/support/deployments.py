@@ -1,0 +1,80 @@
+"""A project's deployments, served from this process."""
+
+import asyncio
+import re
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, cast
+
+import psutil
+from prefect import Flow
+from prefect.deployments.runner import RunnerDeployment
+from prefect.exceptions import PrefectHTTPStatusError, TerminationSignal
+from prefect.runner import Runner
+from prefect.schedules import Cron
+from prefect.types.entrypoint import EntrypointType
+
+from baremo import __version__
+from baremo.config.project import Project
+from baremo.domain.errors import ConfigError
+
+_DAILY = "0 3 * * *"
+_RUNS_AT_ONCE = 4
+_SECONDS_BETWEEN_POLLS = 3
+
+
+def schedules(project: Project) -> dict[str, str | None]:
+    """Each served flow's module, and its cron. Setting a retention is what schedules it."""
+    config = project.config
+    crons = config.schedule.model_dump(exclude={"timezone"})
+    if config.privacy.retention_days and "retention" not in config.schedule.model_fields_set:
+        crons["retention"] = _DAILY
+    return crons
+
+
+def register(project: Project) -> tuple[Runner, list[RunnerDeployment]]:
+    runner = Runner(limit=_RUNS_AT_ONCE, query_seconds=_SECONDS_BETWEEN_POLLS)
+    deployments = [_deployment(project, name, cron) for name, cron in schedules(project).items()]
+    try:
+        for deployment in deployments:
+            runner.add_deployment(deployment)
+    except PrefectHTTPStatusError as error:
+        raise ConfigError(
+            f"The Prefect server refused a deployment with HTTP {error.response.status_code}.",
+            "If it has a password, set PREFECT_API_AUTH_STRING.",
+        ) from None
+    return runner, deployments
+
+
+def serve_until_interrupted(runner: Runner) -> None:
+    earlier = set(psutil.Process().children(recursive=True))
+    try:
+        with suppress(KeyboardInterrupt, TerminationSignal):
+            asyncio.run(runner.start())
+    finally:
+        _end(set(psutil.Process().children(recursive=True)) - earlier)
+
+
+def _deployment(project: Project, module: str, cron: str | None) -> RunnerDeployment:
+    flow: Flow[..., Any] = getattr(import_module(f"..{module}", __package__), module)
+    name = re.sub(r"[\s/%&><]+", "-", project.name)
+    deployment = flow.to_deployment(
+        name=f"{name}-{flow.name}",
+        schedules=[Cron(cron, timezone=project.config.schedule.timezone)] if cron else [],
+        paused=False,
+        concurrency_limit=1,
+        parameters={"project": str(project.root)},
+        tags=["baremo", name],
+        version=__version__,
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
+    return cast(RunnerDeployment, deployment)
+
+
+def _end(processes: set[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.terminate()
+    for process in psutil.wait_procs(list(processes), timeout=5)[1]:
+        with suppress(psutil.Error):
+            process.kill()

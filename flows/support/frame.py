@@ -1,0 +1,97 @@
+"""What makes a function one of baremo's flows, and how the command line calls one."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import wraps
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ParamSpec
+
+from prefect import Flow, flow
+from prefect.client.schemas.objects import FlowRun, State
+from prefect.runtime import flow_run
+from prefect.states import Completed
+
+from baremo.config.project import Project, load_project
+from baremo.domain.errors import BaremoError
+from baremo.domain.progress import current_watcher, watched_by
+from baremo.pipeline.notify import tell
+
+from .clean import FlowFault, clean
+from .watcher import FlowWatcher, without_raw_errors
+
+P = ParamSpec("P")
+
+
+@dataclass(frozen=True)
+class Ending:
+    """What a flow found, and the state that the UI names it by."""
+
+    result: object
+    state: str = "Completed"
+    message: str = ""
+
+
+@dataclass
+class _Call:
+    arguments: dict[str, Any]
+    result: object = None
+
+
+_call: ContextVar[_Call | None] = ContextVar("call", default=None)
+
+
+def baremo_flow(name: str) -> Callable[[Callable[P, Ending]], Flow[P, State[None]]]:
+    def decorate(function: Callable[P, Ending]) -> Flow[P, State[None]]:
+        @wraps(function)
+        def framed(*args: P.args, **kwargs: P.kwargs) -> State[None]:
+            call = _call.get() or _Call({})
+            whole: Callable[..., Ending] = function
+            arguments = dict(flow_run.parameters) | call.arguments
+            with watched_by(FlowWatcher(also=current_watcher())):
+                ending = without_raw_errors(lambda: whole(**arguments))
+            call.result = ending.result
+            return Completed(name=ending.state, message=clean(ending.message) or None)
+
+        as_flow = flow(name=name, persist_result=False, on_failure=[_tell], on_crashed=[_tell])
+        return as_flow(framed)
+
+    return decorate
+
+
+def call_flow(name: str, project: Project, arguments: dict[str, Any]) -> object:
+    """Run a flow here and now. A path or a URL may be personal, so Prefect is told no text."""
+    called: Flow[..., State[None]] = getattr(import_module(f"..{name}", __package__), name)
+    recorded = {
+        key: "(not recorded)" if isinstance(value, str | Path) else value
+        for key, value in arguments.items()
+        if isinstance(value, str | Path | int | float)
+    }
+    call = _Call(arguments | {"project": str(project.root)})
+    token = _call.set(call)
+    _quieten_console()
+    try:
+        called(project=str(project.root), **recorded)
+    except FlowFault as fault:
+        raise fault.error from None
+    finally:
+        _call.reset(token)
+    return call.result
+
+
+def _quieten_console() -> None:
+    """The command reports for itself; Prefect's log still reaches its UI."""
+    for logger in (logging.getLogger(), logging.getLogger("prefect")):
+        for handler in logger.handlers:
+            if handler.name == "console":
+                handler.setLevel(logging.CRITICAL)
+
+
+def _tell(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:
+    with suppress(BaremoError):  # a config that cannot be read names no webhook
+        project = load_project(flow_run.parameters["project"])
+        ended = "crashed" if state.is_crashed() else "failed"
+        tell(project, f"the {flow.name} flow {ended} (flow run {flow_run.id}). Its log says why.")

@@ -1,0 +1,172 @@
+"""A Prefect server whose state lives in the project's store folder.
+
+Prefect reads its settings when it is imported, so this module imports it only once they are set.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from baremo.config.project import Project
+from baremo.domain.errors import ConfigError
+from baremo.domain.progress import progress
+from baremo.store.store import Store
+from baremo.transport.client import send_now
+from baremo.transport.errors import TransportFault
+
+from .gate import is_loopback
+
+AUTH_VARIABLE = "PREFECT_SERVER_API_AUTH_STRING"
+_SECONDS_TO_START = 300
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+@contextmanager
+def own_server(
+    project: Project, host: str = "127.0.0.1", port: int = 0, *, ui: bool = True
+) -> Iterator[str]:
+    """Start it, point this process and its children at it, and give its address."""
+    _refuse_open_to_all(host)
+    Store(project.store_folder).create()
+    home = project.store_folder / "prefect"
+    home.mkdir(exist_ok=True)
+    with _sole_server(home):
+        port = _free_port(host, port)
+        reached_at = _EVERY_ADDRESS.get(host, host)
+        url = (
+            f"http://[{reached_at}]:{port}" if ":" in reached_at else f"http://{reached_at}:{port}"
+        )
+        with (
+            _environment(_settings(home, url, ui)),
+            _process(home, host, port) as process,
+            _as_client(url),
+        ):
+            with progress("Starting Prefect", None):
+                _wait_until_up(process, url, home)
+            yield url
+
+
+def refuse_unreachable(api_url: str) -> None:
+    try:
+        send_now("GET", f"{api_url.rstrip('/')}/health", timeout=20)
+    except TransportFault as fault:
+        raise ConfigError(
+            f"The Prefect server at PREFECT_API_URL does not answer: {fault.cause}",
+            "Start it, or unset PREFECT_API_URL to work without it.",
+        ) from None
+
+
+def _refuse_open_to_all(host: str) -> None:
+    user, _, password = os.environ.get(AUTH_VARIABLE, "").partition(":")
+    if not is_loopback(host) and not (user and password):
+        raise ConfigError(
+            f"On {host}, anyone who reaches the server could run code on this machine.",
+            f"Set {AUTH_VARIABLE} to USER:PASSWORD, or leave --host out.",
+        )
+
+
+def _settings(home: Path, url: str, ui: bool) -> dict[str, str]:
+    settings = {
+        "PREFECT_HOME": str(home),
+        "PREFECT_API_URL": f"{url}/api",
+        "PREFECT_SERVER_UI_ENABLED": str(ui),
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": url,
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(ui),
+        "NO_PROXY": ",".join(filter(None, [os.environ.get("NO_PROXY"), "127.0.0.1,localhost"])),
+    }
+    if auth := os.environ.get(AUTH_VARIABLE):
+        settings["PREFECT_API_AUTH_STRING"] = auth
+    return settings
+
+
+@contextmanager
+def _sole_server(home: Path) -> Iterator[None]:
+    lock = FileLock(home / "server.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ConfigError(
+            "This project's Prefect server is already running.",
+            "Use that one, or stop it with Ctrl-C.",
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _free_port(host: str, port: int) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.create_server((host, port), family=family) as listening:
+            return int(listening.getsockname()[1])
+    except (OSError, OverflowError) as error:
+        raise ConfigError(
+            f"Cannot listen on {host}, port {port}: {getattr(error, 'strerror', error)}.",
+            "Choose another with --port, or set PREFECT_API_URL to join a server that is there.",
+        ) from None
+
+
+@contextmanager
+def _environment(settings: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in settings}
+    os.environ.update(settings)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+@contextmanager
+def _process(home: Path, host: str, port: int) -> Iterator["subprocess.Popen[bytes]"]:
+    command = [sys.executable, "-P", "-m", f"{__package__}.server_main", host, str(port)]
+    with (home / "server.log").open("wb") as log:
+        # In a session of its own, so that on Ctrl-C it lasts until the flows have reported to it.
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=log, stderr=log, cwd=home, start_new_session=True
+        )
+    try:
+        yield process
+    finally:
+        with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
+            process.communicate(timeout=15)
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def _as_client(url: str) -> Iterator[None]:
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    with temporary_settings({PREFECT_API_URL: f"{url}/api"}):
+        try:
+            yield
+        finally:
+            APILogWorker.drain_all(timeout=10)
+            EventsWorker.drain_all(timeout=10)
+
+
+def _wait_until_up(process: "subprocess.Popen[bytes]", url: str, home: Path) -> None:
+    deadline = time.monotonic() + _SECONDS_TO_START
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(TransportFault):
+            if send_now("GET", f"{url}/api/health", timeout=5).status == 200:
+                return
+        time.sleep(0.2)
+    raise ConfigError("The Prefect server did not start.", f"{home / 'server.log'} says why.")

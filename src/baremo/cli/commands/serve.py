@@ -1,0 +1,47 @@
+import os
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
+from baremo.cli.launch import flows_support
+from baremo.cli.options import DEFAULTS, Options
+from baremo.cli.output import show, table
+from baremo.config.project import load_project
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def command(*, port: int = 4200, host: str = "127.0.0.1", options: Options = DEFAULTS) -> None:
+    """With PREFECT_API_URL set, it joins that server. Ctrl-C stops all that it started.
+
+    Parameters
+    ----------
+    port
+        The port of the server and its UI.
+    host
+        The address to listen on. Beyond loopback, PREFECT_SERVER_API_AUTH_STRING must be set.
+    """
+    project = load_project(options.project)
+    server = flows_support("server")
+    if joined := os.environ.get("PREFECT_API_URL"):
+        server.refuse_unreachable(joined)
+    running = nullcontext(joined.removesuffix("/api")) if joined else None
+    with running or server.own_server(project, host, port) as url:
+        deployments = flows_support("deployments")
+        runner, served = deployments.register(project)
+        document = {
+            "url": url,
+            "timezone": project.config.schedule.timezone,
+            "deployments": [
+                {"name": f"{each.flow_name}/{each.name}", "cron": cron}
+                for each, cron in zip(served, deployments.schedules(project).values(), strict=True)
+            ],
+        }
+        show(options, document, lambda console: _print_served(console, document))
+        deployments.serve_until_interrupted(runner)
+
+
+def _print_served(console: "Console", served: dict[str, Any]) -> None:
+    rows = [(each["name"], each["cron"] or "by hand") for each in served["deployments"]]
+    console.print(table(["deployment", f"schedule ({served['timezone']})"], rows))
+    console.print(f"\nThe Prefect UI is at {served['url']}. Ctrl-C stops serving.")
