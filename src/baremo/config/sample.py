@@ -1,5 +1,9 @@
-from baremo.config.section import Section
+from typing import Annotated
+
+from baremo.config.section import Count, Number, Section
 
 
 class SampleConfig(Section):
-    pass
+    n: Count = 20
+    seed: Annotated[int, Number] = 0
+    days: Count = 30

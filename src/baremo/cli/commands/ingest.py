@@ -1,0 +1,72 @@
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from baremo.cli.launch import launch
+from baremo.cli.options import DEFAULTS, Options
+from baremo.cli.output import show, styled, table
+from baremo.config.project import load_project
+from baremo.domain.text import counted
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from baremo.ingest.report import IngestResult, LogReport
+
+
+def command(
+    *paths: Annotated[str, Parameter(allow_leading_hyphen=True)], options: Options = DEFAULTS
+) -> None:
+    """Read production logs into anonymized questions. Only new lines are added.
+
+    Parameters
+    ----------
+    paths
+        Files, folders, globs, URLs, or - for standard input. By default, the config's logs.
+    """
+    from baremo.pipeline.ingest import ingest
+
+    result = launch(ingest, load_project(options.project), paths=list(paths))
+    show(options, result, lambda console: print_ingest(console, result))
+
+
+def print_ingest(console: "Console", result: "IngestResult") -> None:
+    rows = [
+        (log.name, ", ".join(log.formats) or None, f"{log.records:,}", f"{log.already_read:,}")
+        for log in result.logs
+    ]
+    if rows:
+        console.print(table(("log", "format", "new records", "read before"), rows))
+        console.print()
+    for log in result.logs:
+        for warning in _warnings(log):
+            console.print(styled(warning, "yellow"))
+    if result.erased:
+        console.print(f"Left out {counted(result.erased, 'question')}: `baremo forget` names them.")
+    if not result.questions:
+        console.print("No new questions.")
+        return
+    console.print(
+        f"Read {counted(result.questions, 'new question')} and kept "
+        f"{counted(result.kept, 'distinct one')}, anonymized."
+    )
+    if result.expectations:
+        console.print(f"Great Expectations: all {len(result.expectations)} expectations held.")
+    console.print("Next: `baremo sample` picks candidate cases from them.")
+
+
+def _warnings(log: "LogReport") -> list[str]:
+    from baremo.ingest.report import line_numbers
+
+    if log.error:
+        return [log.error]
+    warnings = []
+    if log.malformed:
+        where = line_numbers(log.malformed, log.malformed_lines)
+        warnings.append(f"skipped {log.malformed:,} malformed or too long ({where}).")
+    if log.unknown:
+        where = line_numbers(log.unknown, log.unknown_lines)
+        warnings.append(f"skipped {log.unknown:,} of an unknown shape ({where}).")
+    if log.unfinished:
+        warnings.append("its last record is half written, and waits for the next ingest.")
+    return [f"{log.name}: {warning}" for warning in warnings]

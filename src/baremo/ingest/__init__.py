@@ -1,0 +1,1 @@
+"""From production logs to masked, counted questions."""

@@ -1,0 +1,38 @@
+"""What every log format is read into. All of it is raw text, which stays in memory."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from baremo.domain.cases import Message
+
+Record = dict[str, Any]
+# A line or row number, and its record as JSON; None where that is malformed.
+Entry = tuple[int, bytes | None]
+
+
+@dataclass(slots=True)
+class Call:
+    """One logged exchange. Without a question, it may still answer or rate its trace."""
+
+    question: str | None = None
+    history: tuple[Message, ...] = ()
+    answer: str | None = None
+    time: float | None = None
+    user: str | None = None
+    liked: bool | None = None
+    comment: str | None = None
+    trace: str | None = None
+    # The model was called again with a tool's result: a later step of an agent's loop.
+    continues: bool = False
+    # From a chain or an agent, not a model call. It counts only in a trace with no model call.
+    outer: bool = False
+    # What joins a batch's request to its answer in another file.
+    batch_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str
+    recognises: Callable[[Record], bool]
+    calls: Callable[[Record], Iterable[Call]]

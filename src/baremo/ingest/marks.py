@@ -1,0 +1,85 @@
+"""Where we left off. A log is known by its first records, and each record by a keyed hash.
+
+So a name means nothing: a copy, a rotated or gzipped file and a mended line all read right.
+"""
+
+import hashlib
+from array import array
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+from numpy.typing import NDArray
+
+HEAD_RECORDS = 32
+_ALIKE = 0.8
+
+Head = tuple[int, ...]
+Digests = NDArray[np.int64]
+
+
+class Hasher:
+    def __init__(self, key: bytes) -> None:
+        self._keyed = hashlib.blake2b(key=key[:64], digest_size=8)
+
+    def __call__(self, content: bytes) -> int:
+        state = self._keyed.copy()
+        state.update(content)
+        return int.from_bytes(state.digest(), signed=True)
+
+
+def digests(values: Sequence[int] = ()) -> Digests:
+    return np.array(values, dtype=np.int64)
+
+
+class Seen:
+    """The records of a log that were read before. Equal records count: the third is new."""
+
+    def __init__(self, known: Digests) -> None:
+        self._known = array("q", np.sort(known).tobytes())
+        self._used = array("I", bytes(4 * len(known)))
+
+    def __contains__(self, digest: int) -> bool:
+        at = bisect_left(self._known, digest)
+        return at < len(self._known) and self._known[at] == digest
+
+    def take(self, digest: int) -> bool:
+        first = bisect_left(self._known, digest)
+        if first == len(self._known):
+            return False
+        at = first + self._used[first]
+        if at == len(self._known) or self._known[at] != digest:
+            return False
+        self._used[first] += 1
+        return True
+
+
+class Heads:
+    """Finds the log that a file is a copy, a part or a later state of."""
+
+    def __init__(self, known: Mapping[str, Head]) -> None:
+        self._heads: dict[str, Head] = {}
+        self._logs_with: dict[int, dict[str, None]] = {}
+        for log_key, head in known.items():
+            self.add(log_key, head)
+
+    def add(self, log_key: str, head: Head) -> None:
+        if len(head) >= len(self._heads.get(log_key, ())):
+            self._heads[log_key] = head
+        for digest in head:
+            self._logs_with.setdefault(digest, {})[log_key] = None
+
+    def find(self, head: Head) -> str | None:
+        sharing = {key: None for digest in head for key in self._logs_with.get(digest, ())}
+        likeness = {key: _likeness(head, self._heads[key]) for key in sharing}
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        return best if best is not None and likeness[best] >= _ALIKE else None
+
+
+def _likeness(one: Head, other: Head) -> float:
+    shared = min(len(one), len(other))
+    if one[:shared] == other[:shared]:
+        return 1 + shared / max(len(one), len(other))
+    matcher = SequenceMatcher(None, one, other, autojunk=False)
+    return matcher.ratio() if matcher.quick_ratio() >= _ALIKE else 0

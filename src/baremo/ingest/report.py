@@ -1,0 +1,96 @@
+"""What an ingest tells its user. It holds counts, line numbers and masked names only."""
+
+from dataclasses import dataclass
+
+from baremo.config.ingest import IngestConfig
+from baremo.domain.errors import InputError
+from baremo.domain.text import counted, printable
+from baremo.ingest.records import Reading, Skipped
+from baremo.ingest.sources import Source
+from baremo.ingest.validation import Expectation
+from baremo.privacy.anonymizer import Anonymizer
+
+
+@dataclass(frozen=True, slots=True)
+class LogReport:
+    """`error` is why a file that a folder or a glob turned up was passed over."""
+
+    name: str
+    formats: tuple[str, ...]
+    records: int
+    already_read: int
+    malformed: int
+    malformed_lines: tuple[int, ...]
+    unknown: int
+    unknown_lines: tuple[int, ...]
+    unfinished: bool
+    error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class IngestResult:
+    """`questions` counts every new question; `kept`, the distinct texts stored for them."""
+
+    questions: int
+    kept: int
+    malformed: int
+    erased: int
+    logs: tuple[LogReport, ...]
+    expectations: tuple[Expectation, ...]
+
+
+def log_report(
+    source: Source, reading: Reading, config: IngestConfig, anonymizer: Anonymizer
+) -> LogReport:
+    """Raises the error of a log that the user named and that cannot be read."""
+    name = printable(anonymizer.mask_identifiers(source.name))
+    error = _error(name, reading, config)
+    if error and source.named:
+        raise error
+    return LogReport(
+        name=name,
+        formats=tuple(reading.formats),
+        records=reading.records,
+        already_read=reading.already_read,
+        malformed=reading.malformed.count,
+        malformed_lines=tuple(reading.malformed.lines),
+        unknown=reading.unknown.count,
+        unknown_lines=tuple(reading.unknown.lines),
+        unfinished=reading.unfinished,
+        error=str(error) if error else None,
+    )
+
+
+def line_numbers(count: int, lines: tuple[int, ...]) -> str:
+    more = ", …" if count > len(lines) else ""
+    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}{more}"
+
+
+def _error(name: str, reading: Reading, config: IngestConfig) -> InputError | None:
+    if reading.fault:
+        return InputError(f"{name} {reading.fault.cause}", reading.fault.remedy)
+    if reading.records or reading.already_read:
+        return None
+    if reading.unknown.count:
+        return _unknown_shape(name, reading.fields, config.fields.question)
+    return _all_malformed(name, reading.malformed) if reading.malformed.count else None
+
+
+def _all_malformed(name: str, malformed: Skipped) -> InputError:
+    return InputError(
+        f"{name} has no record that can be read: {counted(malformed.count, 'is', 'are')} "
+        f"malformed or too long ({line_numbers(malformed.count, tuple(malformed.lines))}).",
+        "A log is JSONL, JSON, Parquet, xlsx, or CSV with a header; it may be gzipped.",
+    )
+
+
+def _unknown_shape(name: str, fields: list[str], mapped: str | None) -> InputError:
+    seen = f"Its fields are: {', '.join(fields)}." if fields else "It has no header or field names."
+    lacks = f" and no field '{mapped}'" if mapped else ""
+    return InputError(
+        f"{name} has no known log format{lacks}. {seen}",
+        "Say in baremo.toml which field holds what (only the question is needed):\n\n"
+        "[ingest.fields]\n"
+        'question = "FIELD"   # a column, or a dotted path such as payload.text\n'
+        "# answer, history, time, user, feedback and comment are written the same way",
+    )

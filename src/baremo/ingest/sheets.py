@@ -1,0 +1,140 @@
+"""Logs that are tables. Unlike a case file, one is streamed, and a bad row costs only itself."""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import orjson
+import polars as pl
+
+from baremo.config.ingest import IngestConfig
+from baremo.domain.errors import InputError
+from baremo.ingest import limits, streams
+from baremo.ingest.calls import Entry
+from baremo.ingest.formats.flat import USUAL_NAMES, usual_fields
+from baremo.ingest.sources import Source, Unreadable
+from baremo.tables.grid import HEADER_WITHIN
+from baremo.tables.read import read_rows
+
+_SEPARATORS = ",;\t|"
+_EXCEL_HINT = re.compile(r'"?sep=', re.IGNORECASE)
+_MOST_LINES_IN_A_ROW = 2000
+_PARQUET_BATCH = 2000
+
+Row = tuple[int, list[str] | None]
+
+
+def delimited_entries(lines: Iterator[bytes | None], config: IngestConfig) -> Iterator[Entry]:
+    texts = (None if line is None else streams.as_text(line) for line in lines)
+    top, texts = _top(texts)
+    separator, header_line, header = _header(top, config)
+    for number, cells in _rows(texts, separator, len(header)):
+        if number <= header_line or cells == header:
+            continue
+        if cells is None or any(cells[len(header) :]):
+            yield number, None
+        elif any(cells):
+            padded = chain(cells, [""] * len(header))
+            yield number, orjson.dumps(dict(zip(header, padded, strict=False)))
+
+
+def _top(texts: Iterator[str | None]) -> tuple[list[str | None], Iterator[str | None]]:
+    top: list[str | None] = []
+    try:
+        top.extend(islice(texts, HEADER_WITHIN))
+    except streams.Unfinished:
+        return top, chain(top, streams.unfinished())
+    return top, chain(top, texts)
+
+
+def _header(top: list[str | None], config: IngestConfig) -> tuple[str, int, list[str]]:
+    """The separator and the row, under any titles, that show the most names that we know."""
+    mapped = set(config.fields.model_dump(exclude_none=True).values())
+    best: tuple[tuple[int, int], str, int, list[str]] = ((-1, 0), ",", 0, [])
+    for number, line in enumerate(top, 1):
+        if not line or line.isspace() or _EXCEL_HINT.match(line):
+            continue
+        for separator in _SEPARATORS:
+            cells = _cells([line], separator) or []
+            known = len(usual_fields(tuple(cells))) + len(mapped.intersection(cells))
+            rank = (known, len(cells) if number == best[2] or known else 0)
+            if rank > best[0] or (not known and number == best[2] and len(cells) > len(best[3])):
+                best = (rank, separator, number, cells)
+    _, separator, number, header = best
+    return ("\0" if len(header) == 1 else separator), number, header
+
+
+def _rows(lines: Iterator[str | None], separator: str, width: int) -> Iterator[Row]:
+    """A quoted cell may span lines. If its quote never closes, only its first line is lost."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    numbered = enumerate(lines, 1)
+    again: deque[tuple[int, str | None]] = deque()
+
+    def following() -> tuple[int, str | None] | None:
+        return again.popleft() if again else next(numbered, None)
+
+    while taken := following():
+        number, line = taken
+        if line is None:
+            yield number, None
+            continue
+        more: list[tuple[int, str | None]] = []
+        cells = _cells(_continued(line, following, more), separator)
+        ended = ((more[-1][1] if more else line) or "\n").endswith("\n")
+        if not ended and (cells is None or len(cells) < width) and len(more) < HEADER_WITHIN:
+            raise streams.Unfinished
+        if cells is None:
+            again.extendleft(reversed(more))
+        yield number, cells
+
+
+def _continued(
+    line: str,
+    following: Callable[[], tuple[int, str | None] | None],
+    more: list[tuple[int, str | None]],
+) -> Iterator[str]:
+    yield line
+    while len(more) < _MOST_LINES_IN_A_ROW and (taken := following()):
+        more.append(taken)
+        yield taken[1] or ""
+
+
+def _cells(lines: Iterable[str], separator: str) -> list[str] | None:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return [cell.replace("\r\n", "\n").strip(" \t\xa0\x1a\ufeff") for cell in next(reader, [])]
+    except csv.Error:
+        return None
+
+
+def workbook_entries(path: Path, config: IngestConfig) -> Iterator[Entry]:
+    mapped = config.fields.question
+    aliases = {mapped: ()} if mapped else USUAL_NAMES
+    try:
+        for number, row in enumerate(read_rows(path, aliases, where="the workbook"), 2):
+            yield number, orjson.dumps(row.cells, default=str)
+    except InputError:
+        # Its message may quote a cell.
+        raise Unreadable("cannot be read as a workbook.", "Save it as CSV UTF-8.") from None
+
+
+def parquet_entries(source: Source, chunks: Iterator[bytes]) -> Iterator[Entry]:
+    try:
+        if source.path and source.is_file and next(source.chunks()).startswith(b"PAR1"):
+            table = pl.scan_parquet(source.path, glob=False, hive_partitioning=False)
+        else:
+            table = pl.scan_parquet(io.BytesIO(streams.whole(chunks)))
+        batches = table.collect_batches(chunk_size=_PARQUET_BATCH)
+        rows = (row for batch in batches for row in batch.iter_rows(named=True))
+        for number, row in enumerate(rows, 1):
+            yield number, orjson.dumps(row, default=_plain, option=orjson.OPT_NON_STR_KEYS)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, TypeError):
+        raise Unreadable("is a damaged Parquet file.", "Copy or export it again.") from None
+
+
+def _plain(value: object) -> str:
+    return streams.as_text(value) if isinstance(value, bytes) else str(value)

@@ -1,0 +1,75 @@
+"""Stored questions to candidate cases."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from baremo.cases.identity import derived_id
+from baremo.cases.load import load_set
+from baremo.config.project import Project
+from baremo.domain.candidates import Candidate, Status
+from baremo.domain.cases import Case, Message
+from baremo.domain.errors import ConfigError
+from baremo.domain.progress import stage
+from baremo.pipeline import cases
+from baremo.pipeline.coverage import as_question, recent_traffic
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.sampling.picks import Pick, pick
+from baremo.store.cases import add_candidates, candidates
+from baremo.store.erasure import tombstones
+from baremo.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class SampleResult:
+    """`questions` is how many distinct recent questions there were to pick from."""
+
+    questions: int
+    candidates: tuple[Candidate, ...]
+    accepted: bool
+
+
+def sample(project: Project, *, n: int | None = None, accept: bool = False) -> SampleResult:
+    if n is not None and n < 1:
+        raise ConfigError("-n must be 1 or more.", "It is how many candidates to pick.")
+    rows = recent_traffic(project)
+    wanted = n or project.config.sample.n
+    added = stage("sample", lambda: _add_picks(project, rows, wanted)) if rows else []
+    if accept and added:
+        cases.accept(project, ids=[candidate.case.id for candidate in added])
+        ids = {candidate.case.id for candidate in added}
+        added = [one for one in candidates(Store(project.store_folder)) if one.case.id in ids]
+    return SampleResult(len(rows), tuple(added), accepted=accept)
+
+
+def _add_picks(project: Project, rows: list[dict[str, Any]], n: int) -> list[Candidate]:
+    store, anonymizer = Store(project.store_folder), Anonymizer.of(project)
+    earlier = candidates(store)
+    covered = [anonymizer.mask_identifiers(case.question) for case in load_set(project)]
+    covered += [one.case.question for one in earlier if one.status is Status.CANDIDATE]
+    picks = pick(
+        [as_question(row) for row in rows],
+        n,
+        covered=covered,
+        # An accepted one that is no longer in the set was taken out on purpose.
+        rejected=[one.case.question for one in earlier if one.status is not Status.CANDIDATE],
+        seed=project.config.sample.seed,
+    )
+    proposed = [_candidate(rows[each.index], each) for each in picks]
+    erased = tombstones(store).case_ids
+    return add_candidates(store, [one for one in proposed if one.case.id not in erased])
+
+
+def _candidate(row: dict[str, Any], picked: Pick) -> Candidate:
+    history = [Message(**turn) for turn in orjson.loads(row["history_json"] or "[]")]
+    asked = (*history, Message("user", row["text"])) if history else row["text"]
+    disliked = row["feedback"] == "disliked"
+    return Candidate(
+        Case(derived_id(asked), asked, tags=("disliked",) if disliked else ()),
+        # Accepting makes it the reference, which a badly rated answer must not become.
+        proposed=None if disliked else row["answer"],
+        traffic=round(picked.traffic),
+        share=picked.share,
+        question_id=row["question_id"],
+    )

@@ -1,0 +1,1 @@
+"""From stored questions to candidate cases."""

@@ -1,0 +1,51 @@
+"""How much of the traffic has a case near it, and what the rest asks about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from baremo.sampling.noise import is_noise
+from baremo.sampling.picks import Question
+from baremo.sampling.similarity import NEAR, likeness
+
+_TOPICS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """Uncovered questions that are near one another, named by a masked `example`."""
+
+    example: str
+    traffic: int
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """`share` of the `traffic` has a case near it. Greetings and noise are left out of both."""
+
+    share: float
+    traffic: int
+    uncovered: tuple[Topic, ...]
+
+
+def coverage_of(questions: Sequence[Question], cases: Sequence[str]) -> Coverage | None:
+    real = [question for question in questions if not is_noise(question.text)]
+    if not real:
+        return None
+    traffic = np.array([question.traffic for question in real])
+    total = float(traffic.sum())
+    among, with_cases = likeness([question.text for question in real], cases)
+    near = among >= NEAR
+    left = np.where(with_cases.max(axis=1, initial=0) >= NEAR, 0, traffic)
+    share = 1 - float(left.sum()) / total
+
+    topics: list[Topic] = []
+    while len(topics) < _TOPICS and left.any():
+        centre = int((near @ left * (left > 0)).argmax())
+        amount = float(near[centre] @ left)
+        example = real[int((left * near[centre] * among[centre]).argmax())].text
+        topics.append(Topic(example, round(amount), amount / total))
+        left[near[centre]] = 0
+    return Coverage(share, round(total), tuple(topics))
