@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from baremo.privacy.anonymizer import Anonymizer
 
 _LONGEST_QUOTE = 80
+_REGEX_SECONDS = 1.0
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _EMPHASIS = re.compile(r"[*_`~\\]")
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
@@ -75,10 +76,15 @@ def _not_contains(check: Check, subject: _Subject) -> str | None:
 
 
 def _regex(check: Check, subject: _Subject) -> str | None:
+    import regex  # type: ignore[import-untyped]  # `re` has no time limit
+
     pattern, text = (unicodedata.normalize("NFC", t) for t in (check.value, subject.answer.text))
-    return (
-        None if re.search(pattern, text) else f"the answer does not match {subject.quoted(check)}"
-    )
+    try:
+        if regex.search(pattern, text, timeout=_REGEX_SECONDS):
+            return None
+    except TimeoutError:
+        return f"{subject.quoted(check)} backtracks too much to match this answer; simplify it"
+    return f"the answer does not match {subject.quoted(check)}"
 
 
 def _is_json(check: Check, subject: _Subject) -> str | None:

@@ -52,8 +52,8 @@ class PythonTarget:
         except ProcessFault as fault:
             return fault.missing("the function")
         if "raised" in outcome:
-            fault = ProcessFault(f"raised {outcome['raised']}", excerpt(outcome["said"]))
-            return fault.missing("the function")
+            raised = ProcessFault(f"raised {outcome['raised']}", excerpt(outcome["said"]))
+            return raised.missing("the function")
         if outcome["reply"] is None:
             return Missing("the function returned None")
         reply = Reply([outcome["reply"]], outcome["seconds"], None, outcome["first_token"])

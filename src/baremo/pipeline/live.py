@@ -1,0 +1,87 @@
+"""`baremo check --live`: one call to the target, and what was read from its reply."""
+
+import asyncio
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from baremo.cases.load import load_set
+from baremo.config.project import Project
+from baremo.domain.answers import Answer, Missing, ScoredAnswer
+from baremo.domain.cases import Case, Critical
+from baremo.domain.errors import ConfigError, Stopped
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.fill import fill_placeholders
+from baremo.privacy.records import mask_cases, mask_scored
+from baremo.targets.advice import advice
+from baremo.targets.open import open_target
+from baremo.targets.paths import field_names
+from baremo.targets.replies import Reply
+from baremo.targets.target import Target
+
+_GREETINGS = {"en": "Hello", "es": "Hola"}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """All masked. `case_id` is None where the set had no case fit to send."""
+
+    case_id: str | None
+    question: str
+    answer: Answer | Missing
+    fields: tuple[str, ...]
+    advice: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return isinstance(self.answer, Answer)
+
+
+def try_target(project: Project) -> Trial:
+    """Nothing is retried, judged or stored."""
+    replies: list[Reply] = []
+    once = replace(project, config=project.config.model_copy(update={"retries": 0}))
+    target = open_target(once, replies.append)
+    case = _harmless_case(project, target)
+    anonymizer = Anonymizer.of(project)
+    (shown,) = mask_cases(anonymizer, [case])
+    answer = asyncio.run(_ask(target, case, anonymizer))
+    fields: list[str] = []
+    notes: list[str] = []
+    if replies:
+        fields = field_names(replies[-1].documents)
+        notes = advice(project.config.target, replies[-1]) if isinstance(answer, Answer) else []
+    return Trial(
+        case.id or None,
+        shown.question,
+        answer,
+        tuple(map(anonymizer.mask_identifiers, fields)),
+        tuple(map(anonymizer.mask_identifiers, notes)),
+    )
+
+
+def _harmless_case(project: Project, target: Target) -> Case:
+    """One that takes a single call and asks for nothing irreversible; else a greeting."""
+    cases = [replace(case, checks=()) for case in load_set(project)]
+    greeting = _GREETINGS[project.config.language]
+    fit = [
+        *sorted(cases, key=lambda case: case.critical is not None),
+        Case("", greeting),
+        *(Case("", greeting, vars=case.vars) for case in cases),
+    ]
+    for case in fit:
+        harmless = case.critical is not Critical.IRREVERSIBLE_ACTION
+        if harmless and target.requests_for(case) <= 1 and not target.refuse(case):
+            return case
+    raise ConfigError(
+        f"There is no case to try the target with: {target.refuse(Case('', greeting))}.",
+        "Add a case that has it, and try again.",
+    )
+
+
+async def _ask(target: Target, case: Case, anonymizer: Anonymizer) -> Answer | Missing:
+    async with aclosing(target):
+        try:
+            answer = await target.ask(fill_placeholders(case, anonymizer.config), 1)
+        except Stopped as stop:
+            answer = Missing(f"{stop.cause} {stop.remedy}")
+    return (await mask_scored(anonymizer, case, ScoredAnswer(case.id, 1, answer))).answer
