@@ -144,7 +144,7 @@ vivo en la «ADDRESS:calle Los Aromos»
 «ADDRESS:Olmedo, 4, 31008» Pamplona
 «ADDRESS:10 rue de Rivoli» o «ADDRESS:Gartenstraße 14»
 el «ADDRESS:depto 1104»
-«ADDRESS:PO Box 1234», zip code «ADDRESS:94107»
+«ADDRESS:PO Box 1234»; zip code «ADDRESS:94107»
 patente «PLATE:AB1234»
 la patente de mi auto es «PLATE:kx pr 45»
 «PLATE:BBCL-12», «PLATE:HJ.KL.34» y «PLATE:gtrs56»

@@ -11,8 +11,8 @@ from baremo.privacy.detectors.address_words import (
     NOT_NAMES,
     POSTAL,
     STREETS,
-    TOWNS,
     TOWN_WORDS,
+    TOWNS,
 )
 from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
 
@@ -60,7 +60,7 @@ _BEFORE_CUE = Pattern(
 _ROMANCE_NUMBER_FIRST = Pattern(
     rf"""(?<![\w$.,:/-])\d{{1,4}},?[ ](?:rue|chemin|quai|piazza|rua)[ ]{_WORD}(?:[ ]{_WORD}){{0,3}}"""
 )
-_ENDINGS = "strasse straße straat vej vegen veien gatan vagen gasse laan weg platz".split()
+_ENDINGS = ["strasse", "straße", "straat", "vej", "vegen", "veien", "gatan", "vagen", "gasse", "laan", "weg", "platz"]
 _GERMANIC = Pattern(rf"\b[^\W\d_]{{3,24}}{any_of(' '.join(_ENDINGS))}[ ]{_HOUSE}{_REST}")
 _FLAT = Pattern(r"\b(?:depto|dpto|apto|apt|suite)\.?[ ]?(?:\#|n[°º])?[ ]?\d{2,4}[a-z]?\b(?![.,]\d)")
 _MILITARY = Pattern(

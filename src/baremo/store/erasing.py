@@ -1,0 +1,140 @@
+"""Which rows a tombstone reaches, and their removal from the bytes on disk."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import orjson
+import polars as pl
+
+from baremo.store.disk import parquet, replace_synced, writing
+from baremo.store.erasure import Tombstones
+from baremo.store.journal import Journal
+from baremo.store.store import Commit, Store
+from baremo.store.table import Table, all_tables
+from baremo.store.tables.labels import LABELS
+from baremo.store.tables.questions import QUESTION_COUNTS
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    """One file's rows: those that go and those that stay."""
+
+    commit: Commit
+    erased: pl.DataFrame
+    kept: pl.DataFrame
+
+
+def splits(store: Store, table: Table, tombstone: Tombstones) -> Iterator[Split]:
+    """Each of the table's files that has a row to erase."""
+    reached = _reached(store, table, tombstone)
+    if reached is None:
+        return
+    for commit in store.commits():
+        if (store.path(commit) / table.file_name).exists():
+            rows = store.read(commit, table)
+            goes = rows.select(reached.fill_null(False)).to_series()
+            if goes.any():
+                yield Split(commit, rows.filter(goes), rows.filter(~goes))
+
+
+def erase(store: Store, tombstone: Tombstones) -> None:
+    """Doing it twice does no harm. The caller holds the store's lock."""
+    with writing(store.folder):
+        _erase_journals(store, tombstone)
+        for table in all_tables().values():
+            for split in splits(store, table, tombstone):
+                replace_synced(store.path(split.commit) / table.file_name, parquet(split.kept))
+        _remove_leftovers(store)
+
+
+def _reached(store: Store, table: Table, tombstone: Tombstones) -> pl.Expr | None:
+    """By the lineage columns, so that a new table is covered. `runs` has none: verdicts stay."""
+    if table is QUESTION_COUNTS:
+        keys = {
+            "log_key": tombstone.log_keys,
+            "user_key": tombstone.user_keys,
+            "question_id": tombstone.question_ids,
+        }
+    elif table is LABELS:
+        keys = {"answer_key": tombstone.label_keys}
+    elif "case_id" in table.columns:
+        keys = {"case_id": tombstone.case_ids}
+        if "run_id" in table.columns:
+            keys["run_id"] = _runs_before(store, tombstone.before)
+    else:
+        return None
+    tests = [pl.col(column).is_in(list(named)) for column, named in keys.items() if named]
+    if table is QUESTION_COUNTS and tombstone.before:
+        tests.append(pl.col("asked_at") < stored(tombstone.before))
+    return pl.any_horizontal(tests) if tests else None
+
+
+def stored(time: datetime) -> datetime:
+    """The time as the tables hold it."""
+    return time.astimezone(UTC).replace(tzinfo=None)
+
+
+def _runs_before(store: Store, before: datetime | None) -> frozenset[str]:
+    if before is None:
+        return frozenset()
+    old = store.query("SELECT run_id FROM raw.runs WHERE started_at < ?", [stored(before)])
+    return frozenset(old["run_id"])
+
+
+def journal_lines(path: Path, tombstone: Tombstones) -> tuple[list[bytes], int]:
+    """The lines of an unfinished run that stay, and how many of its answers go."""
+    header, *lines = path.read_bytes().splitlines() or [b""]
+    expired = tombstone.before is not None and _started(header) < tombstone.before
+    kept, erased = [header], set()
+    for line in lines:
+        with suppress(ValueError, KeyError):  # a line cut short by a crash is dropped
+            answer = orjson.loads(line)
+            if expired or answer["case_id"] in tombstone.case_ids:
+                erased.add((answer["case_id"], answer["repeat"]))
+            else:
+                kept.append(line)
+    return kept, len(erased)
+
+
+def _started(header: bytes) -> datetime:
+    try:
+        return datetime.fromisoformat(orjson.loads(header)["started_at"]).replace(tzinfo=UTC)
+    except (ValueError, KeyError):
+        return datetime.min.replace(tzinfo=UTC)
+
+
+def idle_journals(store: Store) -> Iterator[Path]:
+    """The journals that no live run is writing, each held while it is looked at."""
+    for path in sorted(store.journals_folder.glob("*.jsonl")):
+        journal = Journal(store, path.stem)
+        if journal.claim():
+            try:
+                if path.exists():
+                    yield path
+            finally:
+                journal.close()
+
+
+def run_is_live(store: Store) -> bool:
+    return bool(set(store.journals_folder.glob("*.jsonl")) - set(idle_journals(store)))
+
+
+def _erase_journals(store: Store, tombstone: Tombstones) -> None:
+    for path in idle_journals(store):
+        kept, _ = journal_lines(path, tombstone)
+        replace_synced(path, b"\n".join([*kept, b""]))
+
+
+def _remove_leftovers(store: Store) -> None:
+    """What a crash left half written. A live writer whose folder goes fails, and says so."""
+    for folder in list(store.staging_folder.iterdir()):
+        shutil.rmtree(folder.rename(folder.with_suffix(".erased")))
+    leftovers = list(store.commits_folder.glob("*/.*.tmp"))
+    if not run_is_live(store):
+        leftovers += store.journals_folder.glob(".*.tmp")
+    for path in leftovers:
+        path.unlink(missing_ok=True)
