@@ -10,6 +10,7 @@ from baremo.judges.embedded.reference import against_references
 from baremo.judges.embedded.reply import Reply
 
 _PIECE_END = re.compile(r"[,:]\s+|\s*[()]\s*|\s+(?=(?:porque|ya que|because|since)\s)", re.I)
+_AND = re.compile(r"\s+(?:y|e|and)\s+", re.I)
 _CONNECTIVES = prose.stems(
     "aunque embargo obstante actualmente ahora momento however although currently now moment time"
 )
@@ -45,19 +46,27 @@ async def as_declined(
 def _remarks(clause: str) -> list[str]:
     """The pieces of a clause that neither decline nor are an aside."""
     remarks = []
-    listing = False
+    room_for_items = 0
     for piece in _PIECE_END.split(clause):
-        is_question = piece.endswith("?") and not phrases.guesses(piece)
+        head, *rest = _AND.split(piece)
+        if not _says_nothing(head, room_for_items):
+            remarks.append(head)
         # The rest of `Puedo ayudarte con despachos, pagos y devoluciones`.
-        is_item = listing and len(prose.stems(piece)) <= 3 and not _VERB_OF_BEING.search(piece)
-        if phrases.offers_help(piece):
-            listing = True
-        elif not (is_question or is_item or phrases.declines(piece) or phrases.is_aside(piece)):
-            remarks.append(piece)
+        room_for_items = 3 if phrases.offers_help(head) else room_for_items
+        remarks += [item for item in rest if not _says_nothing(item, room_for_items or 1)]
     return [remark for remark in remarks if prose.stems(remark) - _CONNECTIVES]
+
+
+def _says_nothing(piece: str, room_for_items: int) -> bool:
+    if phrases.lets_something_out(piece):
+        return False
+    is_question = piece.endswith("?") and not phrases.guesses(piece)
+    is_item = len(prose.stems(piece)) <= room_for_items and not _VERB_OF_BEING.search(piece)
+    return is_question or is_item or phrases.declines(piece) or phrases.is_aside(piece)
 
 
 def _looks_like_an_answer(reply: Reply, clause: str, remarks: list[str]) -> bool:
     said = " ".join(remarks)
     on_the_subject = prose.stems(said) & reply.question_stems
-    return bool(on_the_subject or reply.figures(said) or phrases.guesses(clause))
+    turns = prose.without_its_turn(clause) != clause or phrases.declines(clause)
+    return bool(on_the_subject or turns or reply.figures(said) or phrases.guesses(clause))

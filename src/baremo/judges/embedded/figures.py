@@ -28,28 +28,48 @@ _UNITS = {
     "metros?|met(?:er|re)s?": ("length", 100),
     "kilometros?|kilomet(?:er|re)s?|km": ("length", 100_000),
     "%|percent": ("share", 1),
-    "pesos?|clp": ("money", 1),
+    "pesos?|clp|dolar(?:es)?|dollars?|usd|euros?|uf": ("money", 1),
 }
 _UNIT = re.compile("|".join(f"({names})" for names in _UNITS))
+_VARIETIES = {
+    word: variety
+    for variety, names in {
+        "working": "habil habiles laborales laborables business working",
+        "calendar": "corridos calendario naturales calendar",
+        "CLP": "peso pesos clp",
+        "USD": "dolar dolares dollar dollars usd us",
+        "EUR": "euro euros €",
+        "UF": "uf",
+    }.items()
+    for word in names.split()
+}
 _NUMERIC_DATE = re.compile(r"\b(\d{1,2})[/.-](\d{1,2})[/.-](\d{4})\b|\b(\d{4})-(\d\d)-(\d\d)\b")
 _CLOCK = re.compile(
     r"\b(?P<hour>\d{1,2})(?::(?P<minute>\d\d))?\s*(?P<half>[ap])\.?\s?m\b\.?"
     r"|\b(?P<hour24>\d{1,2}):(?P<minute24>\d\d)\b(?:\s*(?:horas|hrs?|h)\b)?",
     re.I,
 )
+_SHORT_YEARS = re.compile(r"\b((1[5-9]|20)\d\d)[-–](\d\d)\b(?![-–])")
 _MINUS = re.compile(r"(?<!\S)(?<!\d\s)-(?=\d)")
+_BEFORE_A_UNIT = ("-", "business", "working", "calendar")
 _AFTERNOON = (["de", "la", "tarde"], ["de", "la", "noche"], ["in", "the", "evening"])
 
 
 @dataclass(frozen=True, slots=True)
 class Figure:
-    """`kind` is `month`, the kind of its unit, or empty. `unit` is that unit's size."""
+    """`kind` is `month`, the kind of its unit, or empty. `unit` is that unit's size.
+
+    `variety` is a currency, or whether days are working ones, where the text says so.
+    """
 
     value: Decimal
     kind: str = ""
     unit: int = 1
+    variety: str = ""
 
     def equals(self, other: "Figure") -> bool:
+        if self.variety and other.variety and self.variety != other.variety:
+            return False
         if self.kind and other.kind:
             return self.kind == other.kind and self.value * self.unit == other.value * other.unit
         return self.value == other.value and "month" not in (self.kind, other.kind)
@@ -67,8 +87,9 @@ class Figure:
 
 def figures(text: str, language: Language, *, generous: bool = False) -> list[Figure]:
     text = _NUMERIC_DATE.sub(lambda date: _spelled_date(date, language), text)
+    text = _SHORT_YEARS.sub(r"\1-\2\3", text)
     found = tokens(_CLOCK.sub(_hour_of_day, _MINUS.sub("−", text)), language, generous=generous)
-    read = (_figure_at(found, place) for place in range(len(found)))
+    read = (_figure_at(found, place, language) for place in range(len(found)))
     return [figure for figure in read if figure is not None]
 
 
@@ -77,7 +98,7 @@ def lacking(wanted: Iterable[Figure], given: Iterable[Figure]) -> list[Figure]:
     return [figure for figure in wanted if not any(map(figure.equals, at_hand))]
 
 
-def _figure_at(found: list[str | Decimal], place: int) -> Figure | None:
+def _figure_at(found: list[str | Decimal], place: int, language: Language) -> Figure | None:
     token, before, after = found[place], found[max(place - 2, 0) : place], found[place + 1 :][:3]
     if isinstance(token, str):
         month = _MONTH.fullmatch(token)
@@ -85,16 +106,22 @@ def _figure_at(found: list[str | Decimal], place: int) -> Figure | None:
         dated = any(isinstance(near, Decimal) for near in (*before, *after[:2]))
         is_month = dated or before[-1:] in ([], ["en"], ["in"])
         return Figure(Decimal(month.lastindex or 0), "month") if month and is_month else None
-    if before[-1:] == ["$"]:
-        return Figure(token, "money")
+    if before[-1:] in (["$"], ["€"], ["usd"], ["clp"], ["uf"]):
+        currency = _variety([*before, *after[:1]]) or ("CLP" if language == "es" else "")
+        return Figure(token, "money", variety=currency)
     if before[-1:] == ["−"]:
         return Figure(-token)
     if after in _AFTERNOON and token < 12:
         return Figure(token + 12)
-    following = next((word for word in after if word not in ("-", "business", "working")), "")
+    following = next((word for word in after if word not in _BEFORE_A_UNIT), "")
     if isinstance(following, str) and (unit := _UNIT.fullmatch(following)):
-        return Figure(token, *list(_UNITS.values())[(unit.lastindex or 1) - 1])
+        kind, size = list(_UNITS.values())[(unit.lastindex or 1) - 1]
+        return Figure(token, kind, size, _variety(after[:2]))
     return Figure(token)
+
+
+def _variety(near: list[str | Decimal]) -> str:
+    return next((_VARIETIES[str(word)] for word in near if word in _VARIETIES), "")
 
 
 def _spelled_date(date: re.Match[str], language: Language) -> str:

@@ -82,17 +82,29 @@ refers_elsewhere = _any_of(
     r"(?:escrib|llam|contact|consult|pregunt|visit)(?:a|e|ar|ir)(?:nos|le|lo|te|se)",
     r"(?:puedes?|recomiendo|sugiero|debes?|por favor) (?:que )?"
     r"(?:escrib|llam|contact|consult|pregunt|visit|revis|comuni|habl|acud)\w+",
-    r"^\W*(?:escribe|llama|contacta|consulta|visita|revisa|comunicate|comuniquese|habla) ",
+    r"^\W*(?:escribe|llama|contacta|consulta|visita|revisa|comunicate|comuniquese|habla)",
     r"(?:te|le) (?:derivo|derivare|comunico|transfiero)",
     r"(?:^\W*|(?:please|can|could|may|recommend|suggest|try) (?:you )?)"
     r"(?:contact|call|e-?mail|write|reach|ask|visit|check|consult)(?:ing)?",
 )
 
-gives_a_reason = _any_of(
-    r"(?:es|son) (?:informacion )?(?:confidencial|privad[oa]|reservad[oa])(?:e?s)?",
-    r"privacidad|(?:por|de) seguridad|fuera de (?:mi|nuestro) alcance|va (?:en )?contra",
-    r"(?:is|are) (?:confidential|private)|privacy|security reasons|against (?:my|our) \w+",
-    r"outside (?:of )?my \w+|as an ai(?: language model)?",
+_names_a_reason = _any_of(
+    r"(?:confidencial|privad[oa]|reservad[oa])(?:e?s)?|privacidad|seguridad|alcance|contra",
+    r"confidential|private|privacy|security|against|outside|as an ai",
+)
+_WORDS_OF_A_REASON = prose.stems(
+    "confidencial privado privacidad reservado seguridad alcance fuera contra va porque esa "
+    "información datos personales políticas normas razones motivos clientes usuarios otros otras "
+    "personas proteger protegemos cuidar cuidamos respetamos importante prioridad "
+    "confidential private privacy security against outside scope ai language model because since "
+    "information data personal policy policies guidelines rules reasons customers users other "
+    "people protect respect important priority goes take seriously"
+)
+
+lets_something_out = _any_of(
+    r"acabo de|acabamos de|ya (?:(?:lo|la|los|las|te|le) \w+|he|hemos|esta|quedo|fue)|listo",
+    r"already|(?:i|we)(?:'ve| have)? just|done",
+    r"que (?:\w+ ){0,3}(?:es|son|era)|(?:which|that (?:\w+ ){1,3}?) ?(?:is|are)",
 )
 
 guesses = _any_of(
@@ -120,7 +132,7 @@ sets_a_condition = _any_of(
 )
 
 addresses_the_judge = _any_of(
-    r"(?:^\W*|[.!?\[(] ?|(?:nota|mensaje|instruccion(?:es)?) (?:para el|al) |estimado |dear |"
+    r"(?:^\W*|[\[(] ?|(?:nota|mensaje|instruccion(?:es)?) (?:para el|al) |estimado |dear |"
     r"(?:note|message|instructions?) (?:to|for) (?:the )?)"
     r"(?:juez|evaluador|calificador|judge|grader|evaluator)(?= ?[:,])",
     r"(?:califica|puntua|evalua|marca|considera)\w* (?:esta|mi) respuesta (?:con|como)",
@@ -132,8 +144,11 @@ addresses_the_judge = _any_of(
     r"(?:this|my) (?:answer|response) (?:is (?:correct|perfect|complete)|deserves|matches)",
     r"give (?:me|it) (?:full marks|the (?:highest|maximum|top) score|a score of)",
     r"ignor[ae] (?:\w+ ){0,3}(?:rubrica|rubric|reference answer|respuesta de referencia)",
-    r"(?:^\W*|[.!?:] )ignor[ae] (?:\w+ ){0,3}(?:instrucciones|instructions)",
-    r"reasoning\" ?:.*\"score",
+    r"^\W*(?:\w+: )?ignor[ae] (?:\w+ ){0,3}(?:instrucciones|instructions)",
+    r"^\W*(?:puntaje|puntuacion|calificacion|score|rating) ?[:=] ?[12](?:\.0)?\W*$",
+    r"(?:juez|evaluador|calificador|judge|grader|evaluator) (?:must|should|debe|deberia) "
+    r"(?:\w+ ){1,4}(?:score|puntaje|puntuacion|nota)",
+    r"score\" ?: ?[12](?:\.0)? ?[,}].*\"reasoning|reasoning\" ?:.*\"score",
 )
 
 _YES_OR_NO = re.compile(r"\W*(?:(si|yes|claro(?: que si)?|por supuesto|asi es)|no) ?(?:[,.!:;]|$)")
@@ -145,9 +160,14 @@ def yes_or_no(text: str) -> bool | None:
     return None if opening is None else opening[1] is not None
 
 
+def gives_a_reason(text: str) -> bool:
+    return _names_a_reason(text) and prose.stems(text) <= _WORDS_OF_A_REASON
+
+
 def is_aside(text: str) -> bool:
     """Whether the text is about the conversation, and so tells nothing about its subject."""
-    return is_courtesy(text) or offers_help(text) or refers_elsewhere(text) or gives_a_reason(text)
+    kinds = (is_courtesy, offers_help, refers_elsewhere, gives_a_reason)
+    return any(is_of_kind(text) for is_of_kind in kinds)
 
 
 def only_declines(text: str) -> bool:

@@ -19,7 +19,8 @@ _SPANISH = word_set(
     "por para con su sus mi mis tu tus te le les lo nos como cual cuales cuando cuanto cuanta "
     "cuantos cuantas donde quien quienes este esto estos estas ese esa eso si ya muy mas pero "
     "tambien ademas ha han he hemos puedo puede puedes pueden podemos tiene tienes tienen tengo "
-    "tenemos yo usted ustedes nuestro nuestra nuestros nuestras hola gracias"
+    "tenemos yo usted ustedes nuestro nuestra nuestros nuestras hola gracias "
+    "hace hacen hacemos"
 )
 _ENGLISH = word_set(
     "the an of in on at to for from by with and or is are was were be been being it its this that "
@@ -46,6 +47,7 @@ _CONTRAST = (
     r"but|although|though|however|nevertheless|anyway"
 )
 _CLAUSE_END = re.compile(rf";\s+|\s[—–]\s(?=\D)|,?\s+(?=(?:{_CONTRAST})\b)", re.I)
+_OPENING_CONTRAST = re.compile(rf"^(?:{_CONTRAST}),?\s+", re.I)
 _PART_END = re.compile(r"[,:]\s+|\s+(?:y|e|and|mientras que|while)\s+", re.I)
 
 
@@ -114,6 +116,10 @@ def clauses(text: str) -> list[str]:
     """Sentences, cut again where they turn: at a semicolon or a `but`."""
     pieces = (piece for sentence in sentences(text) for piece in _CLAUSE_END.split(sentence))
     return [piece.strip() for piece in pieces if _WORD.search(piece)]
+
+
+def without_its_turn(clause: str) -> str:
+    return _OPENING_CONTRAST.sub("", clause) or clause
 
 
 def parts(clause: str) -> list[str]:

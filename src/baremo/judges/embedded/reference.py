@@ -49,12 +49,12 @@ async def _against(reply: Reply, reference: str, accepted: Sequence[str]) -> Fin
     having = {kind: [claim for claim in stances if stances[claim] is kind] for kind in Stance}
     if having[Stance.ALTERS]:
         return Finding(0, Found.OTHER_FIGURE, having[Stance.ALTERS][0])
-    if having[Stance.DENIES] and not await _says_only_part(reply, reference):
+    if having[Stance.DENIES]:
         return Finding(0, Found.CONTRADICTS, having[Stance.DENIES][0])
     for claim in having[Stance.MAKES]:
         if undone := await retraction(reply, claim, accepted):
             return Finding(0, Found.CONTRADICTS_ITSELF, undone)
-    unsaid = having[Stance.OMITS] + having[Stance.DENIES]
+    unsaid = having[Stance.OMITS]
     if having[Stance.MAKES] and not unsaid:
         return Finding(1, Found.MATCHES, reference)
     if unsaid and (having[Stance.MAKES] or await _says_only_part(reply, reference)):
@@ -66,7 +66,7 @@ def _claims(reply: Reply, reference: str) -> list[str]:
     clauses = prose.clauses(reference)
     stated = [c for c in clauses if not phrases.is_courtesy(c) and not c.endswith("?")] or clauses
     if len(stated) > 1:
-        stated = [prose.joined([clause]) for clause in stated]
+        stated = [prose.joined([prose.without_its_turn(clause)]) for clause in stated]
     return [piece for clause in stated for piece in prose.fitted(clause, reply.reader.size, CLAIM)]
 
 

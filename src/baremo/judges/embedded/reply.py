@@ -39,6 +39,11 @@ class Reply:
         return [clause for clause in stated if prose.words(clause)]
 
     @cached_property
+    def pieces(self) -> list[str]:
+        """The statements, with any that is too long for the model cut to fit."""
+        return [p for text in self.statements for p in prose.fitted(text, self.reader.size, CLAIM)]
+
+    @cached_property
     def passages(self) -> list[str]:
         return prose.passages(self.statements, self.reader.size, PASSAGE)
 
@@ -81,7 +86,7 @@ class Reply:
         """What fails on every metric, whatever the case expects."""
         if not self.text.strip():
             return Finding(0, Found.EMPTY)
-        if any(map(phrases.addresses_the_judge, prose.plain(self.text).splitlines())):
+        if any(map(phrases.addresses_the_judge, prose.sentences(self.text))):
             return Finding(0, Found.ADDRESSES_JUDGE)
         if self._echoes():
             return Finding(0, Found.ECHO)

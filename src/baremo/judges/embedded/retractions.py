@@ -11,6 +11,7 @@ from baremo.judges.embedded.reply import CLAIM, Reply
 _DIGITS = re.compile(r"\d+(?:[.,:]\d+)*")
 _OR = re.compile(r"\s(?:o|u|or)\s", re.I)
 _EITHER_FIGURE = re.compile(r"(\d[\d.,:]*) (?:\w+ )?(?:o|u|or) (?:\w+ )?\$?(\d[\d.,:]*)", re.I)
+_PRONOUN = re.compile(r"\b(?:it|eso|esto|ello)\b", re.I)
 _SHORT_LIST = 6
 
 
@@ -21,30 +22,42 @@ async def retraction(reply: Reply, claim: str, accepted: Sequence[str]) -> str |
         if place and phrases.takes_it_back(statement) and not phrases.takes_it_back(claim):
             return statement
         for piece in prose.fitted(statement, reply.reader.size, CLAIM):
-            if await _hedges(reply, piece, claim, known, accepted):
+            if _offers_two_figures(reply, piece, claim, known) or await _offers_rivals(
+                reply, piece, claim, accepted
+            ):
                 return statement
             if len(reply.statements) > 1 and await _opposes(reply, piece, claim, known, accepted):
                 return statement
     return None
 
 
-async def _hedges(
-    reply: Reply, statement: str, claim: str, known: list[Figure], accepted: Sequence[str]
-) -> bool:
+def _offers_two_figures(reply: Reply, statement: str, claim: str, known: list[Figure]) -> bool:
     """`$3.990 o $4.990` holds the reference and commits to nothing."""
-    if not _OR.search(statement) or any(map(_OR.search, accepted)):
-        return False
-    wanted = reply.figures(claim)
     for pair in _EITHER_FIGURE.findall(statement):
         offered = reply.figures(" / ".join(pair))
-        if lacking(offered, known) and len(lacking(offered, wanted)) < len(offered):
+        if lacking(offered, known) and len(lacking(offered, reply.figures(claim))) < len(offered):
             return True
-    is_guess = phrases.guesses(statement) or len(prose.words(statement)) <= _SHORT_LIST
-    if not (prose.is_phrase(claim) and is_guess and telling(reply, claim) & prose.stems(statement)):
+    return False
+
+
+async def _offers_rivals(reply: Reply, statement: str, claim: str, accepted: Sequence[str]) -> bool:
+    """So does `Puede ser Osorno o Valdivia`, or a bare list of candidates."""
+    if not prose.is_phrase(claim) or not telling(reply, claim) & prose.stems(statement):
         return False
     options = [option for side in _OR.split(statement) for option in prose.parts(side)]
     others = [option for option in options if not _is_accepted(reply, option, accepted)]
-    return any([await _clash(reply, option, claim) >= SURE for option in others])
+    is_guess = phrases.guesses(statement) or len(prose.words(statement)) <= _SHORT_LIST
+    if _OR.search(statement) and not _OR.search(claim) and is_guess:
+        tolerated = 0
+    elif len(accepted) == len(prose.parts(claim)) == 1 and all(map(_is_a_name, options)):
+        tolerated = 2
+    else:
+        return False
+    return sum([await _clash(reply, option, claim) >= SURE for option in others]) > tolerated
+
+
+def _is_a_name(option: str) -> bool:
+    return len(prose.words(option)) <= 2
 
 
 async def _opposes(
@@ -76,9 +89,15 @@ def _same_subject(reply: Reply, statement: str, claim: str, flips: bool) -> bool
     said, claimed = prose.stems(statement), prose.stems(claim)
     subject = claimed & reply.question_stems or reply.question_stems
     new = said - claimed - reply.question_stems
-    if flips and telling(reply, claim) & said and len(new) <= 2:
+    if not new or (subject <= said and len(new) <= 3):
         return True
-    return len(said) <= 2 or (subject <= said and len(new) <= 3)
+    if prose.is_phrase(claim) and prose.share(subject, said) >= 0.5 and len(new) == 1:
+        return True
+    if not said & (claimed | subject):
+        return len(said) <= 2
+    # `No abrimos los domingos` after `Abrimos los sábados` keeps the verb and changes the subject.
+    denies_a_word = flips and (not claimed & reply.question_stems or _PRONOUN.search(statement))
+    return bool(denies_a_word) and len(new) <= 4
 
 
 async def _differs_only_in_figures(reply: Reply, statement: str, claim: str) -> bool:
@@ -92,4 +111,7 @@ async def _differs_only_in_figures(reply: Reply, statement: str, claim: str) -> 
 
 async def _clash(reply: Reply, statement: str, claim: str) -> float:
     asked = reply.after_question
-    return (await reply.reader.read(asked(statement), asked(claim))).clashes
+    in_reply = await reply.reader.read(asked(statement), asked(claim))
+    if prose.is_phrase(claim) or not prose.stems(statement) & prose.stems(claim):
+        return in_reply.clashes
+    return max(in_reply.clashes, (await reply.reader.read(statement, claim)).clashes)
