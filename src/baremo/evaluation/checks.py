@@ -37,7 +37,7 @@ class _Subject:
         """The check's text, or its number where the text may be personal."""
         text = str(check.value)
         personal = (
-            re.search(r"\d{4}", text) or self.anonymizer.identifiers(text) or find_names(text)
+            re.search(r"(\d\W?){4}", text) or self.anonymizer.identifiers(text) or find_names(text)
         )
         if personal or len(text) > _LONGEST_QUOTE:
             return f"the text of check {self.case.all_checks.index(check) + 1}"

@@ -100,7 +100,9 @@ class ReplyReader:
     def _tool_calls(self, reply: Reply, message: Any, case: Case) -> tuple[ToolCall, ...] | Missing:
         path = self._paths.tool_calls
         values = found(reply, path or "tool_calls")
-        if not values and message and (path is None or _within_message(path)):
+        if message and path is None:
+            values.append(message)
+        elif message and path and _within_message(path):
             values = [message]
         checked = has_check(case, *TOOL_CHECKS)
         if not values and checked:

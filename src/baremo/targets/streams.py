@@ -1,5 +1,6 @@
 """A streamed reply, assembled. One that may have been cut is never an answer."""
 
+import re
 from contextlib import aclosing
 from itertools import pairwise
 from typing import Any
@@ -19,7 +20,9 @@ _END_KINDS = (
     *("done", "end", "finish", "finished", "complete", "completed", "stop", "close", "final"),
     *("message_stop", "message_end", "response.completed"),
 )
-_NOT_ANSWER_KINDS = ("ping", "heartbeat", "status", "thinking", "reasoning", "metadata")
+_NOT_THE_ANSWER = re.compile(
+    r"(?<![a-z])(ping|heartbeat|status|think|reasoning|metadata|tool|function|source|context)"
+)
 _USUAL_PATHS = ("answer", "message.content", "delta", "token", "text", "content", "response")
 
 
@@ -81,35 +84,38 @@ class StreamReader:
         pieces = _pieces([event for event in events if self._may_answer(event)], path)
         if not pieces:
             return Reply(documents, seconds, streamed=True)
-        first = next((at for text, at in pieces if text), None)
-        return Reply(documents, seconds, _joined([text for text, _ in pieces]), first, True)
+        first = next((event.seconds for text, event in pieces if text), None)
+        return Reply(documents, seconds, _joined(pieces), first, streamed=True)
 
     def _may_answer(self, event: Event) -> bool:
         if self._config.answer_event:
             return self._config.answer_event in (event.kinds or ("message",))
-        return not any(word in kind for kind in event.kinds for word in _NOT_ANSWER_KINDS)
+        return not any(map(_NOT_THE_ANSWER.search, event.kinds))
 
 
-def _pieces(events: list[Event], path: str | None) -> list[tuple[str, float]]:
+def _pieces(events: list[Event], path: str | None) -> list[tuple[str, Event]]:
     for candidate in (path,) if path else (*_USUAL_PATHS, "."):
-        values = ((find(event.data, candidate), event.seconds) for event in events)
-        if pieces := [(text, at) for text, at in values if isinstance(text, str)]:
-            quoted = [
-                (parse(text), at) for text, at in pieces if candidate == "." and text[:1] == '"'
-            ]
-            all_quoted = len(quoted) == len(pieces) and all(isinstance(t, str) for t, _ in quoted)
-            return quoted if all_quoted else pieces
+        values = ((find(event.data, candidate), event) for event in events)
+        if pieces := [(text, event) for text, event in values if isinstance(text, str)]:
+            return _unquoted(pieces) if candidate == "." else pieces
     return []
 
 
-def _joined(pieces: list[str]) -> str:
+def _unquoted(pieces: list[tuple[str, Event]]) -> list[tuple[str, Event]]:
+    """Bare tokens may each be a JSON string."""
+    parsed = [(parse(text), event) for text, event in pieces]
+    return parsed if all(isinstance(text, str) for text, _ in parsed) else pieces
+
+
+def _joined(pieces: list[tuple[str, Event]]) -> str:
     """Most streams send what is new. Some send all so far, or close with the whole text."""
-    pieces = list(filter(None, pieces))
-    if len(set(pieces)) > 2 and all(b.startswith(a) for a, b in pairwise(pieces)):
-        return pieces[-1]
-    if len(pieces) > 2 and "".join(pieces[:-1]).strip() == pieces[-1].strip():
-        return pieces[-1]
-    return "".join(pieces)
+    texts = [text for text, _ in pieces if text]
+    if len(set(texts)) > 2 and all(later.startswith(text) for text, later in pairwise(texts)):
+        return texts[-1]
+    may_repeat = len(texts) > 2 or (len(texts) == 2 and _ends(pieces[-1][1]))
+    if may_repeat and "".join(texts[:-1]).strip() == texts[-1].strip():
+        return texts[-1]
+    return "".join(texts)
 
 
 def _finished(events: list[Event]) -> bool:
