@@ -32,4 +32,5 @@ def ingest_and_show(project: Project, paths: Sequence[str] = ()) -> IngestResult
 
 
 def described(result: IngestResult) -> str:
-    return f"{counted(result.questions, 'new question')}, {counted(result.malformed, 'malformed line')}."
+    malformed = counted(result.malformed, "malformed line")
+    return f"{counted(result.questions, 'new question')}, {malformed}."

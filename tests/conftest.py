@@ -1,5 +1,6 @@
 import json
 import os
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
@@ -10,6 +11,8 @@ from hypothesis import HealthCheck, settings
 from baremo.cli.main import call
 from baremo.config.project import load_project
 from support.loopback import Server
+from support.served import Served
+from support.shop import Shop
 
 settings.register_profile(
     "baremo",
@@ -20,6 +23,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("baremo")
+
+
+def pytest_configure(config):
+    # Prefect reads this when it is imported, and would otherwise use the developer's own.
+    home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    os.environ["PREFECT_HOME"] = home.name
+    config.add_cleanup(home.cleanup)
 
 
 @pytest.fixture(autouse=True)
@@ -93,6 +103,29 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def shop(serve):
+    return Shop(serve)
+
+
+@pytest.fixture(scope="session")
+def prefect_server(tmp_path_factory):
+    """One real server for all tests. Set PREFECT_API_URL to its `api_url`, or use `with_prefect`."""
+    with Served(tmp_path_factory.mktemp("served")) as served:
+        yield served
+
+
+@pytest.fixture
+def with_prefect(prefect_server, monkeypatch):
+    """Commands run as flows on the shared server."""
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    monkeypatch.setenv("PREFECT_API_URL", prefect_server.api_url)
+    with temporary_settings({PREFECT_API_URL: prefect_server.api_url}):
+        yield prefect_server
+        prefect_server.flush()
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ def spread_for(project: Project) -> Spread:
         return map
     address = resolve(written)
     try:
-        from prefect_dask import get_dask_client
+        from prefect_dask import DaskTaskRunner
     except ImportError:
         raise ConfigError(
             "[ingest] dask_scheduler needs baremo's `dask` extra.",
@@ -25,7 +25,8 @@ def spread_for(project: Project) -> Spread:
 
     def spread(function: Callable[[Any], Any], jobs: Iterable[Any]) -> list[Any]:
         try:
-            with get_dask_client(address=address, timeout=30) as client:
+            with DaskTaskRunner(address=address, client_kwargs={"timeout": 30}) as runner:
+                client: Any = runner.client
                 # Plain futures and not Prefect tasks, whose parameters would be recorded.
                 futures = [client.submit(_guarded, function, job, pure=False) for job in jobs]
                 results = list(client.gather(futures))

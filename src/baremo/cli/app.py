@@ -4,7 +4,7 @@ from cyclopts import App
 
 from baremo import __version__
 
-_COMMANDS = {
+COMMANDS = {
     "demo": "Run the whole pipeline on a bundled project, with no key.",
     "init": "Write a commented project to edit.",
     "check": "Validate the config and the cases, and report the set's health.",
@@ -40,6 +40,6 @@ app = App(
     print_error=False,
 )
 
-for position, (name, summary) in enumerate(_COMMANDS.items()):
+for position, (name, summary) in enumerate(COMMANDS.items()):
     module = f"baremo.cli.commands.{_MODULES.get(name, name)}"
     app.command(f"{module}:command", name=name, help=summary, sort_key=position)

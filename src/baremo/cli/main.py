@@ -44,6 +44,9 @@ def _dispatch(arguments: list[str]) -> int:
     from baremo.cli.terminal import TerminalWatcher
     from baremo.domain.progress import watched_by
 
+    if not arguments:
+        app.help_print([])
+        return BaremoError.exit_code
     try:
         command, bound, _ = app.parse_args(arguments)
     except CycloptsError as error:

@@ -1,4 +1,4 @@
-"""What the webhook is told. Its messages are built from figures and ids of runs, never case text."""
+"""What the webhook is told. Its messages hold figures and the ids of runs, never case text."""
 
 import time
 from datetime import UTC, datetime, timedelta

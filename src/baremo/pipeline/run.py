@@ -20,7 +20,7 @@ from baremo.pipeline.identity import Identity, identify, inputs, set_fingerprint
 from baremo.pipeline.plan import Plan, Selection, plan_run
 from baremo.privacy.records import mask_cases
 from baremo.store.journal import Header
-from baremo.store.runs import load_run, save_run, whole_runs
+from baremo.store.runs import load_run, newest_runs, save_run
 from baremo.store.store import Store
 from baremo.verdict import reasons
 
@@ -91,10 +91,10 @@ def _load_baseline(project: Project, name: str | None) -> Run | None:
 def _unchanged(store: Store, plan: Plan, same_as: str) -> Run | None:
     if plan.selection.is_partial or not tracks_something(plan.project):
         return None
-    last = next((row for row in whole_runs(store) if not row["rescored_from"]), None)
-    if last and last["inputs"] == same_as and last["verdict"] != Verdict.INCONCLUSIVE:
-        return load_run(store, last["run_id"])
-    return None
+    last = next(newest_runs(store), None)
+    if last is None or last["partial"] or last["verdict"] == Verdict.INCONCLUSIVE:
+        return None
+    return load_run(store, last["run_id"]) if last["inputs"] == same_as else None
 
 
 def _load_models(plan: Plan) -> None:

@@ -61,13 +61,15 @@ def load_run(store: Store, name: str) -> Run:
     return run_from(summaries | details)
 
 
-def whole_runs(store: Store) -> Iterator[dict[str, Any]]:
-    """The `runs` row of each run that covered the set, newest first, read as it is asked for."""
+def newest_runs(store: Store) -> Iterator[dict[str, Any]]:
+    """The `runs` row of each run, newest first, read as it is asked for."""
     latest = {commit.key: commit for commit in store.commits(RUN, OVERRULE)}
     for run_id in sorted(latest, reverse=True):
-        (row,) = _rows(store, RUNS, [latest[run_id]])
-        if not row["partial"]:
-            yield row
+        yield from _rows(store, RUNS, [latest[run_id]])
+
+
+def whole_runs(store: Store) -> Iterator[dict[str, Any]]:
+    return (row for row in newest_runs(store) if not row["partial"])
 
 
 def has_lost_cases(store: Store, run: Run) -> bool:

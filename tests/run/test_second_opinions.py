@@ -1,0 +1,55 @@
+import pytest
+
+from support.loopback import completion
+from support.shop import cases
+
+OVERRULE = ("overrule", "last", "--by", "QA", "--reason", "El juez leyó mal a ana@correo.cl.")
+
+
+@pytest.fixture
+def no_go(shop, make_project, baremo):
+    extra = {"q1": {"critical": True}, "q3": {"checks": [{"contains": "boleta"}]}}
+    project = make_project(shop.config("repeats = 1"), cases(10, **extra))
+    shop.answers["q1"] = "nota=0"
+    assert baremo("run").code == 1
+    return project
+
+
+def test_an_overrule_decides_again_and_keeps_both_scores(no_go, baremo):
+    result = baremo(*OVERRULE, "--case", "q1", "--score", 2, "--json")
+    assert (result.code, result.json["mean"]) == (0, 1.8)
+    query = (
+        "SELECT score, judge_score, overruled_by, overrule_reason FROM scores WHERE case_id='q1'"
+    )
+    assert [list(row.values()) for row in baremo("sql", query, "--json").json] == [
+        [2, 0, "QA", "El juez leyó mal a [EMAIL_1]."]
+    ]
+    runs = baremo("sql", "SELECT verdict, first_verdict FROM runs", "--json").json
+    assert runs == [{"verdict": "go", "first_verdict": "no_go"}]
+    assert baremo(*OVERRULE, "--case", "q1", "--score", 0).code == 1
+    assert len(baremo("sql", "FROM case_results", "--json").json) == 10
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--case", "q1", "--score", 1.5], "not a level"),
+        (["--case", "q1", "--score", "nan", "--metric", "bias"], "off the scale"),
+        (["--case", "q1", "--score", 1, "--metric", "bias"], "no score on bias"),
+        (["--case", "q1", "--score", 2, "--repeat", 2], "no repeat 2"),
+        (["--case", "q3", "--score", 2], "failed a check"),
+    ],
+)
+def test_what_cannot_be_overruled(no_go, baremo, flags, message):
+    result = baremo(*OVERRULE, *flags)
+    assert result.code == 2 and message in result.err
+
+
+def test_rescore_judges_stored_answers_as_a_new_run(shop, no_go, baremo):
+    shop.score = lambda request: completion({"reasoning": "Bien.", "score": 2})
+    asked = len(shop.bot.requests)
+    result = baremo("rescore", "last", "--json")
+    assert (result.code, result.json["mean"], len(shop.bot.requests)) == (0, 1.8, asked)
+    runs = baremo("sql", "FROM runs SELECT run_id, verdict ORDER BY run_id", "--json").json
+    assert [run["verdict"] for run in runs] == ["no_go", "go"]
+    assert result.json["rescored_from"] == runs[0]["run_id"]
