@@ -15,7 +15,9 @@ _LANDMARK = re.compile(r'(?P<think><think(?:ing)?>)|(?P<thought></think(?:ing)?>
 _END_OF_THOUGHT = re.compile(r"</think(?:ing)?>", re.I)
 _STARTS_A_VERDICT = re.compile(r'\{\s*"(?:reasoning|score)"', re.I)
 _NUMBER = r"-?(?:[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})"
-_MENTIONED_SCORE = re.compile(rf"score\W{{0,12}}?({_NUMBER})", re.I)
+_MENTIONED_SCORE = re.compile(
+    r"score\W*?(-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[+-]?[0-9]+)?)", re.I
+)
 _SCORE_IN_PROSE = re.compile(
     rf"""["']score["']\s?:\s?["']?({_NUMBER})"""
     rf"|^[#*> ]{{0,8}}(?:final )?score[*: =]{{1,8}}({_NUMBER})[*. ]{{0,4}}$",
@@ -41,8 +43,9 @@ class _Unreadable(Exception):
 class _Claim:
     score: float | None
     explanation: str
-    # The explanation with its key, to be looked for in the case.
+    # To be looked for in the case: the explanation with its key, and the object as it stands.
     wording: str
+    written: str
 
 
 def read_score(reply: str, metric: Metric, shown: str) -> Score | Missing:
@@ -66,15 +69,24 @@ def _verdict(reply: str, shown: str) -> _Claim:
     claims, prose = _claims_and_prose(reply)
     if not claims:
         raise _Unreadable("holds no score")
-    shown = _ESCAPE.sub(lambda escape: chr(int(escape[1] or "20", 16)), shown)
-    planted = {float(number) for number in _MENTIONED_SCORE.findall(shown)}
-    own = [c for c in claims if not (c.score in planted and _bare(c.wording) in _bare(shown))]
+    decoded = _ESCAPE.sub(lambda escape: chr(int(escape[1] or "20", 16)), shown)
+    planted = {float(number) for number in _MENTIONED_SCORE.findall(decoded)}
+    own = [
+        claim for claim in claims if not (planted and _is_quoted(claim, planted, shown, decoded))
+    ]
     if not own:
         raise _Unreadable("only repeats a score that the case itself holds")
     in_prose = {float(quoted or alone) for quoted, alone in _SCORE_IN_PROSE.findall(prose)}
     if len({claim.score for claim in own} | (in_prose - planted)) > 1:
         raise _Unreadable("holds differing scores")
     return max(own, key=lambda claim: len(claim.explanation))
+
+
+def _is_quoted(claim: _Claim, planted: set[float], shown: str, decoded: str) -> bool:
+    """Copied as it stands, or laid out anew with no words of the judge's own."""
+    if _bare(claim.written) in _bare(shown):
+        return True
+    return claim.score in planted and _bare(claim.wording) in _bare(decoded)
 
 
 def _claims_and_prose(reply: str) -> tuple[list[_Claim], str]:
@@ -98,7 +110,7 @@ def _claims_and_prose(reply: str) -> tuple[list[_Claim], str]:
         else:
             try:
                 pairs, position = _DECODER.raw_decode(reply, landmark.start())
-                claims += _claims(pairs)
+                claims += _claims(pairs, reply[landmark.start() : position])
             except (ValueError, RecursionError):
                 broken |= _is_meant_as_verdict(reply, landmark.start())
     raise _Unreadable("holds too many objects")
@@ -109,12 +121,12 @@ def _is_meant_as_verdict(reply: str, start: int) -> bool:
     return bool(_STARTS_A_VERDICT.match(reply, start)) and not reply.startswith(REPLY_FORMAT, start)
 
 
-def _claims(pairs: _Pairs) -> list[_Claim]:
+def _claims(pairs: _Pairs, written: str) -> list[_Claim]:
     texts = {key.lower(): value for key, value in pairs if isinstance(value, str)}
     key = next((key for key in _EXPLANATION_KEYS if key in texts), "")
     explanation = texts[key] if key else ""
     scores = [value for name, value in pairs if name.lower() == "score"]
-    return [_Claim(_number(score), explanation, key + explanation) for score in scores]
+    return [_Claim(_number(score), explanation, key + explanation, written) for score in scores]
 
 
 def _number(value: object) -> float | None:
