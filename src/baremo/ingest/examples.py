@@ -15,7 +15,7 @@ from baremo.privacy.anonymizer import Anonymizer
 
 _DAY = 86_400
 _MASKED_AT_ONCE = 128
-_FIELDS_SHOWN = 30
+_FIELDS_SHOWN = 25
 _FEEDBACK = {True: "liked", False: "disliked", None: None}
 # A table with no header offers its first row as names, so only what looks like one is shown.
 _LIKE_A_NAME = re.compile(r"(?!.*\d{4})[@$]?[\w.-]{1,80}( [\w.-]{1,20}){0,3}")

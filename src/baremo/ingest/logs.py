@@ -8,7 +8,7 @@ from baremo.ingest.calls import Entry
 from baremo.ingest.entries import entries
 from baremo.ingest.marks import Hasher, Head, Heads
 from baremo.ingest.records import head_of
-from baremo.ingest.sources import Source, Unreadable
+from baremo.ingest.sources import Source, Unreadable, is_url
 from baremo.store.store import Store
 
 
@@ -51,7 +51,14 @@ def identify(
     logs: dict[str, Log] = {}
     for source in sources:
         copy = _looked_at(source, config, hasher)
-        key = heads.find(copy.head) or store.keyed_hash(f"log {copy.head or source.address}")
+        # An API serves its latest records, so what a URL starts with keeps changing.
+        by_address = store.keyed_hash(f"log {source.address}")
+        if is_url(source.address) and by_address in known:
+            key = by_address
+        elif is_url(source.address) or not copy.head:
+            key = heads.find(copy.head) or by_address
+        else:
+            key = heads.find(copy.head) or store.keyed_hash(f"log {copy.head}")
         heads.add(key, copy.head)
         logs.setdefault(key, Log(key)).copies.append(copy)
     return list(logs.values())

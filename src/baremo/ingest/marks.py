@@ -78,8 +78,10 @@ class Heads:
 
 
 def _likeness(one: Head, other: Head) -> float:
-    shared = min(len(one), len(other))
-    if one[:shared] == other[:shared]:
-        return 1 + shared / max(len(one), len(other))
-    matcher = SequenceMatcher(None, one, other, autojunk=False)
-    return matcher.ratio() if matcher.quick_ratio() >= _ALIKE else 0
+    """Of the shorter head, and as much of the longer as it reaches into."""
+    short, long = sorted((one, other), key=len)
+    if short == long[: len(short)]:
+        return 1 + len(short) / len(long)
+    blocks = SequenceMatcher(None, short, long, autojunk=False).get_matching_blocks()
+    reach = max([len(short), *(block.b + block.size for block in blocks if block.size)])
+    return 2 * sum(block.size for block in blocks) / (len(short) + reach)

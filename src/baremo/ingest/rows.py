@@ -42,9 +42,9 @@ def _group_counts(group: Group) -> pl.DataFrame:
 
 def _scale(rows: pl.DataFrame, group: Group) -> float:
     """The drawn questions share the traffic of those that were not kept."""
-    asked = sum(harvest.tally["count"].sum() for _, harvest in group)
-    drawn = rows["count"].filter(rows["drawn"]).sum()
-    return float(asked - rows["count"].sum() + drawn) / float(drawn) if drawn else 1.0
+    asked = sum(int(harvest.tally["count"].sum()) for _, harvest in group)
+    kept, drawn = int(rows["count"].sum()), int(rows["count"].filter(rows["drawn"]).sum())
+    return (asked - kept + drawn) / drawn if drawn else 1.0
 
 
 def log_marks(log: Log, harvest: Harvest, hasher: Hasher) -> pl.DataFrame:

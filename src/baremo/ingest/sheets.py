@@ -29,8 +29,7 @@ Row = tuple[int, list[str] | None]
 
 
 def delimited_entries(lines: Iterator[bytes | None], config: IngestConfig) -> Iterator[Entry]:
-    texts = (None if line is None else streams.as_text(line) for line in lines)
-    top, texts = _top(texts)
+    top, texts = _top(None if line is None else streams.as_text(line) for line in lines)
     separator, header_line, header = _header(top, config)
     for number, cells in _rows(texts, separator, len(header)):
         if number <= header_line or cells == header:

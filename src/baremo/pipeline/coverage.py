@@ -5,9 +5,10 @@ from typing import Any
 
 from baremo.config.project import Project
 from baremo.domain.cases import Case
+from baremo.privacy.anonymizer import Anonymizer
 from baremo.sampling.coverage import Coverage, coverage_of
 from baremo.sampling.picks import Question
-from baremo.store.questions import ingest_commits, recent_questions
+from baremo.store.questions import ingest_commits, traffic
 from baremo.store.store import Store
 
 # Every pair of them is compared.
@@ -16,15 +17,21 @@ _MOST_QUESTIONS = 4000
 
 def coverage(project: Project, cases: Sequence[Case]) -> Coverage | None:
     """None while no question has been ingested."""
-    questions = [as_question(row) for row in recent_traffic(project)]
-    return coverage_of(questions, [case.question for case in cases])
+    rows = stored_traffic(project, project.config.sample.recent_days)
+    if not rows:
+        return None
+    return coverage_of([as_question(row) for row in rows], comparable(project, cases))
 
 
-def recent_traffic(project: Project) -> list[dict[str, Any]]:
+def stored_traffic(project: Project, days: int | None = None) -> list[dict[str, Any]]:
     store = Store(project.store_folder)
-    if not ingest_commits(store):
-        return []
-    return recent_questions(store, project.config.sample.days, _MOST_QUESTIONS).to_dicts()
+    return traffic(store, _MOST_QUESTIONS, days).to_dicts() if ingest_commits(store) else []
+
+
+def comparable(project: Project, cases: Sequence[Case]) -> list[str]:
+    """Each case's question, with placeholders where a stored question would have them."""
+    anonymizer = Anonymizer.of(project)
+    return [anonymizer.mask_identifiers(case.question) for case in cases]
 
 
 def as_question(row: dict[str, Any]) -> Question:

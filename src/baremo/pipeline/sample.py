@@ -13,8 +13,7 @@ from baremo.domain.cases import Case, Message
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import stage
 from baremo.pipeline import cases
-from baremo.pipeline.coverage import as_question, recent_traffic
-from baremo.privacy.anonymizer import Anonymizer
+from baremo.pipeline.coverage import as_question, comparable, stored_traffic
 from baremo.sampling.picks import Pick, pick
 from baremo.store.cases import add_candidates, candidates
 from baremo.store.erasure import tombstones
@@ -23,7 +22,7 @@ from baremo.store.store import Store
 
 @dataclass(frozen=True, slots=True)
 class SampleResult:
-    """`questions` is how many distinct recent questions there were to pick from."""
+    """`questions` is how many distinct questions there were to pick from."""
 
     questions: int
     candidates: tuple[Candidate, ...]
@@ -33,7 +32,7 @@ class SampleResult:
 def sample(project: Project, *, n: int | None = None, accept: bool = False) -> SampleResult:
     if n is not None and n < 1:
         raise ConfigError("-n must be 1 or more.", "It is how many candidates to pick.")
-    rows = recent_traffic(project)
+    rows = stored_traffic(project)
     wanted = n or project.config.sample.n
     added = stage("sample", lambda: _add_picks(project, rows, wanted)) if rows else []
     if accept and added:
@@ -44,9 +43,9 @@ def sample(project: Project, *, n: int | None = None, accept: bool = False) -> S
 
 
 def _add_picks(project: Project, rows: list[dict[str, Any]], n: int) -> list[Candidate]:
-    store, anonymizer = Store(project.store_folder), Anonymizer.of(project)
+    store = Store(project.store_folder)
     earlier = candidates(store)
-    covered = [anonymizer.mask_identifiers(case.question) for case in load_set(project)]
+    covered = comparable(project, load_set(project))
     covered += [one.case.question for one in earlier if one.status is Status.CANDIDATE]
     picks = pick(
         [as_question(row) for row in rows],

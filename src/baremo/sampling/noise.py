@@ -5,52 +5,55 @@ import re
 from baremo.domain.text import folded
 from baremo.privacy.placeholders import PLACEHOLDER
 
-_COURTESIES = """
-    hola ola holi holis alo buenas buenos buen wena wenas dia dias tardes noches saludos estimado
-    estimada estimados gracias muchas muchisimas mil porfa porfavor favor disculpa disculpe perdon
-    chao chau adios hi hello hey hiya howdy yo greetings dear morning afternoon evening thanks
-    thank thx ty please pls sorry bye goodbye cheers oi obrigado obrigada
-"""
-_SMALL_TALK = """
-    que tal como estas esta estan te le les va vas estai andas onda hay alguien ahi todo todos bien
-    muy y a la el lo tu su usted por de nada hasta luego pronto manana nos vemos amable ayuda
-    si no ya ok okay oka okey oki vale dale listo bueno claro perfecto genial super excelente bacan
-    entiendo entendido acuerdo eso es era seria po igual igualmente tenga soy me llamo mi nombre
-    amigo amiga bot prueba probando mundo hoy xd lol
-    good night day nice have how are you u doing is it going s whats what up there anyone anybody
-    today yes yeah yep nope sure great cool fine perfect awesome alright got i am m im my name this
-    that thats all very so much lot for the your help see later well and test testing ping world
-"""
-_WORD = re.compile(r"[^\W\d_]+")
-_STRETCHED = re.compile(r"(.)\1+")
-_LAUGHTER = re.compile(r"[aei]?([jh][aeios]){2,}[jh]?|h?m+|[aeiou]h?")
-_STRAY_KEYS = re.compile(
-    r"asd[fa]|^asd$|sdf|dfg|fgh|hjk|jkl|lkj|qwe|zxc|xcv|^[b-df-hj-np-tv-xz]{5}|^([a-z])\1\1+$"
+# These open or close a real question too.
+_COURTESIES = (
+    r"h?ola|holis?|[bw]u?en[ao]?s?( (dias?|tardes?|noches?))|(bu|w)enas|saludos|estimad[oa]s?",
+    r"((muchas|muchisimas|mil) )?gracias|por ?fa(vor|s)?|disculp[ae]|perdon|oi|obrigad[oa]",
+    r"hi|hello|hey|hiya|howdy|greetings|good (morning|afternoon|evening|day)",
+    r"(many )?(thanks|thank (you|u)|thx)( (a lot|(so|very) much))?|please|pls|sorry",
 )
-
-
-def _vocabulary(words: str) -> frozenset[str]:
-    return frozenset(_STRETCHED.sub(r"\1", word) for word in words.split())
-
-
-_POLITE = frozenset(_COURTESIES.split()) - {"dia", "dias", "yo", "mil", "morning", "evening"}
-_EMPTY = _vocabulary(_COURTESIES + _SMALL_TALK)
+_SMALL_TALK = (
+    r"alo|(que|q) (tal|onda|hay)|como (esta[sni]?|(te |le |les )?va[si]?|andas?)( usted| hoy)?",
+    r"hay alguien( ahi)?|estas? ahi|a todos|(todo |muy |esta )?bien( y (tu|usted))?|muy amable",
+    r"cha[ou]|adios|hasta (luego|pronto|manana)|nos vemos|de nada|igualmente|eso (es|era|seria) todo",
+    r"(que (tengas?|estes?) )(bien|(un )?buen dia)|por (todo|(la|tu|su) (ayuda|respuesta|info\w*))",
+    r"si|no|ya|ok(ay|ey|a|i)?|vale|dale|listo|bueno|claro|perfecto|genial|super|excelente|bacan",
+    r"entiendo|entendido|de acuerdo|po|nada( mas)?|soy|me llamo|mi nombre es|amig[oa]|bot|mundo",
+    r"(esto es una )?prueba|probando|xd|lol|h?m|[aeo]h|(this is a )?test(ing)?|ping|world",
+    r"how are (you|u)( doing)?( today)?|how( i)?s it going|whats up|there|everyone",
+    r"(are you|(is )?any(one|body)) there|(good ?)?bye|good night|see you( later)?|cheers",
+    r"have a (nice|good|great) day|for ((the|your) help|everything)|that( i)?s all",
+    r"yes|yeah|yep|nope|sure|great|cool|nice|good|fine|perfect|awesome|al ?right|got it",
+    r"i ?a?m|my name is|this is",
+)
+_LAUGHTER = r"a?(ja|je|ji|js|ha|he){2,}[jh]?"
+_WORD = re.compile(r"[^\W\d_]+")
+_STRETCHED = re.compile(r"([a-z])\1+")
+_STRAY_KEYS = re.compile(
+    r"asd[fa]|^asd$|sdf|dfg|fgh|hjk|jkl|lkj|qwe|zxc|xcv|^[b-df-hj-np-tv-xz]{6}|^([a-z])\1*$"
+)
+_COURTESY = re.compile(rf"\b({'|'.join(_COURTESIES)})\b")
+# With no doubled letter, as the text will be: `holaaa` is `hola`.
+_PHRASES = [
+    re.compile(_STRETCHED.sub(r"\1", rf"\b({phrases})\b"))
+    for phrases in (*_COURTESIES, *_SMALL_TALK, _LAUGHTER)
+]
 
 
 def is_noise(text: str) -> bool:
-    words = _WORD.findall(folded(PLACEHOLDER.sub(" ", text)))
-    return all(_says_nothing(word) for word in words)
-
-
-def _says_nothing(word: str) -> bool:
-    plain = _STRETCHED.sub(r"\1", word)
-    if plain in _EMPTY or (len(plain) == 1 and plain.isascii()):
-        return True
-    return bool(_LAUGHTER.fullmatch(plain) or _STRAY_KEYS.search(word))
+    """Whether it holds nothing but small talk, figures, placeholders and stray keys."""
+    plain = _STRETCHED.sub(r"\1", " ".join(_words(text)))
+    left = list(plain)
+    for phrase in _PHRASES:
+        for found in phrase.finditer(plain):
+            left[found.start() : found.end()] = " " * len(found[0])
+    return all(_STRAY_KEYS.search(word) for word in "".join(left).split())
 
 
 def gist(text: str) -> str:
     """The words that tell one question from another: no courtesies, placeholders or figures."""
-    plain = folded(PLACEHOLDER.sub(" ", text)).replace("por favor", " ").replace("thank you", " ")
-    words = _WORD.findall(re.sub(r"\bbuen(os)? dias?\b|\bgood (morning|evening)\b", " ", plain))
-    return " ".join(word for word in words if word not in _POLITE) or folded(text)
+    return " ".join(_COURTESY.sub(" ", " ".join(_words(text))).split()) or folded(text)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(re.sub("['’]", "", folded(PLACEHOLDER.sub(" ", text))))

@@ -52,8 +52,9 @@ def pick(
 
     appeal = np.random.default_rng(abs(seed)).uniform(1, 1 + _JITTER, len(real))
     appeal[[questions[index].disliked for index in real]] *= _DISLIKED_BONUS
-    wordings = Wordings([*texts, *covered, *rejected])
-    for alike in wordings.duplicates_of(range(len(texts), len(texts + [*covered, *rejected]))):
+    everything = [*texts, *covered, *rejected]
+    wordings = Wordings(everything)
+    for alike in wordings.duplicates_of(range(len(texts), len(everything))):
         appeal[alike[alike < len(texts)]] = 0
 
     chosen = _greedy(n, among, nearest, traffic, appeal, wordings)
@@ -100,4 +101,4 @@ def _traffic_of(chosen: list[int], among: Matrix, nearest: Matrix, traffic: Matr
     owner, closeness = among[chosen].argmax(axis=0), among[chosen].max(axis=0)
     owned = (closeness >= NEAR) & (closeness > nearest)
     owner[chosen], owned[chosen] = range(len(chosen)), True
-    return np.bincount(owner[owned], traffic[owned], len(chosen)).tolist()  # type: ignore[no-any-return]
+    return [float(total) for total in np.bincount(owner[owned], traffic[owned], len(chosen))]

@@ -1,11 +1,12 @@
 """Questions from the logs, and the marks that tell which records were read."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from baremo.store.store import Commit, Store
+from baremo.store.table import Rows, Table
 from baremo.store.tables.questions import LOG_MARKS, LOG_READS, QUESTION_COUNTS
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def save_ingest(
     marks: "pl.DataFrame",
     recheck: Callable[[], bool],
 ) -> bool:
-    rows = {QUESTION_COUNTS: counts, LOG_READS: reads, LOG_MARKS: marks}
+    rows: dict[Table, Rows] = {QUESTION_COUNTS: counts, LOG_READS: reads, LOG_MARKS: marks}
     return store.commit(_KIND, rows, recheck=recheck) is not None
 
 
@@ -68,34 +69,30 @@ def last_arrival(store: Store) -> datetime | None:
     return None
 
 
-def recent_questions(store: Store, days: int, most: int) -> "pl.DataFrame":
-    """The `questions` of the last days that have any, with `traffic`, their weight in those days.
+def traffic(store: Store, most: int, days: int | None = None) -> "pl.DataFrame":
+    """The `questions`, each with its `traffic`: its weight in the logs' last `days`, or in all.
 
     Beyond `most`, the heaviest half is taken and the rest is drawn, with its traffic scaled up.
     """
     return store.query(
         """
-        WITH recent AS (
+        WITH weighed AS (
             SELECT question_id, sum(weight) AS traffic FROM raw.question_counts
-            WHERE asked_at >= (
-                SELECT max(asked_at) FROM raw.question_counts WHERE asked_at <= $tomorrow
-            ) - to_days(CAST($days AS INTEGER)) OR asked_at > $tomorrow
+            WHERE $days IS NULL OR asked_at + to_days(CAST($days AS INTEGER)) >= least(
+                (SELECT max(asked_at) FROM raw.question_counts), $now
+            )
             GROUP BY question_id
         ), ranked AS (
             SELECT *, row_number() OVER (ORDER BY traffic DESC, question_id) <= $most // 2 AS heavy
-            FROM recent
+            FROM weighed
         ), drawn AS (
             SELECT *, sum(traffic) OVER (PARTITION BY heavy) AS whole FROM ranked
             QUALIFY row_number() OVER (ORDER BY heavy DESC, question_id) <= $most
         )
         SELECT question_id, text, disliked, history_json, answer, feedback,
-            traffic * (whole / sum(traffic) OVER (PARTITION BY heavy)) AS traffic
+            round(traffic * whole / sum(traffic) OVER (PARTITION BY heavy), 3) AS traffic
         FROM drawn JOIN questions USING (question_id)
         ORDER BY question_id
         """,
-        {
-            "days": days,
-            "most": most,
-            "tomorrow": datetime.now(UTC).replace(tzinfo=None) + timedelta(days=1),
-        },
+        {"days": days, "most": most, "now": datetime.now(UTC).replace(tzinfo=None)},
     )

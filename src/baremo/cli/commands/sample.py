@@ -50,7 +50,7 @@ def print_sample(console: "Console", result: "SampleResult") -> None:
     if not result.questions:
         console.print("There are no questions to sample. Read a log first: `baremo ingest PATH`.")
         return
-    questions = counted(result.questions, "recent question")
+    questions = counted(result.questions, "question")
     if not result.candidates:
         console.print(
             f"Nothing new among {questions}: all are noise, or repeat a case or a candidate."

@@ -18,7 +18,7 @@ def attributes_of(holder: Record) -> Record:
 
 
 def flattened(nested: Record, prefix: str = "", depth: int = 0) -> Record:
-    flat = {}
+    flat: Record = {}
     for key, value in nested.items():
         if isinstance(value, dict) and depth < WRAPPINGS:
             flat |= flattened(value, f"{prefix}{key}.", depth + 1)

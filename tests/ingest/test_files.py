@@ -1,0 +1,181 @@
+"""The containers that a log comes in, damaged ones too."""
+
+import gzip
+import io
+import json
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from baremo.domain.errors import InputError
+from baremo.ingest import limits
+from baremo.ingest.times import moment
+from baremo.tables.write import write_table
+from support.log_shapes import SHAPES
+from support.logs import asked, jsonl, read
+
+QUESTIONS = ["¿Cuánto cuesta el envío?", 'Dice "agotado"; ¿y ahora,\nqué hago?', "0049"]
+RECORDS = [{"question": question} for question in QUESTIONS]
+CSV = (
+    "fecha;Pregunta\r\n1;¿Cuánto cuesta el envío?\r\n"
+    '2;"Dice ""agotado""; ¿y ahora,\r\nqué hago?"\r\n;\r\n3;0049'
+)
+
+
+def parquet():
+    content = io.BytesIO()
+    pl.DataFrame(RECORDS).write_parquet(content)
+    return content.getvalue()
+
+
+CONTAINERS = {
+    "jsonl": jsonl(*RECORDS),
+    "no last newline": jsonl(*RECORDS).rstrip(),
+    "windows": b"\xef\xbb\xbf" + jsonl(*RECORDS).replace(b"\n", b"\r\n\r\n"),
+    "utf-16": jsonl(*RECORDS).decode().encode("utf-16"),
+    "cp1252": jsonl(*RECORDS).decode().encode("cp1252"),
+    "stamped": b"".join(b"2026-03-04 12:00:00 INFO " + jsonl(record) for record in RECORDS),
+    "array": json.dumps(RECORDS).encode(),
+    "indented array": json.dumps(RECORDS, indent=2).encode(),
+    "indented objects": "\n".join(json.dumps(record, indent=4) for record in RECORDS).encode(),
+    "page": json.dumps({"total": 3, "items": RECORDS}, indent=1).encode(),
+    "gzip members": gzip.compress(jsonl(RECORDS[0])) + gzip.compress(jsonl(*RECORDS[1:])),
+    "csv": CSV.encode(),
+    "excel csv": ("sep=;\r\nPreguntas de marzo;\r\n\r\n" + CSV).encode("cp1252"),
+    "unicode text": CSV.replace(";", "\t").replace('"\t ¿', '"; ¿').encode("utf-16"),
+    "parquet": parquet(),
+    "gzipped parquet": gzip.compress(parquet()),
+}
+
+
+@pytest.fixture
+def reading(tmp_path):
+    def reading(content):
+        (tmp_path / "log").write_bytes(content)
+        calls, reading = read(tmp_path / "log")
+        return [call.question for call in calls], reading
+
+    return reading
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_every_container_gives_the_same(reading, container):
+    questions, report = reading(CONTAINERS[container])
+    assert (questions, report.malformed.count, report.unfinished) == (QUESTIONS, 0, False)
+
+
+def test_a_workbook_is_read(tmp_path):
+    write_table(tmp_path / "log.xlsx", ["Pregunta"], [[question] for question in QUESTIONS])
+    assert [call.question for call in read(tmp_path / "log.xlsx")[0]] == QUESTIONS
+
+
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        (b'{"question": "ro\n' + asked("uno") + b"\xff\x00 basura\n42\n" + asked("dos"), [1, 3, 4]),
+        (asked("uno") + b'{"question": "ro\n' + asked("dos"), [2]),
+        (asked("uno", "dos") + b'{"question": "ro\n', [3]),
+        (b'[\n {"question": "uno"},\n {"question": roto},\n {"question": "dos"}\n]', [3]),
+        (b'id,question\n1,uno\n2,"sin cerrar\n3,de,mas\n4,dos\n', [3, 4]),
+        (asked("uno", "dos") + b'{"a":' + b"[" * 100_000 + b"]" * 100_000 + b"}\n", [3]),
+    ],
+    ids=range(6),
+)
+def test_a_malformed_line_costs_only_itself(reading, content, lines):
+    questions, report = reading(content)
+    assert (questions, report.malformed.lines, report.unfinished) == (["uno", "dos"], lines, False)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        asked("uno", "dos") + '{"question": "¿'.encode()[:-1],
+        asked("uno", "dos") + b"{",
+        b'[{"question": "uno"}, {"question": "dos"}, {"question": "tr',
+        b'question,id\nuno,1\ndos,2\n"tres y',
+        b"question,id\nuno,1\ndos,2\ntres y",
+        gzip.compress(asked("uno", "dos") + b'{"question"')[:-8],
+    ],
+    ids=range(6),
+)
+def test_a_half_written_record_waits(reading, content):
+    questions, report = reading(content)
+    assert (questions, report.malformed.count, report.unfinished) == (["uno", "dos"], 0, True)
+
+
+def test_what_pythons_logger_writes_is_read(reading):
+    line = b'{"question": "medio \\ud83d emoji", "cost": NaN}\n'
+    assert reading(line * 2)[0] == ["medio ? emoji"] * 2
+
+
+def test_a_line_over_the_limit_is_skipped(reading, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_BYTES", limits.MEGABYTE)
+    questions, report = reading(asked("uno", "x" * 7 * limits.MEGABYTE, "dos"))
+    assert (questions, report.malformed.lines) == (["uno", "dos"], [2])
+
+
+def test_a_gzip_bomb_and_an_endless_document_are_refused(reading, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_FREELY", limits.MEGABYTE)
+    monkeypatch.setattr(limits, "DOCUMENT_BYTES", limits.MEGABYTE)
+    with pytest.raises(InputError, match="500 times its size"):
+        reading(gzip.compress(b"\n" * 20 * limits.MEGABYTE))
+    with pytest.raises(InputError, match="must be read whole"):
+        reading(json.dumps(RECORDS * 20_000).encode())
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("2026-03-04T12:00:00Z", "2026-03-04 09:00:00-03:00", "2026-03-04 12:00:00,000"),
+        *("04/03/2026 12:00", "4-3-26 12:00:00", "3/4/2026 12:00 PM", "04/03/2026 12:00 p. m."),
+        *("Wed, 04 Mar 2026 12:00:00 GMT", 1772625600, "1772625600000", 1772625600 * 10**9),
+    ],
+)
+def test_times(written):
+    assert moment(written) == 1772625600
+
+
+def _places(value):
+    inner = value.items() if isinstance(value, dict) else enumerate(value)
+    for key, item in inner:
+        yield value, key
+        if isinstance(item, dict | list):
+            yield from _places(item)
+
+
+ODD_VALUES = [None, True, -1, 1e308, "", " ", "{", '"[', [], [[]], [None, 1], {}, {"a": {}}, [{}]]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_no_wrong_value_in_any_place_crashes_a_format(reading, shape):
+    lines = []
+    for record in json.loads(json.dumps(SHAPES[shape])):
+        for holder, key in list(_places(record)):
+            original = holder[key]
+            for holder[key] in ODD_VALUES:
+                lines.append(jsonl(record))
+            holder[key] = original
+    questions, report = reading(b"".join(lines))
+    assert report.records > len(lines) / 3
+    assert all(isinstance(question, str) and question.strip() for question in questions)
+
+
+@given(
+    container=st.sampled_from(sorted(CONTAINERS)),
+    edits=st.lists(
+        st.tuples(st.floats(0, 1), st.integers(0, 9), st.binary(max_size=4)), max_size=4
+    ),
+)
+def test_damaged_bytes_give_questions_or_a_clear_error(reading, container, edits):
+    content = bytearray(CONTAINERS[container])
+    for place, removed, added in edits:
+        at = int(place * len(content))
+        content[at : at + removed] = added
+    try:
+        questions, _ = reading(bytes(content))
+    except InputError as error:
+        assert error.remedy
+    else:
+        assert all(question.encode().strip() for question in questions)

@@ -1,0 +1,58 @@
+"""Log lines to write, and what a project's store made of them."""
+
+import json
+
+from baremo.config.ingest import IngestConfig
+from baremo.ingest.entries import entries
+from baremo.ingest.loops import questions_in
+from baremo.ingest.marks import Hasher, Seen, digests
+from baremo.ingest.records import Records
+from baremo.ingest.sources import Source
+from baremo.store.store import Store
+
+
+def jsonl(*records):
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+
+
+def asked(*questions):
+    return jsonl(*({"question": question} for question in questions))
+
+
+def user(content):
+    return {"role": "user", "content": content}
+
+
+def assistant(content, **more):
+    return {"role": "assistant", "content": content, **more}
+
+
+def completion(content, **more):
+    return {"choices": [{"message": assistant(content, **more)}]}
+
+
+def chat(question, answer="Claro.", **envelope):
+    return {"request": {"messages": [user(question)]}, "response": completion(answer), **envelope}
+
+
+def word(number):
+    """A different word for each number, since figures may be masked."""
+    return "".join(
+        "bacedifogu"[int(digit)] + "aeiou"[at % 5] for at, digit in enumerate(str(number))
+    )
+
+
+def read(path, **config):
+    """The raw questions of a file, and what became of its records."""
+    config = IngestConfig(**config)
+    records = Records(config, Hasher(b"key"), Seen(digests()))
+    calls = records.calls(entries(Source(str(path), path), config))
+    return list(questions_in(calls)), records.reading
+
+
+def stored(project, query="SELECT * FROM questions ORDER BY text"):
+    return Store(project.store_folder).query(query).to_dicts()
+
+
+def counts(project):
+    return {row["text"]: row["count"] for row in stored(project)}
