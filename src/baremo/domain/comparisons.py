@@ -83,6 +83,7 @@ class RunLabel:
     verdict: Verdict | None
     branch: str | None
     git_commit: str | None
+    partial: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +107,8 @@ class Comparison:
 
     @property
     def changed(self) -> list[str]:
-        return [change.what for change in self.changes]
+        """The rest of the target's config, such as its address, is only in `changes`."""
+        return [change.what for change in self.changes if change.what != "target"]
 
     @property
     def lead(self) -> MetricComparison | None:

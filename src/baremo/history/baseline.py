@@ -52,9 +52,7 @@ def _regressed(metric: MetricComparison, baseline: str) -> Reason:
         "p": f"{metric.p_value:.4f}",
         "baseline": baseline,
     }
-    text = (
-        "The {metric} mean fell from {before} in the baseline to {after}, beyond noise (p = {p})."
-    )
+    text = "The {metric} mean fell from the baseline's {before} to {after}, beyond noise (p={p})."
     return Reason(ReasonKind.REGRESSED, text.format(**facts), facts)
 
 

@@ -73,4 +73,5 @@ def _reopened(shared: Pairs) -> tuple[str, ...]:
 
 
 def _label(run: Run) -> RunLabel:
-    return RunLabel(run.run_id, run.started_at, run.outcome.verdict, run.branch, run.git_commit)
+    verdict, partial = run.outcome.verdict, run.rules.partial
+    return RunLabel(run.run_id, run.started_at, verdict, run.branch, run.git_commit, partial)

@@ -2,13 +2,15 @@
 
 import hashlib
 import os
+import re
 import shlex
 import subprocess
-from urllib.parse import urlsplit
 
 from baremo.config.connection import ConnectionConfig
-from baremo.config.environment import REFERENCE, resolve
+from baremo.config.environment import resolve
+from baremo.config.placeholders import placeholders_in
 from baremo.config.project import Project
+from baremo.config.target import TargetConfig
 from baremo.config.tracks import TracksConfig
 from baremo.domain.errors import ConfigError
 
@@ -27,15 +29,14 @@ def _from_url(project: Project, url: str) -> bytes:
     from baremo.transport.errors import TransportFault
 
     target = project.config.target
+    connection = target.located(project.path) if isinstance(target, ConnectionConfig) else None
     try:
         reply = send_now(
             "GET",
             url,
             headers=_credentials(target, url),
             timeout=project.config.timeout,
-            connection=target.located(project.path)
-            if isinstance(target, ConnectionConfig)
-            else None,
+            connection=connection,
         )
     except TransportFault as fault:
         raise _unknown("version_url", fault.cause) from None
@@ -44,17 +45,16 @@ def _from_url(project: Project, url: str) -> bytes:
     return reply.content
 
 
-def _credentials(target: object, url: str) -> dict[str, str]:
+def _credentials(target: TargetConfig | None, url: str) -> dict[str, str]:
     """The target's headers, if the URL is on its server, but for those that a case fills in."""
-    own_url = resolve(getattr(target, "url", None) or "")
-    if urlsplit(own_url)[:2] != urlsplit(url)[:2]:
+    if target is None or target.kind != "http" or _server(resolve(target.url)) != _server(url):
         return {}
-    headers: dict[str, str] = getattr(target, "headers", {})
-    return {
-        name: resolve(value)
-        for name, value in headers.items()
-        if "{" not in REFERENCE.sub("", value)
-    }
+    fixed = {name: value for name, value in target.headers.items() if not placeholders_in(value)}
+    return {name: resolve(value) for name, value in fixed.items()}
+
+
+def _server(url: str) -> list[str]:
+    return re.split("[/?#]", url.lower())[:3]
 
 
 def _from_command(project: Project, command: str | tuple[str, ...]) -> bytes:

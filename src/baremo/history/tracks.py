@@ -46,17 +46,23 @@ def tracked(project: Project, anonymizer: "Anonymizer") -> Fingerprints:
     )
 
 
+def tracked_files(project: Project, kind: str) -> list[Path]:
+    """`kind` is prompt, documents or tools."""
+    return list(_files(project, kind, getattr(_with_chat_target(project), kind)).values())
+
+
 def _with_chat_target(project: Project) -> TracksConfig:
     target = project.config.target
-    tracks: TracksConfig = getattr(target, "tracks", None) or TracksConfig()
-    if target is None or target.kind != "chat":
+    if target is None:
+        return TracksConfig()
+    tracks = target.tracks
+    if target.kind != "chat":
         return tracks
-    prompt, tools = getattr(target, "system_prompt", None), getattr(target, "tools", None)
     return tracks.model_copy(
         update={
-            "prompt": (*tracks.prompt, *filter(None, [prompt])),
-            "tools": (*tracks.tools, *filter(None, [tools])),
-            "model": getattr(target, "model", None) or tracks.model,
+            "prompt": (*tracks.prompt, *filter(None, [target.system_prompt])),
+            "tools": (*tracks.tools, *filter(None, [target.tools])),
+            "model": target.model or tracks.model,
         }
     )
 

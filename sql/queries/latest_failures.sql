@@ -1,0 +1,14 @@
+-- Which cases failed in the latest whole run, with their worst answer and the reason?
+SELECT
+    case_id, case_results.critical, case_results.mean, cases.input, answers.text AS answer,
+    coalesce(scores.explanation, array_to_string(failed_checks, ', ')) AS why
+FROM case_results
+JOIN cases USING (case_id)
+JOIN answers USING (run_id, case_id)
+LEFT JOIN scores USING (run_id, case_id, repeat)
+WHERE run_id = (SELECT max(run_id) FROM runs WHERE NOT partial) AND NOT passed
+QUALIFY row_number() OVER (
+    PARTITION BY case_id
+    ORDER BY len(failed_checks) DESC, score / if(metric = 'rubric', 2, 1) NULLS LAST, repeat
+) = 1
+ORDER BY critical_failed DESC, case_results.mean, case_id

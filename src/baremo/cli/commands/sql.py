@@ -1,0 +1,96 @@
+import csv
+import io
+import sys
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+import orjson
+from cyclopts import Parameter
+
+from baremo.cli.options import DEFAULTS, Flag, Options
+from baremo.cli.output import show, styled, table
+from baremo.config.project import load_project
+from baremo.domain.errors import ConfigError
+from baremo.domain.text import counted, one_line, printable
+from baremo.pipeline.sql import readable, sql
+from baremo.store.user_sql import Selected
+from baremo.tables.delimited import inert
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_MOST_ROWS = 200
+_LONGEST_CELL = 300
+_NARROWEST_COLUMN = 11
+
+
+def command(
+    query: str | None = None,
+    /,
+    *,
+    as_csv: Annotated[Flag, Parameter(name="--csv")] = False,
+    listing: Annotated[Flag, Parameter(name="--list")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Ask the history a question in SQL.
+
+    Parameters
+    ----------
+    query
+        One SELECT, or the name of a named query or a view.
+    as_csv
+        Print every row as CSV.
+    listing
+        List the named queries and the views.
+    """
+    if as_csv and options.json:
+        raise ConfigError("--csv and --json contradict each other.", "Give one.")
+    if listing or query is None:
+        entries = readable()
+        selected = Selected(list(entries[0]), [list(entry.values()) for entry in entries])
+    else:
+        selected = sql(load_project(options.project), query=query)
+    if as_csv:
+        _print_csv(selected)
+    else:
+        document = [dict(zip(selected.columns, row, strict=True)) for row in selected.rows]
+        show(options, document, lambda console: _print_table(console, selected))
+
+
+def _print_csv(selected: Selected) -> None:
+    text = io.StringIO(newline="")
+    # Quoting every text keeps it one cell in an Excel that splits on semicolons.
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    for row in (selected.columns, *selected.rows):
+        writer.writerow(c if type(c) in (int, float) else inert(printable(_text(c))) for c in row)
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.getvalue().encode())
+    sys.stdout.buffer.flush()
+
+
+def _print_table(console: "Console", selected: Selected) -> None:
+    rows = [[_shown(cell) for cell in row] for row in selected.rows[:_MOST_ROWS]]
+    if len(selected.columns) * _NARROWEST_COLUMN <= console.width:
+        console.print(table(selected.columns, rows))
+    else:
+        for number, row in enumerate(rows, 1):
+            console.print(table([f"row {number}", ""], zip(selected.columns, row, strict=True)), "")
+    count = counted(len(selected.rows), "row")
+    if len(selected.rows) > _MOST_ROWS:
+        count = f"The first {_MOST_ROWS} of {count}; --csv and --json print them all."
+    console.print(styled(count, "dim"))
+
+
+def _shown(cell: Any) -> str | None:
+    if isinstance(cell, float):
+        return str(round(cell, 4) or cell)
+    if isinstance(cell, datetime):
+        return f"{cell:%Y-%m-%d %H:%M:%S}"
+    return None if cell is None else one_line(_text(cell), _LONGEST_CELL)
+
+
+def _text(cell: Any) -> str:
+    if cell is None or isinstance(cell, str):
+        return cell or ""
+    written = orjson.dumps(cell, option=orjson.OPT_UTC_Z).decode()
+    return written.strip('"') if isinstance(cell, datetime) else written

@@ -1,0 +1,60 @@
+"""The files that `baremo run --json` prints, which come from other machines."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from baremo.domain.answers import Score, ScoredAnswer
+from baremo.domain.errors import InputError
+from baremo.domain.run_json import parse_run
+from baremo.domain.runs import Run
+from baremo.domain.verdicts import Outcome
+from baremo.verdict.decide import decide
+
+_LARGEST_COUNT = 10**12
+
+
+def read_run_file(path: Path) -> Run:
+    """The run, if its verdict and figures are what its own scores give."""
+    try:
+        run = parse_run(path.read_bytes(), str(path))
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}.",
+            "Give a file that `baremo run --json` printed.",
+        ) from None
+    if not _follows_from_its_scores(run):
+        raise InputError(
+            f"{path} has been altered: its figures do not follow from its scores.",
+            "Give the file as `baremo run --json` printed it.",
+        )
+    return replace(run, started_at=_utc(run.started_at), finished_at=_utc(run.finished_at))
+
+
+def _follows_from_its_scores(run: Run) -> bool:
+    best = {metric.name: metric.best for metric in run.rules.metrics}
+    if not all(_is_in_range(scored, best) for scored in run.answers):
+        return False
+    try:
+        return _figures(decide(run.cases, run.answers, run.rules)) == _figures(run.outcome)
+    except ValueError:
+        return False
+
+
+def _is_in_range(scored: ScoredAnswer, best: dict[str, int]) -> bool:
+    marks = [(name, s.value if isinstance(s, Score) else 0) for name, s in scored.scores.items()]
+    marks += [(overrule.metric, overrule.value) for overrule in scored.overrules]
+    usage = scored.usage
+    counts = (scored.repeat, usage.input_tokens, usage.output_tokens, usage.cached_tokens)
+    return all(name in best and 0 <= value <= best[name] for name, value in marks) and all(
+        0 <= count < _LARGEST_COUNT for count in counts
+    )
+
+
+def _figures(outcome: Outcome) -> object:
+    cases = [replace(result, bug=None) for result in outcome.cases]
+    return outcome.verdict, outcome.mean, outcome.overall, outcome.pass_rate, cases
+
+
+def _utc(time: datetime) -> datetime:
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)

@@ -1,0 +1,112 @@
+"""What thresholds the noise of past runs supports, and what they would have decided."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from statistics import NormalDist, fmean, variance
+
+from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.runs import Run
+from baremo.domain.thresholds import Proposal, Replay
+from baremo.verdict.case_records import case_records
+from baremo.verdict.decide import decide
+
+MEAN, PASS_RATE = "mean", "pass_rate"
+# Each case's value in one run.
+Values = dict[str, float]
+
+_ONE_IN_A_HUNDRED = NormalDist().inv_cdf(0.99)
+
+
+def propose(stretches: Sequence[Sequence[Run]], current: Mapping[str, float]) -> list[Proposal]:
+    """Within a stretch of runs nothing changed, so its differences are noise. The last is today."""
+    proposals = []
+    for name, threshold in current.items():
+        values = [[had for run in runs if (had := _values(run, name))] for runs in stretches]
+        if not values[-1]:
+            continue
+        level = fmean(fmean(run.values()) for run in values[-1])
+        noise = _noise_between_runs(values)
+        if noise is None:
+            noise = _noise_of_repeats(stretches[-1][-1], name)
+        if noise is None:
+            proposals.append(Proposal(name, threshold, level, None, None, None))
+            continue
+        # The level is itself the mean of a few noisy runs.
+        margin = noise * math.sqrt(1 + 1 / len(values[-1]))
+        averaged = name in (MEAN, PASS_RATE, G_EVAL)
+        limits = [(level, margin)] if averaged else []
+        if name not in (MEAN, PASS_RATE):
+            limits.append(_deciding_case(values[-1], current, margin))
+        supported = min(_supported(*limit) for limit in limits)
+        miss_chance = _miss_chance(threshold, level, margin) if averaged else None
+        proposals.append(Proposal(name, threshold, level, noise, supported, miss_chance))
+    return proposals
+
+
+def replay(run: Run, thresholds: Mapping[str, float]) -> Replay:
+    metrics = tuple(
+        replace(m, threshold=thresholds.get(MEAN if m.name == RUBRIC else m.name, m.threshold))
+        for m in run.rules.metrics
+    )
+    pass_rate = thresholds.get(PASS_RATE, run.rules.pass_rate)
+    outcome = decide(
+        run.cases, run.answers, replace(run.rules, metrics=metrics, pass_rate=pass_rate)
+    )
+    reasons = [reason.text for reason in outcome.reasons]
+    return Replay(run.run_id, run.started_at, run.outcome.verdict, outcome.verdict, reasons)
+
+
+def _values(run: Run, name: str) -> Values:
+    values = (
+        (r.id, r.mean if name == MEAN else r.passed if name == PASS_RATE else r.metrics.get(name))
+        for r in run.outcome.cases
+    )
+    return {case_id: float(value) for case_id, value in values if value is not None}
+
+
+def _noise_between_runs(stretches: Sequence[Sequence[Values]]) -> float | None:
+    """From each case's own wobble, or from the whole run's where cases move together."""
+    steps = [
+        [later[case_id] - value for case_id, value in earlier.items() if case_id in later]
+        for runs in stretches
+        for earlier, later in pairwise(runs)
+    ]
+    if not (steps := [step for step in steps if step]):
+        return None
+    cases = len(stretches[-1][-1])
+    apart = fmean(fmean(change**2 for change in step) for step in steps) / cases / 2
+    together = fmean(fmean(step) ** 2 for step in steps) / 2
+    return math.sqrt(max(apart, together))
+
+
+def _noise_of_repeats(run: Run, name: str) -> float | None:
+    metric = RUBRIC if name == MEAN else name
+    marks = (record.marks.get(metric, ()) for record in case_records(run).values())
+    had = [[mark for mark in repeats if mark is not None] for repeats in marks]
+    of_cases = [variance(repeats) / len(repeats) for repeats in had if len(repeats) > 1]
+    return math.sqrt(fmean(of_cases) / len(of_cases)) if of_cases else None
+
+
+def _deciding_case(
+    runs: Sequence[Values], current: Mapping[str, float], margin: float
+) -> tuple[float, float]:
+    """A metric's threshold holds for each case: the level and noise of the one that decides.
+
+    The failures that the pass rate allows are shared out among the metrics.
+    """
+    means = sorted(fmean(run[c] for run in runs if c in run) for c in runs[-1])
+    metrics = len(current.keys() - {MEAN, PASS_RATE})
+    allowed = math.floor((1 - current[PASS_RATE]) * len(means) / metrics + 1e-9)
+    return means[min(allowed, len(means) - 1)], margin * math.sqrt(len(means))
+
+
+def _supported(level: float, margin: float) -> float:
+    return max(0, math.floor((level - _ONE_IN_A_HUNDRED * margin) * 100 + 1e-9)) / 100
+
+
+def _miss_chance(threshold: float, level: float, margin: float) -> float:
+    if not margin:
+        return float(level < threshold - 1e-12)
+    return NormalDist(level, margin).cdf(threshold)

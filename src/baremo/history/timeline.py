@@ -1,0 +1,83 @@
+"""Which runs make up the history, in what order, and what changed between them."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+_FINGERPRINTED = ("prompt", "documents", "tools", "version", "target", "set", "rubric", "judge")
+RUN_COLUMNS = (
+    *("run_id", "started_at", "verdict", "branch", "git_commit", "partial", "rescored_from"),
+    *("mean", "interval_low", "interval_high", "overall", "pass_rate", "metrics_json"),
+    *("cases", "missing", "critical_failures", "flaky_cases", "seconds_median", "seconds_p95"),
+    *("input_tokens", "output_tokens", "cost", "model", "served_models"),
+    *(f"{name}_fingerprint" for name in _FINGERPRINTED),
+)
+
+
+def whole(runs: pl.DataFrame) -> pl.DataFrame:
+    """One row for each time that the target answered the whole set, oldest first.
+
+    The latest rescoring of a run takes that run's place and time: its answers are the same ones.
+    """
+    origin: dict[str, str] = {}
+    for run_id, rescored_from in runs.sort("started_at")["run_id", "rescored_from"].iter_rows():
+        origin[run_id] = origin.get(rescored_from, rescored_from or run_id)
+    own_place = pl.col("started_at", "branch", "git_commit")
+    return (
+        runs.with_columns(origin=pl.col("run_id").replace(origin))
+        .sort("started_at", "run_id")
+        .with_columns(own_place.first().over("origin"))
+        .filter(~pl.col("partial"), pl.col("verdict").is_not_null())
+        .unique("origin", keep="last", maintain_order=True)
+        .sort("started_at", "origin")
+    )
+
+
+def main_branches(runs: pl.DataFrame, configured: Sequence[str]) -> tuple[str, ...]:
+    """Those of the main branches that have runs; if none has, the latest run's branch."""
+    used = runs["branch"].drop_nulls()
+    return tuple(name for name in configured if name in used) or tuple(used.tail(1))
+
+
+def on_branches(runs: pl.DataFrame, branches: Sequence[str], *, unnamed: bool) -> pl.DataFrame:
+    """`unnamed` keeps the runs that were made outside git."""
+    if not branches:
+        return runs
+    return runs.filter(pl.col("branch").is_in(list(branches)).fill_null(unnamed))
+
+
+def with_changes(runs: pl.DataFrame) -> pl.DataFrame:
+    """Adds each run's `position`, and the list of what `changed` since the one before."""
+    served = pl.col("served_models").list.sort().list.join(",").replace("", None)
+    differs = {name: _differs(pl.col(f"{name}_fingerprint")) for name in _FINGERPRINTED}
+    differs["model"] = _differs(pl.col("model")) | (served != served.forward_fill().shift())
+    # A `chat` target's definition holds its prompt, model and tools, which are named already.
+    in_target = ("prompt", "model", "documents", "tools", "version")
+    differs["target"] &= ~pl.any_horizontal(differs[name].fill_null(False) for name in in_target)
+    order = (*in_target, "target", "set", "rubric", "judge")
+    changed = pl.concat_list(pl.when(differs[name]).then(pl.lit(name)) for name in order)
+    return runs.with_row_index("position").with_columns(changed=changed.list.drop_nulls())
+
+
+def judged_alike(runs: pl.DataFrame) -> pl.DataFrame:
+    """The latest runs, back to the last change of judge or rubric."""
+    judging = pl.col("judge_fingerprint"), pl.col("rubric_fingerprint")
+    other = pl.any_horizontal(column.ne_missing(column.last()) for column in judging)
+    return runs.filter(other.cum_sum(reverse=True) == 0)
+
+
+def leading_figure(runs: pl.DataFrame) -> str:
+    """What the project is measured by today: a run without scores says nothing about that."""
+    for mean, overall, pass_rate in runs["mean", "overall", "pass_rate"].reverse().iter_rows():
+        if mean is not None or overall is not None or pass_rate is not None:
+            return "mean" if mean is not None else "pass_rate" if overall is None else "overall"
+    return "mean"
+
+
+def case_column(figure: str) -> str:
+    """The column of a case's results that a run's figure is the mean of."""
+    return "passed" if figure == "pass_rate" else figure
+
+
+def _differs(column: pl.Expr) -> pl.Expr:
+    return column.ne_missing(column.shift()) & (pl.col("position") > 0)

@@ -1,0 +1,126 @@
+"""The geometry of line charts, in percent of the plot, so that they fit any width."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from baremo.domain.trends import Point, Trends
+from baremo.reports.words import Words
+
+Series = Sequence[float | None]
+# A title, the values, their format, and the top of their scale if they have one.
+_Drawn = tuple[str, Series, str, float | None]
+_MOST_TAGS = 12
+
+
+@dataclass(frozen=True)
+class Plot:
+    low: float
+    high: float
+    points: int
+
+    def x(self, at: int) -> float:
+        return round(100 * at / max(1, self.points - 1), 2)
+
+    def y(self, value: float) -> float:
+        return round(100 * (self.high - value) / (self.high - self.low), 2)
+
+    def line(self, series: Series) -> str:
+        """An SVG path, broken where a value is lacking. `h0` draws a lone value as a dot."""
+        return " ".join(
+            "M" + "L".join(f"{self.x(at)},{self.y(series[at] or 0)}" for at in stretch) + "h0"
+            for stretch in _stretches(series)
+        )
+
+    def band(self, intervals: Sequence[tuple[float, float] | None]) -> str:
+        shapes = []
+        for stretch in _stretches(intervals):
+            ends = [(self.x(at), intervals[at] or (0, 0)) for at in stretch]
+            upper = [f"{x},{self.y(high)}" for x, (_, high) in ends]
+            lower = [f"{x},{self.y(low)}" for x, (low, _) in reversed(ends)]
+            shapes.append(f"M{'L'.join(upper + lower)}Z")
+        return " ".join(shapes)
+
+    @property
+    def ticks(self) -> list[float]:
+        step = _step(self.high - self.low)
+        numbers = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
+        return [round(number * step, 9) for number in numbers]
+
+
+@dataclass(frozen=True)
+class Sparkline:
+    title: str
+    latest: str
+    span: str
+    path: str
+    last_y: float | None
+
+
+def plot_of(series: Series, points: int, best: float) -> Plot:
+    """From a round number under the values to one over them, within the scale."""
+    had = [value for value in series if value is not None] or [0, best]
+    step = _step(max(max(had) - min(had), best / 10))
+    low = max(0, (math.ceil(min(had) / step) - 1) * step)
+    return Plot(low, min(best, (math.floor(max(had) / step) + 1) * step), points)
+
+
+def sparklines(trends: Trends, say: Words) -> dict[str, list[Sparkline]]:
+    """By the key of each group's title."""
+    points, latest = trends.points, trends.points[-1]
+    best, form = (2 if trends.figure == "mean" else 1), form_of(trends.figure)
+    tags = sorted(latest.by_tag, key=latest.by_tag.__getitem__)[:_MOST_TAGS]
+    sources = {
+        say.name("source", s): [p.by_source.get(s) for p in points] for s in latest.by_source
+    }
+    groups: dict[str, list[_Drawn]] = {
+        "figures": list(_figures(points, trends.figure, say)),
+        "by_source": [(name, series, form, best) for name, series in sources.items()],
+        "by_tag": [(tag, [p.by_tag.get(tag) for p in points], form, best) for tag in tags],
+    }
+    drawn = {
+        key: [line for each in group if (line := _sparkline(*each, say))]
+        for key, group in groups.items()
+    }
+    return {key: lines for key, lines in drawn.items() if lines}
+
+
+def form_of(figure: str) -> str:
+    return ".0%" if figure == "pass_rate" else ".2f"
+
+
+def _figures(points: Sequence[Point], figure: str, say: Words) -> Iterator[_Drawn]:
+    if figure != "pass_rate":
+        yield say("pass_rate"), [p.pass_rate for p in points], ".0%", 1
+    for name in points[-1].metrics:
+        yield say.name("metric", name), [p.metrics.get(name) for p in points], ".2f", 1
+    yield say("critical_failed"), [p.critical_failures for p in points], ",", None
+    yield say("flaky_cases"), [p.flaky_cases for p in points], ",", None
+    yield say("cases"), [p.cases for p in points], ",", None
+    yield say("seconds_median"), [p.seconds_median for p in points], ".2f", None
+    yield say("tokens"), [p.tokens or None for p in points], ",", None
+    yield say("cost"), [p.cost for p in points], ".4f", None
+
+
+def _sparkline(
+    title: str, series: Series, form: str, best: float | None, say: Words
+) -> Sparkline | None:
+    """A score is drawn on a part of its scale; a count, a time or a cost from zero."""
+    had = [value for value in series if value is not None]
+    if not had:
+        return None
+    plot = plot_of(series, len(series), best) if best else Plot(0, max(*had, 0.01), len(series))
+    latest, span = series[-1], say.interval((min(had), max(had)), form)
+    last_y = None if latest is None else plot.y(latest)
+    return Sparkline(title, say.number(latest, form), span, plot.line(series), last_y)
+
+
+def _step(reach: float) -> float:
+    return next(step for step in (0.02, 0.05, 0.1, 0.2, 0.25, 0.5) if reach / step <= 5.001)
+
+
+def _stretches(series: Sequence[object]) -> Iterator[list[int]]:
+    for had, places in groupby(range(len(series)), key=lambda at: series[at] is not None):
+        if had:
+            yield list(places)

@@ -1,0 +1,73 @@
+"""A run as a table, with a row for each answer."""
+
+from pathlib import Path
+from typing import Any
+
+from baremo.domain.answers import Answer, Score, ScoredAnswer, ToolCall
+from baremo.domain.run_json import to_json
+from baremo.domain.runs import Run
+from baremo.domain.text import printable
+from baremo.tables.write import write_table
+from baremo.verdict.case_records import CaseRecord, case_records
+from baremo.verdict.marks import mark
+
+_FIRST = ("run_id", "verdict", "case_id", "repeat", "source", "critical", "tags", "case_passed")
+_TEXTS = ("input", "expected", "answer", "missing", "failed_checks")
+_LAST = ("overruled_by", "context", "tool_calls", "seconds", "tokens", "cost")
+_LONGEST_XLSX_CELL = 32_767
+
+
+def export(run: Run, path: Path) -> None:
+    of_metrics = [f"{m.name}_{part}" for m in run.rules.metrics for part in ("score", "reasoning")]
+    longest = _LONGEST_XLSX_CELL if path.suffix.lower() == ".xlsx" else None
+    rows = (
+        {name: _cell(value, longest) for name, value in _row(run, record, scored).items()}
+        for record in case_records(run).values()
+        for scored in record.answers
+    )
+    write_table(path, [*_FIRST, *_TEXTS, *of_metrics, *_LAST], rows)
+
+
+def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
+    case, usage = record.case, scored.usage
+    failed = [check for check in scored.checks if check.passed is False]
+    row = {
+        "run_id": run.run_id,
+        "verdict": run.outcome.verdict,
+        "case_id": case.id,
+        "repeat": scored.repeat,
+        "source": case.source,
+        "critical": case.critical,
+        "tags": ", ".join(case.tags),
+        "case_passed": record.result.passed,
+        "input": case.question,
+        "expected": "\n".join(case.expected),
+        "failed_checks": "\n".join(f"{check.kind}: {check.explanation}" for check in failed),
+        "overruled_by": "\n".join(f"{o.by} ({o.metric}): {o.reason}" for o in scored.overrules),
+        "tokens": usage.input_tokens + usage.output_tokens,
+        "cost": usage.cost,
+    }
+    for name, score in scored.scores.items():
+        row[f"{name}_score"] = mark(scored, name)
+        row[f"{name}_reasoning"] = score.explanation if isinstance(score, Score) else score.cause
+    answer = scored.answer
+    if not isinstance(answer, Answer):
+        return row | {"missing": answer.cause}
+    return row | {
+        "answer": answer.text,
+        "context": "\n\n".join(answer.context),
+        "tool_calls": "\n".join(map(written_call, answer.tool_calls)),
+        "seconds": round(answer.seconds, 3),
+    }
+
+
+def written_call(call: ToolCall) -> str:
+    result = "" if call.result is None else f" → {call.result}"
+    return f"{call.name}({to_json(call.arguments).decode()}){result}"
+
+
+def _cell(value: Any, longest: int | None) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = printable(str(value))
+    return text if longest is None or len(text) <= longest else text[: longest - 1] + "…"

@@ -1,0 +1,90 @@
+"""A run's numbers against their thresholds, and its failing cases."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.runs import Run
+from baremo.domain.verdicts import ReasonKind
+from baremo.reports.words import Words
+from baremo.statistics.intervals import wilson
+from baremo.verdict.case_records import CaseRecord, case_records
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`name` is mean, overall or pass_rate. `met` is None where it has no say or is not known."""
+
+    name: str
+    value: float | None
+    threshold: float | None
+    best: int
+    interval: tuple[float, float] | None
+    met: bool | None
+
+    def shown(self, say: Words) -> str:
+        """With enough decimals that a value under its threshold never reads as equal to it."""
+        fewest, kind = (0, "%") if self.name == "pass_rate" else (2, "f")
+        for decimals in range(fewest, 12):
+            shown = say.number(self.value, f".{decimals}{kind}")
+            if self.met is not False or shown != say.number(self.threshold, f".{decimals}{kind}"):
+                break
+        return shown
+
+    def shown_threshold(self, say: Words) -> str:
+        if self.name == "pass_rate" and self.threshold is not None:
+            return say.number(self.threshold * 100, "g") + "%"
+        return say.number(self.threshold, "g")
+
+    def shown_interval(self, say: Words) -> str:
+        return say.interval(self.interval, ".0%" if self.name == "pass_rate" else ".2f")
+
+
+def figures(run: Run) -> list[Figure]:
+    outcome, rules = run.outcome, run.rules
+    found = []
+    if rubric := rules.metric(RUBRIC):
+        met = _met(run, outcome.mean, rubric.threshold, ReasonKind.MEAN_LOW)
+        found.append(Figure("mean", outcome.mean, rubric.threshold, 2, outcome.interval, met))
+    if g_eval := rules.metric(G_EVAL):
+        met = _met(run, outcome.overall, g_eval.threshold, ReasonKind.OVERALL_LOW)
+        interval = None if rubric else outcome.interval
+        found.append(Figure("overall", outcome.overall, g_eval.threshold, 1, interval, met))
+    known = [result.passed for result in outcome.cases if result.passed is not None]
+    threshold = rules.pass_rate if rules.gates_on_pass_rate else None
+    met = _met(run, outcome.pass_rate, threshold, ReasonKind.PASS_RATE_LOW)
+    interval = wilson(sum(known), len(known)) if known else None
+    return [*found, Figure("pass_rate", outcome.pass_rate, threshold, 1, interval, met)]
+
+
+def metric_means(run: Run) -> dict[str, float | None]:
+    """Of the metrics whose thresholds hold only for each case."""
+    means = {}
+    for name in (m.name for m in run.rules.metrics if m.name not in (RUBRIC, G_EVAL)):
+        had = [mean for case in run.outcome.cases if (mean := case.metrics.get(name)) is not None]
+        means[name] = fmean(had) if had else None
+    return means
+
+
+def critical_failures(run: Run, say: Words) -> str:
+    failed = sum(result.critical_failed for result in run.outcome.cases)
+    return say("x_of_y", x=failed, y=sum(case.critical is not None for case in run.cases))
+
+
+def pressing_first(run: Run) -> list[CaseRecord]:
+    def urgency(record: CaseRecord) -> tuple[bool, bool, float, bool, bool]:
+        result = record.result
+        failing = run.rules.is_failing(result)
+        mean = (result.mean or 0) if failing else 0
+        return not result.critical_failed, not failing, mean, not result.missing, not result.flaky
+
+    return sorted(case_records(run).values(), key=urgency)
+
+
+def _met(run: Run, value: float | None, threshold: float | None, low: ReasonKind) -> bool | None:
+    kinds = {reason.kind for reason in run.outcome.reasons}
+    if low in kinds:
+        return False
+    if value is None or threshold is None or value < threshold or ReasonKind.MISSING in kinds:
+        return None
+    return True

@@ -1,0 +1,70 @@
+"""What reports say, in English or Spanish."""
+
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from baremo.domain.verdicts import Reason, ReasonKind
+
+_SPANISH_MARKS = str.maketrans(",.", ".,")
+_NUMERIC_FACTS = ("value", "threshold", "before", "after", "p")
+
+
+def asset(name: str) -> str:
+    return (files("baremo.reports") / "assets" / name).read_text("utf-8")
+
+
+@cache
+def phrases(language: str) -> dict[str, Any]:
+    return tomllib.loads(asset(f"{language}.toml"))
+
+
+class Words:
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    def __call__(self, key: str, count: int | None = None, **facts: object) -> str:
+        """A phrase that is a pair has its singular first."""
+        phrase = phrases(self.language)[key]
+        text: str = phrase if isinstance(phrase, str) else phrase[count != 1]
+        return text.format(count=self.number(count, ","), **facts)
+
+    def name(self, kind: str, name: str) -> str:
+        """Of a metric, a source and the like. A user's own name stays as it is."""
+        return str(phrases(self.language)[kind].get(name, name))
+
+    def names(self, kind: str, names: Iterable[str]) -> str:
+        return ", ".join(self.name(kind, name) for name in names)
+
+    def number(self, value: float | None, form: str = ".2f") -> str:
+        return "–" if value is None else self._local(format(value, form))
+
+    def interval(self, interval: tuple[float, float] | None, form: str = ".2f") -> str:
+        if interval is None:
+            return "–"
+        return self(
+            "from_to", low=self.number(interval[0], form), high=self.number(interval[1], form)
+        )
+
+    def verdict(self, verdict: str | None) -> str:
+        return self.name("verdict", verdict or "stopped")
+
+    def reason(self, reason: Reason) -> str:
+        phrase = phrases(self.language).get("reason", {}).get(reason.kind)
+        if phrase is None:
+            return reason.text
+        facts = {k: self._local(v) if k in _NUMERIC_FACTS else v for k, v in reason.facts.items()}
+        if reason.kind is ReasonKind.INCOMPARABLE_BASELINE:
+            facts["why"] = self.name("incomparable", facts.get("why", ""))
+        facts["metric"] = self.name("metric", facts.get("metric", ""))
+        facts["metrics"] = self.names("metric", facts.get("metrics", "").split(", "))
+        text: str = phrase if isinstance(phrase, str) else phrase[facts.get("count") != "1"]
+        try:
+            return text.format(**facts)
+        except KeyError:  # written by another version of baremo
+            return reason.text
+
+    def _local(self, number: str) -> str:
+        return number.translate(_SPANISH_MARKS) if self.language == "es" else number
