@@ -112,7 +112,7 @@ def shop(serve):
 
 @pytest.fixture(scope="session")
 def prefect_server(tmp_path_factory):
-    """One real server for all tests. Set PREFECT_API_URL to its `api_url`, or use `with_prefect`."""
+    """One real server for all tests."""
     with Served(tmp_path_factory.mktemp("served")) as served:
         yield served
 

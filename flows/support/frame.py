@@ -18,6 +18,7 @@ from prefect.states import Completed
 from baremo.config.project import Project, load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.progress import current_watcher, watched_by
+from baremo.pipeline.forget import finish_erasures
 from baremo.pipeline.notify import tell
 
 from .clean import FlowFault, clean
@@ -49,10 +50,9 @@ def baremo_flow(name: str) -> Callable[[Callable[P, Ending]], Flow[P, State[None
         @wraps(function)
         def framed(*args: P.args, **kwargs: P.kwargs) -> State[None]:
             call = _call.get() or _Call({})
-            whole: Callable[..., Ending] = function
             arguments = dict(flow_run.parameters) | call.arguments
             with watched_by(FlowWatcher(also=current_watcher())):
-                ending = without_raw_errors(lambda: whole(**arguments))
+                ending = without_raw_errors(lambda: _perform(function, arguments))
             call.result = ending.result
             return Completed(name=ending.state, message=clean(ending.message) or None)
 
@@ -60,6 +60,11 @@ def baremo_flow(name: str) -> Callable[[Callable[P, Ending]], Flow[P, State[None
         return as_flow(framed)
 
     return decorate
+
+
+def _perform(function: Callable[..., Ending], arguments: dict[str, Any]) -> Ending:
+    finish_erasures(load_project(arguments["project"]))
+    return function(**arguments)
 
 
 def call_flow(name: str, project: Project, arguments: dict[str, Any]) -> object:

@@ -11,6 +11,7 @@ import orjson
 from baremo.config.project import load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.run_json import run_document, to_json
+from baremo.pipeline.forget import finish_erasures
 from baremo.pipeline.run import run as run_pipeline
 
 __all__ = ["BaremoError", "Result", "assert_go", "run"]
@@ -44,11 +45,13 @@ def run(
     tags: Sequence[str] = (),
 ) -> Result:
     """Do what `baremo run` does. Raises BaremoError where that exits 2."""
+    loaded = load_project(project)
+    finish_erasures(loaded)
     # In a thread of its own, since the caller may be inside an event loop.
     with ThreadPoolExecutor(1) as thread:
         done = thread.submit(
             run_pipeline,
-            load_project(project),
+            loaded,
             baseline=None if baseline is None else str(baseline),
             if_changed=if_changed,
             cases=cases,

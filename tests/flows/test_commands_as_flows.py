@@ -78,14 +78,20 @@ def test_a_crash_reaches_prefect_without_its_message(make_project, with_prefect,
     assert "crashed with ValueError" in recorded and "Fresia" not in recorded
 
 
-def test_a_passing_fault_is_retried_and_the_log_is_not_named(
-    serve, make_project, baremo, with_prefect, monkeypatch
+def test_a_stage_that_meets_a_passing_fault_is_retried(
+    serve, shop, make_project, baremo, with_prefect, monkeypatch
 ):
     monkeypatch.setattr(watcher, "RETRY_WAITS", [0.01] * 3)
-    replies = [Reply(status=503), '{"question": "¿Cuánto cuesta el envío?"}\n']
-    logs = serve(lambda request: replies.pop(0) if replies[1:] else replies[0])
-    make_project("retries = 0")
-    assert baremo("ingest", f"{logs.url}/reservado.jsonl", "--json").json["questions"] == 1
+    replies = [Reply(status=503), "v7"]
+    version = serve(lambda request: replies.pop(0))
+    tracks = f'[target.tracks]\nversion_url = "{version.url}/version"'
+    make_project(shop.config(scoring=RUBRIC + tracks), cases(1))
+    assert (baremo("run").code, len(version.requests)) == (0, 2)
+
+
+def test_ingest_shows_its_validation_and_does_not_name_the_log(make_project, baremo, with_prefect):
+    make_project("", {"reservado.jsonl": '{"question": "¿Cuánto cuesta el envío?"}\n'})
+    assert baremo("ingest", "reservado.jsonl", "--json").json["questions"] == 1
     assert "reservado" not in json.dumps(with_prefect.last_flow_run())
     assert "| passed |" in artifacts(with_prefect)["project-great-expectations"]
 

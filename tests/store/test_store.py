@@ -39,7 +39,8 @@ def varied_run(shop, make_project):
     }
     shop.answers |= {"q1": "nota=1", "q3": Reply(status=500), "q4": "sin nota"}
     scoring = RUBRIC + "[metrics]\ng_eval = true"
-    return run(make_project(shop.config(scoring=scoring), cases(4, **extra))).run
+    config = shop.config(scoring=scoring).replace('{input}" }', '{input}", all = "{messages}" }')
+    return run(make_project(config, cases(4, **extra))).run
 
 
 def test_a_run_comes_back_whole_from_the_store_and_from_its_json(varied_run, tmp_path):

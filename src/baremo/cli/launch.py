@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from baremo.config.project import Project
+from baremo.pipeline.forget import finish_erasures
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -32,14 +33,12 @@ def launch(
 ) -> T:
     # Standard output is for the result alone, whatever a library prints.
     with redirect_stdout(sys.stderr):
+        finish_erasures(project)
         flow = _FLOWS.get(function.__name__)
         if not flow or not (api_url := os.environ.get("PREFECT_API_URL")):
             return function(project, *args, **kwargs)
         flows_support("server").refuse_unreachable(api_url)
         return cast(T, flows_support("frame").call_flow(flow, project, kwargs))
-
-
-through_flow = launch
 
 
 @contextmanager
