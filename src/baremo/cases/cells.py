@@ -35,13 +35,27 @@ def _python_texts(text: str) -> Any:
         return text
 
 
+def listed(value: Any) -> Any:
+    """The texts that one text lists, or else the value as it is."""
+    items = unpacked(value)
+    return items if isinstance(items, list) and all(isinstance(i, str) for i in items) else value
+
+
 def texts_of(value: Any) -> tuple[str, ...]:
-    if isinstance(value, str):
-        items = unpacked(value)
-        is_list = isinstance(items, list) and all(isinstance(item, str) for item in items)
-        value = items if is_list else value
+    return each_text(listed(value))
+
+
+def each_text(value: Any) -> tuple[str, ...]:
     items = value if isinstance(value, list) else [value]
     return tuple(as_text(item) for item in items if item not in (None, ""))
+
+
+def from_sheet(row: Row) -> Row:
+    """Only in a sheet, which has no other way, is a reference that spells a list taken for one."""
+    for name in ("expected", "expected_output"):
+        if name in row.cells:
+            row.cells[name] = listed(row.cells[name])
+    return row
 
 
 def mapping_of(row: Row, name: str) -> dict[str, Any]:

@@ -69,41 +69,14 @@ INPUT_VARIABLES = (
     *("message", "mensaje", "inquiry", "prompt", "text", "texto", "body", "content"),
 )
 # For people, or another tool's bookkeeping: they say nothing of how a case is asked or judged.
-_REMARKS = frozenset(
-    [
-        "comment",
-        "comments",
-        "comentario",
-        "comentarios",
-        "note",
-        "notes",
-        "nota",
-        "notas",
-        "remarks",
-        "observacion",
-        "observaciones",
-        "description",
-        "descripcion",
-        "metadata",
-        "additionalmetadata",
-        "customcolumnkeyvalues",
-        "sourcefile",
-        "toolscalled",
-        "tokencost",
-        "completiontime",
-        "multimodal",
-        "synthesizername",
-        "evolutiontype",
-        "episodedone",
-        "n",
-        "no",
-        "nro",
-        "num",
-        "numero",
-        "index",
-        "unnamed0",
-    ]
-)
+_REMARKS = {
+    *("comment", "comments", "note", "notes", "remarks", "description", "index", "unnamed0"),
+    *("comentario", "comentarios", "nota", "notas", "observacion", "observaciones", "descripcion"),
+    *("n", "no", "nro", "num", "numero"),
+    *("metadata", "additionalmetadata", "customcolumnkeyvalues", "sourcefile", "toolscalled"),
+    *("tokencost", "completiontime", "multimodal", "synthesizername", "evolutiontype"),
+    "episodedone",
+}
 _WEIGHTY = {
     "critical": re.compile("^crit(?!er)|critic"),
     "expected": re.compile("esperad|expected"),

@@ -19,10 +19,6 @@ _CLUTTER = re.compile(
 _COMPANIONS = (".md", ".py", ".js", ".ts", ".png", ".jpg", ".jpeg", ".gif", ".pdf", ".bak", ".orig")
 
 
-def is_clutter(path: Path) -> bool:
-    return bool(_CLUTTER.search(path.name))
-
-
 def is_pattern(written: str) -> bool:
     return any(sign in written for sign in "*?[")
 
@@ -40,7 +36,7 @@ def case_files(project: Project) -> list[Path]:
         if not matches and len(project.config.cases) > 1:
             notice(f"'cases' in baremo.toml has {pattern}, which matches no file.")
         for path in matches:
-            for file in _files_in(path, ()):
+            for file in files_in(path):
                 found.setdefault(file.resolve(), file)
     return list(found.values())
 
@@ -72,17 +68,17 @@ def _matches(project: Project, pattern: str) -> list[Path]:
     return [project.root / match for match in sorted(found)]
 
 
-def _files_in(path: Path, above: tuple[Path, ...]) -> list[Path]:
+def files_in(path: Path, above: tuple[Path, ...] = ()) -> list[Path]:
     if not path.is_dir():
         is_named_outright = path.name.startswith(".") and not above and path.suffix in SUFFIXES
-        return [] if is_clutter(path) and not is_named_outright else [path]
+        return [] if _CLUTTER.search(path.name) and not is_named_outright else [path]
     if path.name == "__pycache__" or path.resolve() in above:
         return []
     try:
         inside = [inner for inner in sorted(path.iterdir()) if not inner.name.startswith(".")]
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check its owner.") from None
-    return [file for inner in inside for file in _files_in(inner, (*above, path.resolve()))]
+    return [file for inner in inside for file in files_in(inner, (*above, path.resolve()))]
 
 
 def would_match(project: Project, file: Path) -> bool:

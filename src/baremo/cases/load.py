@@ -28,18 +28,18 @@ def reads_references(config: Config) -> bool:
     return config.rubric is not None or G_EVAL in config.metrics
 
 
-def unacknowledged(cases: Sequence[Case], config: Config) -> dict[str, list[str]]:
-    """The ids of the cases with each unsupported assertion that the config does not name."""
+def unsupported_by_kind(cases: Sequence[Case]) -> dict[str, list[str]]:
+    """The ids of the cases that have each unsupported assertion."""
     ids = defaultdict(list)
     for case in cases:
         for kind in case.unsupported:
-            if kind not in config.ignore_assertions:
-                ids[kind].append(case.id)
+            ids[kind].append(case.id)
     return dict(ids)
 
 
 def refuse_unsupported(cases: Sequence[Case], config: Config) -> None:
-    if not (found := unacknowledged(cases, config)):
+    every = unsupported_by_kind(cases)
+    if not (found := {k: ids for k, ids in every.items() if k not in config.ignore_assertions}):
         return
     listed = "; ".join(
         f"{kind} in {counted(len(ids), 'case')}, such as {ids[0]}" for kind, ids in found.items()
@@ -90,6 +90,6 @@ def _refuse_duplicate_ids(placed: Sequence[Placed]) -> None:
     for one in placed:
         if one.case.id and first.setdefault(one.case.id, one) is not one:
             raise InputError(
-                f"{one.place}: the id '{one.case.id}' is already used ({first[one.case.id].place}).",
+                f"{one.place}: the id '{one.case.id}' is also in {first[one.case.id].place}.",
                 "Give each case its own id, or leave it out to have one derived.",
             )

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from baremo.cases.cells import mapping_of, texts_of
+from baremo.cases.cells import each_text, mapping_of, texts_of
 from baremo.cases.checks import checks_of
 from baremo.cases.conversation import input_of
 from baremo.cases.words import critical_of, flag_of, source_of
@@ -27,7 +27,7 @@ def parse_case(row: Row) -> Case:
     return Case(
         id=_id(row, given.get("id", "")),
         input=asked,
-        expected=texts_of(_either(row, "expected", "expected_output")),
+        expected=each_text(_either(row, "expected", "expected_output")),
         criteria=_criteria(given.get("criteria")),
         context=_context(given),
         source=source_of(row, given["source"]) if "source" in given else Source.REAL,

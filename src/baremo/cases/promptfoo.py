@@ -10,6 +10,7 @@ from typing import Any
 
 from baremo.cases.assertions import Converted, assertion_in_cell
 from baremo.cases.cells import mapping_of, texts_of, unpacked
+from baremo.cases.fields import HEADERS
 from baremo.cases.references import SCHEME, References, is_reference
 from baremo.tables.read import read_documents
 from baremo.tables.rows import Row
@@ -86,7 +87,8 @@ class Converter:
             kind = as_text(assertion["type"])[:60]
             written = assertion.get("value")
             value = self._rendered(row, written) if _is_data(kind) else written
-            if assertion.get("transform") or (value is None and written is not None):
+            is_altered = assertion.get("transform") or assertion.get("weight") == 0
+            if is_altered or (value is None and written is not None):
                 converted.unsupported.append(kind)
             else:
                 converted.add(kind, assertion | {"value": value}, is_first=number == 0)
@@ -120,12 +122,12 @@ class Converter:
             value = self.references.text(row.place, self.folder, value)
         if not isinstance(value, str):
             return value
-        known = row.cells | row.cells["vars"]
-        rest = _VARIABLE.sub(lambda name: "" if name[1] in known else name[0], value)
+        rest = _VARIABLE.sub(lambda name: name[0] if _variable(row, name[1]) is None else "", value)
         for template in _TEMPLATE.finditer(rest):
-            if template[1] is None or set(re.findall(r"\w+", template[1])) & {"env", *known}:
+            words = re.findall(r"\w+", template[1] or "env")
+            if any(word == "env" or _variable(row, word) is not None for word in words):
                 return None
-        return _VARIABLE.sub(lambda name: as_text(known.get(name[1], name[0])), value)
+        return _VARIABLE.sub(lambda name: _filled(row, name), value)
 
     def _read(self, row: Row, value: Any) -> Any:
         if not is_reference(value):
@@ -141,6 +143,17 @@ class Converter:
         if not documents:
             row.cells["unsupported"].append(SCHEME)
         return documents[0][1] if documents else {"input": reference}
+
+
+def _variable(row: Row, name: str) -> str | None:
+    """In a sheet, a variable such as `question` or `reference` has become one of our fields."""
+    value = row.cells["vars"].get(name, row.cells.get(HEADERS.known(name) or ""))
+    return None if value is None else as_text(value)
+
+
+def _filled(row: Row, template: re.Match[str]) -> str:
+    value = _variable(row, template[1])
+    return template[0] if value is None else value
 
 
 def _is_data(kind: str) -> bool:
@@ -163,6 +176,8 @@ def _take_column(row: Row, name: str, value: Any) -> None:
 
 def _combinations(row: Row) -> Iterator[dict[str, Any]]:
     variables = row.cells["vars"]
+    if "input" in row.cells:
+        return iter([variables])
     choices = [
         value if name != "context" and _are_texts(value) else [value]
         for name, value in variables.items()

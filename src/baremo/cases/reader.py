@@ -1,10 +1,11 @@
 """The cases of one file, ours or another tool's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from baremo.cases.cells import from_sheet
 from baremo.cases.fields import ALIASES, HEADERS
 from baremo.cases.parse import parse_case
 from baremo.cases.promptfoo import Converter, are_tests, with_defaults
@@ -96,7 +97,7 @@ class CaseFile:
     def _rows(self, path: Path, depth: int) -> Iterator[Row]:
         where = named(path, self._references.root)
         if path.suffix.lower() in SHEETS:
-            yield from read_rows(path, ALIASES, where=where)
+            yield from map(from_sheet, read_rows(path, ALIASES, where=where))
             return
         for place, document in read_documents(path, where):
             if isinstance(document, dict) and ("tests" in document or "scenarios" in document):
@@ -107,6 +108,7 @@ class CaseFile:
     def _config_rows(
         self, where: str, config: dict[str, Any], folder: Path, depth: int
     ) -> Iterator[Row]:
+        _refuse_fields_outside(where, config)
         templates = config.get("assertionTemplates")
         for name, template in templates.items() if isinstance(templates, dict) else ():
             if isinstance(template, dict) and "type" in template:
@@ -156,12 +158,19 @@ def _unwrapped(where: str, document: Any) -> Any:
     if isinstance(document.get("item"), dict) and len(document) == 1:
         return document["item"]
     lists = [k for k in document if plain_name(k) in _WRAPPERS and isinstance(document[k], list)]
-    for key in document if lists else ():
-        if key != lists[0] and (key in lists or HEADERS.known(key) not in (None, "id")):
+    if not lists:
+        return document
+    _refuse_fields_outside(where, document, lists[1:])
+    for key, value in document.items():
+        if key != lists[0] and isinstance(value, list | dict):
+            notice(f"{where}: {shown(key)} is outside the list of cases, so it is not read.")
+    return document[lists[0]]
+
+
+def _refuse_fields_outside(where: str, document: dict[str, Any], also: Sequence[str] = ()) -> None:
+    for key in document:
+        if key in also or HEADERS.known(key) not in (None, "id", "tags"):
             raise InputError(
                 f"{where}: {shown(key)} is outside the list of cases.",
                 "Write it in each case that it applies to.",
             )
-        if key != lists[0] and isinstance(document[key], list | dict):
-            notice(f"{where}: {shown(key)} is outside the list of cases, so it is not read.")
-    return document[lists[0]] if lists else document

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from baremo.cases.cells import from_sheet
 from baremo.cases.fields import ALIASES
 from baremo.cases.parse import parse_case
 from baremo.cases.variables import gather_variables
@@ -47,7 +48,7 @@ def write_review(path: Path, waiting: Sequence[Candidate]) -> None:
 def read_review(path: Path, known: Mapping[str, Candidate]) -> list[Candidate]:
     """The candidates that have a decision, each with its new status and the sheet's changes."""
     decided: dict[str, Candidate] = {}
-    for row in read_rows(path, _ALIASES):
+    for row in map(from_sheet, read_rows(path, _ALIASES)):
         if "decision" not in row.cells:
             continue
         status = _decision(row)

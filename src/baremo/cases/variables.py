@@ -47,7 +47,7 @@ def choose_input(where: str, rows: Sequence[Row], *, must: bool) -> str | None:
     """
     if any("input" in row.cells for row in rows):
         return None
-    names = list(dict.fromkeys(name for row in rows for name in row.cells["vars"]))
+    names: list[str] = list(dict.fromkeys(name for row in rows for name in row.cells["vars"]))
     likely = [name for known in INPUT_VARIABLES for name in names if plain_name(name) == known]
     if likely:
         chosen = likely[0]
@@ -74,9 +74,9 @@ def _length(row: Row, name: str) -> int:
 
 
 def _lift_critical(row: Row, name: str, value: Any) -> None:
-    if isinstance(value, dict) and "critical" in value:
-        if row.cells.setdefault("critical", value["critical"]) != value["critical"]:
-            raise row.error(f"'critical' is given twice, once under '{name}'.", "Keep one.")
+    critical = value.get("critical") if isinstance(value, dict) else None
+    if critical is not None and row.cells.setdefault("critical", critical) != critical:
+        raise row.error(f"'critical' is given twice, once under '{name}'.", "Keep one.")
 
 
 def _refuse_unknown(row: Row, name: str, *, strict: bool) -> None:

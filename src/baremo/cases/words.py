@@ -1,6 +1,6 @@
 """The values of `source` and `critical`, in English and Spanish."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from baremo.domain.cases import Critical, Source
@@ -65,3 +65,9 @@ def flag_of(row: Row, name: str, value: Any) -> bool:
     if (flag := as_flag(value)) is None:
         raise row.error(f"'{name}' is neither yes nor no.", "Write true or false.")
     return flag
+
+
+def critical_in_labels(labels: Iterable[str]) -> Critical | None:
+    """The kind that a ticket's labels name. A bare `critical` there is only its priority."""
+    kinds = (_KINDS.get(plain_name(label)) for label in labels)
+    return next((kind for kind in kinds if kind and kind is not Critical.UNSTATED), None)

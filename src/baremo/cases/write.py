@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,11 @@ def file_for(project: Project, case_id: str) -> Path:
         "'cases' in baremo.toml would not find a new case file, so nothing was added.",
         'Add a folder or a pattern to it, such as "cases/*".',
     )
+
+
+def new_file_for(project: Project, case_id: str) -> Path:
+    paths = (file_for(project, case_id if n == 1 else f"{case_id}-{n}") for n in count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def write_cases(path: Path, cases: Sequence[Case]) -> None:
@@ -92,9 +98,10 @@ def _found_by(project: Project, pattern: str, stem: str) -> Path | None:
     base = project.root if written.is_relative_to(project.root) else Path(written.anchor)
     folders = [part for part in written.parent.relative_to(base).parts if part != "**"]
     folder = base.joinpath(*("added" if part == "*" else part for part in folders))
-    if is_pattern(str(folder.relative_to(base))) or "*" not in written.name:
+    if is_pattern(str(folder.relative_to(base))):
         return None
     start = written.name.replace("*", stem, 1).replace("*", "")
     names = [start, *(start.split(".")[0] + suffix for suffix in _WRITTEN)]
+    names = [name for name in names if "*" in written.name and stem in name]
     fitting = (n for n in names if n.endswith(_WRITTEN) and fnmatchcase(n, written.name))
     return next((folder / name for name in fitting), None)

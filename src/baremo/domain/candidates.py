@@ -24,3 +24,5 @@ class Candidate:
     share: float | None = None
     question_id: str | None = None
     status: Status = Status.CANDIDATE
+    # The ids of the cases that a suggestion is a variant of.
+    made_from: tuple[str, ...] = ()

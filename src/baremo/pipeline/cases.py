@@ -8,7 +8,7 @@ from baremo.cases.files import would_match
 from baremo.cases.load import load_set
 from baremo.cases.reader import named
 from baremo.cases.review import read_review, with_reference, write_review
-from baremo.cases.write import file_for, write_cases
+from baremo.cases.write import new_file_for, write_cases
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.errors import InputError
@@ -35,8 +35,12 @@ class Exported:
     cases: int
 
 
+def with_status(project: Project, status: Status) -> list[Candidate]:
+    return candidates(Store(project.store_folder), status)
+
+
 def waiting(project: Project) -> list[Candidate]:
-    return candidates(Store(project.store_folder), Status.CANDIDATE)
+    return with_status(project, Status.CANDIDATE)
 
 
 def accept(project: Project, *, ids: Sequence[str], references: bool = True) -> Decided:
@@ -106,7 +110,7 @@ def _settle(project: Project, decided: Sequence[Candidate]) -> Decided:
         # A candidate that was erased meanwhile stays erased.
         decided = [one for one in decided if one.case.id in before]
         new = [o for o in decided if o.status is Status.ACCEPTED and o.case.id not in in_set]
-        files = [file_for(project, one.case.id) for one in new]
+        files = [new_file_for(project, one.case.id) for one in new]
         # Files first: if the commit is lost, accepting again finds them and only commits.
         for file, one in zip(files, new, strict=True):
             write_cases(file, [one.case])

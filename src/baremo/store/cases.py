@@ -59,6 +59,7 @@ def _row(candidate: Candidate, now: datetime) -> dict[str, Any]:
         "traffic": candidate.traffic,
         "share": candidate.share,
         "question_id": candidate.question_id,
+        "made_from": list(candidate.made_from),
         "case_json": to_json(case).decode(),
     }
 
@@ -67,5 +68,6 @@ def _candidate(row: dict[str, Any]) -> Candidate:
     return Candidate(
         case=parse_as(Case, row["case_json"]),
         status=Status(row["status"]),
+        made_from=tuple(row["made_from"]),
         **{name: row[name] for name in ("proposed", "traffic", "share", "question_id")},
     )

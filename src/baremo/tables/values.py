@@ -5,7 +5,7 @@ import math
 import re
 from typing import Any
 
-from baremo.tables.rows import plain_name
+from baremo.domain.text import folded
 
 _YES = {"true", "yes", "y", "si", "s", "verdadero", "v", "x", "1", "on"}
 _NO = {"false", "no", "n", "falso", "f", "0", "off"}
@@ -27,7 +27,7 @@ def as_flag(value: Any) -> bool | None:
         return True
     if text in ("-", "–", "—", "0.0"):
         return False
-    word = plain_name(text)
+    word = folded(text).strip(".!¡")
     return True if word in _YES else False if word in _NO else None
 
 

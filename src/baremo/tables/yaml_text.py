@@ -44,6 +44,8 @@ def parse_yaml(text: str, where: str) -> list[Any]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         place = f"{where}, line {mark.line + 1}" if mark else where
+        if "nesting depth" in (error.problem or ""):
+            raise limits.too_deep(place) from None
         problem = re.sub(r"'.*'", "a character", error.problem or "")
         raise InputError(
             f"{place}: this is not valid YAML ({problem}).",
@@ -111,7 +113,7 @@ class _Builder:
         value: Any = []
         if type(event) is yaml.MappingStartEvent:
             value = Located()
-            value.line = event.start_mark.line + 1
+            value.line = _line_of(event)
         self._open.append(_Open(value, event, (self._values, self._characters)))
         self._values += 1
 
@@ -172,7 +174,8 @@ class _Builder:
         first, last = start.start_mark, end.end_mark
         if not start.flow_style or first.line != last.line:
             raise self._error(start, "a key must be a text.", _QUOTE_IT)
-        return self._lines[first.line][first.column : last.column]
+        line: str = self._lines[first.line]
+        return line[first.column : last.column]
 
     def _refuse_cut_text(self, event: Any) -> None:
         end = event.end_mark
@@ -188,7 +191,11 @@ class _Builder:
             raise self._error(event, "a ! starts a YAML tag, and tags are not read.", _QUOTE_IT)
 
     def _place(self, event: Any) -> str:
-        return f"{self._where}, line {event.start_mark.line + 1}"
+        return f"{self._where}, line {_line_of(event)}"
 
     def _error(self, event: Any, cause: str, remedy: str) -> InputError:
         return InputError(f"{self._place(event)}: {cause}", remedy)
+
+
+def _line_of(event: Any) -> int:
+    return int(event.start_mark.line) + 1

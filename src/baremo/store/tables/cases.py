@@ -18,5 +18,6 @@ CANDIDATES = Table(
     traffic=int,
     share=float,
     question_id=str,
+    made_from=list[str],
     case_json=str,
 )

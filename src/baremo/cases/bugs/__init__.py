@@ -1,0 +1,1 @@
+"""Escaped bugs: read from reports and trackers, and merged into regression cases."""

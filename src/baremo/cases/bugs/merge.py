@@ -1,0 +1,73 @@
+"""Reporting a bug twice makes one case."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from baremo.cases.identity import derived_id
+from baremo.domain.cases import Case, Critical, Source
+from baremo.domain.text import folded
+
+_TICKET_SEPARATOR = ", "
+_STATED = ("expected", "criteria", "context", "bad_answer", "tool_results")
+
+
+class KnownBugs:
+    """The set's bugs, found by their id or by what they ask."""
+
+    def __init__(self, cases: Iterable[Case]) -> None:
+        self._by_id: dict[str, Case] = {}
+        self._by_input: dict[str, dict[str, Case]] = {}
+        for case in cases:
+            self.put(case)
+
+    def put(self, case: Case) -> None:
+        self._by_id[case.id] = case
+        if case.source is Source.BUG:
+            self._by_input.setdefault(_asked(case), {})[case.id] = case
+
+    def identify(self, report: Case) -> tuple[str, Case | None]:
+        """The id of a masked report's case, and that case if the set has it already."""
+        alike = list(self._by_input.get(_asked(report), {}).values())
+        alike.sort(key=lambda case: report.ticket not in _tickets(case))
+        if same := next((case for case in alike if not _is_another(case, report)), None):
+            return same.id, same
+        case_id = derived_id(_asked(report), "bug")
+        taken = self._by_id.get(case_id)
+        if taken and (taken in alike or _is_another(taken, report)):
+            case_id = derived_id(f"{_asked(report)}\n{report.ticket}\n{report.vars}", "bug")
+        return case_id, self._by_id.get(case_id)
+
+
+def merged(case: Case, report: Case) -> Case:
+    """The case with what it lacked. What it states stays, since a person may have edited it."""
+    tickets = dict.fromkeys([*_tickets(case), *_tickets(report)])
+    is_vague = case.critical in (None, Critical.UNSTATED)
+    return replace(
+        case,
+        critical=report.critical if is_vague and report.critical else case.critical,
+        checks=(*case.checks, *(check for check in report.checks if check not in case.checks)),
+        tags=tuple(dict.fromkeys((*case.tags, *report.tags))),
+        ticket=_TICKET_SEPARATOR.join(tickets) or None,
+        **{name: getattr(case, name) or getattr(report, name) for name in _STATED},
+    )
+
+
+def conflicts(case: Case, report: Case) -> list[str]:
+    """The fields that both state, differently."""
+    stated = ((name, getattr(case, name), getattr(report, name)) for name in _STATED)
+    return [name for name, kept, reported in stated if kept and reported and kept != reported]
+
+
+def _is_another(case: Case, report: Case) -> bool:
+    if case.vars != report.vars:
+        return True
+    other_ticket = bool(case.ticket and report.ticket) and report.ticket not in _tickets(case)
+    return other_ticket and bool({"expected", "criteria"} & set(conflicts(case, report)))
+
+
+def _tickets(case: Case) -> list[str]:
+    return case.ticket.split(_TICKET_SEPARATOR) if case.ticket else []
+
+
+def _asked(case: Case) -> str:
+    return "\n".join(f"{message.role}: {folded(message.content)}" for message in case.messages)

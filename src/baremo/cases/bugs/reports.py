@@ -1,0 +1,146 @@
+"""Bugs as they are reported: in our own fields, or as Jira or GitHub export them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from baremo.cases.bugs.description import SECTIONS, quoted_question, sections_of
+from baremo.cases.cells import from_sheet, texts_of
+from baremo.cases.fields import ALIASES
+from baremo.cases.parse import parse_case
+from baremo.cases.variables import gather_variables
+from baremo.cases.words import critical_in_labels
+from baremo.domain.cases import Case, Source
+from baremo.domain.errors import InputError
+from baremo.tables.encoding import read_text
+from baremo.tables.items import document_rows
+from baremo.tables.read import SHEETS, read_documents, read_rows
+from baremo.tables.rows import Headers, Row, plain_name
+from baremo.tables.values import as_text
+
+_TRACKER_FIELDS = {
+    "summary": ("title", "resumen", "título"),
+    "description": ("body", "descripción"),
+    "key": ("issue key", "clave", "clave de incidencia", "clave de la incidencia"),
+    "number": (),
+    "issue_type": ("work type", "tipo de incidencia", "tipo de actividad"),
+}
+_ALIASES = ALIASES | _TRACKER_FIELDS
+_HEADERS = Headers(_ALIASES)
+_CUSTOM_FIELD = re.compile(r"(?:custom field|campo personalizado) \((.*)\)", re.IGNORECASE)
+_NOT_BUGS = (
+    "story",
+    "task",
+    "epic",
+    "subtask",
+    "historia",
+    "tarea",
+    "epica",
+    "subtarea",
+    "feature",
+)
+_FROM_A_TICKET = ("input", "expected", "bad_answer", "criteria", "critical", "checks")
+_NOTES = (".txt", ".md")
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """`case` is not masked yet. `guessed` says that the ticket did not mark its question."""
+
+    case: Case
+    guessed: bool = False
+
+
+def read_reports(path: Path, where: str) -> tuple[list[Report], int]:
+    """The file's bugs, and how many of its items are something else, such as pull requests."""
+    if path.suffix.lower() in _NOTES:
+        sections = sections_of(read_text(path))
+        if "input" not in sections:
+            raise InputError(
+                f"{where} does not say what was asked.",
+                "Start a line with 'Question:' or 'Pregunta:', and others with 'Expected:' and "
+                "'Actual:'.",
+            )
+        return [Report(bug_case(Row(where, dict(sections))))], 0
+    rows = [row for row in _rows(path, where) if row.cells]
+    if not any(_is_ticket(row) for row in rows):
+        return [Report(_own(row)) for row in rows], 0
+    bugs = [row for row in rows if _is_bug(row)]
+    return [_from_ticket(row) for row in bugs], len(rows) - len(bugs)
+
+
+def bug_case(row: Row) -> Case:
+    """In a bug's report, `answer` is the bad one, and an `id` is its ticket."""
+    cells = {name: value for name, value in row.cells.items() if name not in ("id", "source")}
+    if "id" in row.cells:
+        cells.setdefault("ticket", row.cells["id"])
+    case = parse_case(Row(row.place, cells))
+    if not case.question.strip():
+        raise row.error("the bug's input is empty.", "Give what the user asked.")
+    return replace(case, source=Source.BUG, answer=None, bad_answer=case.bad_answer or case.answer)
+
+
+def _rows(path: Path, where: str) -> Iterator[Row]:
+    if path.suffix.lower() in SHEETS:
+        yield from map(from_sheet, read_rows(path, _ALIASES, where=where))
+        return
+    for place, document in read_documents(path, where):
+        if isinstance(document, dict):
+            lists = (document.get(name) for name in ("items", "issues", "bugs"))
+            document = next((items for items in lists if isinstance(items, list)), document)
+        if isinstance(document, list) and all(isinstance(page, list) for page in document):
+            document = [issue for page in document for issue in page]
+        yield from document_rows(place, document, _HEADERS)
+
+
+def _is_ticket(row: Row) -> bool:
+    has_key = "key" in row.cells or "number" in row.cells
+    return "summary" in row.cells and (has_key or "input" not in row.cells)
+
+
+def _is_bug(row: Row) -> bool:
+    kind = row.cells.get("issue_type", row.cells.get("type", ""))
+    kind = kind.get("name", "") if isinstance(kind, dict) else kind
+    return "pull_request" not in row.cells and plain_name(as_text(kind)) not in _NOT_BUGS
+
+
+def _own(row: Row) -> Case:
+    for name in _TRACKER_FIELDS:
+        value = row.cells.pop(name, None)
+        if value and name in ("key", "number"):
+            row.cells.setdefault("ticket", value)
+    row.cells.pop("source", None)
+    # A bug list's other columns are about who reported it, and no business of the case.
+    for name in gather_variables(row, strict=False):
+        del row.cells["vars"][name]
+    return bug_case(row)
+
+
+def _from_ticket(row: Row) -> Report:
+    description = as_text(row.cells.get("description", ""))
+    cells: dict[str, Any] = dict(sections_of(description))
+    for name, value in row.cells.items():
+        custom = _CUSTOM_FIELD.fullmatch(name)
+        field = SECTIONS.get(plain_name(custom[1] if custom else name), name)
+        if field in _FROM_A_TICKET and value and (custom or name in ALIASES):
+            cells[field] = value
+    number = row.cells.get("number")
+    ticket = row.cells.get("key") or (number and f"#{as_text(number)}")
+    cells["ticket"] = ticket or row.cells.get("ticket") or row.cells.get("id") or ""
+    if kind := critical_in_labels(_labels(row)):
+        cells.setdefault("critical", kind.value)
+    guessed = "input" not in cells
+    if guessed:
+        summary = as_text(row.cells.get("summary", ""))
+        unmarked = summary if sections_of(description) else description.strip() or summary
+        cells["input"] = quoted_question(f"{description}\n{summary}") or unmarked
+    return Report(bug_case(Row(row.place, cells)), guessed)
+
+
+def _labels(row: Row) -> Iterator[str]:
+    for name, value in row.cells.items():
+        if plain_name(name).rstrip("0123456789") in ("labels", "tags", "etiquetas"):
+            for label in value if isinstance(value, list) else [value]:
+                yield from texts_of(label.get("name") if isinstance(label, dict) else label)

@@ -1,0 +1,17 @@
+from baremo.domain.cases import Case
+from baremo.privacy.placeholders import PLACEHOLDER
+from baremo.tables.values import as_text
+
+
+def stray_placeholders(case: Case) -> list[str]:
+    """Those in a reference or a check that stand for a value which the target is never given.
+
+    At a run they are filled with made-up values, which no answer will hold.
+    """
+    wanted = " ".join([*case.expected, *(as_text(check.value) for check in case.checks)])
+    if "[" not in wanted:
+        return []
+    given = [*(m.content for m in case.messages), *case.context]
+    given += [as_text(case.vars), as_text(case.tool_results)]
+    held = dict.fromkeys(match[0] for match in PLACEHOLDER.finditer(wanted))
+    return [placeholder for placeholder in held if not any(placeholder in text for text in given)]

@@ -1,0 +1,1 @@
+"""Candidates for what logs do not give: edges, unanswerable questions and attacks."""

@@ -1,0 +1,79 @@
+"""Cases and candidates, in the terminal and as JSON."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from baremo.cases.document import case_document
+from baremo.cli.output import styled, table
+from baremo.domain.candidates import Candidate
+from baremo.domain.cases import Case
+from baremo.domain.text import counted, one_line
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from baremo.pipeline.cases import Decided
+
+REVIEW_NEXT = (
+    "Next: `baremo cases review`, or in a sheet, `baremo cases export review.xlsx --candidates`."
+)
+
+
+def candidate_document(candidate: Candidate) -> dict[str, Any]:
+    facts = {name: getattr(candidate, name) for name in ("status", "proposed", "traffic", "share")}
+    return case_document(candidate.case) | facts
+
+
+def print_cases(console: "Console", cases: Sequence[Case], waiting: int) -> None:
+    columns = ["id", "source", "critical", "input", "judged by", "unsupported"]
+    width = len(columns) - (not any(case.unsupported for case in cases))
+    rows = [
+        (
+            *(case.id, case.source, case.critical, one_line(case.question, 60), _judged_by(case)),
+            styled(", ".join(case.unsupported), "yellow"),
+        )[:width]
+        for case in cases
+    ]
+    if rows:
+        console.print(table(columns[:width], rows), "")
+    console.print(f"The set has {counted(len(cases), 'case')}.")
+    if waiting:
+        console.print(f"{_waiting(waiting)}: `baremo cases list --candidates`.")
+
+
+def print_candidates(console: "Console", candidates: Sequence[Candidate]) -> None:
+    rows = [
+        (
+            one.case.id,
+            ", ".join(one.case.tags) or one.case.source,
+            None if one.traffic is None else f"{one.traffic:,}",
+            one_line(one.case.question, 70),
+            one_line(one.proposed or "".join(one.case.expected[:1]), 40) or None,
+        )
+        for one in candidates
+    ]
+    if rows:
+        columns = ("candidate", "kind", "stands for", "input", "proposed reference")
+        console.print(table(columns, rows), "")
+
+
+def print_decided(console: "Console", decided: "Decided") -> None:
+    if decided.accepted:
+        files = decided.files
+        where = f", in {files[0]}" + (" and beside it" if len(files) > 1 else "") if files else ""
+        console.print(styled(f"Accepted {counted(len(decided.accepted), 'case')}{where}."))
+    if decided.rejected:
+        console.print(f"Rejected {counted(len(decided.rejected), 'candidate')}.")
+    if not decided.accepted and not decided.rejected:
+        console.print("Nothing changed.")
+    console.print(f"{_waiting(decided.waiting)}.")
+
+
+def _waiting(count: int) -> str:
+    return f"{counted(count, 'candidate waits', 'candidates wait')} for review"
+
+
+def _judged_by(case: Case) -> str | None:
+    checks = case.all_checks and counted(len(case.all_checks), "check")
+    parts = ["expected" if case.expected else "", "criteria" if case.criteria else "", checks]
+    return ", ".join(part for part in parts if part) or None

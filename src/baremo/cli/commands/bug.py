@@ -1,0 +1,101 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from baremo.cli.launch import launch
+from baremo.cli.options import DEFAULTS, Options
+from baremo.cli.output import show, styled
+from baremo.config.project import load_project
+from baremo.domain.errors import ConfigError
+from baremo.domain.text import counted, one_line
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from baremo.pipeline.bug import Bugs
+
+# An answer may well begin with a list's dash.
+Text = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+Checks = Annotated[tuple[str, ...], Parameter(negative="", show_default=False, json_list=False)]
+
+_CHANGES = {
+    "added": "added in {file}",
+    "updated": "already in the set; {file} now has this report's details",
+    "known": "already in the set",
+    "removed": "not added, since its case was deleted or erased",
+}
+
+
+def command(
+    *files: Path,
+    input: Text = None,
+    expected: Text = None,
+    answer: Text = None,
+    ticket: str | None = None,
+    critical: str | None = None,
+    criteria: Text = None,
+    check: Checks = (),
+    options: Options = DEFAULTS,
+) -> None:
+    """Turn escaped bugs into regression cases. Personal data is masked first.
+
+    Parameters
+    ----------
+    files
+        Tables of bugs, or a tracker's export (Jira CSV, GitHub issues JSON). With no file and no
+        --input, the project's inbox folder is read.
+    input
+        What the user asked.
+    expected
+        What the answer should have been.
+    answer
+        The bad answer. The new case is tried on it, and should fail.
+    ticket
+        The bug's id in your tracker.
+    critical
+        personal_data, injection, irreversible_action or true.
+    criteria
+        What a good answer does, for the judge.
+    check
+        A check, such as "not_contains: free shipping". Repeat it for more.
+    """
+    from baremo.pipeline.bug import add_bugs, draft_bug
+
+    described = any((expected, answer, ticket, critical, criteria, check))
+    if (files and input is not None) or (input is None and described):
+        raise ConfigError(
+            "A bug is given either by --input and the flags that go with it, or in files.",
+            "Add --input with what the user asked, and name no file; or name files alone.",
+        )
+    project = load_project(options.project)
+    if input is None:
+        result = launch(add_bugs, project, paths=[str(file.resolve()) for file in files])
+    else:
+        told = {"expected": expected, "answer": answer, "ticket": ticket, "criteria": criteria}
+        draft = draft_bug(project, input=input, critical=critical, checks=check, **told)
+        try:
+            result = launch(add_bugs, project, paths=[str(draft)])
+        finally:
+            draft.unlink(missing_ok=True)
+    show(options, result, lambda console: print_bugs(console, result))
+    if not (result.bugs or files or options.json):
+        print(f"The inbox is the folder '{project.config.bug_inbox}'. For one bug, use --input.")
+
+
+def print_bugs(console: "Console", result: "Bugs") -> None:
+    for bug in result.bugs:
+        ticket = f" ({one_line(bug.ticket, 60)})" if bug.ticket else ""
+        change = _CHANGES[bug.change].format(file=bug.file)
+        console.print(styled(f"{bug.id}{ticket}: {change}."), soft_wrap=True)
+        if bug.proof and bug.proof.fails:
+            line = f"  It fails on the bad answer, as it should: {one_line(bug.proof.why, 200)}"
+            console.print(styled(line, "green"), soft_wrap=True)
+        for warning in bug.warnings:
+            console.print(styled(f"  Warning: {warning}", "yellow"), soft_wrap=True)
+    if len(result.bugs) != 1:
+        console.print(f"Added {counted(result.added, 'bug')}.")
+    if result.not_bugs:
+        console.print(
+            f"Left out {counted(result.not_bugs, 'item')} that the tracker lists as other work."
+        )

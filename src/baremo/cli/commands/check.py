@@ -1,0 +1,43 @@
+from typing import TYPE_CHECKING, Any
+
+from baremo.cli.health_summary import print_checked
+from baremo.cli.launch import launch
+from baremo.cli.options import DEFAULTS, Flag, Options
+from baremo.cli.output import show
+from baremo.config.project import load_project
+from baremo.domain.errors import BaremoError
+from baremo.domain.progress import Watcher, watched_by
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def command(*, live: Flag = False, options: Options = DEFAULTS) -> int:
+    """Validate the config and the cases, and report the set's health.
+
+    It exits 2 if something would stop a run. It needs no key.
+
+    Parameters
+    ----------
+    live
+        Also ask the target once, and show what was read from its reply.
+    """
+    from baremo.cli.live_summary import live_document, print_live
+    from baremo.pipeline.check import check
+    from baremo.pipeline.live import try_target
+
+    project = load_project(options.project)
+    checked = launch(check, project)
+    with watched_by(Watcher()):  # it reads the set again, whose notices were just given
+        trial = launch(try_target, project) if live else None
+    ok = not checked.problems and (trial is None or trial.ok)
+    document: dict[str, Any] = {"ok": ok, **vars(checked), "live": trial and live_document(trial)}
+
+    def render(console: "Console") -> None:
+        print_checked(console, checked)
+        if trial:
+            console.print()
+            print_live(console, trial)
+
+    show(options, document, render)
+    return 0 if ok else BaremoError.exit_code

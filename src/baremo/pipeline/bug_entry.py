@@ -1,0 +1,124 @@
+"""Masked bugs enter the set's files and the store together, under the store's lock."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+
+from baremo.cases.bugs.merge import KnownBugs, conflicts, merged
+from baremo.cases.bugs.reports import Report
+from baremo.cases.load import load_set
+from baremo.cases.placeholders import stray_placeholders
+from baremo.cases.reader import CaseFile, named
+from baremo.cases.references import References
+from baremo.cases.write import file_for, new_file_for, write_cases
+from baremo.config.project import Project
+from baremo.domain.candidates import Candidate, Status
+from baremo.domain.cases import Case
+from baremo.pipeline.bug_proof import Proof
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.records import mask_cases
+from baremo.store.cases import candidates, record
+from baremo.store.erasure import tombstones
+from baremo.store.store import Store
+
+
+class Change(StrEnum):
+    ADDED = "added"
+    UPDATED = "updated"
+    KNOWN = "known"
+    # Its case was deleted or erased, and an old export must not bring it back.
+    REMOVED = "removed"
+
+
+@dataclass(frozen=True)
+class Bug:
+    """`file` is the one written, and `proof` is None where no bad answer was tried."""
+
+    id: str
+    ticket: str | None
+    change: Change
+    file: str | None = None
+    proof: Proof | None = None
+    warnings: tuple[str, ...] = ()
+
+
+def enter(project: Project, reports: Sequence[Report], *, revive: bool) -> list[tuple[Case, Bug]]:
+    """Each bug once, with its case as the set now has it. `revive` adds a removed one again."""
+    if not reports:
+        return []
+    store = Store(project.store_folder)
+    with store.lock():
+        before = {case.id: case for case in load_set(project)}
+        stored = {one.case.id for one in candidates(store)}
+        removed = set() if revive else (stored | tombstones(store).case_ids) - set(before)
+        cases, warnings = _merge(before, reports)
+        entered = []
+        for case in cases:
+            if case.id in removed:
+                entered.append((case, Bug(case.id, case.ticket, Change.REMOVED)))
+            else:
+                entered.append(_write(project, case, before.get(case.id), warnings[case.id]))
+        unrecorded = [
+            case
+            for case, bug in entered
+            if bug.file or (bug.change is Change.KNOWN and case.id not in stored)
+        ]
+        # A case that a person has edited since may hold personal data again.
+        edited = mask_cases(Anonymizer.of(project), [c for c in unrecorded if c.id in before])
+        new = [case for case in unrecorded if case.id not in before]
+        record(store, [Candidate(case, status=Status.ACCEPTED) for case in (*new, *edited)])
+    return entered
+
+
+def _merge(
+    before: dict[str, Case], reports: Sequence[Report]
+) -> tuple[list[Case], dict[str, list[str]]]:
+    known = KnownBugs(before.values())
+    cases: dict[str, Case] = {}
+    warnings: dict[str, list[str]] = {}
+    for report in reports:
+        case_id, same = known.identify(report.case)
+        said = warnings.setdefault(case_id, [])
+        cases[case_id] = merged(same, report.case) if same else replace(report.case, id=case_id)
+        known.put(cases[case_id])
+        if same and (differing := conflicts(same, report.case)):
+            said.append(
+                f"This report differs in {' and '.join(differing)}; the case keeps its own."
+            )
+        if report.guessed and not same:
+            said.append("The ticket does not mark the question, so check the case's input.")
+    return list(cases.values()), warnings
+
+
+def _write(project: Project, case: Case, old: Case | None, said: list[str]) -> tuple[Case, Bug]:
+    if case == old:
+        return case, Bug(case.id, case.ticket, Change.KNOWN, warnings=tuple(said))
+    file = (file_for if old else new_file_for)(project, case.id)
+    if old and not _holds_only(project, file, old):
+        said = [*said, "It is in a file of your own, so add this report's details there."]
+        return old, Bug(old.id, old.ticket, Change.KNOWN, warnings=tuple(said))
+    write_cases(file, [case])
+    change = Change.UPDATED if old else Change.ADDED
+    warnings = (*said, *_weaknesses(project, case))
+    return case, Bug(case.id, case.ticket, change, named(file, project.root), warnings=warnings)
+
+
+def _holds_only(project: Project, file: Path, case: Case) -> bool:
+    if not file.exists():
+        return False
+    placed = CaseFile(file, References(project.root), judged=True).cases()
+    return [one.case for one in placed] == [case]
+
+
+def _weaknesses(project: Project, case: Case) -> Iterator[str]:
+    if not case.all_checks and not project.config.selected_metrics:
+        yield "No rubric, metric or check applies to it, so a run will refuse it: add a check."
+    elif not (case.expected or case.criteria or case.all_checks):
+        yield "Nothing says what a good answer is: give it an expected answer, criteria or a check."
+    if stray := stray_placeholders(case):
+        yield (
+            f"{', '.join(stray)} in its reference or checks is not in its input, so no answer "
+            "will hold it. List a public value in `allow` under [privacy]; for a leak, use "
+            "`critical: personal_data`."
+        )

@@ -1,0 +1,45 @@
+"""The folder that bugs are dropped in. Its files are raw, so they are only ever read."""
+
+import hashlib
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from baremo.cases.files import files_in
+from baremo.config.project import Project
+from baremo.store.store import Store
+from baremo.tables.encoding import read_bytes
+
+_KIND = "inbox"
+_SETTLING_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Inbox:
+    project: Project
+    store: Store
+
+    def files(self) -> list[Path]:
+        """Those that nothing is still writing; the rest wait for the next look."""
+        folder = self.project.path(self.project.config.bug_inbox)
+        changed = {path: _changed_at(path) for path in files_in(folder)} if folder.is_dir() else {}
+        age = time.time() - max(changed.values(), default=0)
+        time.sleep(min(max(_SETTLING_SECONDS - age, 0), _SETTLING_SECONDS))
+        return [path for path, when in changed.items() if when and when == _changed_at(path)]
+
+    def key(self, path: Path) -> str:
+        """Of the content, so a renamed file is the same and a grown one is not."""
+        return self.store.keyed_hash(hashlib.sha256(read_bytes(path)).hexdigest())
+
+    def done(self) -> set[str]:
+        return {commit.key for commit in self.store.commits(_KIND)}
+
+    def mark_done(self, key: str) -> None:
+        self.store.commit(_KIND, {}, key=key)
+
+
+def _changed_at(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
