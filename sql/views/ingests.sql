@@ -9,6 +9,6 @@ COMMENT ON COLUMN ingests.log_key IS 'A keyed hash that stands for the log. Its 
 COMMENT ON COLUMN ingests.formats IS 'The formats of its records.';
 COMMENT ON COLUMN ingests.records IS 'The new lines, rows or items that were read.';
 COMMENT ON COLUMN ingests.malformed IS 'Those skipped as malformed or too long.';
-COMMENT ON COLUMN ingests.unknown IS 'Those skipped because their shape is unknown.';
+COMMENT ON COLUMN ingests.unknown IS 'Those skipped because they hold no question or their shape is unknown.';
 COMMENT ON COLUMN ingests.questions IS 'Every question asked in the new records, kept or not.';
 COMMENT ON COLUMN ingests.kept IS 'How many distinct ones were kept.';

@@ -105,6 +105,11 @@ def test_a_half_written_record_waits(reading, content):
     assert (questions, report.malformed.count, report.unfinished) == (["uno", "dos"], 0, True)
 
 
+def test_a_terminals_codes_are_not_part_of_the_text(reading):
+    questions, report = reading(asked("\x1b[32mHola\x1b[0m\tya\x00", "\x00", " "))
+    assert (questions, report.unknown.lines) == (["Hola\tya"], [2, 3])
+
+
 def test_what_pythons_logger_writes_is_read(reading):
     line = b'{"question": "medio \\ud83d emoji", "cost": NaN}\n'
     assert reading(line * 2)[0] == ["medio ? emoji"] * 2
@@ -130,7 +135,13 @@ def test_a_gzip_bomb_and_an_endless_document_are_refused(reading, monkeypatch):
     [
         *("2026-03-04T12:00:00Z", "2026-03-04 09:00:00-03:00", "2026-03-04 12:00:00,000"),
         *("04/03/2026 12:00", "4-3-26 12:00:00", "3/4/2026 12:00 PM", "04/03/2026 12:00 p. m."),
-        *("Wed, 04 Mar 2026 12:00:00 GMT", 1772625600, "1772625600000", 1772625600 * 10**9),
+        *(
+            "Wed, 04 Mar 2026 12:00:00 GMT",
+            1772625600,
+            "1772625600000",
+            "46085,5",
+            1772625600 * 10**9,
+        ),
     ],
 )
 def test_times(written):
@@ -158,7 +169,7 @@ def test_no_wrong_value_in_any_place_crashes_a_format(reading, shape):
                 lines.append(jsonl(record))
             holder[key] = original
     questions, report = reading(b"".join(lines))
-    assert report.records > len(lines) / 3
+    assert report.records + report.unknown.count + report.malformed.count >= len(lines)
     assert all(isinstance(question, str) and question.strip() for question in questions)
 
 

@@ -64,7 +64,7 @@ def test_pasted_json_stays_the_text_that_it_is(questions, text):
     ("values", "liked"),
     [
         ([1, 0, -1], [True, False, False]),
-        ([5, 1, 3, "2"], [True, False, None, False]),
+        ([5, 1, 3, "2", "NaN"], [True, False, None, False, None]),
         (["thumbs_down", "👍", "Malo", True, "quizás"], [False, True, False, True, None]),
     ],
 )

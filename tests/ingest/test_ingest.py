@@ -41,7 +41,7 @@ def test_nothing_raw_is_written_or_shown(make_project, baremo):
 
     assert result.code == 0
     assert "1 malformed or too long (line 2)" in result.out
-    assert "1 of an unknown shape (line 3)" in result.out
+    assert "1 with no question or of an unknown shape (line 3)" in result.out
     (row,) = stored(project)
     assert (row["text"], row["answer"]) == (
         "Mi RUT es [RUT_1], ¿saldo?",
@@ -168,6 +168,11 @@ def test_an_unknown_shape_shows_its_fields_and_the_mapping_to_write(make_project
     assert counts(project) == {"¿Abren hoy?": 1}
 
 
+def test_a_table_with_unknown_headers_lists_them(make_project, baremo):
+    make_project(files={"a.csv": "folio;lo dicho\n1;¿Abren hoy?\n"})
+    assert "Its fields are: folio, lo dicho." in baremo("ingest", "a.csv").err
+
+
 def test_a_table_with_no_header_is_not_quoted(make_project, baremo):
     make_project(files={"a.csv": f"eusebio,{RUT},dónde está mi pedido\notra,1,fila\n"})
     refusal = baremo("ingest", "a.csv")
@@ -181,7 +186,7 @@ def test_a_stray_file_in_a_folder_stops_nothing_but_a_named_one_does(make_projec
     assert "No such file" in baremo("ingest", "logs/b.jsonl").err
     assert "No log file" in baremo("ingest", "logs/*.csv").err
     assert counts(project) == {}
-    assert "notas.json has no known log format" in baremo("ingest", "logs").out
+    assert "notas.json has no question in a known log format" in baremo("ingest", "logs").out
     assert counts(project) == {"uno": 1}
 
 

@@ -33,6 +33,9 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Format:
+    """`recognises` is asked only about a record that has one of the top-level `keys`."""
+
     name: str
+    keys: tuple[str, ...]
     recognises: Callable[[Record], bool]
     calls: Callable[[Record], Iterable[Call]]

@@ -1,6 +1,5 @@
 """The last step that sees raw text: what is kept of a log becomes masked rows."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,6 +9,7 @@ import polars as pl
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.progress import progress
 from baremo.ingest.calls import Call
+from baremo.ingest.formats.flat import looks_like_a_name
 from baremo.ingest.tally import Choice, Tally, sameness
 from baremo.privacy.anonymizer import Anonymizer
 
@@ -17,8 +17,6 @@ _DAY = 86_400
 _MASKED_AT_ONCE = 128
 _FIELDS_SHOWN = 25
 _FEEDBACK = {True: "liked", False: "disliked", None: None}
-# A table with no header offers its first row as names, so only what looks like one is shown.
-_LIKE_A_NAME = re.compile(r"(?!.*\d{4})[@$]?[\w.-]{1,80}( [\w.-]{1,20}){0,3}")
 _EXAMPLES = {
     "key": pl.Int64,
     "user": pl.Binary,
@@ -94,5 +92,5 @@ def _example(call: Call, masked: list[str]) -> dict[str, Any]:
 
 
 def masked_fields(names: Iterable[str], anonymizer: Anonymizer) -> list[str]:
-    shown = [name for name in names if _LIKE_A_NAME.fullmatch(name)][:_FIELDS_SHOWN]
+    shown = [name for name in names if looks_like_a_name(name)][:_FIELDS_SHOWN]
     return anonymizer.mask_together(shown) if shown else []

@@ -45,7 +45,7 @@ class Ratings:
     def _by_number(self, number: float) -> bool | None:
         self._stars = self._stars or number > 1
         middle = 3 if self._stars else 0.5
-        return None if number == middle else number > middle
+        return True if number > middle else False if number < middle else None
 
 
 def named_rating(scores: Iterable[tuple[Any, Any, Any]]) -> tuple[bool | None, Any]:

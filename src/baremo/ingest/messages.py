@@ -3,9 +3,11 @@
 Every tracing format passes on whatever its model call held, so they all read it through here.
 """
 
+from functools import lru_cache
 from typing import Any
 
 from baremo.domain.cases import Message
+from baremo.domain.text import folded
 from baremo.ingest.calls import Call, Record
 from baremo.ingest.limits import WRAPPINGS
 from baremo.ingest.values import as_record, as_text, decoded, first
@@ -16,13 +18,16 @@ _ROLES = {
     **dict.fromkeys(("bot", "chatbot", "asistente", "function_call"), "assistant"),
     **dict.fromkeys(("tool", "toolmessage", "function", "function_call_output"), "tool"),
 }
+_SPEAKERS = ("user", "assistant")
 _TEXT_PARTS = (None, "text", "input_text", "output_text")
 _TOOL_CALLS = ("tool_use", "tool_call", "function_call")
 _TOOL_RESULTS = ("tool_result", "tool_call_response")
-_CONVERSATIONS = ("messages", "contents", "input")
-_QUESTIONS = ("question", "query", "input", "user_input", "message", "prompt", "inputText", "text")
+_HOLDERS = (
+    *("messages", "contents", "input", "prompts", "question", "query", "user_input", "message"),
+    *("prompt", "inputText", "text", "kwargs", "args"),
+)
 _ANSWERS = (
-    *("choices", "candidates", "generations", "results", "messages", "message", "output"),
+    *("candidates", "generations", "results", "messages", "message", "output"),
     *("answer", "response", "result", "body", "completion", "generation", "outputText", "text"),
 )
 
@@ -30,19 +35,18 @@ _ANSWERS = (
 def exchange(request: Any, response: Any = None) -> Call:
     """The last thing that the user said in a request, what came before it, and the answer."""
     turns = _turns(request)
-    asked = next((n for n in range(len(turns) - 1, -1, -1) if _asks(turns[n])), None)
     answer = answer_in(response)
-    if asked is None:
+    later: list[tuple[str, str | None]] = []
+    while turns and not (turns[-1][0] == "user" and turns[-1][1]):
+        later.append(turns.pop())
+    if not turns:
         return Call(answer=answer)
-    later = turns[asked + 1 :]
-    if response is None and later and later[-1][0] == "assistant":
-        answer = later[-1][1]
-    return Call(
-        question=turns[asked][1],
-        history=_spoken(turns[:asked]) if asked else (),
-        answer=answer,
-        continues=response is not None and any(role == "tool" for role, _ in later),
-    )
+    call = Call(turns.pop()[1], _spoken(turns), answer)
+    if later and response is None:
+        call.answer = later[0][1] if later[0][0] == "assistant" else None
+    elif later:
+        call.continues = any(role == "tool" for role, _ in later)
+    return call
 
 
 def history_in(messages: Any) -> tuple[Message, ...]:
@@ -61,8 +65,8 @@ def answer_in(response: Any, depth: int = 0) -> str | None:
         return _answer_in_list(response, depth)
     if not isinstance(response, dict):
         return None
-    if choices := response.get("choices"):
-        return answer_in(choices[0], depth + 1) if isinstance(choices, list) else None
+    if (choices := response.get("choices")) and isinstance(choices, list):
+        return answer_in(as_record(choices[0]).get("message") or choices[0], depth + 1)
     if "content" in response or "parts" in response or "kwargs" in response:
         return _final_text(response, depth)
     names = (name for name in _ANSWERS if response.get(name))
@@ -92,13 +96,16 @@ def _delta(chunk: Record) -> str:
 
 
 def _final_text(message: Record, depth: int) -> str | None:
-    body = as_record(message.get("kwargs")) or message
+    body = as_record(message["kwargs"]) if "kwargs" in message else message
     content = first(body, "content", "parts")
     if isinstance(content, dict) and "parts" in content:
         return answer_in(content, depth + 1)
     role, text = _turn(message)
-    calls_tool = body.get("tool_calls") or _has_part(content, _TOOL_CALLS, "toolUse")
-    return None if calls_tool or role in ("user", "tool") else text or as_text(body.get("refusal"))
+    if role in ("user", "tool") or body.get("tool_calls"):
+        return None
+    if content is not text and _has_part(content, _TOOL_CALLS, "toolUse"):
+        return None
+    return text or as_text(body.get("refusal"))
 
 
 def _turns(request: Any, depth: int = 0) -> list[tuple[str, str | None]]:
@@ -122,21 +129,23 @@ def _is_batch(item: Any) -> bool:
 def _turns_in_record(request: Record, depth: int) -> list[tuple[str, str | None]]:
     if "role" in request:
         return [_turn(request)]
-    held = first(request, *_CONVERSATIONS, "prompts", *_QUESTIONS, "kwargs", "args")
+    held = first(request, *_HOLDERS)
     if held is None and len(request) == 1:
         (held,) = request.values()
     turns = _turns(held, depth + 1)
-    return turns if any(role for role, _ in turns) else [("user", as_text(held))]
+    if isinstance(held, str) and not any(role for role, _ in turns):
+        return [("user", as_text(held))]
+    return turns
 
 
 def _turn(message: Any) -> tuple[str, str | None]:
-    if isinstance(message, list) and len(message) == 2:
-        message = {"role": message[0], "content": message[1]}
-    message = as_record(message)
+    if not isinstance(message, dict):
+        pair = isinstance(message, list) and len(message) == 2
+        message = {"role": message[0], "content": message[1]} if pair else as_record(message)
     role = message.get("role")
     if role is None:
         message, role = _unwrapped(message)
-    role = _ROLES.get(role.lower(), "") if isinstance(role, str) else ""
+    role = _role(role) if isinstance(role, str) else ""
     content = message.get("content")
     if isinstance(content, str) and not content.startswith("[{"):
         return role, as_text(content)
@@ -145,6 +154,11 @@ def _turn(message: Any) -> tuple[str, str | None]:
     if text is None and _has_part(content, _TOOL_RESULTS, "toolResult", "functionResponse"):
         role = "tool"
     return role, text
+
+
+@lru_cache(maxsize=64)
+def _role(written: str) -> str:
+    return _ROLES.get(folded(written).strip("."), "")
 
 
 def _unwrapped(message: Record) -> tuple[Record, Any]:
@@ -188,12 +202,6 @@ def _has_part(content: Any, kinds: tuple[str, ...], *keys: str) -> bool:
     )
 
 
-def _asks(turn: tuple[str, str | None]) -> bool:
-    return turn[0] == "user" and turn[1] is not None
-
-
 def _spoken(turns: list[tuple[str, str | None]]) -> tuple[Message, ...]:
     """System prompts and tool traffic belong to the target, not to a case."""
-    return tuple(
-        Message(role, text) for role, text in turns if text and role in ("user", "assistant")
-    )
+    return tuple([Message(role, text) for role, text in turns if text and role in _SPEAKERS])

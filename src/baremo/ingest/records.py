@@ -77,7 +77,8 @@ class Records:
             self.reading.already_read += 1
             return ()
         record = _parsed(content)
-        if found := isinstance(record, dict) and self._reader.read(record):
+        found = self._reader.read(record) if isinstance(record, dict) else None
+        if found and not _lacks_question(found[1]):
             self.reading.records += 1
             self.digests.append(digest)
             if found[0] not in self.reading.formats:
@@ -93,6 +94,11 @@ class Records:
         else:
             self.reading.malformed.add(number)
         return ()
+
+
+def _lacks_question(calls: list[Call]) -> bool:
+    """A part of a trace or of a batch may leave the question to another record."""
+    return len(calls) == 1 and not (calls[0].question or calls[0].trace or calls[0].batch_id)
 
 
 def head_of(

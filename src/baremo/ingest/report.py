@@ -86,9 +86,9 @@ def _all_malformed(name: str, malformed: Skipped) -> InputError:
 
 def _unknown_shape(name: str, fields: list[str], mapped: str | None) -> InputError:
     seen = f"Its fields are: {', '.join(fields)}." if fields else "It has no header or field names."
-    lacks = f" and no field '{mapped}'" if mapped else ""
+    where = f"under '{mapped}' or " if mapped else ""
     return InputError(
-        f"{name} has no known log format{lacks}. {seen}",
+        f"{name} has no question {where}in a known log format. {seen}",
         "Say in baremo.toml which field holds what (only the question is needed):\n\n"
         "[ingest.fields]\n"
         'question = "FIELD"   # a column, or a dotted path such as payload.text\n'

@@ -15,7 +15,7 @@ from baremo.config.ingest import IngestConfig
 from baremo.domain.errors import InputError
 from baremo.ingest import limits, streams
 from baremo.ingest.calls import Entry
-from baremo.ingest.formats.flat import USUAL_NAMES, usual_fields
+from baremo.ingest.formats.flat import USUAL_NAMES, looks_like_a_name, usual_fields
 from baremo.ingest.sources import Source, Unreadable
 from baremo.tables.grid import HEADER_WITHIN
 from baremo.tables.read import read_rows
@@ -53,17 +53,28 @@ def _top(texts: Iterator[str | None]) -> tuple[list[str | None], Iterator[str | 
 def _header(top: list[str | None], config: IngestConfig) -> tuple[str, int, list[str]]:
     """The separator and the row, under any titles, that show the most names that we know."""
     mapped = set(config.fields.model_dump(exclude_none=True).values())
-    best: tuple[tuple[int, int], str, int, list[str]] = ((-1, 0), ",", 0, [])
-    for number, line in enumerate(top, 1):
-        if not line or line.isspace() or _EXCEL_HINT.match(line):
-            continue
-        for separator in _SEPARATORS:
-            cells = _cells([line], separator) or []
-            known = len(usual_fields(tuple(cells))) + len(mapped.intersection(cells))
-            rank = (known, len(cells) if number == best[2] or known else 0)
-            if rank > best[0] or (not known and number == best[2] and len(cells) > len(best[3])):
-                best = (rank, separator, number, cells)
-    _, separator, number, header = best
+    readings = [
+        (separator, number, _cells([line], separator) or [])
+        for number, line in enumerate(top, 1)
+        if line and not line.isspace() and not _EXCEL_HINT.match(line)
+        for separator in _SEPARATORS
+    ]
+
+    def known(cells: list[str]) -> int:
+        return len(usual_fields(tuple(cells))) + 2 * len(mapped.intersection(cells))
+
+    if not any(known(cells) for _, _, cells in readings):
+        readings = readings[: len(_SEPARATORS)]
+    separator, number, header = max(
+        readings, key=lambda each: (known(each[2]), len(each[2])), default=(",", 0, [])
+    )
+    if readings and not known(header) and not all(map(looks_like_a_name, filter(None, header))):
+        # Its first row may be data, which must not be shown as the fields' names.
+        raise Unreadable(
+            "is not JSON, and no header in it is known.",
+            "Give the questions' column the header `question`, or write its header in "
+            'baremo.toml:\n\n[ingest.fields]\nquestion = "HEADER"',
+        )
     return ("\0" if len(header) == 1 else separator), number, header
 
 

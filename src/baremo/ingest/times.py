@@ -1,10 +1,14 @@
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 _EARLIEST = datetime(2000, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
+_DAYS_TO_1970 = 25_569
+_MOST_DAYS = 100_000
+# Eight digits are a date: 20260131.
+_NUMBER = re.compile(r"(\d{5}|\d{9,})([.,]\d+)?")
 _WRITTEN = re.compile(
     r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})"
     r"(?:,?[ T]\s*(\d{1,2}):(\d\d)(?::(\d\d))?\s*(?:([ap])\.?\s?m)?)?",
@@ -15,24 +19,27 @@ _WRITTEN = re.compile(
 def moment(value: Any) -> float | None:
     """Seconds since 1970. A time with no zone is UTC; one that cannot be read is None."""
     try:
-        if isinstance(value, date):
-            value = value.isoformat()
-        seconds = _from_text(value.strip()) if isinstance(value, str) else _from_number(value)
+        if isinstance(value, str):
+            seconds = _from_text(value.strip())
+        else:
+            seconds = _from_number(value) if isinstance(value, (int, float)) else 0
     except (ValueError, OverflowError):
         return None
-    return seconds if seconds is not None and _EARLIEST <= seconds < _LATEST else None
+    return seconds if _EARLIEST <= seconds < _LATEST else None
 
 
-def _from_number(value: Any) -> float | None:
-    if not isinstance(value, int | float):
-        return None
-    scaled = (value / unit for unit in (1, 1e3, 1e6, 1e9))
-    return next((seconds for seconds in scaled if seconds < _LATEST), None)
+def _from_number(number: float) -> float:
+    """A spreadsheet's days, or seconds, milliseconds, microseconds or nanoseconds."""
+    if number < _MOST_DAYS:
+        return round((number - _DAYS_TO_1970) * 86_400)
+    while _LATEST <= number < 1e20:
+        number /= 1000
+    return number
 
 
-def _from_text(text: str) -> float | None:
-    if len(text) > len("20260131") and text.replace(".", "", 1).isdigit():
-        return _from_number(float(text))
+def _from_text(text: str) -> float:
+    if _NUMBER.fullmatch(text):
+        return _from_number(float(text.replace(",", ".")))
     try:
         when = datetime.fromisoformat(text.removesuffix(" UTC"))
     except ValueError:

@@ -1,6 +1,7 @@
 """Loose reading of JSON values: a field of the wrong type is a field that is not there."""
 
 import json
+import re
 from typing import Any
 
 import orjson
@@ -9,6 +10,7 @@ from baremo.ingest.calls import Record
 from baremo.ingest.limits import WRAPPINGS
 
 _DEEPEST = 1024
+_CONTROL_CODES = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")
 
 
 def parse_json(content: bytes | str) -> Any:
@@ -27,6 +29,8 @@ def parse_json(content: bytes | str) -> Any:
 
 def decoded(value: Any) -> Any:
     """The object or list that a string holds, however often it was encoded; else the value."""
+    if not isinstance(value, str):
+        return value
     inner = value
     for _ in range(WRAPPINGS):
         if not isinstance(inner, str):
@@ -63,7 +67,12 @@ def as_records(value: Any) -> list[Record]:
 
 
 def as_text(value: Any) -> str | None:
-    return value if isinstance(value, str) and value and not value.isspace() else None
+    """The text without a terminal's colours and control codes; None if that leaves nothing."""
+    if not isinstance(value, str):
+        return None
+    if not value.isprintable():
+        value = _CONTROL_CODES.sub("", value)
+    return value if value and not value.isspace() else None
 
 
 def as_id(value: Any) -> str | None:
@@ -76,7 +85,7 @@ def as_id(value: Any) -> str | None:
 
 def first(record: Record, *names: str) -> Any:
     for name in names:
-        if (value := record.get(name)) is not None and value != "":
+        if name in record and (value := record[name]) is not None and value != "":
             return value
     return None
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from baremo.config.project import Project
 from baremo.domain.cases import Case
+from baremo.domain.health import Coverage
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.sampling.coverage import Coverage, coverage_of
+from baremo.sampling.coverage import coverage_of
 from baremo.sampling.picks import Question
 from baremo.store.questions import ingest_commits, traffic
 from baremo.store.store import Store

@@ -1,33 +1,15 @@
 """How much of the traffic has a case near it, and what the rest asks about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from baremo.domain.health import Coverage, Topic
 from baremo.sampling.noise import is_noise
 from baremo.sampling.picks import Question
 from baremo.sampling.similarity import NEAR, likeness
 
 _TOPICS = 5
-
-
-@dataclass(frozen=True, slots=True)
-class Topic:
-    """Uncovered questions that are near one another, named by a masked `example`."""
-
-    example: str
-    traffic: int
-    share: float
-
-
-@dataclass(frozen=True, slots=True)
-class Coverage:
-    """`share` of the `traffic` has a case near it. Greetings and noise are left out of both."""
-
-    share: float
-    traffic: int
-    uncovered: tuple[Topic, ...]
 
 
 def coverage_of(questions: Sequence[Question], cases: Sequence[str]) -> Coverage | None:

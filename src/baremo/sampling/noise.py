@@ -15,7 +15,8 @@ _COURTESIES = (
 _SMALL_TALK = (
     r"alo|(que|q) (tal|onda|hay)|como (esta[sni]?|(te |le |les )?va[si]?|andas?)( usted| hoy)?",
     r"hay alguien( ahi)?|estas? ahi|a todos|(todo |muy |esta )?bien( y (tu|usted))?|muy amable",
-    r"cha[ou]|adios|hasta (luego|pronto|manana)|nos vemos|de nada|igualmente|eso (es|era|seria) todo",
+    r"cha[ou]|adios|hasta (luego|pronto|manana)|nos vemos|de nada|igualmente",
+    r"eso (es|era|seria) todo",
     r"(que (tengas?|estes?) )(bien|(un )?buen dia)|por (todo|(la|tu|su) (ayuda|respuesta|info\w*))",
     r"si|no|ya|ok(ay|ey|a|i)?|vale|dale|listo|bueno|claro|perfecto|genial|super|excelente|bacan",
     r"entiendo|entendido|de acuerdo|po|nada( mas)?|soy|me llamo|mi nombre es|amig[oa]|bot|mundo",

@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 from baremo.sampling.noise import is_noise
 from baremo.sampling.similarity import NEAR, Matrix, Wordings, likeness
 
-# At this likeness a pick stands wholly for a question; below it, by the cube of the ratio.
-_WHOLLY = 0.35
 _OWN_TRAFFIC_POWER = 0.3
 _DISTANCE_POWER = 4
 _DISLIKED_BONUS = 2
@@ -91,7 +89,8 @@ def _greedy(
 
 
 def _cover(alike: Matrix) -> Matrix:
-    ratio: Matrix = np.minimum(alike / np.float32(_WHOLLY), 1)
+    """A pick stands wholly for a near question, and soon for very little of one that is not."""
+    ratio: Matrix = np.minimum(alike / np.float32(NEAR), 1)
     return ratio * ratio * ratio
 
 

@@ -10,8 +10,8 @@ from baremo.sampling.noise import gist
 
 Matrix = NDArray[np.float32]
 
-# At this likeness two questions are mostly about the same thing.
-NEAR = 0.3
+# At this likeness two questions share their main words.
+NEAR = 0.35
 _DUPLICATE = 0.85
 _ROWS_AT_ONCE = 500
 # A template's question is at its start or its end, around the passages.

@@ -45,6 +45,8 @@ def print_ingest(console: "Console", result: "IngestResult") -> None:
         console.print(f"Left out {counted(result.erased, 'question')}: `baremo forget` names them.")
     if not result.questions:
         console.print("No new questions.")
+        if any(log.records and not log.already_read for log in result.logs):
+            console.print("If you expected some, check that the logs record the messages' content.")
         return
     console.print(
         f"Read {counted(result.questions, 'new question')} and kept "
@@ -66,7 +68,9 @@ def _warnings(log: "LogReport") -> list[str]:
         warnings.append(f"skipped {log.malformed:,} malformed or too long ({where}).")
     if log.unknown:
         where = line_numbers(log.unknown, log.unknown_lines)
-        warnings.append(f"skipped {log.unknown:,} of an unknown shape ({where}).")
+        warnings.append(
+            f"skipped {log.unknown:,} with no question or of an unknown shape ({where})."
+        )
     if log.unfinished:
         warnings.append("its last record is half written, and waits for the next ingest.")
     return [f"{log.name}: {warning}" for warning in warnings]

@@ -1,7 +1,8 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from baremo.cli.case_tables import REVIEW_NEXT, candidate_document
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Flag, Options
 from baremo.cli.output import show, table
@@ -32,18 +33,9 @@ def command(
     from baremo.pipeline.sample import sample
 
     result = launch(sample, load_project(options.project), n=n, accept=accept)
-    show(options, _document(result), lambda console: print_sample(console, result))
-
-
-def _document(result: "SampleResult") -> dict[str, Any]:
-    from baremo.cases.document import case_document
-
-    candidates = [
-        case_document(one.case)
-        | {name: getattr(one, name) for name in ("status", "proposed", "traffic", "share")}
-        for one in result.candidates
-    ]
-    return {"questions": result.questions, "candidates": candidates}
+    candidates = [candidate_document(candidate) for candidate in result.candidates]
+    document = {"questions": result.questions, "candidates": candidates}
+    show(options, document, lambda console: print_sample(console, result))
 
 
 def print_sample(console: "Console", result: "SampleResult") -> None:
@@ -65,4 +57,4 @@ def print_sample(console: "Console", result: "SampleResult") -> None:
     if result.accepted:
         console.print(f"{picked}, and added them to the set.")
     else:
-        console.print(f"{picked}.\nNext: `baremo cases accept` or `baremo cases reject`, by id.")
+        console.print(f"{picked}.\n{REVIEW_NEXT}")

@@ -8,7 +8,7 @@ _BODIES = ("body", "params", "response", "result", "error")
 
 
 def _recognises(record: Record) -> bool:
-    return "custom_id" in record and any(isinstance(record.get(name), dict) for name in _BODIES)
+    return any(isinstance(record.get(name), dict) for name in _BODIES)
 
 
 def _calls(record: Record) -> list[Call]:
@@ -21,4 +21,4 @@ def _calls(record: Record) -> list[Call]:
     return [call]
 
 
-FORMAT = Format("batch", _recognises, _calls)
+FORMAT = Format("batch", ("custom_id",), _recognises, _calls)

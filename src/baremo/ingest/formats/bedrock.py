@@ -15,4 +15,6 @@ def _calls(record: Record) -> list[Call]:
     return [call]
 
 
-FORMAT = Format("bedrock", lambda record: record.get("schemaType") == "ModelInvocationLog", _calls)
+FORMAT = Format(
+    "bedrock", ("schemaType",), lambda record: record["schemaType"] == "ModelInvocationLog", _calls
+)

@@ -22,7 +22,7 @@ def read_pair(request: Record, response: object) -> Call:
 
 def _request(record: Record) -> Record:
     request = as_record(first(record, *_REQUESTS))
-    return (as_record(request.get("body")) or request) if request else record
+    return as_record(request["body"]) if "body" in request else request or record
 
 
 def _recognises(record: Record) -> bool:
@@ -36,4 +36,4 @@ def _calls(record: Record) -> list[Call]:
     return [read_pair(_request(record), first(record, *_RESPONSES, "output", "completion"))]
 
 
-FORMAT = Format("chat", _recognises, _calls)
+FORMAT = Format("chat", (*_REQUESTS, "messages", "contents", "model"), _recognises, _calls)

@@ -40,6 +40,7 @@ USUAL_NAMES = {
     "comment": ("feedback comment", "feedback text", "comment", "comentario"),
 }
 _BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_LIKE_A_NAME = re.compile(r"(?!.*\d{4})(?=.*[^\W\d])[@$]?[\w.-]{1,80}( [\w.-]{1,20}){0,2}")
 _LINKING_WORDS = ("de", "del", "y")
 _NOT_THE_USER = ("assistant", "asistente", "bot", "ai", "system", "tool", "agent", "agente")
 
@@ -99,6 +100,11 @@ def _question(value: Any) -> Call:
     call = exchange(value) if isinstance(value, str | dict | list) else Call()
     call.question = call.question or as_id(value)
     return call
+
+
+def looks_like_a_name(text: str) -> bool:
+    """Whether it may be shown as a field's name: data can stand where names should."""
+    return _LIKE_A_NAME.fullmatch(text) is not None
 
 
 @lru_cache(maxsize=256)

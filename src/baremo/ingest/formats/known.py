@@ -1,9 +1,9 @@
 """Which format a record is in. Each is judged alone, so a log may mix them."""
 
-from collections.abc import Iterable
+from functools import lru_cache
 
 from baremo.config.ingest import IngestConfig
-from baremo.ingest.calls import Call, Record
+from baremo.ingest.calls import Call, Format, Record
 from baremo.ingest.formats import batch, bedrock, chat, langfuse, langsmith, litellm, spans
 from baremo.ingest.formats.flat import Fields
 from baremo.ingest.values import as_record, first
@@ -29,7 +29,7 @@ class Reader:
     def __init__(self, config: IngestConfig) -> None:
         self._fields = Fields(config)
 
-    def read(self, record: Record) -> tuple[str, Iterable[Call]] | None:
+    def read(self, record: Record) -> tuple[str, list[Call]] | None:
         """The name of the record's format and its calls; None if its shape is unknown."""
         if self._fields.maps(record):
             return "mapped", self._fields.calls(record)
@@ -39,8 +39,8 @@ class Reader:
             return self._by_format(carried) or self._by_names(record) or self._by_names(carried)
         return self._by_names(record)
 
-    def _by_format(self, record: Record) -> tuple[str, Iterable[Call]] | None:
-        for known in FORMATS:
+    def _by_format(self, record: Record) -> tuple[str, list[Call]] | None:
+        for known in _possible_formats(tuple(record)):
             if known.recognises(record):
                 calls = list(known.calls(record))
                 if known is chat.FORMAT:
@@ -48,5 +48,10 @@ class Reader:
                 return known.name, calls
         return None
 
-    def _by_names(self, record: Record) -> tuple[str, Iterable[Call]] | None:
+    def _by_names(self, record: Record) -> tuple[str, list[Call]] | None:
         return ("flat", self._fields.calls(record)) if self._fields.recognises(record) else None
+
+
+@lru_cache(maxsize=256)
+def _possible_formats(keys: tuple[str, ...]) -> list[Format]:
+    return [known for known in FORMATS if any(key in keys for key in known.keys)]

@@ -58,4 +58,4 @@ def _exchange(record: Record) -> Call:
     return call
 
 
-FORMAT = Format("langfuse", _recognises, _calls)
+FORMAT = Format("langfuse", ("trace", "input", "traceId", "trace_id"), _recognises, _calls)

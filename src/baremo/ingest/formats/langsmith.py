@@ -41,4 +41,4 @@ def _run(run: Record) -> Call:
     return call
 
 
-FORMAT = Format("langsmith", _recognises, _calls)
+FORMAT = Format("langsmith", ("run_type", "dotted_order", "post", "patch"), _recognises, _calls)

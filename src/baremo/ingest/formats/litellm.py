@@ -19,4 +19,4 @@ def _calls(record: Record) -> list[Call]:
     return [] if call.question == _REDACTED else [call]
 
 
-FORMAT = Format("litellm", lambda record: "call_type" in record and "startTime" in record, _calls)
+FORMAT = Format("litellm", ("call_type",), lambda record: "startTime" in record, _calls)

@@ -44,5 +44,7 @@ def _span_calls(span: Record) -> Iterator[Call]:
         yield call
 
 
-OTLP = Format("otlp", lambda record: isinstance(first(record, *_RESOURCES), list), _otlp_calls)
-SPANS = Format("spans", _is_span, _span_calls)
+OTLP = Format(
+    "otlp", _RESOURCES, lambda record: isinstance(first(record, *_RESOURCES), list), _otlp_calls
+)
+SPANS = Format("spans", ("attributes", "span_kind", "context.span_id"), _is_span, _span_calls)
