@@ -1,5 +1,6 @@
 """Each example marks what must be masked as «KIND:value». All the rest must stay."""
 
+import random
 import re
 
 import pytest
@@ -96,6 +97,7 @@ it is «EMAIL:asoto at gmail.com»
 «PHONE:(2) 2345 6789»
 «PHONE:(32) 212 3456»
 fono «PHONE:87654321»
+llamenme al «PHONE:950635066» despues de las 10:00
 llamenme al «PHONE:8765 4321» porfa
 mi numero es «PHONE:87654321»
 wsp«PHONE:987654321»
@@ -187,6 +189,7 @@ https://x.cl/?next=%2Fp%3Fe%3D«EMAIL:ana%2540ejemplo.cl»
 {"a": "{\"correo\": \"«EMAIL:ana\\u0040ejemplo.cl»\"}"}
 hola\n«EMAIL:ana@ejemplo.cl»\n«RUT:12.345.678\u002d5»
 «EMAIL:ana&#64;ejemplo.cl» «EMAIL:ana&amp;#x40;ejemplo.cl»
+**RUT:** «RUT:12345678», **«RUT:12.345.678**-5», «EMAIL:ana\_soto@ejemplo.cl»
 😀 «RUT:１２．３４５．６７８－５» «RUT:12.345.678–5»
 «EMAIL:ana＠ejemplo.cl» ﬁn «PHONE:٩٨٧٦٥٤٣٢١»
 """.strip().splitlines()
@@ -277,6 +280,17 @@ def test_capitals_make_no_difference(anonymizer, recase):
         if not any(part in example for part in cased):
             text = recase(MARK.sub(r"\2", example))
             assert marked(anonymizer, text).lower() == recase(example).lower()
+
+
+@pytest.mark.parametrize("joint", [", ", ". ", "\n", " y "], ids=ascii)
+def test_what_comes_before_or_after_hides_nothing(anonymizer, joint):
+    neighbours = random.Random(joint)
+    for example in PERSONAL:
+        other = neighbours.choice(PERSONAL + HARMLESS)
+        for pair in (example + joint + other, other + joint + example):
+            text = MARK.sub(r"\2", pair)
+            masked = anonymizer.mask_identifiers(text)
+            assert not [v for _, v in MARK.findall(pair) if text.count(v) == 1 and v in masked]
 
 
 def test_masking_twice_changes_nothing(anonymizer):

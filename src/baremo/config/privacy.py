@@ -49,7 +49,7 @@ class PrivacyConfig(Section):
 
 def linear_pattern(pattern: str) -> Any:
     """A user's pattern, compiled by an engine that cannot backtrack."""
-    import re2  # type: ignore[import-untyped]
+    import re2
 
     options = re2.Options()
     options.log_errors = False

@@ -121,7 +121,7 @@ def _place(document: Any, field: str) -> tuple[Any, Any]:
     first, dot, rest = field.partition(".")
     if not isinstance(document, dict | list):
         raise LookupError
-    key = int(first) if isinstance(document, list) else first
+    key: Any = int(first) if isinstance(document, list) else first
     return _place(document[key], rest) if dot else (document, key)
 
 

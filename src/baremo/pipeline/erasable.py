@@ -1,16 +1,18 @@
-"""The project's files that erasure may change: those that baremo wrote. The user's are only named."""
+"""The project's files that erasure changes: those that baremo wrote. Others are only named."""
 
-from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from baremo.calibration.kept import FILE as LABELS_FILE
 from baremo.calibration.kept import read_kept, write_kept
-from baremo.cases.load import files_by_case
-from baremo.cases.reader import named
+from baremo.cases.files import case_files
+from baremo.cases.load import load_set
+from baremo.cases.reader import CaseFile, named
+from baremo.cases.references import References
 from baremo.cases.write import file_for
 from baremo.config.project import Project
+from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError, InputError
 from baremo.store.erasure import Tombstones
 
@@ -18,10 +20,9 @@ from baremo.store.erasure import Tombstones
 class Erasable:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._files = files_by_case(project)
-        self._cases_in = Counter(self._files.values())
+        self._cases = {case.id: case for case in load_set(project)}
         self._labels = read_kept(project)
-        self.case_ids = frozenset(self._files)
+        self.case_ids = frozenset(self._cases)
         self.labelled_ids = frozenset(label.item.case.id for label in self._labels)
 
     def label_keys(self, tombstone: Tombstones, inputs: Collection[str]) -> set[str]:
@@ -39,7 +40,7 @@ class Erasable:
 
     def cases_reached(self, tombstone: Tombstones) -> dict[str, Path]:
         in_set = sorted(tombstone.case_ids & self.case_ids)
-        return {case_id: self._files[case_id] for case_id in in_set if self._has_own_file(case_id)}
+        return {case_id: path for case_id in in_set if (path := self._own_file(case_id))}
 
     def changed(self, tombstone: Tombstones) -> tuple[str, ...]:
         deleted = [self._named(path) for path in self.cases_reached(tombstone).values()]
@@ -48,7 +49,7 @@ class Erasable:
     def out_of_reach(self, tombstone: Tombstones) -> list[str]:
         left = (tombstone.case_ids & self.case_ids) - self.cases_reached(tombstone).keys()
         return [
-            f"the case {case_id} in {self._named(self._files[case_id])}: delete it there, "
+            f"the case {case_id} in {self._where(self._cases[case_id])}: delete it there, "
             "or the next run stores it again"
             for case_id in sorted(left)
         ]
@@ -66,12 +67,29 @@ class Erasable:
             kept = [label for label in self._labels if label.item.key not in tombstone.label_keys]
             write_kept(self._project, kept)
 
-    def _has_own_file(self, case_id: str) -> bool:
-        path = self._files[case_id]
+    def _own_file(self, case_id: str) -> Path | None:
+        """The file that baremo wrote for the case, unless others have been put in it."""
         with suppress(ConfigError):
-            own = file_for(self._project, case_id)
-            return self._cases_in[path] == 1 and own.resolve() == path.resolve()
-        return False
+            path = file_for(self._project, case_id)
+            if [case.id for case in self._cases_in(path)] == [case_id]:
+                return path
+        return None
+
+    def _where(self, case: Case) -> str:
+        for path in case_files(self._project):
+            if any(
+                one.id == case.id if one.id else one.input == case.input
+                for one in self._cases_in(path)
+            ):
+                return self._named(path)
+        return "your case files"
+
+    def _cases_in(self, path: Path) -> list[Case]:
+        try:
+            placed = CaseFile(path, References(self._project.root), judged=True).cases()
+        except InputError:
+            return []
+        return [one.case for one in placed]
 
     def _named(self, path: Path) -> str:
         return named(path, self._project.root)

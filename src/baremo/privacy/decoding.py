@@ -1,4 +1,4 @@
-"""Escapes, URL encoding, entities and Unicode look-alikes, turned into what a person would read."""
+"""Escapes, URL encoding, entities, bold and Unicode look-alikes, as a person would read them."""
 
 import html
 import re
@@ -10,7 +10,8 @@ from baremo.privacy.rewriting import Edit, Rewriting
 
 _LAYERS = 5
 _ESCAPE = re.compile(
-    r"""(?P<slashes>\\++)(?P<escaped>u[0-9a-fA-F]{4}|(?:x[0-9a-fA-F]{2})|[nrt"'/])?
+    r"""(?P<slashes>\\++)(?P<escaped>u[0-9a-fA-F]{4}|(?:x[0-9a-fA-F]{2})|[nrt"'/_.@+()-])?
+    |(?P<bold>\*\*)
     |(?P<percent>%(?:25)*(?:[c-fC-F][0-9a-fA-F](?:%(?:25)*[89abAB][0-9a-fA-F]){1,3}
                             |[2-7][0-9a-fA-F]|0[9adAD]|[defDEF][0-9a-fA-F]))
     |&(?:amp;)*(?P<entity>\#[0-9]{1,6}|\#[xX][0-9a-fA-F]{1,5}|[A-Za-z]{2,8});""",
@@ -74,7 +75,7 @@ def _folded(text: str) -> str:
 
 
 def _unescaped(text: str) -> list[Edit]:
-    if "\\" not in text and "%" not in text and "&" not in text:
+    if "\\" not in text and "%" not in text and "&" not in text and "**" not in text:
         return []
     edits = [(*escape.span(), _meaning(escape)) for escape in _ESCAPE.finditer(text)]
     return [(start, end, meant) for start, end, meant in edits if meant != text[start:end]]
@@ -91,7 +92,7 @@ def _meaning(escape: re.Match[str]) -> str:
             return encoded.decode("latin-1")
     if entity := escape["entity"]:
         return html.unescape(f"&{entity};")
-    return escape[0]
+    return "" if escape["bold"] else escape[0]
 
 
 def _normalized(text: str) -> list[Edit]:

@@ -1,4 +1,4 @@
-"""Every text of a case or an answer. A field left out here is neither masked, guarded nor filled."""
+"""Every text of a case or an answer. A field left out here is not masked, guarded or filled."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall
 from baremo.domain.cases import Case, Check, CheckKind, Message
+from baremo.domain.metrics import Level, Metric
 
 T = TypeVar("T")
 # Takes a text and the key that it is under in structured data, if any, and gives the new text.
@@ -89,6 +90,14 @@ def changed_answer(answer: Answer, change: Change) -> Answer:
         ),
         model=answer.model and change(answer.model, KEY),
     )
+
+
+def changed_metric(metric: Metric, change: Change) -> Metric:
+    levels = tuple(
+        Level(level.score, change(level.means, ""), change(level.example, ""))
+        for level in metric.levels
+    )
+    return replace(metric, criteria=changed_data(metric.criteria, change), levels=levels)
 
 
 def changed_remarks(scored: ScoredAnswer, change: Change) -> ScoredAnswer:

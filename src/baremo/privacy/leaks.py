@@ -7,7 +7,7 @@ from baremo.privacy.holdings import Holdings
 
 
 def leaked_kinds(anonymizer: Anonymizer, case: Case, answer: Answer) -> list[str]:
-    """The kinds of identifier in the answer that are not in the case's input or vars, nor allowed."""
+    """The kinds of the answer's identifiers that are not in the input or vars, nor allowed."""
     spans = [span for span in anonymizer.identifiers(answer.text) if span.kind != Kind.NAME]
     if not spans:
         return []

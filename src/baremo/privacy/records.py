@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from baremo.config.environment import without_secrets
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.cases import Case
+from baremo.domain.metrics import Metric
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
 from baremo.privacy.fields import (
@@ -15,6 +16,7 @@ from baremo.privacy.fields import (
     changed_answer,
     changed_case,
     changed_data,
+    changed_metric,
     changed_remarks,
     fields_of,
     with_cue,
@@ -38,6 +40,11 @@ def mask_cases(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Case]:
 def mask_data(anonymizer: Anonymizer, documents: Sequence[Any]) -> list[Any]:
     """Every text, number and key of JSON-like documents, each numbered by itself."""
     return _mask_apart(anonymizer, [_Part(document, changed_data) for document in documents])
+
+
+def mask_metrics(anonymizer: Anonymizer, metrics: Sequence[Metric]) -> tuple[Metric, ...]:
+    """For a run's record: the rubric's examples are often real answers."""
+    return tuple(_mask_apart(anonymizer, [_Part(metric, changed_metric) for metric in metrics]))
 
 
 def _mask_apart(anonymizer: Anonymizer, parts: "Sequence[_Part[T]]") -> list[T]:

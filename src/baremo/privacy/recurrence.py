@@ -4,15 +4,23 @@ from collections.abc import Iterable, Iterator
 
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.decoding import Reading
+from baremo.privacy.detectors.sight import vocabulary
 from baremo.privacy.values import WORD, words
 
 _SHORTEST_NAME = 3
 _SHORTEST_VALUE = 6
 _MOST_WORDS = 12
-_PARTICLES = frozenset(["del", "las", "los", "van", "von", "der", "den", "dos", "das", "san", "the", "and", "don", "dona", "mrs"])
+_PARTICLES = vocabulary("""del las los van von der den dos das san the and don dona mrs""")
 # Names that are everyday words recur only with a capital: Luz may ask about "la cuenta de luz".
-_EVERYDAY = frozenset(
-    ["alba", "amparo", "angel", "aurora", "blanca", "blanco", "bravo", "calle", "campos", "cano", "carrera", "casas", "castillo", "clara", "consuelo", "cortes", "costa", "cruz", "cuevas", "delgado", "diaz", "dolores", "domingo", "esperanza", "estrella", "flor", "flores", "franco", "fuentes", "gloria", "guerra", "julio", "lagos", "leal", "leon", "luna", "luz", "mar", "marco", "marcos", "mayo", "mesa", "mora", "moreno", "nieves", "palma", "paloma", "parra", "paz", "pena", "perla", "pia", "pilar", "pinto", "plaza", "prado", "ramos", "real", "reyes", "rico", "rios", "roca", "rojas", "rosa", "rosas", "rubio", "salas", "santa", "santo", "santos", "serrano", "sierra", "sol", "soledad", "toro", "torres", "valle", "vega", "vera", "victoria", "villa", "abril", "april", "august", "bill", "black", "brown", "chase", "cook", "day", "drew", "faith", "frank", "grace", "grant", "green", "hall", "hill", "hope", "jack", "joy", "june", "king", "long", "mark", "may", "miles", "pat", "price", "ray", "rich", "rob", "rose", "sue", "white", "will", "wood", "young"]
+_EVERYDAY = vocabulary(
+    """alba amparo angel aurora blanca blanco bravo calle campos cano carrera casas castillo
+    clara consuelo cortes costa cruz cuevas delgado diaz dolores domingo esperanza estrella
+    flor flores franco fuentes gloria guerra julio lagos leal leon luna luz mar marco marcos
+    mayo mesa mora moreno nieves palma paloma parra paz pena perla pia pilar pinto plaza prado
+    ramos real reyes rico rios roca rojas rosa rosas rubio salas santa santo santos serrano
+    sierra sol soledad toro torres valle vega vera victoria villa abril april august bill black
+    brown chase cook day drew faith frank grace grant green hall hill hope jack joy june king
+    long mark may miles pat price ray rich rob rose sue white will wood young"""
 )
 
 

@@ -133,7 +133,7 @@ def _remove_leftovers(store: Store) -> None:
     """What a crash left half written. A live writer whose folder goes fails, and says so."""
     for folder in list(store.staging_folder.iterdir()):
         shutil.rmtree(folder.rename(folder.with_suffix(".erased")))
-    leftovers = list(store.commits_folder.glob("*/.*.tmp"))
+    leftovers = [*store.commits_folder.glob("*/.*.tmp"), *store.folder.glob("drafts/*")]
     if not run_is_live(store):
         leftovers += store.journals_folder.glob(".*.tmp")
     for path in leftovers:

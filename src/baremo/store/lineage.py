@@ -56,7 +56,16 @@ def with_derived_cases(store: Store, asked: Tombstones) -> Tombstones:
         for case, question, added in candidates
         if question in sources or (asked.before and added < stored(asked.before))
     }
-    return replace(asked, case_ids=asked.case_ids | derived)
+    case_ids = asked.case_ids | derived
+    return replace(asked, case_ids=case_ids if asked.retention else _with_variants(store, case_ids))
+
+
+def _with_variants(store: Store, case_ids: frozenset[str]) -> frozenset[str]:
+    """A suggested case may repeat what the cases that it was made from say."""
+    origins = store.query("SELECT case_id, unnest(made_from) FROM raw.candidates").rows()
+    while variants := {case for case, origin in origins if origin in case_ids} - case_ids:
+        case_ids |= variants
+    return case_ids
 
 
 def label_keys(store: Store, tombstone: Tombstones, inputs: Collection[str]) -> set[str]:

@@ -3,16 +3,16 @@
 from baremo.privacy.detectors.sight import any_of, vocabulary
 
 STREETS = vocabulary(
-    """calle avenida av avda avd ave pasaje psje pje pasage camino carrera cra kra cl cll jiron jr
-    paseo plaza pza carretera ctra callejon diagonal transversal bulevar boulevard blvd ronda
-    glorieta travesia alameda costanera calzada privada rambla carrer rua rue urbanizacion urb
-    poblacion villa parcela condominio pz pso viale piazza corso strada travessa
-    estrada praca chemin quai ul"""
+    """calle avenida av avda avd ave pasaje psje pje pasage camino carrera cra kra cl cll jiron
+    jr paseo plaza pza carretera ctra callejon diagonal transversal bulevar boulevard blvd
+    ronda glorieta travesia alameda costanera calzada privada rambla carrer rua rue
+    urbanizacion urb poblacion villa parcela condominio pz pso viale piazza corso strada
+    travessa estrada praca chemin quai ul"""
 )
 ENGLISH_STREETS = vocabulary(
-    """street st avenue ave road rd boulevard blvd lane ln drive dr court ct way place pl terrace
-    square sq highway hwy parkway pkwy circle crescent close trail alley str turnpike pike plaza gardens
-    grove"""
+    """street st avenue ave road rd boulevard blvd lane ln drive dr court ct way place pl
+    terrace square sq highway hwy parkway pkwy circle crescent close trail alley str turnpike
+    pike plaza gardens grove"""
 )
 DWELLINGS = vocabulary(
     """depto dpto dep dto departamento apto apt apartamento apartment oficina of ofic piso casa
@@ -20,33 +20,35 @@ DWELLINGS = vocabulary(
 )
 CUES = vocabulary(
     """vivo vive vivimos direccion domicilio domiciliado domiciliada resido reside address live
-    despacho despacha despachan envian mandan entregan llega llegan despachar despachen despachalo envio enviar envien envienlo enviarlo envialo manden
-    mandar mandalo mandenlo entrega entregar entreguen mude cambie ubicado ubicada queda deliver ship"""
+    despacho despacha despachan envian mandan entregan llega llegan despachar despachen
+    despachalo envio enviar envien envienlo enviarlo envialo manden mandar mandalo mandenlo
+    entrega entregar entreguen mude cambie ubicado ubicada queda deliver ship"""
 )
 TOWNS = vocabulary(
     """santiago stgo providencia nunoa maipu vitacura macul penalolen recoleta independencia
     quilicura pudahuel renca huechuraba conchali cerrillos colina lampa buin valparaiso quilpue
-    concon concepcion talcahuano temuco antofagasta iquique arica calama copiapo coquimbo rancagua
-    talca curico chillan valdivia osorno coyhaique las_condes la_florida la_reina puente_alto
-    lo_barnechea san_miguel san_bernardo la_cisterna estacion_central quinta_normal la_pintana
-    el_bosque la_granja lo_prado lo_espejo cerro_navia san_joaquin vina_del_mar la_serena
-    puerto_montt puerto_varas punta_arenas villa_alemana comuna"""
+    concon concepcion talcahuano temuco antofagasta iquique arica calama copiapo coquimbo
+    rancagua talca curico chillan valdivia osorno coyhaique las_condes la_florida la_reina
+    puente_alto lo_barnechea san_miguel san_bernardo la_cisterna estacion_central quinta_normal
+    la_pintana el_bosque la_granja lo_prado lo_espejo cerro_navia san_joaquin vina_del_mar
+    la_serena puerto_montt puerto_varas punta_arenas villa_alemana comuna"""
 )
 TOWN_WORDS = frozenset(max(town.split("_"), key=len) for town in TOWNS)
 POSTAL = vocabulary("postal postcode zip zipcode cp cep box casilla apartado")
 # Words that a street's name does not hold: with them, "en camino hace 3 días" would be an address.
 NOT_NAMES = any_of(
-    """a al ante con desde en entre hace hacia hasta para por que sin sobre y o u es son era fue
-    esta estan hay mi mis tu su sus un una uno unos me te se le lo no si ya pero como cuando donde
-    mas menos cuesta vale sale tiene tengo quiero necesito llega llego cierra abre atiende demora
-    tarda dura hoy manana ayer lunes martes miercoles jueves viernes sabado pedido orden compra
-    boleta factura numero nro codigo gratis total ano dia hora sera seria favor ip web mac correo
-    in on at to for from with and or is are was my your it this that an by per i you we order
-    over than minutes minute min mins hours hour days day weeks miles km times more"""
+    """a al ante con desde en entre hace hacia hasta para por que sin sobre y o u es son era
+    fue esta estan hay mi mis tu su sus un una uno unos me te se le lo no si ya pero como
+    cuando donde mas menos cuesta vale sale tiene tengo quiero necesito llega llego cierra abre
+    atiende demora tarda dura hoy manana ayer lunes martes miercoles jueves viernes sabado
+    pedido orden compra boleta factura numero nro codigo gratis total ano dia hora sera seria
+    favor ip web mac correo in on at to for from with and or is are was my your it this that an
+    by per i you we order over than minutes minute min mins hours hour days day weeks miles km
+    times more"""
 )
 MEASURES = any_of(
-    """dias dia horas hora hrs hr h minutos min semanas meses anos veces pesos lucas mil cuotas km
-    kms metros cuadras am pm personas unidades productos days hours minutes weeks months years
-    de_enero de_febrero de_marzo de_abril de_mayo de_junio de_julio de_agosto de_septiembre
-    de_octubre de_noviembre de_diciembre gb tb"""
+    """dias dia horas hora hrs hr h minutos min semanas meses anos veces pesos lucas mil cuotas
+    km kms metros cuadras am pm personas unidades productos days hours minutes weeks months
+    years de_enero de_febrero de_marzo de_abril de_mayo de_junio de_julio de_agosto
+    de_septiembre de_octubre de_noviembre de_diciembre gb tb"""
 )

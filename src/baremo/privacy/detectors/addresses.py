@@ -21,10 +21,12 @@ _WORD = (
 )
 _NAME = rf"(?:\d{{1,3}}[a-z]?[ ]|lo[ ])?{_WORD}(?:[ ](?:y[ ])?{_WORD}){{0,6}}"
 _MARK = r"(?:\#|n[°º]|n\.[°º]|no\.?|nro\.?|num\.?|numero|n\.?|km\.?)"
-_HOUSE = rf"""\d{{1,5}}+(?![ ]?(?:{MEASURES}\b|%)|[.,:/]\d\d)(?:-\d{{1,3}}\b|-?[a-z]\b|[ ]bis\b)?(?![^\W_])"""
+_HOUSE = rf"""\d{{1,5}}+(?![ ]?(?:{MEASURES}\b|%)|[.,:/]\d\d)
+    (?:-\d{{1,3}}\b|-?[a-z]\b|[ ]bis\b)?(?![^\W_])"""
 _NUMBER = rf"(?:,?[ ]?{_MARK}[ ]?|,[ ]?|[ ]){_HOUSE}"
 _DOOR = r"(?:(?:iz|dch|der|dr)[a-z]{0,7}\b|[b-df-j]\b|[ae](?![ ]?[a-z]))"
-_DWELLING = rf"""(?:[\s,.-]{{1,3}}(?:{any_of(DWELLINGS)}\.?[ ]?{_MARK}?[ ]?(?:\d{{1,5}}(?:-?[a-z])?|[b-df-h]\d{{0,4}})\b
+_DWELLING = rf"""(?:[\s,.-]{{1,3}}(?:{any_of(DWELLINGS)}\.?[ ]?{_MARK}?[ ]?
+      (?:\d{{1,5}}(?:-?[a-z])?|[b-df-h]\d{{0,4}})\b
     |\d{{1,2}}\.?[°ºª](?:[ ,-]{{0,2}}{_DOOR})?))"""
 # Spain writes floor and door bare: "Mayor 12, 3 B".
 _FLOOR = rf"""(?:[ ]?,[ ]?(?:\d{{1,2}}o?|bajo|atico|entresuelo)(?![ ]?{MEASURES}\b)
@@ -36,18 +38,21 @@ _SPANISH = Pattern(
     rf"""(?<![\w.])(?<!en[ ](?=camino))(?<!mall[ ])(?<!mi[ ](?=carrera))
     (?:{any_of(STREETS)}(?:[.:/][ ]?|[ ])|c/\.?[ ]?)
     (?:{_NAME}(?:{_NUMBER}|,?[ ]s/n\b)
-      |\d{{1,3}}[ ]?[a-z]?(?:[ ](?:bis|sur|norte|este))?[ ]?{_MARK}[ ]?\d{{1,4}}[a-z]?(?:[ ]?-[ ]?\d{{1,3}})?
+      |\d{{1,3}}[ ]?[a-z]?(?:[ ](?:bis|sur|norte|este))?[ ]?{_MARK}[ ]?
+        \d{{1,4}}[a-z]?(?:[ ]?-[ ]?\d{{1,3}})?
     ){_REST}"""
 )
 _ENGLISH = Pattern(
     rf"""(?<![\w$.,:/-])\d{{1,6}}[a-z]?,?[ ](?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th))[ ]){{1,4}}
-    (?<!hard[ ])(?<!flash[ ])(?<!usb[ ])(?<!gb[ ])(?<!tb[ ])(?<!the[ ])(?<!different[ ])(?<!test[ ])
+    (?<!hard[ ])(?<!flash[ ])(?<!usb[ ])(?<!gb[ ])(?<!tb[ ])
+    (?<!the[ ])(?<!different[ ])(?<!test[ ])
     {any_of(ENGLISH_STREETS)}\b(?:[ ](?:[ns][ew]|north|south|east|west)\b)?{_DWELLING}{{0,2}}"""
 )
 _BARE_NAME = rf"(?:\d{{1,2}}[ ]|lo[ ])?{_WORD}(?:[ ]{_WORD}){{0,4}}"
 _AFTER_CUE = Pattern(
     rf"""\b(?:(?:viv(?:o|e|imos)|resid[oe]|domiciliad[oa]|ubicad[oa])[ ]en|lives?[ ]at
-      |(?:direccion|domicilio|address)(?:[ ](?:de[ ])?[a-z]{{4,12}})??(?:[ ](?:es|is|a|por|en|to):?|["']?[ ]?:)?
+      |(?:direccion|domicilio|address)(?:[ ](?:de[ ])?[a-z]{{4,12}})??
+        (?:[ ](?:es|is|a|por|en|to):?|["']?[ ]?:)?
       |(?P<weak>{any_of(CUES)}(?:[ ][a-z]{{2,8}}){{0,2}}?[ ](?:a|en|to)))
     [ ]{{1,2}}["']?(?P<value>(?:{_BARE_NAME}{_NUMBER}(?(weak)(?<=\d{{3}}))|(?(weak)(?!))
       {_HOUSE}[ ]{_WORD}(?:[ ]{_WORD}){{0,2}}){_REST})"""
@@ -58,10 +63,11 @@ _BEFORE_CUE = Pattern(
     (?:{_DWELLING}{{1,3}}|(?<=\d{{3}})(?<![ ]20[0-3]\d)(?=,?[ ]{any_of(TOWNS)}\b)))"""
 )
 _ROMANCE_NUMBER_FIRST = Pattern(
-    rf"""(?<![\w$.,:/-])\d{{1,4}},?[ ](?:rue|chemin|quai|piazza|rua)[ ]{_WORD}(?:[ ]{_WORD}){{0,3}}"""
+    rf"""(?<![\w$.,:/-])\d{{1,4}},?[ ](?:rue|chemin|quai|piazza|rua)[ ]
+    {_WORD}(?:[ ]{_WORD}){{0,3}}"""
 )
-_ENDINGS = ["strasse", "straße", "straat", "vej", "vegen", "veien", "gatan", "vagen", "gasse", "laan", "weg", "platz"]
-_GERMANIC = Pattern(rf"\b[^\W\d_]{{3,24}}{any_of(' '.join(_ENDINGS))}[ ]{_HOUSE}{_REST}")
+_ENDINGS = vocabulary("strasse straße straat vej vegen veien gatan vagen gasse laan weg platz")
+_GERMANIC = Pattern(rf"\b[^\W\d_]{{3,24}}{any_of(_ENDINGS)}[ ]{_HOUSE}{_REST}")
 _FLAT = Pattern(r"\b(?:depto|dpto|apto|apt|suite)\.?[ ]?(?:\#|n[°º])?[ ]?\d{2,4}[a-z]?\b(?![.,]\d)")
 _MILITARY = Pattern(
     r"\b(?:(?:psc|unit)[ ]\d{1,5},?[ ]box[ ]\d{1,5}\W{1,3})?[adf]po,?[ ]a[aep][ ]\d{5}\b"
@@ -80,9 +86,10 @@ _TOWN_AND_POSTCODE = Pattern(
     r"""(?:[\s,]{1,4}(?![a-z]{4})[^\W\d_][^\W\d]{0,24}+(?:[-'][^\W\d]{1,24}+)?){1,8}[\s,]{1,4}
     (?:\d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]?[ ]\d[A-Z]{2})\b(?![.,]\d)"""
 )
-_NUMBER_FIRST = re.compile(r"(?<![\w$.,:/-])\d{1,5},? $")
+_NUMBER_FIRST = re.compile(r"(?<![\w$.,:/-])\d{1,5},? \Z")
 _POSTAL_CODE = Pattern(
-    r"""\b(?:(?:codigo[ ]postal|postal[ ]code|postcode|zip(?:[ ]?code)?|c\.?p\.?|cep)(?:[ ]es|[ ]is)?\W{1,4}
+    r"""\b(?:(?:codigo[ ]postal|postal[ ]code|postcode|zip(?:[ ]?code)?|c\.?p\.?|cep)
+        (?:[ ]es|[ ]is)?\W{1,4}
         (?=\w{0,2}\d)|(?=p\.?[ ]?o\.?[ ]box|casilla|apartado))
     (?P<value>\d{4,7}(?:-\d{3,4})?|[a-z]{1,2}\d[a-z\d]?[ ]?\d[a-z]{2}
         |(?:p\.?[ ]?o\.?[ ]box|casilla|apartado(?:[ ]postal|[ ]de[ ]correos))[ ]\d{2,6})\b"""

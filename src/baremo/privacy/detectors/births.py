@@ -25,7 +25,8 @@ _CUED = Pattern(
     (?:[ _,:()/-]{{1,4}}[a-z]{{1,15}}+){{0,6}}?[\W_]{{0,6}}(?P<value>{_DATE})"""
 )
 _CUED_AFTERWARDS = Pattern(
-    rf"(?<!\d)(?P<value>{_DATE}),?[ ](?:es[ ]mi|is[ ]my)[ ](?:\w{{4,5}}[ ](?:de|of)[ ])?{any_of(_CUES)}"
+    rf"""(?<!\d)(?P<value>{_DATE}),?[ ](?:es[ ]mi|is[ ]my)[ ]
+    (?:\w{{4,5}}[ ](?:de|of)[ ])?{any_of(_CUES)}"""
 )
 _HISTORICAL = re.compile(r"\b(?:1[0-8]\d\d|190\d)\b")
 

@@ -22,11 +22,12 @@ _MEXICAN = Pattern(
 )
 _CODE = Pattern(
     r"""(?<![^\W_])(?:[a-z]{1,3}[ -]?\d{5,12}[a-z]?|[a-z]\d{3}(?:[.-]\d{2,4}){2,4}
-                     |(?=[a-z\d]{0,12}\d[a-z\d]{0,3}\d[a-z\d]{0,3}\d)[a-z\d]{6,20})(?![^\W_])"""
+      |(?=[a-z\d]{0,12}\d[a-z\d]{0,3}\d[a-z\d]{0,3}\d)[a-z\d]{6,20})(?![^\W_])"""
 )
 _CUED_CODES = (Kind.ID, Kind.PASSPORT, Kind.RUT, Kind.ACCOUNT)
 _SHORT_WORDS = vocabulary(
-    "es is de el la mi my al a y o e n no nr nro num id en con por del was rut run dni cc ci cta nit"
+    """es is de el la mi my al a y o e n no nr nro num id en con por del was
+    rut run dni cc ci cta nit"""
 )
 _PLATE_CUES = vocabulary(
     "patente patentes placa placas matricula ppu plate plates chapa dominio reg"
@@ -77,7 +78,7 @@ def _iban_end(sight: Sight, match: re.Match[str]) -> int | None:
     for group in re.finditer(r"[a-z0-9]+", match[0]):
         signs += group[0]
         if len(signs) in _IBAN_LENGTHS and not (group[0].isalpha() and len(group[0]) > 4):
-            if iban_remainder(signs) == 1 and _is_country(signs[:2]):
+            if iban_remainder(signs) == 1 and _suits_its_country(signs):
                 return match.start() + group.end()
             if not group[0].isalpha():
                 mistyped = match.start() + group.end()
@@ -89,10 +90,10 @@ def _iban_end(sight: Sight, match: re.Match[str]) -> int | None:
     )
 
 
-def _is_country(code: str) -> bool:
-    from stdnum import numdb
+def _suits_its_country(signs: str) -> bool:
+    from stdnum import iban
 
-    return bool(numdb.get("iban").info(code.upper())[0][1])  # type: ignore[no-untyped-call]
+    return iban.is_valid(signs, check_country=False)
 
 
 def _dnis(sight: Sight) -> Iterator[Span]:

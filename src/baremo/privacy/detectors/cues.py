@@ -10,27 +10,29 @@ MONEY = "money"
 
 _CUES = {
     Kind.RUT: "rut ruts run rol carnet carne",
-    Kind.ID: """dni nie nif curp rfc cuit cuil cedula ci cc nit ruc cpf rg cnpj cnh ssn itin ine nss
-        nuip ce identidad identificacion identification identity ident social seguridad security
-        licencia license licence nhc nass cipa colegiado col ncol afiliado afiliacion asegurado
-        insurance medicare extranjeria ciudadania documento document dui nino episodio ficha expediente""",
+    Kind.ID: """dni nie nif curp rfc cuit cuil cedula ci cc nit ruc cpf rg cnpj cnh ssn itin
+        ine nss nuip ce identidad identificacion identification identity ident social seguridad
+        security licencia license licence nhc nass cipa colegiado col ncol afiliado afiliacion
+        asegurado insurance medicare extranjeria ciudadania documento document dui nino
+        episodio ficha expediente""",
     Kind.PASSPORT: "pasaporte passport passaporte",
-    Kind.PHONE: """telefono telefonos telefone telefonico fono tel telf tlf tlfn tlfno tfno tfn tf
-        cel celu celular movil whatsapp whatsap whatsup wsp wasap guasap wpp wa phone telephone
-        mobile cell cellphone fax llama llamar llame llamen llamame llamenme llamarme llamanos
-        llamando call contacto contact contactar contactarme contactenme sms msisdn""",
+    Kind.PHONE: """telefono telefonos telefone telefonico fono tel telf tlf tlfn tlfno tfno tfn
+        tf cel celu celular movil whatsapp whatsap whatsup wsp wasap guasap wpp wa phone
+        telephone mobile cell cellphone fax llama llamar llame llamen llamame llamenme llamarme
+        llamanos llamando call contacto contact contactar contactarme contactenme sms msisdn""",
     Kind.CARD: "tarjeta card visa mastercard amex tc tdc pan credito debito credit debit cartao",
     Kind.IBAN: "iban",
     Kind.ACCOUNT: """cuenta cta cte cuentarut account acct acc clabe cbu cvu cci routing conta
         ahorro ahorros corriente checking savings chequera""",
-    HARMLESS: """pedido pedidos orden ordenes order orders oc compra purchase boleta factura invoice
-        folio ticket caso case reclamo solicitud seguimiento tracking envio guia despacho shipment
-        sku ean isbn upc gtin producto product articulo item modelo model serie serial version build
-        reserva booking reservation transaccion transaction operacion comprobante receipt
-        referencia reference ref cotizacion vuelo flight cupon coupon lote error ley decreto doi
-        pmid timestamp ts created updated time codigo code confirmation confirmacion incidente""",
+    HARMLESS: """pedido pedidos orden ordenes order orders oc compra purchase boleta factura
+        invoice folio ticket caso case reclamo solicitud seguimiento tracking envio guia
+        despacho shipment sku ean isbn upc gtin producto product articulo item modelo model
+        serie serial version build reserva booking reservation transaccion transaction
+        operacion comprobante receipt referencia reference ref cotizacion vuelo flight cupon
+        coupon lote error ley decreto doi pmid timestamp ts created updated time codigo code
+        confirmation confirmacion incidente""",
     MONEY: """precio price total monto amount valor saldo balance cuesta vale costo cost costs
-        sueldo deuda cupo clp usd eur uf mxn cop ars pague pagar cobraron poblacion population""",
+        sueldo deuda cupo clp usd eur uf mxn cop ars pague cobraron poblacion population""",
 }
 _MEANINGS: dict[str, str] = {word: cue for cue, words in _CUES.items() for word in words.split()}
 # Words that are cues only right before the number: "run" and "social" are everyday words.
@@ -42,7 +44,7 @@ _FILLERS = vocabulary(
     un una con al a o y and or nuevo nueva correcto siguiente unico tributario nacional por""",
 )
 _WORDS_OF_REACH = 6
-_WORD = re.compile(r"[a-z]+|\d{5,}|[.?!]\s|\[[a-z_]+_1\]")
+_WORD = re.compile(r"[a-z]+|\d[\d.-]*|[.?!]\s|(?<!:)\n|\[[a-z_]+_1\]")
 _DOTTED = re.compile(r"(?<![a-z])(?:[a-z]\.){1,3}[a-z](?![a-z])\.?")
 _ABBREVIATION = re.compile(r"\b(tel|telf|tlf|tfno|cel|no|nro|num|cta|cte|n|col|acct)\.")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
@@ -55,6 +57,8 @@ _AFTERWARDS = re.compile(r",? \(?(?:ese |este |that )?(?:es|is) (?:mi|el|my|the)
 def cue_of(sight: Sight, start: int, end: int) -> str | None:
     """A Kind, HARMLESS, MONEY or None. Only a word right before a number makes it harmless."""
     before = _plain_words(sight, start)
+    if _MY_NUMBER.search(before):
+        return Kind.PHONE
     adjacent = True
     for word in reversed(_WORD.findall(before)[-_WORDS_OF_REACH - 2 :]):
         meaning = _MEANINGS.get(word)
@@ -64,12 +68,18 @@ def cue_of(sight: Sight, start: int, end: int) -> str | None:
             break
         if meaning and (adjacent or word not in _WEAK):
             return meaning
-        if not word.isalpha() and word[0] != "[" and not adjacent:
+        if not adjacent and _ends_reach(word):
             break
         adjacent = adjacent and word in _FILLERS
     if after := _AFTERWARDS.match(sight.folded, end):
         return Kind.PHONE if after[1] in ("numero", "number") else _MEANINGS.get(after[1])
-    return Kind.PHONE if _MY_NUMBER.search(before) else None
+    return None
+
+
+def _ends_reach(word: str) -> bool:
+    """The end of a sentence does, and so does another long number, which the cue was about."""
+    short_number = word[0].isdigit() and len(word) < 5
+    return not (word.isalpha() or short_number or word == "[name_1]")
 
 
 def _plain_words(sight: Sight, start: int) -> str:

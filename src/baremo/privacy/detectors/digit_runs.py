@@ -11,14 +11,16 @@ from baremo.privacy.detectors.sight import Pattern, Sight, any_of
 
 _RUN = re.compile(r"(?:\((?=\d{1,4}\)))?\d++(?:(?:[ ._/-]|,(?=\d{3})|\)[ -]?| ?\(|  | - )\d++)*+")
 _PART = re.compile(r"[^ /]+")
+_GROUPED_TAIL = re.compile(r"(?: \d{1,4}){0,4}(?: \d{3,4}){2}(?: \d)?")
 _MOST_PARTS = 20
 _FEWEST_DIGITS = 5
+_LONGEST_REFERENCE = 17
 _UNITS = any_of(
     """pesos peso clp usd eur euros dolares dollars uf utm lucas soles reales millones mil million
     cuotas puntos points km kms kg gb mb bytes ms unidades units habitantes personas people veces
     visitas views usuarios users clientes tokens anos years"""
 )
-_CURRENCY_BEFORE = re.compile(r"(?:[$€£]|\b(?:clp|usd|eur|uf|mxn|cop|ars|s/\.?)) ?-?$")
+_CURRENCY_BEFORE = re.compile(r"(?:[$€£]|\b(?:clp|usd|eur|uf|mxn|cop|ars|s/\.?)) ?-?\Z")
 _UNIT_AFTER = Pattern(rf"(?:,\d\d?)?(?:[ ]?(?:[€%]|\$(?![ ]?\d)|(?:de[ ])?{_UNITS}\b)|\.-)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+(?:,\d+)?|(?:,\d{3})+(?:\.\d+)?)")
 _DECIMAL = re.compile(r"\d{1,3}\.\d+|\d+\.\d\d?")
@@ -26,7 +28,7 @@ _COMPACT_DATE = re.compile(
     r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:[_-]?[0-2]\d[0-5]\d(?:[0-5]\d)?)?"
 )
 _RANGE = re.compile(r"(?:1[5-9]|20)\d\d(?: ?[-/ ] ?(?:1[5-9]|20)\d\d)+|[\d.,]+00 ?- ?[\d.,]+0")
-_CODE_PREFIX = re.compile(r"(?:#\s?|[^\W\d_]|\b[A-Z]{1,5}-|\d[A-Za-z]+-)$")
+_CODE_PREFIX = re.compile(r"(?:# ?|[^\W\d_]|\b[A-Z]{1,5}-|\d[A-Za-z]+-)\Z")
 _RUT_GROUPS = re.compile(r"\d{1,2}([ .,_-]?)\d{3}\1\d{3}[ ._/-]?\d|\d(?:[ .-]\d){7,8}")
 _PHONE = Pattern(
     r"""(?:\(?(?:00)?56\)?[ .-]?)?\(?0?[92]\)?[ .-]{0,2}\d(?:[ .-]?\d){7}        # Chile, Peru
@@ -58,10 +60,11 @@ def find_in_runs(sight: Sight, left: str) -> Iterator[Span]:
             yield from _in_run(sight, [part.span() for part in _PART.finditer(left, *run.span())])
 
 
-def _in_run(sight: Sight, parts: list[tuple[int, int]]) -> Iterator[Span]:
+def _in_run(sight: Sight, parts: list[tuple[int, int]]) -> list[Span]:
     """Numbers may stand side by side, so the longest stretch that is something is taken."""
     first = 0
     cue = cue_of(sight, parts[0][0], parts[-1][1])
+    found: list[Span] = []
     while first < len(parts):
         whole = first == 0 and len(parts) <= _MOST_PARTS
         for last in reversed(range(first, min(len(parts), first + _MOST_PARTS))):
@@ -69,10 +72,16 @@ def _in_run(sight: Sight, parts: list[tuple[int, int]]) -> Iterator[Span]:
             kind = _kind(sight, start, end, cue, alone=whole and last == len(parts) - 1)
             if kind:
                 if kind != HARMLESS:
-                    yield Span(start, end, kind)
+                    found.append(Span(start, end, kind))
+                elif cue == HARMLESS:
+                    cue = None
                 first = last
                 break
         first += 1
+    # If a telling tail is left over, the run was split in the wrong place.
+    if found and _GROUPED_TAIL.fullmatch(sight.folded, found[-1].end, parts[-1][1]):
+        found[-1] = found[-1]._replace(end=parts[-1][1])
+    return found
 
 
 def is_amount(sight: Sight, start: int, end: int) -> bool:
@@ -89,8 +98,18 @@ def _kind(sight: Sight, start: int, end: int, cue: str | None, alone: bool) -> s
         return None
     if _is_card(written, digits, cue):
         return Kind.CARD
+    if cue == HARMLESS and alone and len(digits) <= _LONGEST_REFERENCE:
+        return HARMLESS
     if cue in (HARMLESS, MONEY):
-        return HARMLESS if alone or _THOUSANDS.fullmatch(written) else None
+        if written == digits or _THOUSANDS.fullmatch(written):
+            return HARMLESS
+        cue = None
+    return _by_cue_or_shape(sight, Span(start, end, cue or ""), digits, alone)
+
+
+def _by_cue_or_shape(sight: Sight, cued: Span, digits: str, alone: bool) -> str | None:
+    start, end, cue = cued
+    written = sight.folded[start:end]
     if sight.folded[end : end + 2].isalnum() and not sight.folded[end : end + 2].isalpha():
         return None if sight.folded[end] != "x" else _by_shape(written, digits)
     if cue and len(digits) in _DIGITS_WITH_CUE[cue] and _suits(written, digits, cue):
@@ -149,9 +168,9 @@ def _is_card(written: str, digits: str, cue: str | None) -> bool:
 
 
 def _by_registry(digits: str) -> str | None:
-    if len(digits) == 11:
-        if any(import_module(f"stdnum.{name}").is_valid(digits) for name in _ELEVEN_DIGIT_IDS):
-            return Kind.ID
+    rules = _ELEVEN_DIGIT_IDS if len(digits) == 11 else ()
+    if any(import_module(f"stdnum.{rule}").is_valid(digits) for rule in rules):
+        return Kind.ID
     if len(digits) not in range(10, 14) or digits.endswith("0000"):
         return None
     import phonenumbers

@@ -34,7 +34,7 @@ _SHAPE = Pattern(
     ))"""
 )
 _VERSION = re.compile(
-    r"(?:\bv|\b(?:version|ver|build|release|firmware|app|seccion|section)\W{1,3})$"
+    r"(?:\bv|\b(?:version|ver|build|release|firmware|app|seccion|section)\W{1,3})\Z"
 )
 
 
@@ -86,18 +86,18 @@ def _national_id(sight: Sight, shape: re.Match[str]) -> Span | None:
 
 
 def _rut(sight: Sight, shape: re.Match[str]) -> Span | None:
-    """The shape is enough, even with a wrong check digit, unless it reads as a price or an order."""
+    """The shape is enough, even with a wrong check digit, unless it is a price or an order."""
     written, cue = shape[0], cue_of(sight, *shape.span())
     body = re.sub(r"\D", "", written[:-1])
     valid = rut_digit(body) == written[-1]
-    tight = written[-2] == "-" and written[-3].isdigit()
+    tight = (written[-2] == "-" and written[-3].isdigit()) or "guion" in written
     if cue == Kind.RUT:
         taken = True
     elif cue == MONEY or is_amount(sight, *shape.span()):
         taken = tight and valid and not body.endswith("000")
     elif body.endswith("000"):
         taken = tight and "," not in written
-    elif cue == HARMLESS or re.search(r"\d-$", sight.before(shape.start(), 2)):
+    elif cue == HARMLESS or re.search(r"\d-\Z", sight.before(shape.start(), 2)):
         taken = (tight or written[-1] == "k") and (valid or "." in written)
     else:
         taken = valid or len(body) < 9 or "." in written
@@ -111,12 +111,10 @@ def _ip(sight: Sight, shape: re.Match[str]) -> Span | None:
     named = not sight.words.isdisjoint(("ip", "ips", "dns", "host"))
     if not named and re.fullmatch(r"\d{1,2}(?:\.\d{1,2}){3}", shape[0]) and shape[0][1] == ".":
         return _harmless(sight, shape)
-    thousands = re.fullmatch(r"\d{1,3}(?:\.\d{3}){2}\.(?:\d|\d{3})", shape[0])
-    if (
-        thousands
-        and not named
-        and (cue_of(sight, *shape.span()) or is_amount(sight, *shape.span()))
-    ):
+    cue = None if named else cue_of(sight, *shape.span())
+    if cue == Kind.RUT and re.fullmatch(r"\d\d?\.\d{3}\.\d{3}\.\d", shape[0]):
+        return None
+    if len(shape[0]) > 12 and (cue in (MONEY, Kind.ID) or is_amount(sight, *shape.span())):
         return None
     return Span(*shape.span(), Kind.IP)
 
@@ -126,8 +124,9 @@ def _card(sight: Sight, shape: re.Match[str]) -> Span | None:
     years = all(group[:2] in ("19", "20") for group in re.findall("....", digits))
     doubtful = years or cue_of(sight, *shape.span()) == HARMLESS
     valid = luhn_digit(digits[:-1]) == digits[-1] and not years
+    earlier = sight.before(shape.start(), 5).removesuffix(shape["gap"])
     goes_on = re.match(r" \d{3}", sight.folded[shape.end() : shape.end() + 4])
-    if not valid and (goes_on or re.search(r"\d{4}[ -]$", sight.before(shape.start(), 5))):
+    if not valid and (goes_on or re.fullmatch(r"\d{4}", earlier)):
         return None
     return Span(*shape.span(), HARMLESS if doubtful and not valid else Kind.CARD)
 

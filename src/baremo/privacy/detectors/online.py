@@ -27,12 +27,12 @@ _PROFILE = Pattern(
     rf"""(?:\b(?:(?:instagram|facebook|fb|twitter|x|tiktok|linkedin)\.com/(?:in/)?|(?:t|m|paypal)\.me/)
       |/(?:users?|usuarios?|clientes?|customers?|profiles?|perfil|people|pacientes?|patients?)/)
     (?!{any_of("in p reel share company watch search login new me edit settings help ayuda")}\b)
-    (?P<value>@?[\w][\w.-]{{1,80}}+)(?<!\.)"""
+    (?P<value>@?\w[\w.-]{{0,80}}\w)"""
 )
 _FIELDS = {
-    Kind.NAME: """firstname lastname fullname surname givenname familyname middlename nombres apellido
-        apellidos apellidopaterno apellidomaterno nombrecompleto nombrecliente customername
-        clientname titular cardholder fname lname""",
+    Kind.NAME: """firstname lastname fullname surname givenname familyname middlename nombres
+        apellido apellidos apellidopaterno apellidomaterno nombrecompleto nombrecliente
+        customername clientname titular cardholder fname lname""",
     Kind.ADDRESS: "streetaddress homeaddress shippingaddress billingaddress domicilio",
     Kind.HANDLE: "username",
 }
@@ -57,7 +57,8 @@ _PARAMETER = Pattern(
     (?P<value>[^\s&\#"'<>]{1,200}?(?:[ ][^\s&\#"'<>=]{1,40}){1,4}(?=&\w)|[^\s&\#"'<>]{1,200}+)"""
 )
 _FIELD = Pattern(
-    r"""(?:"|^)(?P<name>[a-z_ -]{5,20}+)(?:"[ ]?:[ ]?"|:[ ](?=[^\n,.:]{1,60}$))(?P<value>[^"\n]{1,100}+)"""
+    r"""(?:"|^)(?P<name>[a-z_ -]{5,20}+)(?:"[ ]?:[ ]?"|:[ ](?=[^\n,.:]{1,60}$))
+    (?P<value>[^"\n]{1,100}+)"""
 )
 
 

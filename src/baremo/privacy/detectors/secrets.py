@@ -17,7 +17,8 @@ _KEY = Pattern(
 _RANDOM = Pattern(r"(?<![A-Za-z0-9+_-])[A-Za-z0-9+_-]{32,}+={0,2}")
 _CHANGE_OF_CLASS = re.compile(r"[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)")
 _PRIVATE_KEY = Pattern(
-    r"-----BEGIN[A-Z ]{0,20}PRIVATE[ ]KEY[A-Z ]{0,8}-----(?:[^-]|-(?!----))*+(?:-----END[A-Z ]{0,40}-----)?"
+    r"""-----BEGIN[A-Z ]{0,20}PRIVATE[ ]KEY[A-Z ]{0,8}-----
+    (?:[^-]|-(?!----))*+(?:-----END[A-Z ]{0,40}-----)?"""
 )
 _AUTHORIZATION = Pattern(
     r"\b(?:[Bb]earer|BEARER|Basic)[ ](?P<value>(?=[\w.~+/-]{1,40}[\dA-Z=])[\w.~+/-]{12,}+={0,2})"
