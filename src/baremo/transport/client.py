@@ -49,11 +49,14 @@ class Response:
 class Stream:
     """A reply whose body is still arriving."""
 
-    def __init__(self, reply: httpx.Response, started: float) -> None:
+    def __init__(
+        self, reply: httpx.Response, started: float, failures: tuple[type[Exception], ...]
+    ) -> None:
         self.status = reply.status_code
         self.headers: Mapping[str, str] = reply.headers
         self._reply = reply
         self._started = started
+        self._failures = failures
 
     @property
     def seconds(self) -> float:
@@ -65,17 +68,17 @@ class Stream:
         return dict(pair.strip().split("=", 1) for pair in pairs if "=" in pair)
 
     async def chunks(self) -> AsyncGenerator[bytes, None]:
-        from baremo.transport.pool import FAILURES
-
-        size = 0
+        reply, size = self._reply, 0
+        assert isinstance(reply.stream, httpx.AsyncByteStream)
+        packed = "content-encoding" in reply.headers
         try:
-            async for chunk in self._reply.aiter_bytes():
+            async for chunk in reply.aiter_bytes() if packed else reply.stream:
                 size += len(chunk)
                 if size > LARGEST_REPLY:
-                    raise _endless(self._reply.url)
+                    raise _endless(reply.url)
                 yield chunk
-        except FAILURES as error:
-            raise faults.cut(error, self._reply.url, replying=True) from None
+        except self._failures as error:
+            raise faults.cut(error, reply.url, replying=True) from None
 
     async def read(self) -> bytes:
         return b"".join([chunk async for chunk in self.chunks()])
@@ -127,7 +130,7 @@ class Client:
         try:
             async with asyncio.timeout(self._timeout):
                 async with aclosing(await _follow(pool, request)) as reply:
-                    yield Stream(reply, started)
+                    yield Stream(reply, started, pool.failures)
         except TimeoutError:
             raise faults.timed_out(request.url, self._timeout) from None
 

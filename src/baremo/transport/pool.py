@@ -12,7 +12,6 @@ from baremo.transport.errors import TransportFault
 from baremo.transport.proxies import proxy_for
 from baremo.transport.tls import tls_context
 
-FAILURES = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _NOT_CONNECTED = (
     aiohttp.ClientConnectorError,
     aiohttp.ClientHttpProxyError,
@@ -24,6 +23,8 @@ _IDLE_SECONDS = 4.0
 
 
 class Pool:
+    failures = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+
     def __init__(self, connection: ConnectionConfig) -> None:
         self._connection = connection
         self._transports: dict[tuple[bytes, bytes], AiohttpTransport] = {}
@@ -35,7 +36,7 @@ class Pool:
             self._transports[server] = self._transport(url)
         try:
             return await self._transports[server].handle_async_request(request)
-        except FAILURES as error:
+        except self.failures as error:
             if isinstance(error.__cause__, _NOT_CONNECTED):
                 raise faults.unsent(error, url) from None
             raise faults.cut(error, url, replying=False) from None
