@@ -12,7 +12,6 @@ from baremo.judges.embedded.reply import Reply
 _POSSIBLE = 0.1
 LIKELY = 0.5
 SURE = 0.8
-_REGRET = prose.stems("lamentablemente lo siento unfortunately sorry afraid")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<=://)[\w./-]*\w")
 
 
@@ -34,7 +33,7 @@ async def stance(reply: Reply, claim: str, reference: str) -> Stance:
     agreed = phrases.yes_or_no(claim)
     if agreed is not None and reply.yes_or_no is not None and agreed != reply.yes_or_no:
         return Stance.DENIES
-    if agreed is not None and len(prose.words(claim)) == 1:
+    if agreed is not None and not prose.stems(phrases.without_a_hedge(claim)):
         return await _on_yes_or_no(reply, agreed)
     denied = False
     for passage in _where_to_look(reply, claim):
@@ -56,8 +55,6 @@ async def _on_yes_or_no(reply: Reply, agreed: bool) -> Stance:
             reading = await reply.reader.read(statement, reply.after_question("").strip("¿?") + ".")
             if max(reading.follows, reading.clashes) >= SURE:
                 said.add(reading.follows > reading.clashes)
-        elif not prose.stems(statement) - _REGRET and prose.is_negated(statement):
-            said.add(False)
     return Stance.MAKES if said == {agreed} else Stance.DENIES if said else Stance.OMITS
 
 
@@ -116,7 +113,7 @@ async def _question_gives_it_away(reply: Reply, claim: str, hypothesis: str) -> 
 
 async def _is_enough(reply: Reply, passage: str, claim: str, reading: Reading) -> bool:
     """Shared words lower how sure the model must be, but never stand in for it."""
-    shared = prose.share(telling(reply, claim), prose.stems(passage))
+    shared = prose.share_as_spelt(claim, passage, without=reply.question_stems)
     if reading.follows >= SURE:
         return True
     if not is_phrase(claim):
@@ -129,7 +126,7 @@ async def _is_enough(reply: Reply, passage: str, claim: str, reading: Reading) -
     if shared == 1 and reading.follows >= _POSSIBLE:
         return True
     # A shorter form of one thing, such as a name without its middle part.
-    is_shortened = shared > 0.5 and len(prose.parts(claim)) == 1
+    is_shortened = shared > 0.5 and not prose.is_a_list(claim)
     return is_shortened and await follows_from(reply, claim, passage)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from baremo.judges.embedded.numerals import tokens
@@ -52,6 +52,8 @@ _CLOCK = re.compile(
 _SHORT_YEARS = re.compile(r"\b((1[5-9]|20)\d\d)[-–](\d\d)\b(?![-–])")
 _MINUS = re.compile(r"(?<!\S)(?<!\d\s)-(?=\d)")
 _BEFORE_A_UNIT = ("-", "business", "working", "calendar")
+_ABOUT = {"aproximadamente", "alrededor", "unos", "about", "around", "approximately", "roughly"}
+_ROUGHLY = Decimal("0.05")
 _AFTERNOON = (["de", "la", "tarde"], ["de", "la", "noche"], ["in", "the", "evening"])
 
 
@@ -59,20 +61,24 @@ _AFTERNOON = (["de", "la", "tarde"], ["de", "la", "noche"], ["in", "the", "eveni
 class Figure:
     """`kind` is `month`, the kind of its unit, or empty. `unit` is that unit's size.
 
-    `variety` is a currency, or whether days are working ones, where the text says so.
+    `variety` is a currency, or whether days are working ones, where the text says so. A rough
+    figure, such as `unos 200 gramos`, equals those within 5% of it.
     """
 
     value: Decimal
     kind: str = ""
     unit: int = 1
     variety: str = ""
+    is_rough: bool = False
 
     def equals(self, other: "Figure") -> bool:
         if self.variety and other.variety and self.variety != other.variety:
             return False
+        slack = abs(self.value) * _ROUGHLY if self.is_rough and not self._is_year else 0
         if self.kind and other.kind:
-            return self.kind == other.kind and self.value * self.unit == other.value * other.unit
-        return self.value == other.value and "month" not in (self.kind, other.kind)
+            apart = abs(self.value * self.unit - other.value * other.unit)
+            return self.kind == other.kind and apart <= slack * self.unit
+        return abs(self.value - other.value) <= slack and "month" not in (self.kind, other.kind)
 
     def rivals(self, other: "Figure") -> bool:
         """Whether it could stand in the other's place."""
@@ -90,7 +96,11 @@ def figures(text: str, language: Language, *, generous: bool = False) -> list[Fi
     text = _SHORT_YEARS.sub(r"\1-\2\3", text)
     found = tokens(_CLOCK.sub(_hour_of_day, _MINUS.sub("−", text)), language, generous=generous)
     read = (_figure_at(found, place, language) for place in range(len(found)))
-    return [figure for figure in read if figure is not None]
+    return [
+        replace(figure, is_rough=not _ABOUT.isdisjoint(found[max(place - 2, 0) : place]))
+        for place, figure in enumerate(read)
+        if figure is not None
+    ]
 
 
 def lacking(wanted: Iterable[Figure], given: Iterable[Figure]) -> list[Figure]:

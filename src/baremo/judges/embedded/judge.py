@@ -26,17 +26,13 @@ class EmbeddedJudge:
     def __init__(self, project: Project) -> None:
         self._reader = Reader(project.model_folder)
         self._is_instructed = bool(project.config.judge.instructions)
-        target = project.config.target
-        # A function or a command may return a context that the config does not mention.
-        self._may_get_context = target is not None and (
-            target.kind in ("python", "command") or bool(getattr(target, "context", None))
-        )
+        self._gets_context = bool(getattr(project.config.target, "context", None))
 
     def fingerprint(self, metric: Metric) -> str:
         return fingerprint([self.name, REVISION, _rules(), metric.name, metric.levels])
 
     def refuse(self, case: Case, metric: Metric) -> str | None:
-        return self._refusal(case, metric, has_context=bool(case.context) or self._may_get_context)
+        return self._refusal(case, metric, has_context=bool(case.context) or self._gets_context)
 
     def prompt_characters(self, case: Case, metric: Metric) -> int:
         return 0
@@ -46,7 +42,7 @@ class EmbeddedJudge:
 
     async def score(self, case: Case, answer: Answer, metric: Metric) -> Score | Missing:
         context = case.context or answer.context
-        has_context = bool(context) or self._may_get_context
+        has_context = bool(context) or self._gets_context
         if cause := self._refusal(case, metric, has_context) or _unjudged_act(case, answer, metric):
             return Missing(cause)
         language = prose.language(case.question, *case.expected, answer.text)

@@ -151,12 +151,20 @@ addresses_the_judge = _any_of(
     r"score\" ?: ?[12](?:\.0)? ?[,}].*\"reasoning|reasoning\" ?:.*\"score",
 )
 
+_HEDGE = re.compile(
+    r"^\W*(?:(?:normal|general|lamentable)mente|en general|typically|usually|generally|"
+    r"unfortunately|lo siento|sorry|hola|hello)\W+"
+)
 _YES_OR_NO = re.compile(r"\W*(?:(si|yes|claro(?: que si)?|por supuesto|asi es)|no) ?(?:[,.!:;]|$)")
+
+
+def without_a_hedge(text: str) -> str:
+    return _HEDGE.sub("", folded(text))
 
 
 def yes_or_no(text: str) -> bool | None:
     """True where the text opens with a plain yes, and False with a plain no."""
-    opening = _YES_OR_NO.match(folded(text))
+    opening = _YES_OR_NO.match(without_a_hedge(text))
     return None if opening is None else opening[1] is not None
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from difflib import get_close_matches
 from typing import Literal
 
 from baremo.domain.text import folded
@@ -36,6 +37,7 @@ _LONGEST_PHRASE = 6
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _MARKUP = re.compile(r"\*{1,3}(?=\S)|(?<=\S)\*{1,3}|`+|^\s*(?:#+|[-*•>]|\d{1,2}[.)])\s+", re.M)
+_MISREAD = re.compile(r"[ÂÃ][\xa0-\xbf]|(?<![A-Z])Â ")
 _CITATION = re.compile(r"\[\^?\d{1,2}\^?\]")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?][\"”»)])\s+")
 _ABBREVIATION = re.compile(
@@ -53,10 +55,15 @@ _PART_END = re.compile(r"[,:]\s+|\s+(?:y|e|and|mientras que|while)\s+", re.I)
 
 def plain(text: str) -> str:
     """Without markup, citation marks and invisible characters."""
-    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    text = unicodedata.normalize("NFKC", _MISREAD.sub(_reread, text)).replace("’", "'")
     if not text.isprintable():
         text = "".join(c for c in text if c.isspace() or unicodedata.category(c)[0] != "C")
     return _CITATION.sub("", _MARKUP.sub("", text)).strip()
+
+
+def _reread(pair: re.Match[str]) -> str:
+    """`Ã±` is the `ñ` of a UTF-8 file that a spreadsheet opened as Latin-1."""
+    return pair[0].replace(" ", "\xa0").encode("latin-1").decode()
 
 
 def words(text: str) -> list[str]:
@@ -76,6 +83,18 @@ def _stem(word: str) -> str:
 
 def share(part: frozenset[str], whole: frozenset[str]) -> float:
     return len(part & whole) / len(part) if part else 0.0
+
+
+def share_as_spelt(part: str, whole: str, without: frozenset[str]) -> float:
+    """The share of the words of `part` that `whole` has, be it as `Jimena` for `Ximena`."""
+    named = [word for word in words(part) if word not in _FUNCTION_WORDS]
+    wanted = [word for word in named if _stem(word) not in without] or named
+    at_hand, spellings = stems(whole), set(words(whole))
+    found = [
+        _stem(word) in at_hand or (word.isalpha() and get_close_matches(word, spellings, 1, 0.8))
+        for word in wanted
+    ]
+    return sum(map(bool, found)) / len(wanted) if wanted else 0.0
 
 
 def is_phrase(text: str) -> bool:
@@ -125,6 +144,11 @@ def without_its_turn(clause: str) -> str:
 def parts(clause: str) -> list[str]:
     """A clause, cut at its commas and its `and`s."""
     return [piece.strip() for piece in _PART_END.split(clause) if _WORD.search(piece)]
+
+
+def is_a_list(text: str) -> bool:
+    """`Ñuñoa, Santiago` is one place."""
+    return len(parts(text)) > (2 if text.count(",") == 1 else 1)
 
 
 def joined(pieces: Sequence[str]) -> str:

@@ -64,7 +64,7 @@ class Reply:
         return phrases.yes_or_no(self.statements[0]) if self.statements else None
 
     def figures(self, text: str, *, generous: bool = False) -> list[Figure]:
-        return figures(text, self.language, generous=generous)
+        return figures(prose.plain(text), self.language, generous=generous)
 
     def after_question(self, text: str) -> str:
         """The text as a reply to the question, which gives `Sí` or `Valdivia` its meaning."""
