@@ -3,10 +3,11 @@ SELECT
     case_id, case_results.critical, case_results.mean, cases.input, answers.text AS answer,
     coalesce(scores.explanation, array_to_string(failed_checks, ', ')) AS why
 FROM case_results
+JOIN case_history USING (run_id, case_id)
 JOIN cases USING (case_id)
 JOIN answers USING (run_id, case_id)
 LEFT JOIN scores USING (run_id, case_id, repeat)
-WHERE run_id = (SELECT max(run_id) FROM runs WHERE NOT partial) AND NOT passed
+WHERE run_id = (SELECT max(run_id) FROM run_history) AND NOT holds
 QUALIFY row_number() OVER (
     PARTITION BY case_id
     ORDER BY len(failed_checks) DESC, score / if(metric = 'rubric', 2, 1) NULLS LAST, repeat

@@ -103,6 +103,7 @@ class Comparison:
     removed: tuple[str, ...]
     edited: tuple[str, ...]
     reopened_bugs: tuple[str, ...]
+    undecided_bugs: tuple[str, ...]
     repeats: int
 
     @property
@@ -120,4 +121,6 @@ class Comparison:
 
     @property
     def undecided(self) -> bool:
-        return not self.regressed and any(metric.undecided for metric in self.metrics)
+        """Missing scores could hide a regression, or a reopened bug."""
+        doubts = self.undecided_bugs or any(metric.undecided for metric in self.metrics)
+        return bool(doubts) and not self.regressed

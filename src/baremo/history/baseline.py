@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from baremo.domain.cases import Source
 from baremo.domain.comparisons import Comparison, MetricComparison
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line
@@ -26,7 +25,7 @@ def held_against(baseline: Run, run: Run) -> tuple[Reason, ...]:
         return (_incomparable(baseline, comparison.incomparable[0]),)
     if against := tuple(_regressions(comparison)):
         return against
-    if comparison.undecided or _bug_undecided(baseline, run):
+    if comparison.undecided:
         return (_incomparable(baseline, "missing"),)
     return (_incomparable(baseline, "partial"),) if baseline.rules.partial else ()
 
@@ -54,15 +53,6 @@ def _regressed(metric: MetricComparison, baseline: str) -> Reason:
     }
     text = "The {metric} mean fell from the baseline's {before} to {after}, beyond noise (p={p})."
     return Reason(ReasonKind.REGRESSED, text.format(**facts), facts)
-
-
-def _bug_undecided(baseline: Run, run: Run) -> bool:
-    bugs = {case.id for case in run.cases if case.source is Source.BUG}
-    not_open = {result.id for result in baseline.outcome.cases if result.passed is not False}
-    return any(
-        result.passed is not True and result.id in bugs and result.id in not_open
-        for result in run.outcome.cases
-    )
 
 
 def _incomparable(baseline: Run, why: str) -> Reason:

@@ -1,6 +1,7 @@
 """Two runs, case by case."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from baremo.domain.cases import Source
 from baremo.domain.comparisons import Comparison, MetricComparison, Move, RunLabel
@@ -10,6 +11,7 @@ from baremo.history.changes import changes
 from baremo.history.moves import compare_case
 from baremo.history.regression import MarkPair, compare_metric, significance_levels
 from baremo.verdict.case_records import CaseRecord, case_records
+from baremo.verdict.decide import decide
 from baremo.verdict.tally import CHECKS
 
 Pairs = Sequence[tuple[CaseRecord, CaseRecord]]
@@ -18,7 +20,7 @@ _ORDER = {move: place for place, move in enumerate(Move)}
 
 def compare(before: Run, after: Run) -> Comparison:
     """Only cases that both runs asked in the same words, and judged alike, are compared."""
-    old, new = case_records(before), case_records(after)
+    old, new = case_records(_under_thresholds_of(after, before)), case_records(after)
     shared = [(old[name], new[name]) for name in new if name in old]
     edited = {b.case.id for a, b in shared if a.case.fingerprint != b.case.fingerprint}
     common = [(a, b) for a, b in shared if b.case.id not in edited]
@@ -42,8 +44,19 @@ def compare(before: Run, after: Run) -> Comparison:
         removed=tuple(name for name in old if name not in new),
         edited=tuple(sorted(edited)),
         reopened_bugs=() if incomparable else _reopened(shared),
+        undecided_bugs=() if incomparable else _perhaps_reopened(shared),
         repeats=min((len(record.answers) for record in new.values()), default=0),
     )
+
+
+def _under_thresholds_of(model: Run, run: Run) -> Run:
+    """With its cases decided again, so that a threshold that moved breaks and fixes none."""
+    theirs, own = model.rules.metrics, run.rules.metrics
+    if not run.cases or theirs == own or {m.name for m in theirs} != {m.name for m in own}:
+        return run
+    rules = replace(run.rules, metrics=theirs)
+    results = decide(run.cases, run.answers, rules).cases
+    return replace(run, rules=rules, outcome=replace(run.outcome, cases=results))
 
 
 def _marks_by_metric(run: Run, common: Pairs) -> dict[str, list[MarkPair]]:
@@ -68,7 +81,16 @@ def _reopened(shared: Pairs) -> tuple[str, ...]:
     return tuple(
         after.case.id
         for before, after in shared
-        if after.case.source is Source.BUG and before.result.passed and after.result.passed is False
+        if after.case.source is Source.BUG and before.holds and after.holds is False
+    )
+
+
+def _perhaps_reopened(shared: Pairs) -> tuple[str, ...]:
+    return tuple(
+        after.case.id
+        for before, after in shared
+        if after.case.source is Source.BUG
+        and (before.holds, after.holds) in ((True, None), (None, None), (None, False))
     )
 
 

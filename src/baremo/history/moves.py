@@ -30,12 +30,12 @@ def _move(before: CaseRecord, after: CaseRecord, shift: float) -> Move:
     old, new = before.result, after.result
     if new.critical_failed and not old.critical_failed:
         return Move.BROKE
-    if old.passed is None or new.passed is None:
+    if before.holds is None or after.holds is None:
         return Move.UNKNOWN
     if old.flaky and new.flaky and abs(shift) < _FLAKY_SWING:
         return Move.FLAKY
-    if old.passed != new.passed:
-        return Move.FIXED if new.passed else Move.BROKE
+    if before.holds != after.holds:
+        return Move.FIXED if after.holds else Move.BROKE
     if new.flaky:
         return Move.FLAKY
     if abs(shift) < _NOTICEABLE - 1e-9:
@@ -46,4 +46,4 @@ def _move(before: CaseRecord, after: CaseRecord, shift: float) -> Move:
 def _side(record: CaseRecord, metric: str, *, worst: bool) -> CaseSide:
     shown = record.worst if worst else record.best
     text = shown.answer.text if isinstance(shown.answer, Answer) else None
-    return CaseSide(record.mean(metric), record.result.passed, text, record.explanation(shown))
+    return CaseSide(record.mean(metric), record.holds, text, record.explanation(shown))

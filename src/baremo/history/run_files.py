@@ -37,7 +37,7 @@ def _follows_from_its_scores(run: Run) -> bool:
         return False
     try:
         return _figures(decide(run.cases, run.answers, run.rules)) == _figures(run.outcome)
-    except ValueError:
+    except (ValueError, OverflowError):
         return False
 
 

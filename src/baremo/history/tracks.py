@@ -90,7 +90,8 @@ def _matches(project: Project, pattern: str) -> list[Path]:
     written = str(Path(resolve(pattern)).expanduser())
     # Path.glob refuses absolute patterns.
     names = glob.glob(written, root_dir=project.root, recursive=True)  # noqa: PTH207
-    return [project.root / name for name in names if _CLUTTER.isdisjoint(Path(name).parts)]
+    paths = (project.root / name for name in names if _CLUTTER.isdisjoint(Path(name).parts))
+    return [path for path in paths if not path.is_relative_to(project.store_folder)]
 
 
 def _under(path: Path, seen: set[Path]) -> Iterator[Path]:

@@ -12,7 +12,8 @@ from baremo.history.run_files import read_run_file
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases, mask_scored
 from baremo.store.erasure import tombstones
-from baremo.store.runs import run_ids, save_run
+from baremo.store.history import save_imported
+from baremo.store.runs import run_ids
 from baremo.store.store import Store
 
 _MASKED_AT_ONCE = 256
@@ -44,20 +45,12 @@ def _import(store: Store, anonymizer: Anonymizer, file: str, run: Run) -> Import
     known = Imported(file, run.run_id, run.outcome.verdict, run.branch, added=False)
     if run.run_id in run_ids(store):
         return known
-    kept = _without(run, tombstones(store).case_ids)
+    gone = tombstones(store)
+    too_old = gone.before is not None and run.started_at < gone.before
+    erased = {case.id for case in run.cases if too_old or case.id in gone.case_ids}
     # Another store's key made `inputs`, and --if-changed must never repeat a file's verdict.
-    added = save_run(store, replace(_masked(anonymizer, kept), inputs=None))
-    return replace(known, added=added, erased_cases=len(run.cases) - len(kept.cases))
-
-
-def _without(run: Run, erased: frozenset[str]) -> Run:
-    results = tuple(result for result in run.outcome.cases if result.id not in erased)
-    return replace(
-        run,
-        cases=tuple(case for case in run.cases if case.id not in erased),
-        answers=tuple(scored for scored in run.answers if scored.case_id not in erased),
-        outcome=replace(run.outcome, cases=results),
-    )
+    added = save_imported(store, replace(_masked(anonymizer, run), inputs=None), erased)
+    return replace(known, added=added, erased_cases=len(erased))
 
 
 def _masked(anonymizer: Anonymizer, run: Run) -> Run:

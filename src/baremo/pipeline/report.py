@@ -84,11 +84,13 @@ def write_reports(
     if markdown:
         replace_file(markdown, as_markdown.markdown(run, comparison, language))
     if html:
+        from baremo.pipeline.coverage import coverage
         from baremo.reports import html as as_html
 
         trends = trends_over(project, runs.tail(_RUNS_CHARTED), branches)
         agreements = dict(_agreements(project, run))
-        replace_file(html, as_html.html(run, comparison, trends, agreements, language))
+        covered = coverage(project, run.cases) if run.cases else None
+        replace_file(html, as_html.html(run, comparison, trends, agreements, covered, language))
 
 
 def _latest(project: Project) -> str:

@@ -86,6 +86,15 @@ def sparklines(trends: Trends, say: Words) -> dict[str, list[Sparkline]]:
     return {key: lines for key, lines in drawn.items() if lines}
 
 
+def with_room_for_a_label(points: Sequence[Point]) -> list[int]:
+    """The places of the changes that are named above the chart. The latest has first claim."""
+    places: list[int] = []
+    for at in reversed(range(len(points))):
+        if points[at].changed and (not places or places[-1] - at >= len(points) / 5):
+            places.append(at)
+    return places
+
+
 def form_of(figure: str) -> str:
     return ".0%" if figure == "pass_rate" else ".2f"
 

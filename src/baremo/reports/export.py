@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from baremo.domain.answers import Answer, Score, ScoredAnswer, ToolCall
+from baremo.domain.metrics import RUBRIC
 from baremo.domain.run_json import to_json
 from baremo.domain.runs import Run
 from baremo.domain.text import printable
@@ -48,7 +49,8 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
         "cost": usage.cost,
     }
     for name, score in scored.scores.items():
-        row[f"{name}_score"] = mark(scored, name)
+        value = mark(scored, name)
+        row[f"{name}_score"] = int(value) if name == RUBRIC and value is not None else value
         row[f"{name}_reasoning"] = score.explanation if isinstance(score, Score) else score.cause
     answer = scored.answer
     if not isinstance(answer, Answer):

@@ -46,7 +46,8 @@ def sensitivity(comparison: Comparison, say: Words) -> list[str]:
         return []
     drop, metric = say.number(lead.detectable_drop), say.name("metric", lead.metric)
     chance = say.number(min(0.99, chance_to_catch(0.1, comparison.repeats)), ".0%")
-    return [
+    spans_zero = lead.regressed and lead.interval is not None and lead.interval[1] >= 0
+    return [say("interval_is_wider")] * spans_zero + [
         say("detectable", drop=drop, metric=metric) if lead.detectable_drop else say("too_small"),
         say("repeats_miss", comparison.repeats, chance=chance),
     ]

@@ -12,6 +12,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from baremo.domain.comparisons import Comparison, Move
+from baremo.domain.health import Coverage
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line, printable
 from baremo.domain.trends import Trends
@@ -36,6 +37,7 @@ def html(
     comparison: Comparison | None,
     trends: Trends,
     agreements: Mapping[str, Agreement],
+    coverage: Coverage | None,
     language: str,
 ) -> str:
     say = Words(language)
@@ -51,6 +53,7 @@ def html(
             comparison=comparison,
             trends=trends,
             agreements=agreements,
+            coverage=coverage,
             health=health(run.cases, say),
             tags=sorted({tag for case in run.cases for tag in case.tags}),
             chart=_chart(run, trends) if len(trends.points) > 1 else None,
@@ -93,5 +96,6 @@ def _chart(run: Run, trends: Trends) -> dict[str, Any]:
         "series": values,
         "intervals": intervals,
         "panel": panel,
+        "labelled": charts.with_room_for_a_label(points),
         "threshold": threshold,
     }

@@ -15,7 +15,7 @@ _SIGNS = {"go": "✅", "no_go": "❌", "inconclusive": "⚠️", None: "⚠️"}
 _MOST_CASES = 10
 _MOST_FILES = 5
 _MOST_DIFF_LINES = 20
-_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<!\w)_|_(?!\w)|(?<=_)_|_(?=_)")
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\d)[.)](?= |$)")
 # Escaping does not stop these: a mention, an issue's number, an emoji, a bare address.
 _LIVE = re.compile(r"@|[#!](?=\w)|:(?=[\w/])|(?<=www)(?=\.)", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})

@@ -1,4 +1,4 @@
-"""The summaries of many runs at once: two small files a run, and none of its answers."""
+"""Many runs at once, from two small files a run; and runs from other machines."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -7,8 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from baremo.domain.errors import StoreError
+from baremo.domain.runs import Run
 from baremo.store.disk import parquet, replace_synced
-from baremo.store.runs import OVERRULE, RUN
+from baremo.store.run_rows import detail_rows, summary_rows
+from baremo.store.runs import OVERRULE, RUN, commits_of
 from baremo.store.store import Commit, Store
 from baremo.store.table import Table
 from baremo.store.tables.runs import CASE_RESULTS, RUNS
@@ -47,6 +49,18 @@ def _cached(path: Path, columns: Sequence[str]) -> pl.DataFrame:
 def case_summaries(store: Store, run_ids: Collection[str], columns: Sequence[str]) -> pl.DataFrame:
     latest = _latest_commits(store)
     return _read(store, CASE_RESULTS, [latest[run_id] for run_id in run_ids], columns)
+
+
+def save_imported(store: Store, run: Run, erased: Collection[str]) -> bool:
+    """Stored as erasure would have left it: with its figures, and without those cases' rows."""
+    rows = {
+        table: [row for row in some if row.get("case_id") not in erased]
+        for table, some in (summary_rows(run) | detail_rows(run)).items()
+    }
+    commit = store.commit(
+        RUN, rows, key=run.run_id, recheck=lambda: not commits_of(store, run.run_id)
+    )
+    return commit is not None
 
 
 def _latest_commits(store: Store) -> dict[str, Commit]:

@@ -1,5 +1,6 @@
 """A user's SQL: one SELECT over the views, which can write nothing and read nothing else."""
 
+import glob
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -79,7 +80,9 @@ def _named_in(sql: str, own_name: str = "") -> Iterator[NamedQuery]:
 
 
 def _confine(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
-    connection.execute("SET allowed_directories = ?", [[f"{store.commits_folder.as_posix()}/"]])
+    # The views name the folder as a glob pattern, and the files that it finds are named plainly.
+    folder = f"{store.commits_folder.as_posix()}/"
+    connection.execute("SET allowed_directories = ?", [[folder, glob.escape(folder)]])
     connection.execute("""
         SET TimeZone = 'UTC';
         SET python_enable_replacements = false;

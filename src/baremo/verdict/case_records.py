@@ -7,11 +7,11 @@ from statistics import fmean
 
 from baremo.domain.answers import Missing, Score, ScoredAnswer
 from baremo.domain.cases import Case
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import CaseResult
 from baremo.verdict.marks import checks_mark, mark
-from baremo.verdict.tally import CHECKS
+from baremo.verdict.tally import CHECKS, exact
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,19 @@ class CaseRecord:
     def mean(self, metric: str) -> float | None:
         had = [value for value in self.marks.get(metric, ()) if value is not None]
         return fmean(had) if had else None
+
+    @property
+    def holds(self) -> bool | None:
+        """It passed, and its mean meets the rubric's threshold. None if missing scores decide."""
+        rubric = next((metric for metric in self.metrics if metric.name == RUBRIC), None)
+        if self.result.passed is False or rubric is None or RUBRIC not in self.marks:
+            return self.result.passed
+        marks = self.marks[RUBRIC]
+        lowest = sum(value or 0 for value in marks)
+        needed = exact(rubric.threshold) * len(marks)
+        if lowest + marks.count(None) * rubric.best < needed:
+            return False
+        return self.result.passed if lowest >= needed else None
 
     @property
     def worst(self) -> ScoredAnswer:
