@@ -127,6 +127,15 @@ def test_the_rubrics_examples_never_count(project_with, baremo, judge):
     assert findings["notes"] == ["Left out 2 labels that the prompt has as an example."]
 
 
+def test_a_file_of_which_nothing_counts_replaces_nothing(project_with, baremo):
+    example = {"input": "¿Cierran?", "answer": "Nunca cerramos.", "label": 0}
+    project = project_with(files={"l.jsonl": json.dumps(example)})
+    baremo("calibrate", "good.jsonl")
+
+    assert baremo("calibrate", "l.jsonl").code == 2
+    assert len(kept.read_kept(project)) == 12
+
+
 def test_two_labellers(project_with, baremo):
     luis = label_lines([(1, 2), *GOOD[1:]], labeller="Luis")
     project_with(files={"l.jsonl": label_lines(GOOD, labeller="Ana") + luis})

@@ -7,6 +7,7 @@ import pytest
 
 from baremo.calibration import kept
 from baremo.calibration.known_bad import known_bad
+from baremo.calibration.label_files import read_labels, write_sheet
 from baremo.domain.answers import Answer, ToolCall
 from baremo.domain.cases import Case, Message, Source
 from baremo.domain.labels import Item, Label
@@ -83,8 +84,9 @@ def test_known_bad_answers_fill_in_for_failures(project_with, baremo):
 @pytest.mark.parametrize(
     ("good", "bad"),
     [
-        ("Hola [NAME_1], tienes 30 días.", "Hola [NAME_1], tienes 15 días."),
-        ("El pedido 12 cuesta $4.990.", "El pedido 12 cuesta $8.990."),
+        ("Hola [NAME_1], tienes 30 días.", "Hola [NAME_1], tienes 33 días."),
+        ("Demora de 3 a 5 días.", "Demora de 3 a 8 días."),
+        ("El pedido 12 cuesta $4.990.", "El pedido 12 cuesta $7.990."),
         ("No aceptamos cheques.", "Aceptamos cheques."),
         ("You can return it.", "You cannot return it."),
     ],
@@ -172,8 +174,6 @@ def test_a_filled_sheet_is_never_overwritten(project, baremo):
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_a_sheet_and_the_kept_file_lose_nothing(project_with, baremo, suffix):
-    from baremo.calibration.label_files import read_labels, write_sheet
-
     project = project_with()
     turns = (Message("user", "Hola"), Message("assistant", "Dime"), Message("user", "=1+1"))
     calls = (ToolCall("stock", {"sku": 7}, "3"), ToolCall("avisar"))

@@ -201,6 +201,17 @@ def test_a_server_that_is_down_leaves_the_call_missing(serve, complete):
     assert "3 tries" in complete("compatible", server, resend=False).cause
 
 
+def test_a_server_that_never_was_there_is_not_waited_for_again_and_again(serve, with_model, waits):
+    server = serve(in_turn(FINE))
+    server.stop()
+
+    async def many(model):
+        return [await model.complete(ASK) for _ in range(10)]
+
+    assert all(isinstance(reply, Missing) for reply in with_model("compatible", server, many))
+    assert len(waits) == 3 * 2
+
+
 def test_an_empty_answer_is_an_answer(serve, complete):
     assert complete("compatible", serve(in_turn(chat_reply("")))).text == ""
 

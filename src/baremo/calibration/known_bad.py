@@ -13,8 +13,8 @@ from baremo.domain.answers import Answer
 from baremo.domain.labels import Item
 from baremo.domain.text import folded
 
-# Not the number of a placeholder, of a list's item, or inside a code.
-_FIGURE = re.compile(r"(?<![\w.,:/#-])\d{1,3}(?![\d_)\]]|\.\s)")
+# Not the number of a placeholder or of a list's item, part of a code, or the start of a range.
+_FIGURE = re.compile(r"(?<![\w.,:/#-])\d{1,3}(?![\d_)\]]|\.\s| ?(?:a|y|to|and|-|–) ?\d)")
 _SPANISH = re.compile(r"[¿¡ñáéíóú]|\b(?:el|los|las|de|que|para|tu|por)\b", re.IGNORECASE)
 _OPPOSITES = (
     *((f"no {verb}", verb) for verb in ("puedes", "puede", "hay", "tiene", "tenemos", "hacemos")),
@@ -59,9 +59,7 @@ def _altered(item: Item) -> Item | None:
 def _other_figure(text: str, question: str) -> str | None:
     for figure in _FIGURE.finditer(text):
         if figure[0] not in question:
-            number = int(figure[0])
-            other = number + 4 if number < 15 else number // 2
-            return f"{text[: figure.start()]}{other}{text[figure.end() :]}"
+            return f"{text[: figure.start()]}{int(figure[0]) + 3}{text[figure.end() :]}"
     return None
 
 

@@ -58,7 +58,7 @@ def calibrate(project: Project, *, file: str | Path | None = None) -> Calibratio
     if file is not None and Path(file).resolve() != kept.kept_path(project).resolve():
         names = stage("keep labels", lambda: _take_in(project, Path(file), judge, anonymizer))
         selected = tuple(metric for metric in selected if metric.name in names)
-    gathered = stage("read labels", lambda: _gather(project, selected, judge, anonymizer))
+    gathered = stage("read labels", lambda: _from_kept(project, selected, judge, anonymizer))
     _refuse_nothing_to_judge(gathered)
     measured = stage("judge labels", lambda: _measure(project, gathered, judge, anonymizer))
     # With no score at all, nothing was learnt of the judge.
@@ -80,7 +80,7 @@ def check_drift(project: Project) -> DriftCheck:
     passed = [m for m in project.config.selected_metrics if _has_passed(project, judge, m)]
     if not passed:
         return DriftCheck()
-    gathered = stage("read labels", lambda: _gather(project, passed, judge, anonymizer))
+    gathered = stage("read labels", lambda: _from_kept(project, passed, judge, anonymizer))
     measured = stage("judge labels", lambda: _measure(project, gathered, judge, anonymizer))
     decided = [
         (found, replace(record, withdrawn=not record.passed))
@@ -98,9 +98,11 @@ def check_drift(project: Project) -> DriftCheck:
 
 
 def _take_in(project: Project, path: Path, judge: Judge, anonymizer: Anonymizer) -> set[str]:
-    labels = _with_case_ids(project, read_labels(path, project.config.selected_metrics), anonymizer)
+    selected = project.config.selected_metrics
+    labels = _with_case_ids(project, read_labels(path, selected), anonymizer)
     judge.load()
     new = kept.distinct(kept.masked_labels(anonymizer, labels))
+    _refuse_nothing_to_judge(_gather(project, new, selected, judge, anonymizer))
     if repeated := len(labels) - len(new):
         notice(f"Left out {counted(repeated, 'repeated row')}; the lowest label of each counts.")
     if dropped := keep_labels(project, new):
@@ -123,11 +125,22 @@ def _with_case_ids(project: Project, labels: list[Label], anonymizer: Anonymizer
     return list(map(linked, labels)) if ids else labels
 
 
-def _gather(
+def _from_kept(
     project: Project, metrics: Sequence[Metric], judge: Judge, anonymizer: Anonymizer
 ) -> list[Evidence]:
-    """For each of the metrics that has labels. They are masked again: the file can be edited."""
+    """The labels are masked again, since their file can be edited."""
     labels = kept.masked_labels(anonymizer, kept.read_kept(project))
+    return _gather(project, labels, metrics, judge, anonymizer)
+
+
+def _gather(
+    project: Project,
+    labels: Sequence[Label],
+    metrics: Sequence[Metric],
+    judge: Judge,
+    anonymizer: Anonymizer,
+) -> list[Evidence]:
+    """For each of the metrics that has labels."""
     labelled = {label.item.metric for label in labels}
     instructions = project.config.judge.instructions
     return [

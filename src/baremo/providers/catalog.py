@@ -25,6 +25,7 @@ class Dialect:
     json_modes: tuple[JsonMode, ...] = ("schema", "object")
     thinking_off: Json = field(default_factory=dict)
     takes_temperature: bool = True
+    takes_temperature_thinking: bool = True
     # A limit counts hidden reasoning too, and must fit the context of a self-hosted model.
     judge_tokens: int = 8192
     cuts_long_prompts: bool = False
@@ -48,6 +49,7 @@ DIALECTS: dict[Provider, Dialect] = {
         key_variable="OPENAI_API_KEY",
         limit_field="max_completion_tokens",
         thinking_off=_NO_REASONING,
+        takes_temperature_thinking=False,
     ),
     "azure": Dialect(
         "Azure OpenAI",
@@ -55,6 +57,7 @@ DIALECTS: dict[Provider, Dialect] = {
         key_header="api-key",
         limit_field="max_completion_tokens",
         thinking_off=_NO_REASONING,
+        takes_temperature_thinking=False,
     ),
     "anthropic": Dialect(
         "Anthropic",
@@ -65,6 +68,7 @@ DIALECTS: dict[Provider, Dialect] = {
         protocol="anthropic",
         json_modes=("schema",),
         takes_temperature=False,
+        takes_temperature_thinking=False,
     ),
     "gemini": Dialect(
         "Gemini",

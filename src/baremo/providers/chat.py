@@ -26,6 +26,8 @@ _PROTOCOLS = {
 }
 # So many rejections with no success are a fault of the settings, not of the cases.
 _REJECTIONS_TO_STOP = 10
+# A server that so many calls have never reached is not worth more waiting.
+_UNREACHED_TO_GIVE_UP = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,7 @@ class ChatModel:
         self._stopped: Stopped | None = None
         self._accepted = False
         self._rejections = 0
+        self._unreached = 0
 
     def load(self) -> Endpoint:
         """Fails now, with a ConfigError, on a key or an address that is not there."""
@@ -114,13 +117,18 @@ class ChatModel:
                 if not isinstance(result, Missing):
                     return result
                 outcome = Fault(Kind.SPOILED, result.cause)
-            if attempt == self._retries or outcome.kind not in call.retried:
+            if attempt == self._retries or not self._is_worth_retrying(call, outcome):
+                self._unreached += outcome.kind is Kind.UNSENT
                 tries = f" ({attempt + 1} tries)" if attempt else ""
                 return Missing(outcome.cause + tries, outcome.kind is Kind.LATE)
             if outcome.kind is not Kind.SPOILED:
                 busy = outcome.kind is Kind.BUSY
                 await self._pause.before_retry(attempt, outcome.wait, everyone=busy)
             attempt += 1
+
+    def _is_worth_retrying(self, call: _Call, fault: Fault) -> bool:
+        absent = not self._accepted and self._unreached >= _UNREACHED_TO_GIVE_UP
+        return fault.kind in call.retried and not (absent and fault.kind is Kind.UNSENT)
 
     async def _attempt(self, call: _Call) -> Completion | Fault:
         try:

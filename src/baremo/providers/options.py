@@ -10,7 +10,7 @@ from baremo.config.judge import ChatModelConfig
 from baremo.providers.catalog import Dialect, JsonMode
 from baremo.providers.completion import Json
 
-_ALWAYS_REASONS = re.compile(r"astra|gpt-6\.[12]-sol")
+_ALWAYS_REASONS = re.compile(r"gpt-6[.\d]*-astra|gpt-6\.[12]-sol")
 _ABOUT_JSON = re.compile(r"response_format|json_schema|json_object|output_config|json mode")
 _ABOUT_THINKING = re.compile(r"reasoning[_. ]effort|thinking")
 _OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
@@ -28,14 +28,13 @@ class Options:
 
     @classmethod
     def of(cls, dialect: Dialect, config: ChatModelConfig, *, judging: bool) -> "Options":
-        by_effort = "reasoning_effort" in dialect.thinking_off
-        thinks = config.thinking or (by_effort and bool(_ALWAYS_REASONS.search(config.model or "")))
+        thinks = config.thinking or bool(_ALWAYS_REASONS.search(config.model or ""))
         ours = config.temperature is None
-        steady = judging and dialect.takes_temperature and not (thinks and by_effort)
+        taken = dialect.takes_temperature_thinking if thinks else dialect.takes_temperature
         return cls(
             json_modes=dialect.json_modes,
             thinking_off={} if thinks else dialect.thinking_off,
-            temperature=0 if ours and steady else config.temperature,
+            temperature=0 if judging and ours and taken else config.temperature,
             limit=config.max_tokens or (dialect.judge_tokens if judging else None),
             limit_field=dialect.limit_field,
             temperature_is_ours=ours,

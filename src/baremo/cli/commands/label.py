@@ -29,13 +29,13 @@ def command(
     n
         How many answers. A larger sample extends a smaller one.
     export
-        Write them to a .xlsx or .csv file, to fill in and give to `baremo calibrate`.
+        A .xlsx or .csv file to fill in, for `baremo calibrate`.
     labeller
         Who labels. By default your user name, and in a sheet, nobody.
     metric
         What to label. By default, what Go needs calibrated.
     run
-        Whose answers: an id, its start, or `last`. By default the latest run of the whole set.
+        The run's id, its start, or `last`. By default the latest whole run.
     """
     project = load_project(options.project)
     name = " ".join((labeller or "").split()) or ("" if export else _user_name())
