@@ -5,6 +5,7 @@ import pytest
 
 from baremo.domain.answers import Answer, Score, ScoredAnswer
 from baremo.domain.cases import Case
+from baremo.domain.metrics import Metric
 from baremo.domain.run_json import run_document, to_json
 from baremo.store.runs import load_run, run_ids
 from baremo.store.store import Store
@@ -81,9 +82,10 @@ def test_an_imported_run_is_masked_again(make_project, baremo):
     project, said = make_project(), "Escribe a ana.rojas@correo.cl"
     answer = ScoredAnswer("", 0, Answer(said, (said,)), scores={"rubric": Score(2, said)})
     run = make_run({"a": [answer]}, cases=[Case("a", said)], tracked={"prompt_texts": {"p": said}})
+    run = replace(run, rules=replace(run.rules, metrics=(Metric("rubric", 1.6, criteria=said),)))
     assert baremo("import", written(project, run)).code == 0
     kept = to_json(load_run(Store(project.store_folder), "last")).decode()
-    assert (kept.count("[EMAIL_1]"), "correo.cl" in kept) == (5, False)
+    assert (kept.count("[EMAIL_1]"), "correo.cl" in kept) == (6, False)
 
 
 def test_an_erased_case_does_not_come_back_by_import(make_project, baremo):

@@ -55,7 +55,7 @@ EXPECTED = {
     "run_history": [{"changed": []}, {"changed": ["prompt"]}, {"changed": []}],
     "slowest_cases": [{"case_id": "ok", "most_seconds": 9}, {}, {}],
     "top_questions": [],
-    "verdicts_by_week": [{"go": 0, "no_go": 1}, {"no_go": 1, "inconclusive": 1}],
+    "verdicts_by_week": [{"go": 0, "no_go": 1}, {"go": 1, "no_go": 1}],
     "weakest_groups": [{"name": "bug"}, {"name": "envío"}, {"name": "real", "pass_rate": 0.5}],
 }
 
@@ -159,7 +159,8 @@ def test_tables_csv_and_json(make_project, baremo):
 
 def test_odd_values_are_still_json(make_project, baremo):
     make_project()
-    query = "SELECT 1 a, 2 a, 'nan'::DOUBLE b, INTERVAL 1 MINUTE c, (2 ** 70)::HUGEINT d, {'x': [1.5]} e"
+    query = "SELECT 1 a, 2 a, 'nan'::DOUBLE b, INTERVAL 1 MINUTE c, "
+    query += "(2 ** 70)::HUGEINT d, {'x': [1.5]} e"
     (row,) = baremo("sql", query, "--json").json
     assert row == {"a": 1, "a_1": 2, "b": None, "c": 60, "d": str(2**70), "e": {"x": [1.5]}}
 

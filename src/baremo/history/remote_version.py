@@ -26,7 +26,7 @@ def remote_version(project: Project, tracks: TracksConfig) -> str | None:
 
 def _from_url(project: Project, url: str) -> bytes:
     from baremo.transport.client import send_now
-    from baremo.transport.errors import TransportFault
+    from baremo.transport.errors import BadStatus, TransportFault
 
     target = project.config.target
     connection = target.located(project.path) if isinstance(target, ConnectionConfig) else None
@@ -38,10 +38,10 @@ def _from_url(project: Project, url: str) -> bytes:
             timeout=project.config.timeout,
             connection=connection,
         )
-    except TransportFault as fault:
+        if not 200 <= reply.status < 300:
+            raise BadStatus(f"it answered HTTP {reply.status}", reply.status)
+    except TransportFault as fault:  # a flow retries the stage if this one is passing
         raise _unknown("version_url", fault.cause) from None
-    if not 200 <= reply.status < 300:
-        raise _unknown("version_url", f"it answered HTTP {reply.status}")
     return reply.content
 
 

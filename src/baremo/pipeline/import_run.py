@@ -10,7 +10,7 @@ from baremo.domain.runs import Run
 from baremo.domain.verdicts import Reason, Verdict
 from baremo.history.run_files import read_run_file
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.privacy.records import mask_cases, mask_scored
+from baremo.privacy.records import mask_cases, mask_metrics, mask_scored
 from baremo.store.erasure import tombstones
 from baremo.store.history import save_imported
 from baremo.store.runs import run_ids
@@ -62,7 +62,9 @@ def _masked(anonymizer: Anonymizer, run: Run) -> Run:
         answers=tuple(asyncio.run(_masked_answers(anonymizer, run))),
         outcome=replace(run.outcome, reasons=_masked_reasons(anonymizer, run.outcome.reasons)),
         rules=replace(
-            run.rules, against_baseline=_masked_reasons(anonymizer, run.rules.against_baseline)
+            run.rules,
+            metrics=mask_metrics(anonymizer, run.rules.metrics),
+            against_baseline=_masked_reasons(anonymizer, run.rules.against_baseline),
         ),
         fingerprints=replace(
             run.fingerprints,
