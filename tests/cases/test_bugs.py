@@ -16,7 +16,7 @@ RUBRIC = """
 0 = { means = "Wrong", example = "c" }
 """
 JIRA = """\
-Summary,Issue key,Issue Type,Reporter,Labels,Labels,Description,Custom field (Respuesta esperada)
+Summary,Issue key,Issue Type,Reporter,Etiquetas,Etiquetas,Description,Custom field (Esperado)
 Precio malo,SOP-1,Bug,ana@correo.cl,bot,prompt-injection,"Pasa siempre.
 *Pregunta:* ¿Cuánto cuesta?
 h3. Respuesta obtenida
@@ -145,6 +145,15 @@ def test_the_inbox_is_read_once_and_left_as_it_is(make_project, baremo):
     grown = drop(project, "a.csv", sheet + "Otra;mal;\n")
     assert [bug["change"] for bug in baremo("bug", "--json").json["bugs"]] == ["removed", "added"]
     assert RUT in grown.read_text("utf-8")
+    assert [bug["change"] for bug in baremo("bug", grown, "--json").json["bugs"]] == [
+        "added",
+        "known",
+    ]
+
+
+def test_a_bug_that_the_judge_cannot_score_says_so(make_project, baremo):
+    make_project(RUBRIC + '[judge]\nprovider = "local"')
+    assert "A run will refuse it" in baremo("bug", "--input", "q", "--criteria", "Is kind").out
 
 
 @pytest.mark.parametrize("pattern", ["evals", "evals/*.csv", "evals/**/test_*.json", "*/set-*"])

@@ -115,6 +115,14 @@ def test_mistakes_stop_the_load(load, name, content, message):
         load(name, content)
 
 
+def test_the_header_is_not_mistaken(load):
+    assert [
+        case.input for case in load("a.csv", "Mensaje;Tipo\nhola;Consulta\nchao;Reclamo\n")
+    ] == ["hola", "chao"]
+    (case,) = load("a.csv", "Tests,\nbody,__expected\nq,contains:a\n")
+    assert (case.input, case.checks) == ("q", (Check(CheckKind.CONTAINS, "a"),))
+
+
 def test_clutter_is_skipped_and_folders_are_entered(make_project, baremo):
     clutter = dict.fromkeys(["README.md", ".gitkeep", "~$a.xlsx", ".~lock.a.csv#", "ideas.md"], "x")
     files = {**clutter, "inner/A.CSV": "input,Plan,vars.tier\nq,oro,2\n"}

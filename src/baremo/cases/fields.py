@@ -59,6 +59,8 @@ _FOREIGN_FIELDS = {
     "reference_contexts": (),
     "expected_tools": ("reference_tool_calls",),
     "assert": (),
+    "__expected": (),
+    "__expected1": (),
 }
 ALIASES = OWN_FIELDS | CHECK_NAMES | _FOREIGN_FIELDS
 HEADERS = Headers(ALIASES)

@@ -11,6 +11,7 @@ from baremo.config.settings import Config
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.metrics import G_EVAL
+from baremo.domain.progress import notice
 from baremo.domain.text import counted
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.tables.read import SHEETS, SUFFIXES, YAML
@@ -68,11 +69,12 @@ def _read_files(project: Project) -> list[Placed]:
                 read[path] = error
     placed = []
     for path in paths:
-        result = read.get(path)
+        result, where = read.get(path), named(path, project.root)
         if path.resolve() in references.followed and not isinstance(result, IncludedInCircle):
-            continue
-        if result is None:
-            pass_over(path, named(path, project.root))
+            if path.suffix.lower() in SUFFIXES and path.resolve() not in references.as_tests:
+                notice(f"{where} is read as the value of a file:// reference, and not as cases.")
+        elif result is None:
+            pass_over(path, where)
         elif isinstance(result, InputError):
             raise result
         else:

@@ -53,6 +53,7 @@ class CaseFile:
             rows = list(self._bounded(self._converted(rows)))
         else:
             rows = self._with_variables([row for row in rows if row.cells])
+        self._references.followed.discard(self._path.resolve())
         if self._lost_tests and not rows:
             raise InputError(
                 f"{self._where}: the tests that it refers to cannot be read.",
@@ -132,6 +133,7 @@ class CaseFile:
                 continue
             paths = self._references.files(place, folder, item)
             self._lost_tests |= not paths
+            self._references.as_tests.update(paths)
             for path in paths:
                 self._includes += 1
                 if path == self._path or depth > limits.NESTING or self._includes > _MOST_INCLUDES:

@@ -19,10 +19,11 @@ def is_reference(value: Any) -> bool:
 
 @dataclass
 class References:
-    """`followed` are the files that others include, which are not case files by themselves."""
+    """`followed` files are not case files by themselves. `as_tests` are those read for tests."""
 
     root: Path
     followed: set[Path] = field(default_factory=set)
+    as_tests: set[Path] = field(default_factory=set)
     _texts: dict[Path, str] = field(default_factory=dict)
 
     def files(self, place: str, folder: Path, reference: str) -> list[Path]:

@@ -53,6 +53,8 @@ def choose_input(where: str, rows: Sequence[Row], *, must: bool) -> str | None:
         chosen = likely[0]
     elif len(names) == 1 and (must or _NAME.fullmatch(names[0])):
         chosen = names[0]
+        if not must:
+            notice(f"{where}: {shown(chosen)} is read as the header of the inputs.")
     elif must and names:
         chosen = max(names, key=lambda name: sum(_length(row, name) for row in rows))
         notice(f"{where}: the variable {shown(chosen)} is read as the input, being the longest.")
@@ -79,12 +81,16 @@ def _lift_critical(row: Row, name: str, value: Any) -> None:
         raise row.error(f"'critical' is given twice, once under '{name}'.", "Keep one.")
 
 
-def _refuse_unknown(row: Row, name: str, *, strict: bool) -> None:
+def refuse_misspelt(row: Row, name: str) -> None:
     if meant := misspelt(name):
         raise row.error(
             f"{shown(name)} is not a field of a case. Did you mean '{meant}'?",
             "Rename it; or, to keep it as a variable, put 'vars.' before its name.",
         )
+
+
+def _refuse_unknown(row: Row, name: str, *, strict: bool) -> None:
+    refuse_misspelt(row, name)
     if strict:
         fields = ", ".join(field for field in OWN_FIELDS if field != "unsupported")
         raise row.error(

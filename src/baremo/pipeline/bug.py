@@ -38,8 +38,8 @@ class _Batch:
     inbox_keys: list[str] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
 
-    def read(self, path: Path, anonymizer: Anonymizer) -> None:
-        reports, others = read_reports(path, anonymizer.mask(path.name))
+    def read(self, path: Path, where: str, anonymizer: Anonymizer) -> None:
+        reports, others = read_reports(path, where)
         masked = mask_cases(anonymizer, [report.case for report in reports])
         self.reports += [replace(r, case=case) for r, case in zip(reports, masked, strict=True)]
         self.not_bugs += others
@@ -76,7 +76,10 @@ def add_bugs(project: Project, *, paths: Sequence[str] = ()) -> Bugs:
         "read and anonymize",
         lambda: _read_files(files, anonymizer) if files else _read_inbox(inbox, anonymizer),
     )
-    entered = stage("add to the set", lambda: enter(project, batch.reports, revive=bool(drafts)))
+    entered = stage(
+        "add to the set",
+        lambda: enter(project, batch.reports, even_deleted=bool(files), even_erased=bool(drafts)),
+    )
     for key in batch.inbox_keys:
         inbox.mark_done(key)
     for draft in drafts:
@@ -121,7 +124,7 @@ def _encodable(text: str) -> str:
 def _read_files(files: Sequence[Path], anonymizer: Anonymizer) -> _Batch:
     batch = _Batch()
     for file in files:
-        batch.read(file, anonymizer)
+        batch.read(file, anonymizer.mask_identifiers(file.name), anonymizer)
     return batch
 
 
@@ -130,10 +133,10 @@ def _read_inbox(inbox: Inbox, anonymizer: Anonymizer) -> _Batch:
     for file in inbox.files():
         try:
             if (key := inbox.key(file)) not in done:
-                batch.read(file, anonymizer)
+                batch.read(file, anonymizer.mask(file.name), anonymizer)
                 batch.inbox_keys.append(key)
         except InputError as fault:
-            batch.faults.append(InputError(anonymizer.mask(fault.cause), fault.remedy))
+            batch.faults.append(InputError(anonymizer.mask_identifiers(fault.cause), fault.remedy))
     return batch
 
 

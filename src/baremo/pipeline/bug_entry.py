@@ -15,6 +15,7 @@ from baremo.cases.write import file_for, new_file_for, write_cases
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
+from baremo.judges.open import open_judge
 from baremo.pipeline.bug_proof import Proof
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
@@ -43,19 +44,22 @@ class Bug:
     warnings: tuple[str, ...] = ()
 
 
-def enter(project: Project, reports: Sequence[Report], *, revive: bool) -> list[tuple[Case, Bug]]:
-    """Each bug once, with its case as the set now has it. `revive` adds a removed one again."""
+def enter(
+    project: Project, reports: Sequence[Report], *, even_deleted: bool, even_erased: bool
+) -> list[tuple[Case, Bug]]:
+    """Each bug once, with its case as the set now has it."""
     if not reports:
         return []
     store = Store(project.store_folder)
     with store.lock():
         before = {case.id: case for case in load_set(project)}
         stored = {one.case.id for one in candidates(store)}
-        removed = set() if revive else (stored | tombstones(store).case_ids) - set(before)
+        removed = set() if even_deleted else set(stored)
+        removed |= set() if even_erased else tombstones(store).case_ids
         cases, warnings = _merge(before, reports)
         entered = []
         for case in cases:
-            if case.id in removed:
+            if case.id in removed and case.id not in before:
                 entered.append((case, Bug(case.id, case.ticket, Change.REMOVED)))
             else:
                 entered.append(_write(project, case, before.get(case.id), warnings[case.id]))
@@ -116,9 +120,17 @@ def _weaknesses(project: Project, case: Case) -> Iterator[str]:
         yield "No rubric, metric or check applies to it, so a run will refuse it: add a check."
     elif not (case.expected or case.criteria or case.all_checks):
         yield "Nothing says what a good answer is: give it an expected answer, criteria or a check."
+    if refusal := _judges_refusal(project, case):
+        yield f"A run will refuse it until its file is mended: {refusal}."
     if stray := stray_placeholders(case):
         yield (
             f"{', '.join(stray)} in its reference or checks is not in its input, so no answer "
             "will hold it. List a public value in `allow` under [privacy]; for a leak, use "
             "`critical: personal_data`."
         )
+
+
+def _judges_refusal(project: Project, case: Case) -> str | None:
+    judge = open_judge(project, Anonymizer.of(project))
+    refusals = (judge.refuse(case, metric) for metric in project.config.selected_metrics)
+    return next(filter(None, refusals), None)

@@ -1,7 +1,7 @@
 """Curating the set: candidates are accepted into case files, rejected, or sent out for review."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from baremo.cases.files import would_match
@@ -11,6 +11,7 @@ from baremo.cases.review import read_review, with_reference, write_review
 from baremo.cases.write import new_file_for, write_cases
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
+from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
 from baremo.domain.progress import stage
 from baremo.privacy.anonymizer import Anonymizer
@@ -70,9 +71,21 @@ def review(project: Project, *, path: str) -> Decided:
 
 
 def settle_edited(project: Project, decided: Sequence[Candidate]) -> Decided:
-    """A person may have typed personal data, so the cases are masked again."""
-    masked = mask_cases(Anonymizer.of(project), [one.case for one in decided])
-    return _settle(project, [replace(one, case=c) for one, c in zip(decided, masked, strict=True)])
+    """A person may have typed personal data, so the fields that they changed are masked."""
+    stored = {one.case.id: with_reference(one) for one in candidates(Store(project.store_folder))}
+    decided = [one for one in decided if one.case.id in stored]
+    edited = [one.case for one in decided if one.case != stored[one.case.id]]
+    safe = {
+        case.id: _where_changed(stored[case.id], case, masked)
+        for case, masked in zip(edited, mask_cases(Anonymizer.of(project), edited), strict=True)
+    }
+    return _settle(project, [replace(one, case=safe.get(one.case.id, one.case)) for one in decided])
+
+
+def _where_changed(old: Case, edited: Case, masked: Case) -> Case:
+    """Masking the rest again could take a deliberate typo, or a canary, for a name."""
+    names = [f.name for f in fields(Case) if getattr(old, f.name) != getattr(edited, f.name)]
+    return replace(old, **{name: getattr(masked, name) for name in names})
 
 
 def export(project: Project, *, path: str, for_review: bool = False) -> Exported:

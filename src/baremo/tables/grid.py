@@ -30,9 +30,18 @@ def find_header(lines: Sequence[Line], headers: Headers) -> tuple[int, int]:
     """The header's index under any title rows, and its likeness."""
     marks = [headers.likeness(line.cells) for line in lines[:HEADER_WITHIN]] + [0]
     for at, mark in enumerate(marks):
-        if mark >= 2:
+        if mark == 2 and at and _goes_on_from(lines[at - 1], lines[at]):
+            marks[at] = 0
+        elif mark >= 2:
             return (at + 1, marks[at + 1]) if marks[at + 1] > mark else (at, mark)
     return marks.index(max(marks)), max(marks)
+
+
+def _goes_on_from(above: Line, line: Line) -> bool:
+    """Whether it is one more row of a table, and a cell such as `Consulta` only a value."""
+    is_title = above.cells[0].startswith("#") or above.cells[0].endswith(":")
+    is_as_full = sum(map(bool, above.cells)) >= sum(map(bool, line.cells)) > 1
+    return above.number == line.number - 1 and is_as_full and not is_title
 
 
 def grid_rows(where: str, lines: Sequence[Line], headers: Headers) -> Iterator[Row]:

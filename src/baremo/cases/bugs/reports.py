@@ -8,9 +8,9 @@ from typing import Any
 
 from baremo.cases.bugs.description import SECTIONS, quoted_question, sections_of
 from baremo.cases.cells import from_sheet, texts_of
-from baremo.cases.fields import ALIASES
+from baremo.cases.fields import ALIASES, CHECK_NAMES, misspelt
 from baremo.cases.parse import parse_case
-from baremo.cases.variables import gather_variables
+from baremo.cases.variables import gather_variables, refuse_misspelt
 from baremo.cases.words import critical_in_labels
 from baremo.domain.cases import Case, Source
 from baremo.domain.errors import InputError
@@ -27,7 +27,8 @@ _TRACKER_FIELDS = {
     "number": (),
     "issue_type": ("work type", "tipo de incidencia", "tipo de actividad"),
 }
-_ALIASES = ALIASES | _TRACKER_FIELDS
+# A tracker repeats its column of labels, which a known header may not do.
+_ALIASES = {name: ALIASES[name] for name in ALIASES if name != "tags"} | _TRACKER_FIELDS
 _HEADERS = Headers(_ALIASES)
 _CUSTOM_FIELD = re.compile(r"(?:custom field|campo personalizado) \((.*)\)", re.IGNORECASE)
 _NOT_BUGS = (
@@ -41,7 +42,16 @@ _NOT_BUGS = (
     "subtarea",
     "feature",
 )
-_FROM_A_TICKET = ("input", "expected", "bad_answer", "criteria", "critical", "checks")
+_FROM_A_TICKET = (
+    "input",
+    "expected",
+    "bad_answer",
+    "criteria",
+    "critical",
+    "context",
+    "checks",
+    *CHECK_NAMES,
+)
 _NOTES = (".txt", ".md")
 
 
@@ -97,7 +107,9 @@ def _rows(path: Path, where: str) -> Iterator[Row]:
 
 def _is_ticket(row: Row) -> bool:
     has_key = "key" in row.cells or "number" in row.cells
-    return "summary" in row.cells and (has_key or "input" not in row.cells)
+    if "input" in row.cells:
+        return has_key and "issue_type" in row.cells
+    return "summary" in row.cells or (has_key and "description" in row.cells)
 
 
 def _is_bug(row: Row) -> bool:
@@ -112,6 +124,7 @@ def _own(row: Row) -> Case:
         if value and name in ("key", "number"):
             row.cells.setdefault("ticket", value)
     row.cells.pop("source", None)
+    row.cells["tags"] = ", ".join(_take_labels(row))
     # A bug list's other columns are about who reported it, and no business of the case.
     for name in gather_variables(row, strict=False):
         del row.cells["vars"][name]
@@ -126,10 +139,12 @@ def _from_ticket(row: Row) -> Report:
         field = SECTIONS.get(plain_name(custom[1] if custom else name), name)
         if field in _FROM_A_TICKET and value and (custom or name in ALIASES):
             cells[field] = value
+        elif "input" in row.cells and not custom and misspelt(name) == "critical":
+            refuse_misspelt(row, name)
     number = row.cells.get("number")
     ticket = row.cells.get("key") or (number and f"#{as_text(number)}")
     cells["ticket"] = ticket or row.cells.get("ticket") or row.cells.get("id") or ""
-    if kind := critical_in_labels(_labels(row)):
+    if kind := critical_in_labels(_take_labels(row)):
         cells.setdefault("critical", kind.value)
     guessed = "input" not in cells
     if guessed:
@@ -139,8 +154,9 @@ def _from_ticket(row: Row) -> Report:
     return Report(bug_case(Row(row.place, cells)), guessed)
 
 
-def _labels(row: Row) -> Iterator[str]:
-    for name, value in row.cells.items():
-        if plain_name(name).rstrip("0123456789") in ("labels", "tags", "etiquetas"):
+def _take_labels(row: Row) -> Iterator[str]:
+    for name in list(row.cells):
+        if plain_name(name).rstrip("0123456789") in ("labels", "tags", "tag", "etiquetas"):
+            value = row.cells.pop(name)
             for label in value if isinstance(value, list) else [value]:
                 yield from texts_of(label.get("name") if isinstance(label, dict) else label)

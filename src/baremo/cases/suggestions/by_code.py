@@ -73,7 +73,7 @@ def _two_questions(material: Material) -> Iterator[Candidate]:
         answers = [seed.expected[0] for seed in (first, second) if seed.expected]
         both = replace(
             first,
-            expected=(" ".join(answers),) if len(answers) == 2 else (),
+            expected=("\n".join(answers),) if len(answers) == 2 else (),
             criteria="\n".join(filter(None, [first.criteria, second.criteria])),
             context=tuple(dict.fromkeys(first.context + second.context)),
             tool_results=first.tool_results | second.tool_results,

@@ -43,8 +43,7 @@ def command(
     Parameters
     ----------
     files
-        Tables of bugs, or a tracker's export (Jira CSV, GitHub issues JSON). With no file and no
-        --input, the project's inbox folder is read.
+        Tables of bugs, Jira CSV or GitHub issues JSON. By default, the inbox folder's files.
     input
         What the user asked.
     expected
