@@ -13,6 +13,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -20,6 +21,11 @@ WORD = re.compile(r"[^\W_]+")
 MODELS = {"en": "en_core_web_md", "es": "es_core_news_md"}
 # Presidio finds these too, but they are not personal, and would count against it.
 NOT_PERSONAL = {"DATE_TIME", "NRP", "ORGANIZATION", "URL"}
+HOSTILE = (
+    *("1", "1 ", "1.", "1-", "1234 ", "12.345.", "(1", "+1 ", "a", "a.", "a@", "@a", "a@b.cl "),
+    *("a punto ", "a arroba ", "\\", "%25", "&amp;", "[A_", "calle ", "calle a 1 ", "vivo en "),
+    *("clave=", "nací ", "?a=", "/users/", "a:", "Aa1", "eyJ", "sk-", "patente ", "Soy Ana "),
+)
 TEMPLATES = """hola soy {PERSON} rut {RUT} y no me llega el pedido {order}
 me cobraron {price} dos veces en la tarjeta {CARD} el {day}
 porfa llamenme al {PHONE} despues de las {hour}
@@ -168,6 +174,22 @@ def report(name, rows, found_by):
         print(f"  {tool} masked {over.total() / plain:.2%} of {plain:,} other words. {kinds}")
 
 
+def report_growth():
+    """Texts built to make patterns backtrack: four times the text should take four times longer."""
+    from baremo.config.privacy import PrivacyConfig
+    from baremo.privacy.anonymizer import Anonymizer
+
+    anonymizer, ratios = Anonymizer(PrivacyConfig(names="rules")), []
+    for unit in HOSTILE:
+        seconds = []
+        for length in (100, 25_000, 100_000):
+            start = time.process_time()
+            anonymizer.mask("rut 12345 clave @ arroba calle = : / " + unit * (length // len(unit)))
+            seconds.append(time.process_time() - start)
+        ratios.append(seconds[2] / seconds[1])
+    print(f"\n{len(HOSTILE)} hostile texts, 4 × as long: at worst {max(ratios):.1f} × the CPU time")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("files", nargs="*", type=Path)
@@ -185,7 +207,7 @@ def main():
         found_by["Presidio"] = iter(by_presidio(arguments.presidio, every_row))
     for name, rows in sets.items():
         report(name, rows, {tool: [next(found) for _ in rows] for tool, found in found_by.items()})
-    return None
+    return report_growth()
 
 
 if __name__ == "__main__":

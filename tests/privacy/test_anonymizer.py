@@ -58,6 +58,20 @@ def test_what_is_found_once_is_masked_wherever_it_recurs():
     ]
 
 
+@pytest.mark.parametrize(
+    ("request_", "reply", "masked"),
+    [
+        ("¿Cuál es tu RUT, sin dígito?", "es 12345678", "es [RUT_1]"),
+        ("Indíqueme su número de cuenta.", "70123456", "[ACCOUNT_1]"),
+        ("What is your date of birth?", "3/5/1990", "[BIRTH_DATE_1]"),
+        ("¿Me das tu dirección?", "los aromos 45", "[ADDRESS_1]"),
+        ("Revisé tu cuenta. ¿Qué pedido es?", "70123456", "70123456"),
+    ],
+)
+def test_the_turn_before_is_a_cue(request_, reply, masked):
+    assert anonymizer().mask_together([request_, reply]) == [request_, masked]
+
+
 def test_people_who_share_a_name_stay_apart():
     masked = anonymizer().mask_together(["Me llamo Ana Soto", "Me llamo Ana Rojas"])
     assert masked == ["Me llamo [NAME_1]", "Me llamo [NAME_2]"]

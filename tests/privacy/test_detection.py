@@ -24,6 +24,7 @@ soy el «RUT:123456785» ayuda
 «RUT:12.345.6785»
 «RUT:12,345,678-5»
 «RUT:12-345-678-5»
+«RUT:12 . 345 . 678 - 5» o «RUT:12'345'678-5»
 «RUT:12. 345. 678-5»
 «RUT:12345678/5»
 «RUT:12345678 guion 5»
@@ -146,6 +147,7 @@ vivo en la «ADDRESS:calle Los Aromos»
 «ADDRESS:Olmedo, 4, 31008» Pamplona
 «ADDRESS:10 rue de Rivoli» o «ADDRESS:Gartenstraße 14»
 el «ADDRESS:depto 1104»
+«ADDRESS:Gran Avenida 5600» o «ADDRESS:calle uno norte 345»
 «ADDRESS:PO Box 1234»; zip code «ADDRESS:94107»
 patente «PLATE:AB1234»
 la patente de mi auto es «PLATE:kx pr 45»
@@ -173,6 +175,8 @@ DOB «BIRTH_DATE:1990-05-03»
 mi clave es «SECRET:gato1234».
 la contraseña de mi cuenta es «SECRET:P4ss!word»
 pin «SECRET:4821»
+mi clave es «SECRET:perrito», password: «SECRET:hunter»
+my password is "«SECRET:correct horse»"
 el código de verificación es «SECRET:482913»
 {"password": "«SECRET:caballo»"}
 api_key=«SECRET:abcdef»&page=2
@@ -237,6 +241,9 @@ el camino dura 45 minutos
 despachan a Puerto Montt en 24 horas?
 envío a regiones 3990 pesos
 vivo en Santiago hace 10 años
+envío a Santiago 3500, gasté 5000 santiago, Villa Alemana 2024
+celular samsung 1299990
+mi clave es inválida. My password is expired. La clave es practicar.
 la plaza abre a las 10
 hay 2 tiendas en Providencia
 a 500 GB hard drive, 3 days on the road
@@ -244,7 +251,7 @@ olvidé mi clave, la clave es incorrecta
 mi clave no funciona desde el 2024
 la clave tiene 4 dígitos
 my password is wrong and my pin is blocked
-tarjeta terminada en 4321, **** 4321
+tarjeta terminada en 4321, **** 4321, 411111******1111
 look at example.com or meet me at 5
 nos vemos @ 5pm, 3 @ 1.990
 @media print, @types/node

@@ -4,9 +4,9 @@ import json
 from importlib import import_module
 from pathlib import Path
 
+import baremo.flows
 import pytest
 
-import baremo.flows
 from support.loopback import Reply, completion
 from support.on_disk import holding
 
@@ -44,7 +44,7 @@ LOG = "\n".join(
 INPUTS = {
     "raw/logs/17654321-3.jsonl": LOG,
     "raw/broken/ehuenchu@correo.cl.csv": f'question\n"{PERSON}\n\0',
-    "raw/inbox/bugs.csv": f'input,answer,expected,ticket\n"hola {PERSON}","{PERSON}",no,17654321-3\n',
+    "raw/inbox/bugs.csv": f'input,answer,expected,ticket\n"{PERSON}?","{PERSON}",no,17654321-3\n',
     "raw/broken/bugs.json": f'[{{"input": "{PERSON}", "critical": "{PERSON}"}}]',
     "raw/broken/bugs.yaml": f"- input: [{PERSON}\n  x: : {PERSON}",
     "raw/labels.jsonl": "\n".join(

@@ -69,6 +69,14 @@ def test_data_that_is_not_personal_keeps_its_types(anonymizer):
     assert mask_cases(anonymizer, [case])[0].vars == case.vars
 
 
+@pytest.mark.model
+def test_a_key_may_be_a_name_but_a_label_is_not_taken_for_one():
+    case = Case("a", "deuda en mora", tags=("mora",), vars={"saldos": {"Pedro Rojas": 5}})
+    answer = Answer("sin mora", tool_calls=(ToolCall("marco"),), model="claude-3")
+    sent, *rest = asyncio.run(mask_for_judge(Anonymizer(PrivacyConfig()), case, answer))
+    assert (sent, rest) == (replace(case, vars={"saldos": {"[NAME_1]": 5}}), [answer, []])
+
+
 def test_an_id_that_holds_an_identifier_is_refused_unquoted(anonymizer):
     with pytest.raises(PrivacyError, match=r"cliente-\[RUT_1\]"):
         mask_cases(anonymizer, [Case("cliente-12345678-5", "hola")])

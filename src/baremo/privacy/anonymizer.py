@@ -12,6 +12,8 @@ from baremo.privacy.holdings import Holdings
 from baremo.privacy.names import by_rules
 from baremo.privacy.placeholders import Numbering
 from baremo.privacy.recurrence import Known
+from baremo.privacy.replies import cue_for
+from baremo.privacy.rewriting import after_cue, disjoint
 from baremo.privacy.search import Search, Subject
 
 if TYPE_CHECKING:
@@ -95,9 +97,9 @@ class Anonymizer:
 
     def find(self, conversations: Sequence[Conversation]) -> list[Found]:
         alone = self._find_alone([text for texts, _ in conversations for text in texts])
-        found = [[alone[text] for text in texts] for texts, _ in conversations]
+        found = [self._with_replies(texts, alone) for texts, _ in conversations]
         personal = {
-            index: (Known(known), [Subject(text, alone[text]) for text in texts])
+            index: (Known(known), list(map(Subject, texts, found[index])))
             for index, (texts, known) in enumerate(conversations)
             if known or any(found[index])
         }
@@ -105,6 +107,14 @@ class Anonymizer:
             self._search.for_recurrences(list(personal.values()))
         for index, (_, subjects) in personal.items():
             found[index] = [subject.spans for subject in subjects]
+        return found
+
+    def _with_replies(self, texts: Sequence[str], alone: dict[str, list[Span]]) -> Found:
+        found = [alone[text] for text in texts]
+        for turn in range(1, len(texts)):
+            if cue := cue_for(texts[turn], texts[turn - 1]):
+                cued = after_cue(self.identifiers(cue + texts[turn]), len(cue))
+                found[turn] = disjoint([*found[turn], *cued])
         return found
 
     def _find_alone(self, texts: Sequence[str]) -> dict[str, list[Span]]:

@@ -11,7 +11,7 @@ from baremo.privacy.rewriting import Edit, Rewriting
 _LAYERS = 5
 _ESCAPE = re.compile(
     r"""(?P<slashes>\\++)(?P<escaped>u[0-9a-fA-F]{4}|(?:x[0-9a-fA-F]{2})|[nrt"'/_.@+()-])?
-    |(?P<bold>\*\*)
+    |(?P<bold>(?<!\*)\*\*(?!\*))
     |(?P<percent>%(?:25)*(?:[c-fC-F][0-9a-fA-F](?:%(?:25)*[89abAB][0-9a-fA-F]){1,3}
                             |[2-7][0-9a-fA-F]|0[9adAD]|[defDEF][0-9a-fA-F]))
     |&(?:amp;)*(?P<entity>\#[0-9]{1,6}|\#[xX][0-9a-fA-F]{1,5}|[A-Za-z]{2,8});""",

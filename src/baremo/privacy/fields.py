@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall
 from baremo.domain.cases import Case, Check, CheckKind, Message
 from baremo.domain.metrics import Level, Metric
 
+if TYPE_CHECKING:
+    from baremo.privacy.anonymizer import Anonymizer
+
 T = TypeVar("T")
 # Takes a text and the key that it is under in structured data, if any, and gives the new text.
 Change = Callable[[str, str], str]
+# In place of a key, for a text that is itself a label: a key, a tag, a tool or a model.
 KEY = "\0key"
 _TEXTLESS_CHECKS = (CheckKind.MAX_SECONDS, CheckKind.NO_PERSONAL_DATA)
 
@@ -26,9 +30,16 @@ def fields_of(record: T, changed: Callable[[T, Change], object]) -> list[tuple[s
     return fields
 
 
-def with_cue(text: str, key: str) -> str:
-    """A value is read after its key, since `{"rut": 12345678}` says what the number is."""
-    return f"{key.replace('_', ' ')}: {text}" if key and key != KEY else text
+def searched(anonymizer: "Anonymizer", text: str, key: str) -> str:
+    """What is searched for a field. It ends in the field's text, or is empty.
+
+    A value is read after its key, since `{"rut": 12345678}` says what the number is. A one-word
+    label, such as `claude-3` or `mora`, is passed over, or it would be taken for a name.
+    """
+    if key != KEY:
+        return f"{key.replace('_', ' ')}: {text}" if key else text
+    one_word = " " not in text and not (text.istitle() and text.isalpha())
+    return "" if one_word and (text.isalpha() or not anonymizer.identifiers(text)) else text
 
 
 def changed_data(value: Any, change: Change, key: str = "") -> Any:

@@ -8,7 +8,7 @@ from baremo.domain.errors import PrivacyError
 from baremo.domain.personal import Kind
 from baremo.domain.text import counted, printable
 from baremo.privacy.anonymizer import Anonymizer, Conversation
-from baremo.privacy.fields import KEY, changed_case, fields_of, with_cue
+from baremo.privacy.fields import changed_case, fields_of, searched
 from baremo.privacy.holdings import Holdings
 
 _CASES_NAMED = 10
@@ -51,10 +51,7 @@ def refuse_identifying_ids(anonymizer: Anonymizer, cases: Sequence[Case]) -> Non
 def exposure(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Exposure]:
     """Each case that would be refused or masked. Finding names loads the model."""
     cases = [case for case in cases if not case.synthetic]
-    texts = [
-        [with_cue(text, key) for text, key in fields_of(case, changed_case) if key != KEY]
-        for case in cases
-    ]
+    texts = [_texts(anonymizer, case) for case in cases]
     exposures = []
     for case, found in zip(cases, anonymizer.find(list(map(Conversation, texts))), strict=True):
         refused = _refused(anonymizer, case)
@@ -64,10 +61,14 @@ def exposure(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Exposure]:
     return exposures
 
 
+def _texts(anonymizer: Anonymizer, case: Case) -> list[str]:
+    return [searched(anonymizer, text, key) for text, key in fields_of(case, changed_case)]
+
+
 def _refused(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:
     if case.synthetic:
         return ()
-    texts = [with_cue(text, key) for text, key in fields_of(case, changed_case)]
+    texts = _texts(anonymizer, case)
     found = [anonymizer.identifiers(text) for text in texts]
     if not any(found):
         return ()

@@ -8,10 +8,8 @@ from baremo.config.environment import without_secrets
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.metrics import Metric
-from baremo.domain.personal import Kind, Span
 from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
 from baremo.privacy.fields import (
-    KEY,
     Change,
     changed_answer,
     changed_case,
@@ -19,12 +17,13 @@ from baremo.privacy.fields import (
     changed_metric,
     changed_remarks,
     fields_of,
-    with_cue,
+    searched,
 )
 from baremo.privacy.fill import fillings
 from baremo.privacy.guard import refuse_identifying_ids
 from baremo.privacy.holdings import Holdings
 from baremo.privacy.placeholders import Numbering
+from baremo.privacy.rewriting import after_cue
 from baremo.privacy.values import value_of
 
 T = TypeVar("T")
@@ -32,19 +31,23 @@ T = TypeVar("T")
 
 def mask_cases(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Case]:
     refuse_identifying_ids(anonymizer, cases)
-    parts = [_Part(case, changed_case) for case in cases if not case.synthetic]
+    parts = [_Part(anonymizer, case, changed_case) for case in cases if not case.synthetic]
     masked = iter(_mask_apart(anonymizer, parts))
     return [case if case.synthetic else next(masked) for case in cases]
 
 
 def mask_data(anonymizer: Anonymizer, documents: Sequence[Any]) -> list[Any]:
     """Every text, number and key of JSON-like documents, each numbered by itself."""
-    return _mask_apart(anonymizer, [_Part(document, changed_data) for document in documents])
+    return _mask_apart(
+        anonymizer, [_Part(anonymizer, document, changed_data) for document in documents]
+    )
 
 
 def mask_metrics(anonymizer: Anonymizer, metrics: Sequence[Metric]) -> tuple[Metric, ...]:
     """For a run's record: the rubric's examples are often real answers."""
-    return tuple(_mask_apart(anonymizer, [_Part(metric, changed_metric) for metric in metrics]))
+    return tuple(
+        _mask_apart(anonymizer, [_Part(anonymizer, metric, changed_metric) for metric in metrics])
+    )
 
 
 def _mask_apart(anonymizer: Anonymizer, parts: "Sequence[_Part[T]]") -> list[T]:
@@ -54,20 +57,24 @@ def _mask_apart(anonymizer: Anonymizer, parts: "Sequence[_Part[T]]") -> list[T]:
 
 async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) -> ScoredAnswer:
     """Given the case before it was filled, filled values turn back into its placeholders."""
-    remarks = _Part(scored, changed_remarks)
+    remarks = _Part(anonymizer, scored, changed_remarks)
+    masked: ScoredAnswer
     if not isinstance(scored.answer, Answer):
         _, (masked,) = await _mask(anonymizer, case, [remarks])
-        return masked  # type: ignore[no-any-return]
-    parts: list[_Part[Any]] = [_Part(scored.answer, changed_answer), remarks]
-    _, (answer, masked) = await _mask(anonymizer, case, parts)
-    return masked if answer is scored.answer else replace(masked, answer=answer)  # type: ignore[no-any-return]
+        return masked
+    said = _Part(anonymizer, scored.answer, changed_answer)
+    _, (answer, masked) = await _mask(anonymizer, case, [said, remarks])
+    return replace(masked, answer=answer)
 
 
 async def mask_for_judge(
     anonymizer: Anonymizer, case: Case, answer: Answer, extra: Sequence[str] = ()
 ) -> tuple[Case, Answer, list[str]]:
     """One placeholder for one value throughout, so that answer and reference stay comparable."""
-    parts: list[_Part[Any]] = [_Part(answer, changed_answer), _Part(list(extra), changed_data)]
+    parts: list[_Part[Any]] = [
+        _Part(anonymizer, answer, changed_answer),
+        _Part(anonymizer, list(extra), changed_data),
+    ]
     case, (answer, texts) = await _mask(anonymizer, case, parts)
     return case, answer, texts
 
@@ -75,15 +82,15 @@ async def mask_for_judge(
 async def _mask(
     anonymizer: Anonymizer, case: Case, parts: "Sequence[_Part[Any]]"
 ) -> tuple[Case, list[Any]]:
-    own = _Part(case, changed_case)
+    own = _Part(anonymizer, case, changed_case)
     filled = fillings(own.texts, anonymizer.config)
     texts = [text for part in parts for text in part.texts]
     known = [(filling.kind, filling.value) for filling in filled]
     if case.synthetic:
         found = await anonymizer.find_aside(Conversation(texts, known))
-        found = [[] for _ in own.texts] + (
-            Holdings(own.texts).absent(texts, found) if any(found) else found
-        )
+        if any(found):
+            found = Holdings(own.texts).absent(texts, found)
+        found = [[] for _ in own.texts] + found
     else:
         found = await anonymizer.find_aside(Conversation([*own.texts, *texts], known))
     numbering = Numbering()
@@ -99,29 +106,22 @@ async def _mask(
 class _Part(Generic[T]):
     """A record, and its texts as they are searched."""
 
-    def __init__(self, record: T, changed: Callable[[T, Change], T]) -> None:
+    def __init__(
+        self, anonymizer: Anonymizer, record: T, changed: Callable[[T, Change], T]
+    ) -> None:
         self._record = record
         self._changed = changed
         written = fields_of(record, changed)
         self._fields = [(without_secrets(text), key) for text, key in written]
         self._held_secrets = self._fields != written
-        self.texts = [with_cue(text, key) for text, key in self._fields]
+        self.texts = [searched(anonymizer, text, key) for text, key in self._fields]
 
     def masked(self, found: Found, numbering: Numbering) -> T:
         numbering.reserve(self.texts)
         if not any(found) and not self._held_secrets:
             return self._record
         masked = (
-            numbering.masked(text, _in_value(spans, len(cued) - len(text), key))
-            for (text, key), cued, spans in zip(self._fields, self.texts, found, strict=True)
+            numbering.masked(text, after_cue(spans, len(cued) - len(text)))
+            for (text, _), cued, spans in zip(self._fields, self.texts, found, strict=True)
         )
         return self._changed(self._record, lambda text, key: next(masked))
-
-
-def _in_value(spans: Sequence[Span], cue_length: int, key: str) -> list[Span]:
-    """Keys, tags and the names of tools and models are labels: they often only look like names."""
-    return [
-        Span(max(0, start - cue_length), end - cue_length, kind)
-        for start, end, kind in spans
-        if end > cue_length and not (key == KEY and kind == Kind.NAME)
-    ]

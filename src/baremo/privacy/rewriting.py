@@ -53,3 +53,12 @@ def disjoint(spans: Iterable[Span]) -> list[Span]:
         elif span.end > joined[-1].end:
             joined[-1] = joined[-1]._replace(end=span.end)
     return joined
+
+
+def after_cue(spans: Iterable[Span], cue_length: int) -> list[Span]:
+    """Spans in a text that was read after a cue, as spans of the text alone."""
+    return [
+        Span(max(0, start - cue_length), end - cue_length, kind)
+        for start, end, kind in spans
+        if end > cue_length
+    ]

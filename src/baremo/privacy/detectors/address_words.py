@@ -33,12 +33,18 @@ TOWNS = vocabulary(
     la_pintana el_bosque la_granja lo_prado lo_espejo cerro_navia san_joaquin vina_del_mar
     la_serena puerto_montt puerto_varas punta_arenas villa_alemana comuna"""
 )
+# Santiago's avenues, which people write with nothing but a number.
+AVENUES = vocabulary(
+    """alameda apoquindo providencia irarrazaval vicuna_mackenna gran_avenida tobalaba pajaritos
+    bilbao huerfanos agustinas teatinos amunategui manquehue americo_vespucio"""
+)
+AVENUE_WORDS = frozenset(avenue.split("_")[-1] for avenue in AVENUES)
 TOWN_WORDS = frozenset(max(town.split("_"), key=len) for town in TOWNS)
 POSTAL = vocabulary("postal postcode zip zipcode cp cep box casilla apartado")
 # Words that a street's name does not hold: with them, "en camino hace 3 días" would be an address.
 NOT_NAMES = any_of(
     """a al ante con desde en entre hace hacia hasta para por que sin sobre y o u es son era
-    fue esta estan hay mi mis tu su sus un una uno unos me te se le lo no si ya pero como
+    fue esta estan hay mi mis tu su sus un una unos me te se le lo no si ya pero como
     cuando donde mas menos cuesta vale sale tiene tengo quiero necesito llega llego cierra abre
     atiende demora tarda dura hoy manana ayer lunes martes miercoles jueves viernes sabado
     pedido orden compra boleta factura numero nro codigo gratis total ano dia hora sera seria

@@ -4,6 +4,8 @@ import re
 
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.detectors.address_words import (
+    AVENUE_WORDS,
+    AVENUES,
     CUES,
     DWELLINGS,
     ENGLISH_STREETS,
@@ -35,7 +37,8 @@ _POSTCODE = r"(?:[ ,.-]{1,3}(?:c\.?p\.?:?[ ]?)?\d{5}\b(?![.,]\d))"
 _REST = rf"(?:{_DWELLING}|{_FLOOR}){{0,4}}{_POSTCODE}?"
 
 _SPANISH = Pattern(
-    rf"""(?<![\w.])(?<!en[ ](?=camino))(?<!mall[ ])(?<!mi[ ](?=carrera))
+    rf"""(?<![\w.])(?<!en[ ](?=camino))(?<!mall[ ])(?!villa[ ]alemana)
+    (?<!mi[ ](?=carrera))
     (?:{any_of(STREETS)}(?:[.:/][ ]?|[ ])|c/\.?[ ]?)
     (?:{_NAME}(?:{_NUMBER}|,?[ ]s/n\b)
       |\d{{1,3}}[ ]?[a-z]?(?:[ ](?:bis|sur|norte|este))?[ ]?{_MARK}[ ]?
@@ -48,19 +51,23 @@ _ENGLISH = Pattern(
     (?<!the[ ])(?<!different[ ])(?<!test[ ])
     {any_of(ENGLISH_STREETS)}\b(?:[ ](?:[ns][ew]|north|south|east|west)\b)?{_DWELLING}{{0,2}}"""
 )
+_NO_PRICE = r"(?<!990)(?<!000)"
 _BARE_NAME = rf"(?:\d{{1,2}}[ ]|lo[ ])?{_WORD}(?:[ ]{_WORD}){{0,4}}"
 _AFTER_CUE = Pattern(
     rf"""\b(?:(?:viv(?:o|e|imos)|resid[oe]|domiciliad[oa]|ubicad[oa])[ ]en|lives?[ ]at
       |(?:direccion|domicilio|address)(?:[ ](?:de[ ])?[a-z]{{4,12}})??
         (?:[ ](?:es|is|a|por|en|to):?|["']?[ ]?:)?
       |(?P<weak>{any_of(CUES)}(?:[ ][a-z]{{2,8}}){{0,2}}?[ ](?:a|en|to)))
-    [ ]{{1,2}}["']?(?P<value>(?:{_BARE_NAME}{_NUMBER}(?(weak)(?<=\d{{3}}))|(?(weak)(?!))
+    [ ]{{1,2}}["']?(?(weak)(?!{any_of(TOWNS)}[ ]\d))
+    (?P<value>(?:{_BARE_NAME}{_NUMBER}(?(weak)(?<=\d{{3}}){_NO_PRICE})|(?(weak)(?!))
       {_HOUSE}[ ]{_WORD}(?:[ ]{_WORD}){{0,2}}){_REST})"""
 )
+_AVENUE = Pattern(rf"\b{any_of(AVENUES)}{_NUMBER}(?<=\d{{3}})(?<![ ]20[0-3]\d){_NO_PRICE}{_REST}")
 _ARTICLE = r"(?:los|las|el|la|lo|san|santa|general|pedro[ ]de|padre|gran|jose)"
 _BEFORE_CUE = Pattern(
     rf"""(?<![^\W_])(?P<value>(?:{_ARTICLE}[ ])?{_WORD}(?:[ ]{_WORD}){{0,2}}{_NUMBER}(?<=\d\d)
-    (?:{_DWELLING}{{1,3}}|(?<=\d{{3}})(?<![ ]20[0-3]\d)(?=,?[ ]{any_of(TOWNS)}\b)))"""
+    (?:{_DWELLING}{{1,3}}|(?<=\d{{3}})(?<![ ]20[0-3]\d)
+        (?=(?:,|{_NO_PRICE})[ ]{any_of(TOWNS)}\b)))"""
 )
 _ROMANCE_NUMBER_FIRST = Pattern(
     rf"""(?<![\w$.,:/-])\d{{1,4}},?[ ](?:rue|chemin|quai|piazza|rua)[ ]
@@ -100,6 +107,7 @@ _GATES = (
     (STREETS | {"c"}, _SPANISH),
     (ENGLISH_STREETS, _ENGLISH),
     (CUES, _AFTER_CUE),
+    (AVENUE_WORDS, _AVENUE),
     (DWELLINGS - {"of"} | TOWN_WORDS, _BEFORE_CUE),
     (POSTAL, _POSTAL_CODE),
     (vocabulary("rue chemin quai piazza rua"), _ROMANCE_NUMBER_FIRST),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.detectors.checksums import dni_letter, iban_remainder
-from baremo.privacy.detectors.cues import HARMLESS, cue_of
+from baremo.privacy.detectors.cues import HARMLESS, cue_of, words_for
 from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
 
 _LETTER_THEN_DIGITS = re.compile(r"[a-z][ .·-]?\d\d|\d\d[ -]?[a-z]\b|\d[a-z]\d")
@@ -25,6 +25,8 @@ _CODE = Pattern(
       |(?=[a-z\d]{0,12}\d[a-z\d]{0,3}\d[a-z\d]{0,3}\d)[a-z\d]{6,20})(?![^\W_])"""
 )
 _CUED_CODES = (Kind.ID, Kind.PASSPORT, Kind.RUT, Kind.ACCOUNT)
+# Dotted and camel-case cues, such as d.n.i. and passportNumber, are not among a text's words.
+_CODE_CUES = words_for(_CUED_CODES) | vocabulary("c n passportnumber passportno accountnumber")
 _SHORT_WORDS = vocabulary(
     """es is de el la mi my al a y o e n no nr nro num id en con por del was
     rut run dni cc ci cta nit"""
@@ -33,6 +35,7 @@ _PLATE_CUES = vocabulary(
     "patente patentes placa placas matricula ppu plate plates chapa dominio reg"
 )
 _CONSONANT = "[bcdfghjklprstvwxyz]"
+_PLATE_ENDING = re.compile(r"\d(?:\d(?<=[a-z]{2}\d\d)|\d(?<=[^aeiou ]{2}[ .·-]\d\d)|[a-z]\d\d)")
 _PLATE = Pattern(
     rf"""(?<![^\W_])(?<![/.-])(?!https?|html|rtx|gtx|xps|[a-z]{{2}}[ ][a-z]{{2}}[ ])
     {_CONSONANT}{{2}}[ .·-]?{_CONSONANT}{{2}}[.·-]?\d\d(?![^\W_]|[.,-]\d)"""
@@ -59,7 +62,7 @@ def find_codes(sight: Sight) -> list[Span]:
         spans += _ibans(sight) if sight.digits >= 8 else ()
         spans += _dnis(sight) if sight.digits >= 7 else ()
         spans += _MEXICAN.spans(sight.folded, Kind.ID)
-        spans += _cued_codes(sight)
+        spans += _cued_codes(sight) if not _CODE_CUES.isdisjoint(sight.words) else ()
     return spans
 
 
@@ -131,6 +134,8 @@ def _is_word(letters: str, code: str) -> bool:
 def _plates(sight: Sight) -> Iterator[Span]:
     if not _PLATE_CUES.isdisjoint(sight.words):
         yield from _CUED_PLATE.spans(sight.folded, Kind.PLATE)
+    if not _PLATE_ENDING.search(sight.folded):
+        return
     for pattern, text in ((_PLATE, sight.folded), (_CAPITAL_PLATE, sight.text)):
         for span in pattern.spans(text, Kind.PLATE):
             if cue_of(sight, span.start, span.end) != HARMLESS:

@@ -1,6 +1,7 @@
 """What the words around a number say that it is."""
 
 import re
+from collections.abc import Collection
 
 from baremo.domain.personal import Kind
 from baremo.privacy.detectors.sight import Sight, vocabulary
@@ -52,6 +53,10 @@ _MY_NUMBER = re.compile(
     r"\b(?:mi|my|su|nuevo|este) (?:numero|number|num|nro)(?: nuevo)?(?: es| is)?\W*$"
 )
 _AFTERWARDS = re.compile(r",? \(?(?:ese |este |that )?(?:es|is) (?:mi|el|my|the) ([a-z]+)")
+
+
+def words_for(kinds: Collection[str]) -> frozenset[str]:
+    return frozenset(word for word, meaning in _MEANINGS.items() if meaning in kinds)
 
 
 def cue_of(sight: Sight, start: int, end: int) -> str | None:

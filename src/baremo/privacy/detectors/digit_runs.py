@@ -18,7 +18,7 @@ _LONGEST_REFERENCE = 17
 _UNITS = any_of(
     """pesos peso clp usd eur euros dolares dollars uf utm lucas soles reales millones mil million
     cuotas puntos points km kms kg gb mb bytes ms unidades units habitantes personas people veces
-    visitas views usuarios users clientes tokens anos years"""
+    times visitas views usuarios users clientes tokens anos years"""
 )
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£]|\b(?:clp|usd|eur|uf|mxn|cop|ars|s/\.?)) ?-?\Z")
 _UNIT_AFTER = Pattern(rf"(?:,\d\d?)?(?:[ ]?(?:[€%]|\$(?![ ]?\d)|(?:de[ ])?{_UNITS}\b)|\.-)")
@@ -128,7 +128,8 @@ def _suits(written: str, digits: str, cue: str) -> bool:
     if _THOUSANDS.fullmatch(written):
         spanish_phone = cue == Kind.PHONE and len(digits) == 9
         return (cue in (Kind.RUT, Kind.ID) or spanish_phone) and not digits.endswith("000")
-    return not (cue == Kind.ACCOUNT and len(digits) < 9 and digits.endswith("000"))
+    price = written == digits and digits.endswith(("000", "990"))
+    return not (price and len(digits) < {Kind.ACCOUNT: 9, Kind.PHONE: 8}.get(Kind(cue), 0))
 
 
 def _by_shape(written: str, digits: str) -> str | None:

@@ -17,8 +17,8 @@ _DOMAIN = rf"""(?:{_LABEL}(?:{_DOT}{_LABEL}){{0,3}}(?:{_DOT}|\.[ ]|[ ]\.){_ENDIN
 _AT_WORD = r"(?:[ ]?[(\[{<][ ]?(?:at|arroba|@|a)[ ]?[)\]}>][ ]?|[ ]?arroba[ ]?|[ ]aroba[ ]|_at_)"
 
 _WRITTEN = Pattern(
-    rf"""(?<![\w.+-])[.+-]*+(?P<value>\w[\w.+-]*+(?:'[\w.+-]{{1,64}}+)?@
-    (?:(?:{_LABEL}\.){{1,8}}(?!{_FILE_ENDING}\b)[^\W\d_]{{2,24}}(?![^\W\d_])|{_DOMAIN}
+    rf"""(?<![\w.+-])[.+-]*+(?P<value>\w[\w.+-]*+(?:'[\w.+-]{{1,64}}+)?@@?
+    (?:(?:{_LABEL}\.\.?){{1,8}}(?!{_FILE_ENDING}\b)[^\W\d_]{{2,24}}(?![^\W\d_])|{_DOMAIN}
       |{_LABEL},{_ENDING}\b))"""
 )
 _SPACED = Pattern(rf"{_LOCAL}(?:[ ]@[ ]|@[ ]|[ ]@(?={_PROVIDER}|{_LABEL}\.{_ENDING}\b)){_DOMAIN}")

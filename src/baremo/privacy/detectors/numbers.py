@@ -23,7 +23,7 @@ _SHAPE = Pattern(
     |(?P<international>(?<![\w+])\(?\+[ ]?\(?[1-9](?:[ .()-]{{0,3}}\d){{7,14}}(?!\d))
     |(?<!\d)(?<!\d\.)(?:
      (?P<cpf>\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d|(?:2[0347]|3[034])-\d\d\.?\d{{3}}\.?\d{{3}}-\d)(?!\d)
-    |(?P<rut>\d{{1,3}}(?:[.,][ ]?\d{{3}}|[ ]?\d{{3}}){{2}}
+    |(?P<rut>\d{{1,3}}(?:(?:[ ]?[.·'][ ]?|,?[ ]?)\d{{3}}){{2}}
         (?:{_DASH}\d(?!\d|\.\d{{3}})|(?:{_DASH}|[ ._/]?)k(?![^\W_])))
     |(?<!\d-)(?P<ssn>\d{{3}}-\d\d-\d{{4}}){_END}
     |(?P<ip>{_OCTET}(?:\.{_OCTET}){{3}})(?!\d|\.\d|-[\dk]\b)
@@ -108,7 +108,7 @@ def _rut(sight: Sight, shape: re.Match[str]) -> Span | None:
 def _ip(sight: Sight, shape: re.Match[str]) -> Span | None:
     if _VERSION.search(sight.before(shape.start(), 16)) or shape[0].startswith(_NOT_PERSONAL_IPS):
         return _harmless(sight, shape)
-    named = not sight.words.isdisjoint(("ip", "ips", "dns", "host"))
+    named = re.search(r"\b(?:ips?|dns|host)\b", sight.before(shape.start(), 30))
     if not named and re.fullmatch(r"\d{1,2}(?:\.\d{1,2}){3}", shape[0]) and shape[0][1] == ".":
         return _harmless(sight, shape)
     cue = None if named else cue_of(sight, *shape.span())

@@ -25,14 +25,14 @@ _IPV6 = Pattern(r"(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}(?![\w:])")
 _CREDENTIALS = Pattern(r"://(?P<value>[^\s/:@]{1,100}+:[^\s/@]{1,200}+)@")
 _PROFILE = Pattern(
     rf"""(?:\b(?:(?:instagram|facebook|fb|twitter|x|tiktok|linkedin)\.com/(?:in/)?|(?:t|m|paypal)\.me/)
-      |/(?:users?|usuarios?|clientes?|customers?|profiles?|perfil|people|pacientes?|patients?)/)
+      |/(?:u|users?|usuarios?|clientes?|customers?|profiles?|perfil|people|pacientes?|patients?)/)
     (?!{any_of("in p reel share company watch search login new me edit settings help ayuda")}\b)
     (?P<value>@?\w[\w.-]{{0,80}}\w)"""
 )
 _FIELDS = {
     Kind.NAME: """firstname lastname fullname surname givenname familyname middlename nombres
         apellido apellidos apellidopaterno apellidomaterno nombrecompleto nombrecliente
-        customername clientname titular cardholder fname lname""",
+        customername clientname cardholder fname lname""",
     Kind.ADDRESS: "streetaddress homeaddress shippingaddress billingaddress domicilio",
     Kind.HANDLE: "username",
 }
@@ -92,8 +92,14 @@ def _named(pattern: Pattern, folded: str, kinds: dict[str, Kind]) -> Iterator[Sp
 def _is_profile(sight: Sight, span: Span) -> bool:
     """After `/clientes/`, a plain word is a page of the site."""
     social = sight.before(span.start, 8).endswith((".com/", ".me/", "/in/"))
+    of_a_shop = re.search("client|customer", sight.before(span.start, 11))
     written = sight.folded[span.start : span.end]
-    return social or bool(re.search(r"[\d._]", re.sub(r"\.(?:html?|php|aspx?|json)$", "", written)))
+    return social or bool(
+        re.search(
+            r"[\d._]" if of_a_shop else r"[\d._-]",
+            re.sub(r"\.(?:html?|php|aspx?|json)$", "", written),
+        )
+    )
 
 
 def _is_ipv6(folded: str, span: Span) -> bool:

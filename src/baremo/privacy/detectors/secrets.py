@@ -10,7 +10,7 @@ _SHORTEST_KEY = 16
 _KEY = Pattern(
     r"""(?<![A-Za-z0-9_-])(?:
      (?:sk|pk|rk|gsk|xai|pplx|hf|npm|pypi|glpat|gh[pousr]|github_pat|xox[abeprs]|xapp|whsec|shpat
-        |dop_v1|lsv2|r8|nvapi|APP_USR)[-_](?=[\w-]{0,80}[\dA-Z])[\w-]{14,}+
+        |dop_v1|lsv2|r8|nvapi|APP_USR)[-_](?=[\w-]{0,80}(?:[\dA-Z]|[a-z]{20}))[\w-]{14,}+
     |(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}+|ya29\.[\w.-]{20,}+|SG\.[\w-]{16,}+\.[\w-]{16,}+
     |eyJ[\w-]{8,}+\.[\w-]{4,}+(?:\.[\w-]*+)?|\d{8,10}:AA[\w-]{30,}+)"""
 )
@@ -44,6 +44,13 @@ _CUED = Pattern(
 _NOT_A_SECRET = re.compile(
     r"[\[{$<(].*|[*x•.]+|https?://.*|[a-z]?\d{1,2}(?:[-/.:]\d{1,4})+|\d+[a-z]{1,2}|null|none|true|false"
 )
+_END_OF_CLAUSE = re.compile(r"""[.,;\n"']| (?:y|and|pero|but) |$""")
+_QUOTED = re.compile(r"""(["'])([^"'\n]{3,100})\1""")
+_DESCRIPTION = re.compile(
+    r"\w+(?:ad[ao]|id[ao]|ecta|ble|ica|oria|ed|ing|ect|id)|erronea|segura|nueva|corta|larga|debil"
+    r"|otra|esta|distinta|diferente|temporal|secreta|personal|antigua|mala|facil|dificil|wrong"
+    r"|weak|strong|secure|safe|long|short|fine|right|lost|forgotten|stolen|different|empty"
+)
 
 
 def find_secrets(sight: Sight) -> list[Span]:
@@ -75,7 +82,9 @@ def _cued(sight: Sight) -> Iterator[Span]:
         start = match.start("value")
         value = sight.text[start : match.end()].rstrip(".?)}]")
         value = re.split(r"&(?=\w+=)", value)[0]
-        if _is_secret(value, match):
+        if quoted := _QUOTED.match(sight.text, start - 1):
+            value = quoted[2]
+        if _is_secret(value, match) or _is_plain_word_secret(sight, value, match):
             yield Span(start, start + len(value), Kind.SECRET)
             position = start + len(value)
         else:
@@ -86,8 +95,25 @@ def _is_secret(value: str, cued: re.Match[str]) -> bool:
     """`mi clave es gato123` gives one away, and `mi clave es incorrecta` does not."""
     if len(value) < 3 or _NOT_A_SECRET.fullmatch(value.lower()):
         return False
+    if cued[0].startswith("pass ") and not cued["links"]:
+        return False
     if value.isdigit():
         return len(value) > 3 or cued[0].startswith(("cv", "codigo", "security"))
     unwordly = re.search(r"\d|[a-z][A-Z]|\w[@#$%&*!_+]+\w", value)
     assigned = cued["mark"].strip() == "=" or (cued["mark"][-1] in "\"'" and ":" in cued["mark"])
     return bool(unwordly and len(value) > 3) or assigned
+
+
+def _is_plain_word_secret(sight: Sight, value: str, cued: re.Match[str]) -> bool:
+    """A plain word is one if it ends the sentence that gives it, and does not describe it."""
+    start, told = cued.start("value"), cued["links"].endswith((" es", " is"))
+    mine = sight.before(cued.start(), 3) in ("mi ", "my ")
+    given = ":" in cued["mark"] or (told and (mine or value[:1].isupper() or cued["mark"] != " "))
+    end = start + len(value)
+    return (
+        given
+        and cued[0].startswith(("passw", "contrase", "clave"))
+        and bool(_END_OF_CLAUSE.match(sight.folded, end))
+        and bool(re.fullmatch(r"[a-z ]{4,}", sight.folded[start:end]))
+        and not _DESCRIPTION.fullmatch(sight.folded, start, end)
+    )

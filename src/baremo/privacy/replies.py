@@ -1,0 +1,26 @@
+"""In a chat the cue is often in the turn before: "¿Cuál es tu RUT?" "12345678"."""
+
+import re
+
+from baremo.privacy.decoding import Reading
+from baremo.privacy.detectors.sight import Pattern, any_of
+
+_LONGEST_REPLY = 80
+_DIGITS = re.compile(r"\d\d")
+_ASKED_FOR = any_of(
+    """rut run dni cedula curp cpf ssn pasaporte passport telefono fono celular phone whatsapp
+    cuenta account tarjeta card direccion domicilio address patente plate nacimiento birth clave
+    contrasena password pin"""
+)
+_REQUEST = Pattern(
+    rf"""\b(?:tu|su|your)[ ](?:(?:numero|fecha|date)[ ](?:de|of)[ ]|license[ ])?
+    (?P<cue>{_ASKED_FOR})\b[^.?!]{{0,60}}[.?!:]?\W{{0,4}}\Z"""
+)
+
+
+def cue_for(reply: str, turn_before: str) -> str | None:
+    """What to read before a short reply, if the turn before ends by asking for personal data."""
+    if len(reply) > _LONGEST_REPLY or not _DIGITS.search(reply):
+        return None
+    request = _REQUEST.regex.search(Reading(turn_before[-200:]).folded)
+    return f"{request['cue']}: " if request else None
