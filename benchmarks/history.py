@@ -6,6 +6,7 @@ python benchmarks/history.py [--runs 5000] [--cases 100] [--repeats 5] [--keep F
 import argparse
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -110,6 +111,7 @@ def main() -> None:
         (root / "baremo.toml").write_text('[privacy]\nnames = "rules"\n', "utf-8")
         store = Store(root / ".baremo")
         fill(store, asked.runs, asked.cases, asked.repeats)
+        shutil.rmtree(store.folder / "cache", ignore_errors=True)
         print(f"{asked.runs:,} runs of {asked.cases} cases x {asked.repeats} repeats")
         for arguments in COMMANDS:
             print(f"baremo {' '.join(arguments)}: {time_command(root, arguments)}")

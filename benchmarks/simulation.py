@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from statistics import fmean
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtrit
 
+from baremo.history.regression import significance_levels
 from baremo.statistics.drift import recent_fall
 from baremo.statistics.intervals import difference_interval, mean_interval, t_interval
 from baremo.statistics.permutation import case_differences, p_of_drop
@@ -23,6 +24,7 @@ MIXES = {
     "good": (0.5, 0.3, 0.15, 0.05),
     "near the top": (0.85, 0.1, 0.02, 0.03),
 }
+BESIDE_METRICS = significance_levels(["rubric", "faithfulness"])[0]
 SCORES = np.arange(3)
 Row = tuple[str, str, bool]
 
@@ -59,36 +61,37 @@ def broken(target: np.ndarray, cases: int) -> np.ndarray:
     return worse
 
 
-def alarms(pairs: list) -> tuple[bool, bool]:
-    """Of the permutation test, and of a one-sided paired t test."""
+def alarms(pairs: list) -> tuple[bool, bool, bool]:
+    """Of the permutation test, alone and beside other metrics, and of a one-sided paired t test."""
     differences = np.array(case_differences(pairs))
-    reach = stats.t.ppf(0.95, len(pairs) - 1) * differences.std(ddof=1) / len(pairs) ** 0.5
-    return p_of_drop(pairs) <= 0.05, differences.mean() + reach < 0
+    reach = stdtrit(len(pairs) - 1, 0.95) * differences.std(ddof=1) / len(pairs) ** 0.5
+    p_value = p_of_drop(pairs)
+    return p_value <= 0.05, p_value <= BESIDE_METRICS, differences.mean() + reach < 0
 
 
 def false_alarms(simulation: Simulation) -> Iterator[Row]:
-    def trial(mix: str, cases: int, repeats: tuple[int, int]) -> tuple[bool, bool]:
+    def trial(mix: str, cases: int, repeats: tuple[int, int]) -> tuple[bool, ...]:
         target = simulation.target(mix, cases)
         return alarms(simulation.pairs(target, target, repeats))
 
     sizes = [(20, (5, 5)), (100, (5, 5)), (20, (1, 1)), (20, (5, 2))]
     for mix in MIXES:
         for cases, repeats in sizes:
-            ours, paired = simulation.rates(trial, mix, cases, repeats)
+            ours, _, paired = simulation.rates(trial, mix, cases, repeats)
             label = f"false alarms, {mix}, {cases} cases, repeats {repeats}"
             yield label, f"{ours:.1%} (paired t {paired:.1%})", ours <= 0.05
 
 
 def detection(simulation: Simulation) -> Iterator[Row]:
-    def trial(mix: str, harm: Callable[..., np.ndarray], size: float) -> tuple[bool, bool]:
+    def trial(mix: str, harm: Callable[..., np.ndarray], size: float) -> tuple[bool, ...]:
         target = simulation.target(mix)
         return alarms(simulation.pairs(target, harm(target, size)))
 
     for mix in MIXES:
         for label, harm, size in (("a drop of 0.15", dropped, 0.15), ("2 broken cases", broken, 2)):
-            ours, paired = simulation.rates(trial, mix, harm, size)
-            figures = f"{ours:.1%} (paired t {paired:.1%})"
-            yield f"finds {label}, {mix}, 20 cases", figures, ours >= paired - 0.05
+            ours, beside, paired = simulation.rates(trial, mix, harm, size)
+            figures = f"{ours:.1%} (beside metrics {beside:.1%}, paired t {paired:.1%})"
+            yield f"finds {label}, {mix}, 20 cases", figures, beside >= paired - 0.05
 
 
 def stated_drop(simulation: Simulation) -> Iterator[Row]:

@@ -23,8 +23,8 @@ _COPIED = (
 def trends_of(
     runs: pl.DataFrame, cases: pl.DataFrame, figure: str, branches: tuple[str, ...]
 ) -> Trends:
-    """`runs` is a timeline with its changes, and `cases` holds those runs' case results."""
-    cases = valued(cases, runs, figure)
+    """`runs` is a timeline with its changes, and `cases` holds their case results, in order."""
+    cases = _valued(cases, runs, figure)
     panel_cases, panel = panel_trend(cases)
     by_source = _means_by(cases.lazy(), "source")
     by_tag = _means_by(cases.lazy().select("position", "tags", "value").explode("tags"), "tags")
@@ -36,10 +36,11 @@ def trends_of(
     return Trends(branches, figure, panel_cases, drift, points)
 
 
-def valued(cases: pl.DataFrame, runs: pl.DataFrame, figure: str) -> pl.DataFrame:
+def _valued(cases: pl.DataFrame, runs: pl.DataFrame, figure: str) -> pl.DataFrame:
     """Case results with their run's `position`, and their `value` on the figure."""
-    return cases.join(runs["run_id", "position"], on="run_id").with_columns(
-        value=pl.col(case_column(figure)).cast(pl.Float64)
+    return cases.with_columns(
+        position=pl.col("run_id").cast(pl.Enum(runs["run_id"])).to_physical().cast(pl.Int32),
+        value=pl.col(case_column(figure)).cast(pl.Float64),
     )
 
 

@@ -10,7 +10,7 @@ from statistics import NormalDist, linear_regression
 # A short window finds a recent fall that a long calm would hide, and a long one finds a slow fall.
 _WINDOWS = (10, 30, 100, 300)
 _FEWEST = 6
-_FALSE_ALARMS_EACH = 0.01
+_FALSE_ALARMS_EACH = 0.005
 
 
 @dataclass(frozen=True, slots=True)

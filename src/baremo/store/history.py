@@ -46,7 +46,8 @@ def _cached(path: Path, columns: Sequence[str]) -> pl.DataFrame:
         return RUNS.frame([]).select(*columns, commit=pl.col("run_id"))
 
 
-def case_summaries(store: Store, run_ids: Collection[str], columns: Sequence[str]) -> pl.DataFrame:
+def case_summaries(store: Store, run_ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
+    """In the order of `run_ids`."""
     latest = _latest_commits(store)
     return _read(store, CASE_RESULTS, [latest[run_id] for run_id in run_ids], columns)
 
@@ -82,7 +83,7 @@ def _read(
             f"{store.commits_folder}.",
             "Check its permissions, or restore it from a backup.",
         ) from None
-    return pl.concat(frames, rechunk=True)
+    return pl.concat(frames, rechunk=False)
 
 
 def _contents(store: Store, table: Table, commits: list[Commit]) -> list[bytes]:
