@@ -42,6 +42,13 @@ def test_all_are_counted_and_only_the_bound_is_masked_and_kept(make_project, mon
     assert drawn == pytest.approx([3000 / 7] * 7)
 
 
+@pytest.mark.parametrize(("config", "kept"), [("", 500), ("[ingest]\nkeep = 550", 550)])
+def test_long_conversations_lower_the_bound_unless_it_is_set(make_project, config, kept):
+    lines = [chat(f"sobre {word(number)}", "-" * 986) for number in range(1000, 1600)]
+    project = make_project(config, {"a.jsonl": jsonl(*lines[:9]), "b.jsonl": jsonl(*lines[9:])})
+    assert ingest(project, paths=["*.jsonl"]).kept == kept
+
+
 def test_workers_get_and_give_pickles_with_no_raw_text_and_the_result_is_the_same(
     make_project, monkeypatch, tmp_path
 ):

@@ -17,7 +17,7 @@ class FieldsConfig(Section):
 
 class IngestConfig(Section):
     logs: Texts = ()
-    keep: Count = 2000
+    keep: Count | None = None
     fields: FieldsConfig = Field(default_factory=FieldsConfig)
     bad_feedback: Texts = ()
     token: str | None = None

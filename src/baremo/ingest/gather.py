@@ -13,7 +13,7 @@ import polars as pl
 from baremo.ingest.harvest import Harvest, Job, Order, harvest_log
 from baremo.ingest.logs import Copy
 from baremo.ingest.marks import Digests
-from baremo.ingest.tally import choose
+from baremo.ingest.tally import affordable, choose
 
 Spread = Callable[[Callable[[Job], Harvest], Sequence[Job]], Iterable[Harvest]]
 # The harvests among which one choice of questions was made, each with its job.
@@ -39,6 +39,9 @@ def gather(jobs: Sequence[Job], keep: int, spread: Spread) -> list[Group]:
 def _from_several(jobs: list[Job], keep: int, spread: Spread) -> list[Harvest]:
     harvests = list(spread(harvest_log, [replace(job, order=Order()) for job in jobs]))
     answers = _batch_answers(jobs, harvests)
+    if not jobs[0].config.keep:
+        characters = sum(survey.characters for survey in harvests)
+        keep = affordable(keep, characters, sum(len(survey.tally) for survey in harvests))
     orders, repeated = _orders(harvests, keep), _repeated_traces(harvests)
     again = {
         at: replace(

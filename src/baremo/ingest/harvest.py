@@ -17,7 +17,7 @@ from baremo.ingest.loops import questions_in
 from baremo.ingest.marks import Digests, Hasher, Seen, digests
 from baremo.ingest.records import Reading, Records
 from baremo.ingest.sources import Unreadable
-from baremo.ingest.tally import Choice, Tally, sameness
+from baremo.ingest.tally import USUAL_KEEP, Choice, Tally, affordable, sameness
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.store.erasure import Tombstones
 from baremo.store.store import Store
@@ -47,7 +47,7 @@ class Job:
     store: Store
     erased: Tombstones
     now: float
-    keep: int
+    keep: int = USUAL_KEEP
     order: Order | None = None
     batch_answers: Copy | None = None
 
@@ -63,6 +63,7 @@ class Harvest:
     batch_answers: set[int] = field(default_factory=set)
     # Each distinct question's key, count and dislikes, in order of appearance.
     tally: pl.DataFrame = field(default_factory=pl.DataFrame)
+    characters: int = 0
     rows: pl.DataFrame = field(default_factory=pl.DataFrame)
     examples: pl.DataFrame = field(default_factory=pl.DataFrame)
 
@@ -79,12 +80,12 @@ def harvest_log(job: Job) -> Harvest:
                 advance(_PROGRESS_STEP)
             if call.question and len(call.question) <= limits.QUESTION_CHARACTERS:
                 tally.add(hasher(sameness(call.question).encode()), call, user)
-    choice = _choice(tally, job.order)
+    choice = _choice(tally, job)
     chosen = sorted(choice.picked + choice.drawn)
     examples = {number: tally.examples[number] for number in chosen if number in tally.examples}
     if job.batch_answers:
         _answer_batch([call for call, _ in examples.values()], job, job.batch_answers)
-    harvest.tally = tally.totals()
+    harvest.tally, harvest.characters = tally.totals(), tally.characters
     harvest.rows = counted_rows(tally, choice, job.now)
     harvest.examples = masked_examples(
         {tally.keys[number]: example for number, example in examples.items()},
@@ -138,10 +139,12 @@ def _new(
     harvest.traces = digests(traces)
 
 
-def _choice(tally: Tally, order: Order | None) -> Choice:
-    if order is None:
-        return tally.choice()
-    return Choice(tally.numbers_of(order.picked), tally.numbers_of(order.drawn))
+def _choice(tally: Tally, job: Job) -> Choice:
+    if job.order:
+        return Choice(tally.numbers_of(job.order.picked), tally.numbers_of(job.order.drawn))
+    if job.config.keep:
+        return tally.choice(job.keep)
+    return tally.choice(affordable(job.keep, tally.characters, len(tally.keys)))
 
 
 def _answer_batch(examples: Collection[Call], job: Job, answers: Copy) -> None:

@@ -1,6 +1,7 @@
 """Counts every question of a log while holding the text of only a few."""
 
 import heapq
+import math
 from array import array
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,10 @@ from baremo.domain.cases import Message
 from baremo.ingest import limits
 from baremo.ingest.calls import Call
 
+USUAL_KEEP = 2000
+# The name model's time goes by characters, so the usual bound shrinks for longer conversations.
+_USUAL_CHARACTERS = 250
+_LEAST_SHARE = 1 / 8
 _BLOCK = 50_000
 _SIGHTINGS = {"number": pl.UInt32, "user": pl.Binary, "time": pl.Float64, "liked": pl.Boolean}
 _AROUND_A_QUESTION = " ¿?¡!.,;…"
@@ -29,6 +34,12 @@ class Choice:
 
     picked: list[int]
     drawn: list[int]
+
+
+def affordable(keep: int, characters: int, questions: int) -> int:
+    """How many of `keep` to take from distinct questions that have so many characters in all."""
+    share = _USUAL_CHARACTERS * questions / max(characters, 1)
+    return math.ceil(keep * min(max(share, _LEAST_SHARE), 1))
 
 
 def choose(
@@ -61,6 +72,7 @@ class Tally:
         self.keys = array("q")
         self.counts = array("I")
         self.dislikes = array("I")
+        self.characters = 0
         self.examples: dict[int, tuple[Call, bytes | None]] = {}
         self._keep = keep
         self._wanted = wanted
@@ -74,6 +86,7 @@ class Tally:
             self.keys.append(key)
             self.counts.append(0)
             self.dislikes.append(0)
+            self.characters += _characters(_clipped(call))
         self.counts[number] += 1
         self.dislikes[number] += call.liked is False
         self._block.append((number, user, call.time, call.liked))
@@ -82,8 +95,8 @@ class Tally:
         if self._wanted is None or key in self._wanted:
             self._offer(number, call, user)
 
-    def choice(self) -> Choice:
-        return choose(self.examples, self.counts, self.dislikes, self._keep)
+    def choice(self, keep: int) -> Choice:
+        return choose(self.examples, self.counts, self.dislikes, keep)
 
     def numbers_of(self, keys: Iterable[int]) -> list[int]:
         return [self._numbers[key] for key in keys if key in self._numbers]
@@ -107,7 +120,7 @@ class Tally:
 
     def _let_go(self) -> None:
         luckiest = heapq.nsmallest(self._keep, self.examples, key=_lot)
-        self.examples = {n: self.examples[n] for n in self.choice().picked + luckiest}
+        self.examples = {n: self.examples[n] for n in self.choice(self._keep).picked + luckiest}
 
     def _close_block(self) -> None:
         columns = list(zip(*self._block, strict=True)) or [()] * len(_SIGHTINGS)
@@ -118,6 +131,11 @@ class Tally:
 def _worth(call: Call) -> tuple[bool, bool, bool, bool]:
     """The best example shows what went wrong; failing that, it stands alone and is answered."""
     return call.liked is False, not call.history, call.answer is not None, call.liked is True
+
+
+def _characters(call: Call) -> int:
+    earlier = sum(len(turn.content) for turn in call.history) if call.history else 0
+    return len(call.question or "") + len(call.answer or "") + earlier
 
 
 def _clipped(call: Call) -> Call:

@@ -17,6 +17,7 @@ from baremo.ingest.marks import Hasher, Heads, digests
 from baremo.ingest.report import IngestResult, LogReport, log_report
 from baremo.ingest.rows import log_marks, question_counts
 from baremo.ingest.sources import Source, find_sources
+from baremo.ingest.tally import USUAL_KEEP
 from baremo.ingest.validation import validate
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.store.erasure import tombstones
@@ -118,11 +119,10 @@ class _Attempt:
                 store=self.store,
                 erased=self.erased,
                 now=self.now.timestamp(),
-                keep=self.config.keep,
             )
             for log in logs
         ]
-        return gather(jobs, self.config.keep, self.spread)
+        return gather(jobs, self.config.keep or USUAL_KEEP, self.spread)
 
     def _reports(self, harvests: list[tuple[Log, Harvest]]) -> tuple[LogReport, ...]:
         readings = {
