@@ -91,9 +91,11 @@ def test_a_refusal_of_every_call_stops_the_run(make_project, wire, status, calls
     assert len(bot.requests) == calls and "Ana" not in str(raised.value)
 
 
-def test_one_blocked_case_does_not_stop_the_run(make_project, wire):
+def test_cases_that_a_firewall_blocks_do_not_stop_the_run(make_project, wire):
     bot = wire(lambda request: Reply("", 403) if request.json["question"] == "hack" else OK)
-    answers = ask_each(make_project(http_config(bot.url)), [case("hack")] * 30 + [case()])
+    blocked = [case("hack", id=f"c{n}") for n in range(30)]
+    cases = [*[case("hack")] * 30, case(), *blocked, case()]
+    answers = ask_each(make_project(http_config(bot.url)), cases)
     assert answers[-1].text == "ok"
 
 
@@ -103,6 +105,14 @@ def test_secrets_that_the_target_echoes_leave_the_cause(make_project, wire, monk
     extra = 'headers = { Authorization = "Bearer escrito-aqui" }\nparams = { key = "${BOT_KEY}" }'
     cause = ask(make_project(http_config(bot.url + "?token=en-la-url", extra))).cause
     assert cause.endswith("/?token=[SECRET]&key=[SECRET] Bearer [SECRET]")
+
+
+def test_an_ordinary_setting_is_no_secret(make_project, wire):
+    body = '{ q = "{input}", sort_key = "relevancia", max_tokens = "quinientos" }'
+    bot = wire(in_turn(Reply("relevancia quinientos", 400)))
+    assert ask(make_project(http_config(bot.url, body=body))).cause.endswith(
+        "relevancia quinientos"
+    )
 
 
 def test_the_rate_limit_is_no_part_of_the_answers_time(make_project, wire):

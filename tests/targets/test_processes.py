@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import venv
 from contextlib import suppress
 
 import psutil
@@ -27,7 +28,7 @@ BOT = """
     def answer(text):
         print("12.345.678-5", file=sys.stderr)
         if text == "exit": sys.exit(3)
-        if text == "_exit": os._exit(0 if __name__ == "bot" else 4)
+        if text == "_exit": os._exit(4)
         if text == "segfault": ctypes.string_at(0)
         if text == "raise": raise KeyError("saldo")
         if text == "linger": linger()
@@ -172,6 +173,15 @@ def test_a_file_is_imported_with_its_neighbours(make_project):
     files["app/paths.py"] = "class Bot:\n    def ask(self, text): return 'ok'"
     project = make_project('[target]\nkind = "python"\ncallable = "app/main.py:bot.ask"', files)
     assert ask(project).text == "ok"
+
+
+def test_another_interpreter_needs_no_baremo(make_project, tmp_path):
+    venv.create(tmp_path / "env")
+    interpreter = "../env/Scripts/python.exe" if os.name == "nt" else "../env/bin/python"
+    code = "import sys\ndef answer(text): return sys.prefix"
+    assert ask(python(make_project, code, f'python = "{interpreter}"')).text.endswith(
+        os.sep + "env"
+    )
 
 
 def test_an_edit_is_picked_up_even_if_size_and_time_are_the_same(make_project):

@@ -29,6 +29,8 @@ def read(document, one=None, **paths):
         ({"answer": "a"}, None, "a"),
         ({"answer": ""}, "answer", ""),
         ("plain", None, "plain"),
+        (42, None, "42"),
+        ({"answer": "a", "content": []}, None, "a"),
         ({"d": [{"t": "a"}, {"t": "b"}]}, "d.-1.t", "b"),
         ({"d": [{"t": "a"}]}, "$.d[0].t", "a"),
         ({"d": {"año": 1}}, "d", '{"año":1}'),
@@ -89,6 +91,7 @@ def test_context_model_and_usage():
     assert read({"answer": "a", "docs": [{"b": "x"}]}, context="docs.*.b").context == ("x",)
     assert read({"answer": "a", "docs": []}, context="docs").context == ()
     assert 'context = "docs"' in read(document, context="context").cause
+    assert read({"answer": "a", "context": [1, 2]}).context == ()
     assert read(loopback.completion("a")).usage == Usage(100, 10)
 
 
@@ -96,6 +99,8 @@ def test_context_model_and_usage():
     "calls",
     [
         [{"name": "pay", "arguments": {"n": 5}, "result": "paid"}],
+        [{"role": "agent", "name": "pay", "arguments": {"n": 5}, "result": "paid"}],
+        {"role": "model", "parts": [{"call": {"name": "pay", "args": {"n": 5}, "result": "paid"}}]},
         {"tool": "pay", "args": '{"n": 5}', "output": "paid"},
         [{"type": "text", "text": "a"}, ANTHROPIC_CALL, ANTHROPIC_RESULT],
         [

@@ -45,7 +45,9 @@ class CommandTarget:
                 self._words, given.encode(errors="replace"), self._timeout, variables
             )
         except ProcessFault as fault:
-            return fault.missing("the command")
+            return Missing(
+                f"the command {fault.cause}: {fault.said}".removesuffix(": "), fault.timed_out
+            )
         text = decode(output.content).replace("\r\n", "\n").rstrip("\n")
         document = parse(text) if self._prints_json else ABSENT
         return self._reader.read(

@@ -11,6 +11,7 @@ from baremo.domain.text import printable
 from baremo.targets.paths import ABSENT
 
 _EXCERPT = 300
+_TEXT_BLOCKS = ("text", "output_text")
 
 
 def parse(content: str | bytes) -> Any:
@@ -47,7 +48,7 @@ def storable(value: Any, depth: int = 0) -> Any:
     if depth > 64:
         return "…"
     if isinstance(value, dict):
-        return {well_formed(key): storable(inner, depth + 1) for key, inner in value.items()}
+        return {well_formed(str(key)): storable(inner, depth + 1) for key, inner in value.items()}
     if isinstance(value, list):
         return [storable(inner, depth + 1) for inner in value]
     if isinstance(value, int | float) and not (abs(value) < 2**63 and math.isfinite(value)):
@@ -60,7 +61,9 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return well_formed(value)
     if isinstance(value, list) and value and all(map(_is_block, value)):
-        return well_formed("".join(block.get("text") or "" for block in value))
+        return well_formed(
+            "".join(block["text"] for block in value if block["type"] in _TEXT_BLOCKS)
+        )
     return orjson.dumps(storable(value)).decode()
 
 
@@ -77,6 +80,6 @@ def excerpt(text: str) -> str:
 
 def _is_block(value: Any) -> bool:
     kind = value.get("type") if isinstance(value, dict) else None
-    if kind in ("text", "output_text"):
+    if kind in _TEXT_BLOCKS:
         return isinstance(value.get("text"), str)
     return isinstance(kind, str) and kind.endswith(("tool_use", "tool_result", "thinking"))

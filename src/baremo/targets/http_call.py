@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
-from baremo.targets.documents import decode, excerpt, parse
+from baremo.targets.documents import as_text, decode, excerpt, parse
 from baremo.targets.events import framing_of
 from baremo.targets.paths import ABSENT
 from baremo.targets.replies import Reply
@@ -37,6 +37,8 @@ class Refusal(TransportFault):
         self.status = status = stream.status
         self.wait = hinted_wait(stream.headers)
         text = decode(content)
+        if (document := parse(text)) is not ABSENT:
+            text = as_text(document)  # JSON's escapes would hide a secret from the masking
         self.said = "" if _WEB_PAGE.match(text) else excerpt(text)
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
         hint = "put the final address in `url`" if 300 <= status < 400 else _HINTS.get(status)

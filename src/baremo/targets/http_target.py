@@ -20,7 +20,9 @@ from baremo.transport.errors import TransportFault
 from baremo.transport.retry import Pace, Pause
 
 _MOST_RENEWALS = 3
-_OUTAGE_STATUSES = (*range(300, 400), 401, 403, 404, 405, 407, 415, 422, 502, 503)
+_DOWN = (401, 407, 502, 503)
+# Once any call has worked, these speak of a case and not of the config.
+_MISCONFIGURED = (*range(300, 400), 400, 403, 404, 405, 415, 422)
 
 
 @dataclass(slots=True)
@@ -159,7 +161,8 @@ class HttpTarget:
                 "The target refuses the credentials (HTTP 401).",
                 "Check `headers` or [target.auth] in baremo.toml, and the variables that they use.",
             )
-        if status in _OUTAGE_STATUSES or not fault.sent:
+        misconfigured = status in _MISCONFIGURED and not self._ever_accepted
+        if misconfigured or status in _DOWN or not fault.sent:
             self._outage.lost(case.id, fault.cause)
         cause = fault.cause
         if retries:

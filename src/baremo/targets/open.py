@@ -18,7 +18,8 @@ from baremo.targets.replies import Observer
 from baremo.targets.target import Target
 
 _SECRET_NAME = re.compile(
-    r"(?i)(token|secret|password|passwd|key|auth|authorization|cookie|credentials?|signature)$"
+    r"(?i)(token|secret|password|passwd|authorization|cookie|credentials?|signature"
+    r"|(^|[-_])auth|(^|api_?|access_?|secret_?|-)key)$"
 )
 _IN_URL = re.compile(r"://[^/:@]*:(?P<password>[^/]+)@|[?&](?P<name>[\w-]+)=(?P<value>[^&#]+)")
 # How the target is reached, which changes none of its answers.
@@ -56,11 +57,12 @@ def definition(project: Project) -> dict[str, Any]:
     """What defines the target. Another address or edited code changes it; a new key does not."""
     config = _configured(project)
     written = config.model_dump(mode="json", exclude=_INCIDENTAL, exclude_defaults=True)
+    written.get("auth", {}).pop("command", None)  # its arguments may be credentials
     variables = {
         name: _digest(os.environ.get(name, "").strip().encode())
         for key, text in _named_texts(written)
         for name in REFERENCE.findall(text)
-        if not _SECRET_NAME.search(name) and not _SECRET_NAME.search(key)
+        if not (name.endswith("_KEY") or _SECRET_NAME.search(name) or _SECRET_NAME.search(key))
     }
     code = [_digest(file.read_bytes().replace(b"\r\n", b"\n")) for file in _code(project, config)]
     return {"config": _without_literal_secrets(written), "variables": variables, "code": code}

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from baremo.config.environment import remember_secret, resolve
-from baremo.domain.answers import Missing
 from baremo.domain.errors import ConfigError
 from baremo.targets import warden
 from baremo.targets.documents import decode, excerpt
@@ -32,10 +31,6 @@ class ProcessFault(Exception):
         self.cause = cause
         self.said = said
         self.timed_out = timed_out
-
-    def missing(self, subject: str) -> Missing:
-        said = f": {self.said}" if self.said else ""
-        return Missing(f"{subject} {self.cause}{said}", self.timed_out)
 
 
 @dataclass(frozen=True, slots=True)

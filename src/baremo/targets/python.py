@@ -50,10 +50,11 @@ class PythonTarget:
         try:
             outcome = await self._pool.call(request, self._timeout)
         except ProcessFault as fault:
-            return fault.missing("the function")
+            # A worker's last output may be of another case.
+            return Missing(f"the function {fault.cause}", fault.timed_out)
         if "raised" in outcome:
-            raised = ProcessFault(f"raised {outcome['raised']}", excerpt(outcome["said"]))
-            return raised.missing("the function")
+            cause = f"the function raised {outcome['raised']}: {excerpt(outcome['said'])}"
+            return Missing(cause.removesuffix(": "))
         if outcome["reply"] is None:
             return Missing("the function returned None")
         reply = Reply([outcome["reply"]], outcome["seconds"], None, outcome["first_token"])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from baremo.config.target import ReplyConfig
+from baremo.config.target import PythonTargetConfig, ReplyConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
 from baremo.domain.cases import Case, CheckKind
 from baremo.targets.documents import as_text, well_formed
@@ -22,6 +22,7 @@ _CONTEXT_NAMES = (
     *("context", "contexto", "contexts", "sources", "fuentes", "documents", "documentos"),
     *("source_documents", "docs", "chunks", "passages"),
 )
+_PLAIN = (str, int, float)
 _PASSAGE_KEYS = ("text", "content", "page_content", "texto", "contenido")
 _OPENAI_TEXT = re.compile(r"choices\.0\.(message|delta)\.content")
 _ANTHROPIC_TEXT = re.compile(r"content(\.(-?\d+|\*))?\.text|delta\.text")
@@ -77,9 +78,9 @@ class ReplyReader:
             return well_formed(reply.text)
         if reply.streamed:
             value = ABSENT
-        elif message and (path is None or self._standard):
+        elif message and (self._standard or not (path or found(reply, "answer"))):
             value = message.get("content")
-        elif path is None and len(reply.documents) == 1 and isinstance(reply.documents[0], str):
+        elif path is None and len(reply.documents) == 1 and isinstance(reply.documents[0], _PLAIN):
             value = reply.documents[0]
         else:
             value = next(iter(found(reply, path or "answer")), ABSENT)
@@ -91,7 +92,9 @@ class ReplyReader:
 
     def _context(self, reply: Reply, case: Case) -> tuple[str, ...] | Missing:
         path = self._paths.context
-        values = found(reply, path or "context")
+        # A function's `context` is ours by convention; a server's may be its own state.
+        by_convention = isinstance(self._paths, PythonTargetConfig)
+        values = found(reply, path or "context") if path or by_convention else []
         if path and not values and not case.context and (likely := likely_context(reply, path)):
             return Missing(_absent("context", path, reply, likely))
         items = [item for value in values for item in _as_list(value)]

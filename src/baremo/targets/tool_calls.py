@@ -12,6 +12,7 @@ _NAME = ("name", "tool", "tool_name", "toolName", "function")
 _ARGUMENTS = ("arguments", "args", "input", "parameters", "params", "tool_input")
 _RESULT = ("result", "output", "response", "observation")
 _CALL_ID = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "id")
+_DEEPEST = 8
 _NO_CALL = ("text", "output_text", "thinking", "redacted_thinking", "reasoning", "message", "image")
 
 
@@ -61,17 +62,26 @@ def _records(value: Any) -> Iterator[dict[str, Any]]:
             yield {"name": value}
     elif not isinstance(value, dict):
         raise UnknownShape
-    elif "role" in value and not _is_result(value):
+    elif "role" in value and not _is_result(value) and not _looks_like_call(value):
         yield from _in_message(value)
     elif value.get("type") not in _NO_CALL:
         yield value
 
 
 def _in_message(message: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    if isinstance(message.get("content"), list):
-        blocks = [block for block in message["content"] if isinstance(block, dict)]
-        yield from (block for block in blocks if "tool" in str(block.get("type")))
-    yield from _records([message.get("tool_calls"), message.get("function_call")])
+    for key, value in message.items():
+        yield from _records(value) if key in ("tool_calls", "function_call") else _nested(value)
+
+
+def _nested(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
+    """The calls and results in a message's blocks or parts, however its provider wraps them."""
+    if isinstance(value, dict) and (
+        _looks_like_call(value) or str(value.get("type")).endswith(("tool_use", "tool_result"))
+    ):
+        yield value
+    elif isinstance(value, dict | list) and depth < _DEEPEST:
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _nested(inner, depth + 1)
 
 
 def _is_result(record: dict[str, Any]) -> bool:
