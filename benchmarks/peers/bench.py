@@ -19,6 +19,7 @@ class Figures:
     megabytes: float
     target_requests: int
     judge_requests: int
+    most_in_flight: int
     prompt_characters: int
 
 
@@ -58,7 +59,7 @@ class Bench:
         code, wall, cpu, megabytes = map(float, timed.stdout.split())
         if fault := (f"exited with {code:g}" if code else traffic.fault()):
             sys.exit(f"{log.read_text(encoding='utf-8')[-3000:]}\n{tool} {fault}.")
-        requests = traffic.asked.total(), traffic.judged.total()
+        requests = traffic.asked.total(), traffic.judged.total(), traffic.most_in_flight
         return Figures(wall, cpu, megabytes, *requests, traffic.prompt_characters)
 
 

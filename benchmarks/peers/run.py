@@ -11,7 +11,8 @@ Each figure is of a whole process in a new folder, after one unmeasured warm-up.
 in a network namespace that has only loopback, since promptfoo posts an event even with its
 telemetry off. The benchmark stops unless each tool passes, and asks the target and the judge
 about each case once a repeat with no more than 64 requests in flight. The peers mask nothing,
-so baremo has names = "rules" in every row but `names`. It always stores its run.
+so baremo has names = "rules" in every row but `names`.
+It always stores its run; the peers do not.
 """
 
 import argparse
@@ -98,13 +99,14 @@ def _described(work: Workload | None) -> str:
 
 def _print(results: Results) -> None:
     unit = "bare" if "bare" in results else next(iter(results))
-    titles = ("wall s", "CPU s", "peak MB", f"wall/{unit}", "target", "judge", "prompt chars")
-    print(" " * 12 + "".join(f"{title:>14}" for title in titles))
+    titles = ["wall s", "CPU s", "peak MB", f"wall/{unit}"]
+    titles += ["to target", "to judge", "at once", "prompt chars"]
+    print(" " * 12 + "".join(f"{title:>13}" for title in titles))
     for tool, at in results.items():
         times = [f"{at.wall:.2f}", f"{at.cpu:.2f}", f"{at.megabytes:.0f}"]
-        counts = (at.target_requests, at.judge_requests, at.prompt_characters)
+        counts = (at.target_requests, at.judge_requests, at.most_in_flight, at.prompt_characters)
         cells = [*times, f"{at.wall / results[unit].wall:.2f}", *(f"{n:,}" for n in counts)]
-        print(f"  {tool:<10}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+        print(f"  {tool:<10}" + "".join(f"{cell:>13}" for cell in cells), flush=True)
 
 
 if __name__ == "__main__":

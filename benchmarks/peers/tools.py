@@ -111,6 +111,7 @@ def _promptfoo(at: Setting) -> list[object]:
     return [
         *("eval", "--config", "promptfooconfig.json", "--max-concurrency", CONCURRENCY),
         *("--repeat", at.workload.repeats, "--no-cache", "--no-table", "--no-progress-bar"),
+        "--no-write",
     ]
 
 
