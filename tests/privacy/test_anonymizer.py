@@ -70,6 +70,7 @@ def test_what_is_found_once_is_masked_wherever_it_recurs():
 )
 def test_the_turn_before_is_a_cue(request_, reply, masked):
     assert anonymizer().mask_together([request_, reply]) == [request_, masked]
+    assert anonymizer().mask_together([reply, "", request_]) == [masked, "", request_]
 
 
 def test_people_who_share_a_name_stay_apart():

@@ -111,7 +111,8 @@ class Anonymizer:
 
     def _with_replies(self, texts: Sequence[str], alone: dict[str, list[Span]]) -> Found:
         found = [alone[text] for text in texts]
-        for turn in range(1, len(texts)):
+        # The last text counts as the turn before the first: logs put the newest turn first.
+        for turn in range(len(texts) if len(texts) > 1 else 0):
             if cue := cue_for(texts[turn], texts[turn - 1]):
                 cued = after_cue(self.identifiers(cue + texts[turn]), len(cue))
                 found[turn] = disjoint([*found[turn], *cued])

@@ -16,11 +16,11 @@ class Holdings:
     """Which values some texts hold, in any writing, and whether or not a cue gives them away."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._reading = Reading("\n".join(texts))
-        folded = self._reading.folded
+        reading = Reading("\n".join(texts))
+        folded = reading.folded
         self._words = f" {' '.join(WORD.findall(folded))} "
         self._numbers = ["".join(WORD.findall(number)) for number in _NUMBER.findall(folded)]
-        emails = find_emails(Sight(self._reading))
+        emails = find_emails(Sight(reading.text, folded))
         self._emails = {value_of(kind, folded[start:end]) for start, end, kind in emails}
 
     def has(self, kind: str, written: str) -> bool:

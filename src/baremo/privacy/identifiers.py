@@ -1,6 +1,7 @@
 """Every kind of personal data but names: what rules can find without a model."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from baremo.config.privacy import PrivacyConfig, linear_pattern
 from baremo.domain.personal import Span
@@ -24,6 +25,19 @@ _DETECTORS = (
     find_addresses,
     find_online,
 )
+_LONGEST_REMEMBERED = 400
+
+
+def _detected(text: str, folded: str) -> tuple[Span, ...]:
+    sight = Sight(text, folded)
+    found: list[Span] = []
+    for detector in _DETECTORS:
+        found += detector(sight)
+    return tuple(found)
+
+
+# A run searches each case for its id, for the guard and for the store.
+_remembered = lru_cache(maxsize=2**15)(_detected)
 
 
 class Identifiers:
@@ -32,11 +46,9 @@ class Identifiers:
 
     def find(self, reading: Reading) -> list[Span]:
         """In no order, and perhaps overlapping."""
-        sight = Sight(reading)
-        found = list(self._by_users_patterns(reading.text)) if self._patterns else []
-        for detector in _DETECTORS:
-            found += detector(sight)
-        return found
+        detect = _remembered if len(reading.text) <= _LONGEST_REMEMBERED else _detected
+        built_in = detect(reading.text, reading.folded)
+        return [*self._by_users_patterns(reading.text), *built_in]
 
     def _by_users_patterns(self, text: str) -> Iterator[Span]:
         for kind, pattern in self._patterns.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from baremo.config.environment import without_secrets
@@ -82,7 +83,7 @@ async def mask_for_judge(
 async def _mask(
     anonymizer: Anonymizer, case: Case, parts: "Sequence[_Part[Any]]"
 ) -> tuple[Case, list[Any]]:
-    own = _Part(anonymizer, case, changed_case)
+    own = _case_part(anonymizer, _Same(case))
     filled = fillings(own.texts, anonymizer.config)
     texts = [text for part in parts for text in part.texts]
     known = [(filling.kind, filling.value) for filling in filled]
@@ -101,6 +102,25 @@ async def _mask(
         records.append(part.masked(found[: len(part.texts)], numbering))
         found = found[len(part.texts) :]
     return records[0], records[1:]
+
+
+class _Same:
+    """A case as a key, by identity: its `vars` cannot be hashed."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+
+    def __hash__(self) -> int:
+        return id(self.case)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.case is self.case
+
+
+@lru_cache(maxsize=512)
+def _case_part(anonymizer: Anonymizer, same: _Same) -> "_Part[Case]":
+    """A case comes again with each answer and each score."""
+    return _Part(anonymizer, same.case, changed_case)
 
 
 class _Part(Generic[T]):

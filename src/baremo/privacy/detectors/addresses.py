@@ -102,14 +102,14 @@ _POSTAL_CODE = Pattern(
         |(?:p\.?[ ]?o\.?[ ]box|casilla|apartado(?:[ ]postal|[ ]de[ ]correos))[ ]\d{2,6})\b"""
 )
 _FIVE_DIGITS = re.compile(r"\d{5}")
-_AFTER_A_WORD = re.compile(r"[a-z.°º#,] ?\d|\d[a-z]?,? [a-z\d]")
+# Most numbers in a text are too long for a house's, or count something.
+_A_HOUSE = Pattern(rf"\d(?<![\d$]\d)(?<!\d[.,:]\d)\d{{0,4}}+(?!\d|[ ]{MEASURES}\b)")
 _GATES = (
     (STREETS | {"c"}, _SPANISH),
     (ENGLISH_STREETS, _ENGLISH),
     (CUES, _AFTER_CUE),
     (AVENUE_WORDS, _AVENUE),
     (DWELLINGS - {"of"} | TOWN_WORDS, _BEFORE_CUE),
-    (POSTAL, _POSTAL_CODE),
     (vocabulary("rue chemin quai piazza rua"), _ROMANCE_NUMBER_FIRST),
     (vocabulary("depto dpto apto apt suite"), _FLAT),
     (vocabulary("apo dpo fpo"), _MILITARY),
@@ -121,11 +121,13 @@ def find_addresses(sight: Sight) -> list[Span]:
     spans: list[Span] = []
     if not STREETS.isdisjoint(sight.words):
         spans += _WITHOUT_NUMBER.spans(sight.text, Kind.ADDRESS)
-    if (sight.digits and _AFTER_A_WORD.search(sight.folded)) or "s/n" in sight.folded:
+    if not POSTAL.isdisjoint(sight.words):
+        spans += _POSTAL_CODE.spans(sight.folded, Kind.ADDRESS)
+    if (sight.digits and _A_HOUSE.regex.search(sight.folded)) or "s/n" in sight.folded:
         for words, pattern in _GATES:
             if not words.isdisjoint(sight.words):
                 spans += pattern.spans(sight.folded, Kind.ADDRESS)
-        if any(f"{ending} " in sight.folded for ending in _ENDINGS):
+        if any(map(sight.folded.__contains__, _ENDINGS)):
             spans += _GERMANIC.spans(sight.folded, Kind.ADDRESS)
         if sight.digits >= 5 and _FIVE_DIGITS.search(sight.folded):
             spans += _BEFORE_POSTCODE.spans(sight.text, Kind.ADDRESS)

@@ -9,6 +9,7 @@ from baremo.privacy.detectors.cues import HARMLESS, cue_of, words_for
 from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
 
 _LETTER_THEN_DIGITS = re.compile(r"[a-z][ .·-]?\d\d|\d\d[ -]?[a-z]\b|\d[a-z]\d")
+_LONG = re.compile(r"\d(?:[ .-]?\d){6}")
 _IBAN = Pattern(
     r"(?<![a-z0-9])[a-z]{2}[ ]?\d\d(?=[ -]?[a-z0-9]{4}[ -]?[a-z]?\d)(?:[ -]?[a-z0-9]){11,32}"
 )
@@ -59,9 +60,9 @@ def find_codes(sight: Sight) -> list[Span]:
         return []
     spans = list(_plates(sight))
     if sight.digits >= 4:
-        spans += _ibans(sight) if sight.digits >= 8 else ()
-        spans += _dnis(sight) if sight.digits >= 7 else ()
-        spans += _MEXICAN.spans(sight.folded, Kind.ID)
+        long = sight.digits >= 7 and _LONG.search(sight.folded)
+        spans += [*_ibans(sight), *_dnis(sight)] if long else ()
+        spans += _MEXICAN.spans(sight.folded, Kind.ID) if sight.digits >= 6 else ()
         spans += _cued_codes(sight) if not _CODE_CUES.isdisjoint(sight.words) else ()
     return spans
 

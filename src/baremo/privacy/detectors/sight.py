@@ -3,7 +3,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from baremo.domain.personal import Span
-from baremo.privacy.decoding import Reading
 
 _ASCII_LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))
 _NOT_DIGITS = bytes(code for code in range(256) if not 48 <= code <= 57)
@@ -14,10 +13,10 @@ class Sight:
 
     __slots__ = ("digits", "folded", "text", "words")
 
-    def __init__(self, reading: Reading) -> None:
-        self.text = reading.text
-        self.folded = reading.folded
-        plain = reading.folded.encode("ascii", "replace")
+    def __init__(self, text: str, folded: str) -> None:
+        self.text = text
+        self.folded = folded
+        plain = folded.encode("ascii", "replace")
         self.words = set(plain.translate(_ASCII_LETTERS_ONLY).decode().split())
         self.digits = len(plain.translate(None, _NOT_DIGITS))
 
