@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -126,6 +127,26 @@ def with_prefect(prefect_server, monkeypatch):
     with temporary_settings({PREFECT_API_URL: prefect_server.api_url}):
         yield prefect_server
         prefect_server.flush()
+
+
+@pytest.fixture
+def browser():
+    # One for each test: while Playwright runs, this thread can start no event loop.
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("Chromium is not on PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=[*quiet, "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    opened = browser.new_page(viewport={"width": 1400, "height": 900})
+    opened.set_default_timeout(90_000)
+    return opened
 
 
 @pytest.fixture(scope="session")
