@@ -133,6 +133,12 @@ def test_clutter_is_skipped_and_folders_are_entered(make_project, baremo):
     assert "read as a variable: 'Plan'." in result.err
 
 
+def test_answers_that_nothing_reads_are_pointed_out(make_project, baremo):
+    config = '[target]\nkind = "python"\ncallable = "bot.py:ask"'
+    make_project(config, {"cases/a.csv": "Pregunta;Respuesta\n¿Abren?;Sí\n"})
+    assert "row 2: only a `recorded` target reads" in baremo("cases", "list").err
+
+
 def test_a_named_file_must_exist(make_project):
     with pytest.raises(BaremoError, match="does not exist"):
         load_set(make_project('cases = ["a.csv", "b.csv"]', {"a.csv": "input\nq\n"}))

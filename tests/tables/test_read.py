@@ -174,14 +174,19 @@ def test_limits(read, name, content, message):
         read(name, content)
 
 
-def test_a_workbook_is_refused_before_it_is_unpacked(read, monkeypatch):
+@pytest.mark.parametrize(
+    ("sheet", "message"),
+    [(b" " * 2_000_000, "unpacks to more than 1 MB"), (b"<a>" * 1000, "nested more than")],
+    ids=["large", "deep"],
+)
+def test_a_workbook_has_limits_too(read, monkeypatch, sheet, message):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1_000_000)
     source = zipfile.ZipFile(io.BytesIO(workbook(lambda *_: None)))
     bomb = io.BytesIO()
     with zipfile.ZipFile(bomb, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in source.namelist():
-            archive.writestr(name, source.read(name) + b" " * 2_000_000 * ("sheet1" in name))
-    with pytest.raises(InputError, match="unpacks to more than 1 MB"):
+            archive.writestr(name, sheet if "sheet1" in name else source.read(name))
+    with pytest.raises(InputError, match=message):
         read("a.xlsx", bomb.getvalue())
 
 

@@ -98,12 +98,6 @@ def _idle(cases: Sequence[Case], config: Config) -> Iterator[str]:
             f"A reference or check holds a placeholder that is not in the input, in {_named(stray)}"
             ". Write the value, and list it in `allow` under [privacy] if it is public."
         )
-    answered = [case.id for case in cases if case.answer and not case.expected]
-    if answered and config.target and config.target.kind != "recorded":
-        yield (
-            f"Only a `recorded` target reads `answer` (or `Respuesta`), given in {_named(answered)}"
-            ". If it is the right answer, name it `expected` (or `Respuesta esperada`)."
-        )
 
 
 def _named(ids: Sequence[str]) -> str:

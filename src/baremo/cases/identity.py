@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from string import ascii_lowercase
 from typing import Any
 
@@ -29,6 +30,7 @@ def derived_id(masked_input: str | tuple[Message, ...], prefix: str = "case") ->
 
 def with_ids(cases: Sequence[Case], mask: Mask) -> list[Case]:
     """The cases, those with an empty id given one. `mask` takes the identifiers out of a text."""
+    mask = cache(mask)
     contents = {
         at: _shape([input_document(case), list(case.expected), case.criteria], mask)
         for at, case in enumerate(cases)

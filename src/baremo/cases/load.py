@@ -21,6 +21,7 @@ def load_set(project: Project) -> list[Case]:
     """The cases of the project's case files, each with its id. There may be none."""
     placed = _read_files(project)
     _refuse_duplicate_ids(placed)
+    _tell_of_unread_answers(placed, project.config)
     return with_ids([one.case for one in placed], Anonymizer.of(project).mask_identifiers)
 
 
@@ -95,3 +96,13 @@ def _refuse_duplicate_ids(placed: Sequence[Placed]) -> None:
                 f"{one.place}: the id '{one.case.id}' is also in {first[one.case.id].place}.",
                 "Give each case its own id, or leave it out to have one derived.",
             )
+
+
+def _tell_of_unread_answers(placed: Sequence[Placed], config: Config) -> None:
+    """In a sheet of questions and answers, the answers are likely meant as references."""
+    unread = [one for one in placed if one.case.answer and not one.case.expected]
+    if unread and config.target and config.target.kind != "recorded":
+        notice(
+            f"{unread[0].place}: only a `recorded` target reads `answer` (or `Respuesta`). If it "
+            "is the right answer, name it `expected` (or `Respuesta esperada`)."
+        )

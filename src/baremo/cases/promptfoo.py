@@ -12,6 +12,7 @@ from baremo.cases.assertions import Converted, assertion_in_cell
 from baremo.cases.cells import mapping_of, texts_of, unpacked
 from baremo.cases.fields import HEADERS
 from baremo.cases.references import SCHEME, References, is_reference
+from baremo.tables.limits import LINE_CHARACTERS, too_long
 from baremo.tables.read import read_documents
 from baremo.tables.rows import Row
 from baremo.tables.values import as_text
@@ -127,6 +128,8 @@ class Converter:
             words = re.findall(r"\w+", template[1] or "env")
             if any(word == "env" or _variable(row, word) is not None for word in words):
                 return None
+        if sum(len(_filled(row, name)) for name in _VARIABLE.finditer(value)) > LINE_CHARACTERS:
+            raise too_long(row.place)
         return _VARIABLE.sub(lambda name: _filled(row, name), value)
 
     def _read(self, row: Row, value: Any) -> Any:

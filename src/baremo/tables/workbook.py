@@ -27,6 +27,7 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, ParseError, EOFError, OSError),
     *(LookupError, ValueError, RuntimeError, ArithmeticError),
 )
+_TAGS_A_CELL = 5
 _Cells = dict[int, dict[int, str]]
 
 
@@ -98,8 +99,14 @@ class _Workbook:
         content = self._archive.read(part)
         if b"<!DOCTYPE" in content or b"\0" in content[:4]:
             raise ValueError("entities could be declared")
-        for _, element in iterparse(io.BytesIO(content)):
-            if _name(element) in names:
+        if content.count(b"<") > limits.EXPANDED_VALUES * _TAGS_A_CELL:
+            raise self._too_large(f"has more than {limits.EXPANDED_VALUES:,} cells")
+        depth = 0
+        for event, element in iterparse(io.BytesIO(content), ("start", "end")):
+            depth += 1 if event == "start" else -1
+            if depth > limits.NESTING:
+                raise limits.too_deep(self._where)
+            if event == "end" and _name(element) in names:
                 yield element
                 element.clear()
 
