@@ -80,6 +80,12 @@ def test_a_mapping_reaches_into_lists_and_strings(questions):
     assert (call.question, call.user, call.liked) == (Q, "7", False)
 
 
+def test_retrieved_passages_are_not_taken_for_questions(questions):
+    record = {"q": Q, "results": [{"text": "Despachamos a todo Chile."}]}
+    assert questions(record) == []
+    assert [call.question for call in questions(record, fields={"question": "q"})] == [Q]
+
+
 def test_every_outside_sample_gives_its_expected_questions(shared_data):
     expected = json.loads((shared_data / "logs" / "expected.json").read_text("utf-8"))
     for name, sample in expected.items():

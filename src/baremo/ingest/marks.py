@@ -6,6 +6,7 @@ So a name means nothing: a copy, a rotated or gzipped file and a mended line all
 import hashlib
 from array import array
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
@@ -71,8 +72,12 @@ class Heads:
             self._logs_with.setdefault(digest, {})[log_key] = None
 
     def find(self, head: Head) -> str | None:
-        sharing = {key: None for digest in head for key in self._logs_with.get(digest, ())}
-        likeness = {key: _likeness(head, self._heads[key]) for key in sharing}
+        shared = Counter(key for digest in head for key in self._logs_with.get(digest, ()))
+        likeness = {
+            key: _likeness(head, self._heads[key])
+            for key, records in shared.items()
+            if 2 * records >= min(len(head), len(self._heads[key]))
+        }
         best = max(likeness, key=likeness.__getitem__, default=None)
         return best if best is not None and likeness[best] >= _ALIKE else None
 

@@ -1,5 +1,6 @@
 """From a log's entries to its calls, leaving out those that were read before."""
 
+import re
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -21,10 +22,12 @@ _NUMBERS_SHOWN = 20
 _HEAD_WITHIN = 1000
 _FIELDS_NOTED = 200
 # Under which an API or an exporter lists its records.
+_OF_TRACES = ("spans", "runs", "traces", "observations")
 _LISTS = (
-    *("data", "spans", "runs", "traces", "observations", "logs", "records", "items", "results"),
-    *("rows", "events", "logEvents", "entries", "hits", "conversations", "questions"),
+    *(*_OF_TRACES, "data", "logs", "records", "items", "results", "rows", "events", "logEvents"),
+    *("entries", "hits", "conversations", "questions"),
 )
+_PROSE = re.compile(r"[^\W\d] [^\W\d]")
 
 
 @dataclass
@@ -142,17 +145,26 @@ def _parsed(content: bytes | None) -> Any:
 
 
 def _listed(record: Any) -> Iterator[bytes | None] | None:
+    """The records of a list, or of a page: an object that has one, and no prose beside it."""
     if isinstance(record, dict):
-        held = (record.get(name) for name in _LISTS)
-        record = next((value for value in held if isinstance(value, list | dict)), None)
-        record = [record] if isinstance(record, dict) and _listed_under(record) else record
+        name = next((name for name in _LISTS if _holds_list(record.get(name))), None)
+        beside = (value for key, value in record.items() if key != name)
+        if name is None or (name not in _OF_TRACES and any(map(_has_prose, beside))):
+            return None
+        record = [record[name]] if isinstance(record[name], dict) else record[name]
     if not isinstance(record, list) or not all(isinstance(item, dict) for item in record[:1]):
         return None
     return map(_encoded, record)
 
 
-def _listed_under(record: dict[str, Any]) -> bool:
-    return any(isinstance(record.get(name), list) for name in _LISTS)
+def _holds_list(value: Any) -> bool:
+    inner = (value.get(name) for name in _LISTS) if isinstance(value, dict) else (value,)
+    return any(isinstance(each, list) for each in inner)
+
+
+def _has_prose(value: Any) -> bool:
+    values = value.values() if isinstance(value, dict) else (value,)
+    return any(isinstance(each, str) and _PROSE.search(each) for each in values)
 
 
 def _encoded(item: Any) -> bytes | None:

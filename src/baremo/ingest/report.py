@@ -6,7 +6,7 @@ from baremo.config.ingest import IngestConfig
 from baremo.domain.errors import InputError
 from baremo.domain.text import counted, printable
 from baremo.ingest.records import Reading, Skipped
-from baremo.ingest.sources import Source
+from baremo.ingest.sources import Source, Unreadable
 from baremo.ingest.validation import Expectation
 from baremo.privacy.anonymizer import Anonymizer
 
@@ -43,8 +43,11 @@ def log_report(
     source: Source, reading: Reading, config: IngestConfig, anonymizer: Anonymizer
 ) -> LogReport:
     """Raises the error of a log that the user named and that cannot be read."""
-    name = printable(anonymizer.mask_identifiers(source.name))
-    error = _error(name, reading, config)
+    name = _shown(source, anonymizer)
+    if reading.fault:
+        error: InputError | None = unreadable(source, reading.fault, anonymizer)
+    else:
+        error = _nothing_read(name, reading, config)
     if error and source.named:
         raise error
     return LogReport(
@@ -66,9 +69,15 @@ def line_numbers(count: int, lines: tuple[int, ...]) -> str:
     return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}{more}"
 
 
-def _error(name: str, reading: Reading, config: IngestConfig) -> InputError | None:
-    if reading.fault:
-        return InputError(f"{name} {reading.fault.cause}", reading.fault.remedy)
+def unreadable(source: Source, fault: Unreadable, anonymizer: Anonymizer) -> InputError:
+    return InputError(f"{_shown(source, anonymizer)} {fault.cause}", fault.remedy)
+
+
+def _shown(source: Source, anonymizer: Anonymizer) -> str:
+    return printable(anonymizer.mask_identifiers(source.name))
+
+
+def _nothing_read(name: str, reading: Reading, config: IngestConfig) -> InputError | None:
     if reading.records or reading.already_read:
         return None
     if reading.unknown.count:

@@ -14,7 +14,7 @@ from baremo.ingest.gather import Group, Spread, gather
 from baremo.ingest.harvest import Harvest, Job
 from baremo.ingest.logs import Log, identify
 from baremo.ingest.marks import Hasher, Heads, digests
-from baremo.ingest.report import IngestResult, LogReport, log_report
+from baremo.ingest.report import IngestResult, LogReport, log_report, unreadable
 from baremo.ingest.rows import log_marks, question_counts
 from baremo.ingest.sources import Source, find_sources
 from baremo.ingest.tally import USUAL_KEEP
@@ -106,6 +106,9 @@ class _Attempt:
 
     def _read(self) -> list[Group]:
         logs = identify(self.sources, heads(self.store, self.commits), self.config, self.store)
+        for copy in (copy for log in logs for copy in log.copies):
+            if copy.fault and copy.source.named:
+                raise unreadable(copy.source, copy.fault, self.anonymizer)
         records = marks(self.store, self.commits, Mark.RECORD, [log.key for log in logs])
         known = {key: part["digest"].to_numpy() for (key,), part in records.group_by("log")}
         traces = marks(self.store, self.commits, Mark.TRACE)["digest"].to_numpy()

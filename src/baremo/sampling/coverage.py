@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from baremo.domain.health import Coverage, Topic
-from baremo.sampling.noise import is_noise
+from baremo.sampling.noise import is_noise, legibility
 from baremo.sampling.picks import Question
 from baremo.sampling.similarity import NEAR, likeness
 
@@ -23,9 +23,10 @@ def coverage_of(questions: Sequence[Question], cases: Sequence[str]) -> Coverage
     left = np.where(with_cases.max(axis=1, initial=0) >= NEAR, 0, traffic)
     share = 1 - float(left.sum()) / total
 
+    legible = np.array([legibility(question.text) for question in real])
     topics: list[Topic] = []
     while len(topics) < _TOPICS and left.any():
-        centre = int((near @ left * (left > 0)).argmax())
+        centre = int((near @ left * (left > 0) * legible**2).argmax())
         amount = float(near[centre] @ left)
         example = real[int((left * near[centre] * among[centre]).argmax())].text
         topics.append(Topic(example, round(amount), amount / total))

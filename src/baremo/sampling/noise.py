@@ -56,5 +56,11 @@ def gist(text: str) -> str:
     return " ".join(_COURTESY.sub(" ", " ".join(_words(text))).split()) or folded(text)
 
 
+def legibility(text: str) -> float:
+    """The share of its words that masking left."""
+    words, placeholders = len(_words(text)), len(PLACEHOLDER.findall(text))
+    return (words + 1) / (words + 1 + placeholders)
+
+
 def _words(text: str) -> list[str]:
     return _WORD.findall(re.sub("['’]", "", folded(PLACEHOLDER.sub(" ", text))))

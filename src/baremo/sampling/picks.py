@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from baremo.sampling.noise import is_noise
+from baremo.sampling.noise import is_noise, legibility
 from baremo.sampling.similarity import NEAR, Matrix, Wordings, likeness
 
 _OWN_TRAFFIC_POWER = 0.3
@@ -49,6 +49,7 @@ def pick(
     nearest = with_covered.max(axis=1, initial=0)
 
     appeal = np.random.default_rng(abs(seed)).uniform(1, 1 + _JITTER, len(real))
+    appeal *= [legibility(text) for text in texts]
     appeal[[questions[index].disliked for index in real]] *= _DISLIKED_BONUS
     everything = [*texts, *covered, *rejected]
     wordings = Wordings(everything)

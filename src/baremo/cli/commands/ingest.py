@@ -1,6 +1,4 @@
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING
 
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Options
@@ -14,9 +12,7 @@ if TYPE_CHECKING:
     from baremo.ingest.report import IngestResult, LogReport
 
 
-def command(
-    *paths: Annotated[str, Parameter(allow_leading_hyphen=True)], options: Options = DEFAULTS
-) -> None:
+def command(*paths: str, options: Options = DEFAULTS) -> None:
     """Read production logs into anonymized questions. Only new lines are added.
 
     Parameters
