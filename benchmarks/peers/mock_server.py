@@ -11,7 +11,8 @@ from typing import Any
 from aiohttp import web
 from workload import CASE_NUMBER, CONCURRENCY, Workload, answer
 
-_REASON = "La respuesta coincide con la referencia y no añade nada que la contradiga."
+# Numbered, since a real judge's reasons differ and each must be masked.
+_REASON = "La respuesta {n} coincide con la referencia y no añade nada que la contradiga."
 _TOP_MARKS: dict[str, dict[str, Any]] = {
     "rubric": {"reasoning": _REASON, "score": 2},
     "metric": {"reasoning": _REASON, "score": 1},
@@ -36,6 +37,7 @@ class Traffic:
     judged: Counter[str] = field(default_factory=Counter)
     prompt_characters: int = 0
     answers: int = 0
+    scores: int = 0
     in_flight: int = 0
     most_in_flight: int = 0
 
@@ -75,7 +77,9 @@ class Mock:
         prompt = "".join(_text_of(message["content"]) for message in body["messages"])
         self.traffic.judged[_case_in(prompt)] += 1
         self.traffic.prompt_characters += len(prompt)
+        self.traffic.scores += 1
         content = json.dumps(_TOP_MARKS[body["model"]], ensure_ascii=False)
+        content = content.replace("{n}", str(self.traffic.scores))
         message = {"role": "assistant", "content": content}
         return await self._reply(
             {

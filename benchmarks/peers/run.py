@@ -99,7 +99,7 @@ def _described(work: Workload | None) -> str:
 
 def _print(results: Results) -> None:
     unit = "bare" if "bare" in results else next(iter(results))
-    titles = ["wall s", "CPU s", "peak MB", f"wall/{unit}"]
+    titles = ["wall s", "CPU s", "peak MB", "wall ratio"]
     titles += ["to target", "to judge", "at once", "prompt chars"]
     print(" " * 12 + "".join(f"{title:>13}" for title in titles))
     for tool, at in results.items():

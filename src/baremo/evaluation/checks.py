@@ -76,7 +76,7 @@ def _not_contains(check: Check, subject: _Subject) -> str | None:
 
 
 def _regex(check: Check, subject: _Subject) -> str | None:
-    import regex  # type: ignore[import-untyped]  # `re` has no time limit
+    import regex  # `re` has no time limit
 
     pattern, text = (unicodedata.normalize("NFC", t) for t in (check.value, subject.answer.text))
     try:
