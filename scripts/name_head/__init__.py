@@ -1,1 +1,0 @@
-"""Rebuilds the name detector's head: `python -m scripts.name_head`."""

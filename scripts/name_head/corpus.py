@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scripts.name_head.fillers import NAME_MARKS, UNSCORED_MARKS, Fillers
-
-Spans = list[tuple[int, int]]
+from scripts.name_head.tally import Spans
 
 _HELD_OUT_ONE_IN = 8
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
@@ -48,7 +47,7 @@ def _templates(language: str, held_out: bool) -> list[str]:
     for path in sorted(Path(__file__).with_name("templates").glob(f"*.{language}.txt")):
         lines = path.read_text(encoding="utf-8").splitlines()
         if path.name.startswith("turns"):  # bare slots, with no wording to hold out
-            templates += lines if held_out else lines * 4
+            templates += lines if held_out else lines * 3
         else:
             templates += [line for line in lines if _is_held_out(line) == held_out]
     return templates
@@ -73,9 +72,19 @@ def _as_typed(text: str, chance: random.Random) -> str:
         text = unicodedata.normalize("NFC", text)
     if chance.random() < 0.15:
         text = re.sub(r"[¿¡]|[,.:;?!](?=\s|$)", "", text)
+    if chance.random() < 0.15:
+        text = re.sub("[a-z]{4,}", lambda match: _mistyped(match[0], chance), text)
     casings = [str, str.lower, str.upper, str.title, _names_lower, _names_upper]
     cased = chance.choices(casings, [42, 42, 5, 2, 6, 3])[0](text)
     return _PLACEHOLDER.sub(lambda match: match[0].upper(), cased)
+
+
+def _mistyped(word: str, chance: random.Random) -> str:
+    if chance.random() > 0.2:
+        return word
+    place = chance.randrange(1, len(word) - 1)
+    one, other = word[place : place + 2]
+    return word[:place] + chance.choice([one, other + one, one + one + other]) + word[place + 2 :]
 
 
 def _names_lower(text: str) -> str:

@@ -176,6 +176,8 @@ class Fillers:
             return self._listed(self._random.choice(["nick", "nick", "mapuche_given"]))
         if self._sometimes(0.2):
             return self._own_name(GIVEN)
+        if self._sometimes(0.08):
+            return _spliced(self._home().first_name(), self._world_first())
         return self._world_first() if self._sometimes(0.35) else str(self._home().first_name())
 
     def _last(self) -> str:
@@ -186,6 +188,8 @@ class Fillers:
             return self._listed("mapuche_start") + self._listed("mapuche_end")
         if self._sometimes(0.15):
             return self._own_name(SURNAMES)
+        if self._sometimes(0.15):
+            return _spliced(self._home().last_name(), self._world_last())
         return self._world_last() if self._sometimes(0.35) else str(self._home().last_name())
 
     def _world_first(self) -> str:
@@ -233,6 +237,11 @@ class Fillers:
 
 def _name(text: str) -> str:
     return text.join(NAME_MARKS)
+
+
+def _spliced(one: str, other: str) -> str:
+    """A name that no list holds."""
+    return one[: len(one) // 2 + 1] + other[len(other) // 2 :].lower()
 
 
 def _unscored(text: str) -> str:

@@ -1,11 +1,16 @@
-"""Fitting the head's networks, with Adam and dropout."""
+"""Fitting the head, with Adam and dropout.
+
+The head is several networks side by side, whose votes are averaged. Each condenses a piece's
+states, then mixes them with those of the pieces around it.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from baremo.local_model.architecture import Floats, Integers
-from baremo.privacy.names.head import NEIGHBOURS, Head, neighbours, side_by_side, sigmoid
+from baremo.privacy.names.head import NEIGHBOURS, neighbours
 
 NETWORKS = 3
 CONDENSED = 48
@@ -30,14 +35,19 @@ class Pieces:
     is_name: Floats
     scored: Floats
 
+    def of_texts(self, start: int, stop: int | None) -> "Pieces":
+        rows = slice(sum(self.lengths[:start]), sum(self.lengths[:stop]))
+        arrays = (self.states, self.shapes, self.is_name, self.scored)
+        return Pieces(self.lengths[start:stop], *(array[rows] for array in arrays))
 
-def train(pieces: Pieces, seed: int) -> Head:
+
+def train(pieces: Pieces, seed: int) -> Parameters:
     sample = pieces.states[:: len(pieces.states) // 20_000 + 1].astype(np.float32)
     mean, spread = sample.mean(axis=0), sample.std(axis=0)
     parameters = _fit(pieces, mean, spread, np.random.default_rng(seed))
     parameters["condense"] /= spread[:, None]
     parameters["condense_bias"] -= mean @ parameters["condense"]
-    return Head(**parameters, threshold=np.array(0.5, np.float32))
+    return parameters
 
 
 def _fit(pieces: Pieces, mean: Floats, spread: Floats, chance: np.random.Generator) -> Parameters:
@@ -87,9 +97,9 @@ def _gradients(
     for network in range(NETWORKS):
         own = slice(network * CONDENSED, (network + 1) * CONDENSED)
         mix, vote = parameters["mix"][network], parameters["vote"][network]
-        seen = side_by_side(np.hstack([condensed[:, own], pieces.shapes[rows]]), around)
+        seen = _side_by_side(np.hstack([condensed[:, own], pieces.shapes[rows]]), around)
         mixed = np.maximum(seen @ mix + parameters["mix_bias"][network], 0)
-        chances = sigmoid(mixed @ vote + parameters["vote_bias"][network])
+        chances = expit(mixed @ vote + parameters["vote_bias"][network])
         by_vote = (chances - pieces.is_name[rows]) * pieces.scored[rows] / len(rows)
         by_mixed = np.outer(by_vote, vote) * (mixed > 0)
         gradients["vote"][network] = by_vote @ mixed
@@ -103,6 +113,11 @@ def _gradients(
     gradients["condense"] = states.T @ by_condensed
     gradients["condense_bias"] = by_condensed.sum(axis=0)
     return gradients
+
+
+def _side_by_side(rows: Floats, around: Integers) -> Floats:
+    seen: Floats = rows[around] * (around >= 0)[:, :, None]
+    return seen.reshape(len(around), -1)
 
 
 class _Adam:

@@ -14,7 +14,7 @@ START_TOKEN = 1
 END_TOKEN = 2
 
 # The layers, counted from 1, whose states the name detector reads.
-STATE_LAYERS = (2, 4, 6)
+STATE_LAYERS = (2, 5)
 
 EMBEDDINGS_FILE = "embeddings.npy"
 TOKENIZER_FILE = "tokenizer.json"

@@ -3,17 +3,18 @@
 import os
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import orjson
-from filelock import FileLock, Timeout
 
 from baremo.domain.errors import ModelError
 from baremo.domain.progress import notice
 from baremo.local_model.files import REVISION, TOKENIZER, WEIGHTS, check_folder, fetch
 
-# Raised whenever a build writes anything different.
-_FORMAT = 1
+# Goes up whenever a build writes anything different.
+_FORMAT = 2
 _SIZES = "sizes.json"
 
 
@@ -26,7 +27,7 @@ def built_model(folder: Path | None) -> Path:
         return built
     try:
         built.parent.mkdir(parents=True, exist_ok=True)
-        with _waited_for(FileLock(built.with_suffix(".lock"))):
+        with _locked(built.with_suffix(".lock")):
             if not _is_whole(built):
                 _build(built, folder)
     except OSError as error:
@@ -45,13 +46,18 @@ def _cache_folder() -> Path:
     return Path(named or "~/.cache").expanduser().absolute() / "baremo"
 
 
-def _waited_for(lock: FileLock) -> FileLock:
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
     try:
-        with lock.acquire(blocking=False):
-            pass
+        held = lock.acquire(blocking=False)
     except Timeout:
         notice("Waiting for another process that is building the local model.")
-    return lock
+        held = lock.acquire()
+    with held:
+        yield
 
 
 def _is_whole(built: Path) -> bool:

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import OfflineModeIsEnabled
 from huggingface_hub.utils.tqdm import tqdm
 
 from baremo.domain.errors import ModelError
@@ -32,7 +33,7 @@ def download(file: Published, *, again: bool = False) -> Path:
         except Exception as error:
             raise ModelError(
                 f"Cannot download the local model's {file.name}: {_cause(error)}.",
-                "Check the connection, the proxy (HTTPS_PROXY), HF_HUB_OFFLINE and the free space, "
+                "Check the connection, the proxy (HTTPS_PROXY) and the free space, "
                 f"and try again. Or put {BY_HAND}",
             ) from None
     return Path(path)
@@ -41,6 +42,8 @@ def download(file: Published, *, again: bool = False) -> Path:
 def _cause(error: BaseException) -> str:
     if status := getattr(getattr(error, "response", None), "status_code", None):
         return f"the hub answered HTTP {status}"
+    if isinstance(error, OfflineModeIsEnabled):
+        return "HF_HUB_OFFLINE is set"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return _cause(error.__cause__) if error.__cause__ else "the hub cannot be reached"

@@ -14,10 +14,11 @@ _INLINE_BYTES = 4_096
 class Graph:
     """An ONNX graph being written. Values are known by name.
 
-    Large arrays go straight to a data file beside the graph, so only one is in memory at a time.
+    Given a data file beside the graph, large arrays go straight to it, so that only one is in
+    memory at a time.
     """
 
-    def __init__(self, data: BinaryIO) -> None:
+    def __init__(self, data: BinaryIO | None = None) -> None:
         self._data = data
         self._inputs: list[onnx.ValueInfoProto] = []
         self._nodes: list[onnx.NodeProto] = []
@@ -44,24 +45,23 @@ class Graph:
     def _constant(self, values: ArrayLike) -> str:
         array = np.asarray(values)
         name = f"constant_{len(self._constants)}"
-        inline = array.nbytes <= _INLINE_BYTES
-        tensor = numpy_helper.from_array(array, name) if inline else self._stored(array, name)
-        self._constants.append(tensor)
+        if self._data is None or array.nbytes <= _INLINE_BYTES:
+            self._constants.append(numpy_helper.from_array(array, name))
+        else:
+            self._constants.append(_stored(array, name, self._data))
         return name
 
-    def _stored(self, array: np.ndarray, name: str) -> TensorProto:
-        self._data.write(bytes(-self._data.tell() % _ALIGNMENT))
-        place = {
-            "location": Path(self._data.name).name,
-            "offset": self._data.tell(),
-            "length": self._data.write(array.tobytes()),
-        }
-        tensor = TensorProto(
-            name=name,
-            dims=array.shape,
-            data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
-            data_location=TensorProto.EXTERNAL,
-        )
-        for key, value in place.items():
-            tensor.external_data.add(key=key, value=str(value))
-        return tensor
+
+def _stored(array: np.ndarray, name: str, data: BinaryIO) -> TensorProto:
+    data.write(bytes(-data.tell() % _ALIGNMENT))
+    place = {"location": Path(data.name).name, "offset": data.tell(), "length": array.nbytes}
+    data.write(array.tobytes())
+    tensor = TensorProto(
+        name=name,
+        dims=array.shape,
+        data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
+        data_location=TensorProto.EXTERNAL,
+    )
+    for key, value in place.items():
+        tensor.external_data.add(key=key, value=str(value))
+    return tensor

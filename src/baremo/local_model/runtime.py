@@ -1,11 +1,11 @@
 """Loading the built model, once a process, and running it on batches of tokens."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -13,16 +13,19 @@ from tokenizers import Tokenizer
 from baremo.domain.errors import ModelError
 from baremo.local_model.architecture import (
     EMBEDDINGS_FILE,
+    STATES_FILE,
     TOKENIZER_FILE,
     Floats,
     distance_buckets,
 )
 from baremo.local_model.cache import built_model
+from baremo.local_model.session import open_session, usable_cores
 
 T = TypeVar("T")
 
 # Larger batches are no faster, since they no longer fit the processor's cache.
-_BATCH_TOKENS = 512
+_BATCH_TOKENS = 256
+_BATCH_PADDING = 32
 _IGNORED = np.float32(-1e4)
 
 _loading = threading.RLock()
@@ -33,13 +36,23 @@ class Network:
 
     def __init__(self, path: Path) -> None:
         self._embeddings = np.load(path.with_name(EMBEDDINGS_FILE), mmap_mode="r")
-        self._session = _open_session(path)
+        # The states graph's operators are too short to share out, so each core takes a batch.
+        self._workers = usable_cores() if path.name == STATES_FILE else 1
+        self._session = open_session(path, one_thread=self._workers > 1)
 
     def run(self, texts: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Floats]]:
         """For each batch, the places of its texts among `texts`, and the graph's output."""
-        for places in _batches(texts):
+
+        def run_batch(places: list[int]) -> tuple[list[int], Floats]:
             (output,) = self._session.run(None, self._inputs([texts[place] for place in places]))
-            yield places, output
+            return places, output
+
+        batches = list(_batches(texts))
+        if self._workers == 1 or len(batches) == 1:
+            yield from map(run_batch, batches)
+            return
+        with ThreadPoolExecutor(self._workers, "local-model") as pool:
+            yield from pool.map(run_batch, batches)
 
     def _inputs(self, texts: Sequence[Sequence[int]]) -> dict[str, np.ndarray]:
         tokens = np.zeros((len(texts), max(map(len, texts))), np.int64)
@@ -79,11 +92,8 @@ def _tokenizer(folder: Path | None) -> Tokenizer:
 def _loaded(load: Callable[[Path], T], path: Path) -> T:
     try:
         return load(path)
-    except ImportError as error:
-        raise ModelError(
-            f"Cannot load onnxruntime, which runs the local model: {error}.",
-            "Reinstall it. On Windows it needs the Microsoft Visual C++ Redistributable.",
-        ) from None
+    except ModelError:
+        raise
     except Exception as error:  # neither library's errors have a narrower base
         raise ModelError(
             f"Cannot load the local model's {path} ({type(error).__name__}).",
@@ -98,19 +108,6 @@ def _open_tokenizer(path: Path) -> Tokenizer:
     return opened
 
 
-def _open_session(path: Path) -> Any:
-    # Read at import, which is when onnxruntime would send its first event.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.add_session_config_entry("session.inter_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-
-
 def _batches(texts: Sequence[Sequence[int]]) -> Iterator[list[int]]:
     """Texts of like length go together, so that little of a batch is padding."""
     batch: list[int] = []
@@ -118,7 +115,7 @@ def _batches(texts: Sequence[Sequence[int]]) -> Iterator[list[int]]:
     for place in sorted(range(len(texts)), key=lambda place: len(texts[place])):
         length = len(texts[place])
         padded = length * len(batch)
-        if batch and (padded + length > _BATCH_TOKENS or padded - tokens > _BATCH_TOKENS // 16):
+        if batch and (padded + length > _BATCH_TOKENS or padded - tokens > _BATCH_PADDING):
             yield batch
             batch, tokens = [], 0
         batch.append(place)

@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
-from baremo.privacy.names.features import piece_states, shapes
-from baremo.privacy.names.head import neighbours, shipped_head
+from baremo.privacy.names.features import read
+from baremo.privacy.names.head import scores
 from baremo.privacy.names.joining import join
 from baremo.privacy.names.pieces import split
 
@@ -32,11 +30,11 @@ def _groups(texts: Sequence[str]) -> Iterator[list[str]]:
 
 
 def _find_in_group(texts: list[str], folder: Path | None) -> list[list[tuple[int, int]]]:
-    head = shipped_head()
     pieces = [split(text) for text in texts]
-    lengths = [len(own) for own in pieces]
-    condensed = np.empty((sum(lengths), len(head.condense_bias)), np.float32)
-    for numbers, states in piece_states(pieces, folder):
-        condensed[numbers] = head.condensed(states)
-    chances = iter(head.chances(condensed, shapes(pieces), neighbours(lengths)).tolist())
-    return [join(own, list(islice(chances, len(own))), float(head.threshold)) for own in pieces]
+    text_scores = [[0.0] * len(own) for own in pieces]
+    for batch in read(pieces, folder):
+        remaining = iter(scores(batch))
+        for text, seen, scored, tokens in batch.windows:
+            own = list(islice(remaining, len(tokens)))
+            text_scores[text][scored] = own[scored.start - seen.start : scored.stop - seen.start]
+    return list(map(join, pieces, text_scores))

@@ -116,7 +116,8 @@ def _last_word(first: int, words: list[_Word], gaps: list[str], cue: _Cue | None
             break
         if word.kind is _Kind.PARTICLE or (len(word.plain) == 1 and word.capitalized):
             continue
-        if not _goes_on(word, words[first], cue is _Cue.SURE, adjacent=number == last + 1):
+        adjacent = words[number - 1].kind is not _Kind.PARTICLE
+        if not _goes_on(word, words[first], cue is _Cue.SURE, adjacent=adjacent):
             break
         last = number
     return last

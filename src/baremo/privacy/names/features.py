@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,33 +31,46 @@ class _Shape(NamedTuple):
     text_in_one_case: bool
 
 
-class _Window(NamedTuple):
-    tokens: list[int]
-    first_piece: int  # of those that this window scores, counted through all the texts
-    bounds: list[int]  # where the tokens of each of them start, and where the last one's end
+SHAPES = len(_Shape._fields)
 
 
-def piece_states(
-    texts: Sequence[Sequence[Piece]], folder: Path | None
-) -> Iterator[tuple[list[int], Floats]]:
-    """Batch by batch: pieces, by their number through all the texts, and their mean states."""
+class Window(NamedTuple):
+    """A stretch of one text that the model reads at once."""
+
+    text: int
+    seen: slice  # of the text's pieces
+    scored: slice  # those that are not there only as context
+    tokens: list[tuple[int, ...]]  # of each piece
+
+
+class Batch(NamedTuple):
+    """The pieces of some windows, laid end to end."""
+
+    windows: list[Window]
+    lengths: list[int]
+    states: Floats
+    shapes: Floats
+
+
+def read(texts: Sequence[Sequence[Piece]], folder: Path | None) -> Iterator[Batch]:
     model = network(STATES_FILE, folder)
     tokenizer(folder)
+    shapes = [np.array(list(_shapes(pieces)), np.bool_) for pieces in texts]
     windows = [
         window
-        for pieces, offset in zip(texts, accumulate(map(len, texts), initial=0), strict=False)
-        for window in _windows([_tokens(piece, folder) for piece in pieces], offset)
+        for number, pieces in enumerate(texts)
+        if any(piece.is_word for piece in pieces)
+        for window in _windows(number, [_tokens(piece, folder) for piece in pieces])
     ]
-    for places, states in model.run([window.tokens for window in windows]):
+    tokens = [[START_TOKEN, *chain(*window.tokens), END_TOKEN] for window in windows]
+    for places, states in model.run(tokens):
         batch = [windows[place] for place in places]
-        numbers = [w.first_piece + step for w in batch for step in range(len(w.bounds) - 1)]
-        means = [_means(rows, window.bounds) for rows, window in zip(states, batch, strict=True)]
-        yield numbers, np.concatenate(means)
-
-
-def shapes(texts: Sequence[Sequence[Piece]]) -> Floats:
-    rows = [row for pieces in texts for row in _shapes(pieces)]
-    return np.array(rows, np.float32).reshape(len(rows), len(_Shape._fields))
+        yield Batch(
+            batch,
+            [len(window.tokens) for window in batch],
+            np.concatenate(list(map(_means, states, batch))),
+            np.concatenate([shapes[w.text][w.seen] for w in batch], dtype=np.float32),
+        )
 
 
 def _shapes(pieces: Sequence[Piece]) -> Iterator[_Shape]:
@@ -76,16 +89,17 @@ def _shapes(pieces: Sequence[Piece]) -> Iterator[_Shape]:
         )
 
 
-def _means(states: Floats, bounds: list[int]) -> Floats:
-    means = states[bounds[:-1]]
-    for mean, start, end in zip(means, bounds, bounds[1:], strict=False):
+def _means(token_states: Floats, window: Window) -> Floats:
+    bounds = list(accumulate(map(len, window.tokens), initial=1))
+    means = token_states[bounds[:-1]]
+    for mean, (start, end) in zip(means, pairwise(bounds), strict=True):
         if end - start > 1:
-            states[start:end].sum(axis=0, out=mean)
+            token_states[start:end].sum(axis=0, out=mean)
             mean /= end - start
     return means
 
 
-def _windows(tokens: list[tuple[int, ...]], offset: int) -> Iterator[_Window]:
+def _windows(text: int, tokens: list[tuple[int, ...]]) -> Iterator[Window]:
     """Each piece is scored in one window, which also holds some pieces on either side."""
     start = 0
     while start < len(tokens):
@@ -95,12 +109,8 @@ def _windows(tokens: list[tuple[int, ...]], offset: int) -> Iterator[_Window]:
             end += 1
         if len(tokens) - end <= _CONTEXT_PIECES:
             end = len(tokens)
-        before = [START_TOKEN, *chain(*tokens[max(start - _CONTEXT_PIECES, 0) : start])]
-        yield _Window(
-            [*before, *chain(*tokens[start : end + _CONTEXT_PIECES]), END_TOKEN],
-            offset + start,
-            list(accumulate(map(len, tokens[start:end]), initial=len(before))),
-        )
+        seen = slice(max(start - _CONTEXT_PIECES, 0), end + _CONTEXT_PIECES)
+        yield Window(text, seen, slice(start, end), tokens[seen])
         start = end
 
 

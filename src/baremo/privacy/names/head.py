@@ -1,50 +1,28 @@
-"""The small network that turns the model's states into each piece's chance of being a name."""
+"""The small network that scores each piece from its states and those of its neighbours.
 
-from dataclasses import dataclass
+`python -m scripts.name_head` trains it. It runs in onnxruntime rather than numpy, whose matrix
+products leave threads spinning on every core.
+"""
+
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
-from safetensors.numpy import load
 
-from baremo.local_model.architecture import Floats, Integers
+from baremo.local_model.architecture import Integers
+from baremo.local_model.session import open_session
+from baremo.privacy.names.features import Batch
 
-FILE = "head.safetensors"
+FILE = "head.onnx"
 NEIGHBOURS = (-2, -1, 0, 1, 2)
 
 
-@dataclass(frozen=True)
-class Head:
-    """Several networks side by side, whose votes are averaged.
-
-    Each condenses a piece's states, then mixes them with those of the pieces around it.
-    """
-
-    condense: Floats  # states × (networks · condensed)
-    condense_bias: Floats
-    mix: Floats  # networks × (neighbours · (condensed + shapes)) × mixed
-    mix_bias: Floats
-    vote: Floats  # networks × mixed
-    vote_bias: Floats
-    threshold: Floats
-
-    def condensed(self, states: Floats) -> Floats:
-        return np.maximum(states @ self.condense + self.condense_bias, 0)
-
-    def chances(self, condensed: Floats, shapes: Floats, around: Integers) -> Floats:
-        """For the pieces whose neighbours are the rows of `around`."""
-        votes = np.zeros(len(around), np.float32)
-        for network, own in enumerate(np.split(condensed, len(self.mix), axis=1)):
-            seen = side_by_side(np.hstack([own, shapes]), around)
-            mixed = np.maximum(seen @ self.mix[network] + self.mix_bias[network], 0)
-            votes += mixed @ self.vote[network] + self.vote_bias[network]
-        return sigmoid(votes / len(self.mix))
-
-
-@cache
-def shipped_head() -> Head:
-    arrays = load(files("baremo.privacy.names").joinpath(FILE).read_bytes())
-    return Head(**{name: array.astype(np.float32) for name, array in arrays.items()})
+def scores(batch: Batch) -> list[float]:
+    """Each piece's chance of being a name, as a multiple of the head's threshold."""
+    inputs = {"states": batch.states, "shapes": batch.shapes, "around": neighbours(batch.lengths)}
+    (output,) = _session().run(None, inputs)
+    return list(output.tolist())
 
 
 def neighbours(lengths: list[int]) -> Integers:
@@ -55,11 +33,6 @@ def neighbours(lengths: list[int]) -> Integers:
     return np.where((starts <= around) & (around < ends), around, -1)
 
 
-def side_by_side(rows: Floats, around: Integers) -> Floats:
-    seen: Floats = rows[around] * (around >= 0)[:, :, None]
-    return seen.reshape(len(around), len(NEIGHBOURS) * rows.shape[1])
-
-
-def sigmoid(logits: Floats) -> Floats:
-    chances: Floats = (np.tanh(logits / 2) + 1) / 2
-    return chances
+@cache
+def _session() -> Any:
+    return open_session(files("baremo.privacy.names").joinpath(FILE).read_bytes(), one_thread=True)

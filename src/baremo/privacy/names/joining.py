@@ -1,4 +1,4 @@
-"""From each piece's chance of being a name to whole names."""
+"""From each piece's score, which is 1 at the head's threshold, to whole names."""
 
 from collections.abc import Sequence
 
@@ -8,27 +8,38 @@ PARTICLES = frozenset(
     {"de", "del", "la", "las", "los", "da", "das", "do", "dos", "di", "du", "le"}
     | {"van", "von", "der", "den", "ter", "bin", "ibn"}
 )
+_NEVER_AT_AN_END = frozenset(
+    {"a", "al", "con", "de", "del", "el", "la", "y", "and", "of", "the"}
+    | {"atte", "doña", "dr", "dra", "mr", "mrs", "sr", "sra"}
+)
 _INSIDE_A_WORD = frozenset("-'’")
-# A word that touches a name needs only this share of the threshold.
+# The score that is enough for a word that touches a name.
 _BESIDE_A_NAME = 0.3
 
 
-def join(
-    pieces: Sequence[Piece], chances: Sequence[float], threshold: float
-) -> list[tuple[int, int]]:
+def join(pieces: Sequence[Piece], scores: Sequence[float]) -> list[tuple[int, int]]:
     runs: list[list[int]] = []
-    for number, (piece, chance) in enumerate(zip(pieces, chances, strict=True)):
-        if not piece.is_word or chance < threshold * _BESIDE_A_NAME:
+    for number, (piece, score) in enumerate(zip(pieces, scores, strict=True)):
+        if not piece.is_word or score < _BESIDE_A_NAME:
             continue
         if runs and _continues(pieces, runs[-1][-1], number):
             runs[-1].append(number)
         else:
             runs.append([number])
+    trimmed = (_trimmed(pieces, run) for run in runs)
     return [
         (pieces[run[0]].start, pieces[run[-1]].end)
-        for run in runs
-        if any(chances[number] >= threshold and _can_name(pieces[number]) for number in run)
+        for run in trimmed
+        if any(scores[number] >= 1 and len(pieces[number].text) > 1 for number in run)
     ]
+
+
+def _trimmed(pieces: Sequence[Piece], run: list[int]) -> list[int]:
+    def can_bound(number: int) -> bool:
+        return pieces[number].text not in _NEVER_AT_AN_END
+
+    bounds = list(filter(can_bound, run))
+    return [number for number in run if bounds and bounds[0] <= number <= bounds[-1]]
 
 
 def _continues(pieces: Sequence[Piece], last: int, number: int) -> bool:
@@ -48,7 +59,3 @@ def _links(pieces: Sequence[Piece], number: int) -> bool:
 
 def _breaks(piece: Piece) -> bool:
     return "\n" in piece.gap or "\t" in piece.gap
-
-
-def _can_name(piece: Piece) -> bool:
-    return len(piece.text) > 1 and piece.text not in PARTICLES
