@@ -1,4 +1,6 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Options
@@ -12,7 +14,9 @@ if TYPE_CHECKING:
     from baremo.ingest.report import IngestResult, LogReport
 
 
-def command(*paths: str, options: Options = DEFAULTS) -> None:
+def command(
+    *paths: Annotated[str, Parameter(allow_leading_hyphen=True)], options: Options = DEFAULTS
+) -> None:
     """Read production logs into anonymized questions. Only new lines are added.
 
     Parameters
