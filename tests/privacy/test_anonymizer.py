@@ -73,6 +73,11 @@ def test_the_turn_before_is_a_cue(request_, reply, masked):
     assert anonymizer().mask_together([reply, "", request_]) == [masked, "", request_]
 
 
+def test_an_address_recurs_without_its_kind_of_street():
+    masked = anonymizer().mask_together(["Av. Matta 120, depto 4", "no dice «Matta 120»"])
+    assert masked == ["[ADDRESS_1]", "no dice «[ADDRESS_1]»"]
+
+
 def test_people_who_share_a_name_stay_apart():
     masked = anonymizer().mask_together(["Me llamo Ana Soto", "Me llamo Ana Rojas"])
     assert masked == ["Me llamo [NAME_1]", "Me llamo [NAME_2]"]

@@ -177,7 +177,7 @@ def test_a_live_run_blocks_it_and_an_unfinished_one_is_erased(project, baremo):
     assert (refused.code, left(project)) == (2, set(QUESTIONS))
 
     journal.close()
-    assert baremo("forget", "--user", "cliente-dos", "--json").json["answers"] == 3
+    assert baremo("forget", "--user", "cliente-dos", "--json").json["unfinished_answers"] == 1
     assert "acordeon" not in left(project)
     assert len(journal.read()[1]) == 2
 

@@ -30,6 +30,7 @@ class Erased:
     questions: int = 0
     cases: int = 0
     answers: int = 0
+    unfinished_answers: int = 0
     scores: int = 0
     labels: int = 0
     case_ids: tuple[str, ...] = ()
@@ -38,7 +39,7 @@ class Erased:
 
     @property
     def anything(self) -> bool:
-        return any((self.asked, self.cases, self.answers, self.scores, self.labels))
+        return any((self.asked, self.cases, self.answers, self.unfinished_answers, self.labels))
 
 
 def user_key(project: Project, user_id: str) -> str:
@@ -153,6 +154,7 @@ def _planned(
         questions=reach.questions,
         cases=len(case_ids),
         answers=reach.answers,
+        unfinished_answers=reach.unfinished_answers,
         scores=reach.scores,
         labels=len(reach.labels | files.labels_reached(tombstone)),
         case_ids=tuple(sorted(case_ids)),

@@ -23,6 +23,7 @@ class Reach:
     questions: int
     case_ids: frozenset[str]
     answers: int
+    unfinished_answers: int
     scores: int
     labels: frozenset[tuple[str, str]]
 
@@ -83,12 +84,12 @@ def reach(store: Store, tombstone: Tombstones) -> Reach:
     questions = _erased(store, QUESTION_COUNTS, tombstone, "question_id", "count")
     cases = [_erased(store, table, tombstone, "case_id") for table in (CANDIDATES, RUN_CASES)]
     labels = _erased(store, LABELS, tombstone, "answer_key", "labeller").fill_null("")
-    unfinished = sum(journal_lines(path, tombstone)[1] for path in idle_journals(store))
     return Reach(
         asked=int(questions["count"].sum()),
         questions=len(_emptied_questions(store, questions)),
         case_ids=tombstone.case_ids.intersection(pl.concat(cases)["case_id"]),
-        answers=len(_erased(store, ANSWERS, tombstone, "case_id")) + unfinished,
+        answers=len(_erased(store, ANSWERS, tombstone, "case_id")),
+        unfinished_answers=sum(journal_lines(path, tombstone)[1] for path in idle_journals(store)),
         scores=len(_erased(store, SCORES, tombstone, "case_id")),
         labels=frozenset((key, labeller.lower()) for key, labeller in labels.rows()),
     )

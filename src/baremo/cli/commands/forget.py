@@ -83,6 +83,8 @@ def _print(erased: Erased, console: "Console") -> None:
         console.print(f"  {counted(erased.asked, 'logged question')} ({gone})")
         for noun in ("case", "answer", "score", "label"):
             console.print(f"  {counted(getattr(erased, noun + 's'), noun)}")
+        if erased.unfinished_answers:
+            console.print(f"  {counted(erased.unfinished_answers, 'answer')} saved for --resume")
     for title, lines in (
         ("Would change or delete:" if erased.dry_run else "Changed or deleted:", erased.files),
         ("Out of reach, so see to these yourself:", erased.out_of_reach),
