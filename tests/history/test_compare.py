@@ -175,7 +175,11 @@ def test_a_bug_is_reopened_on_the_rubric_even_where_its_metrics_pass(before, aft
 
 @pytest.mark.parametrize(
     ("baseline", "why"),
-    [(make_run({"other": [2]}), "cases"), (make_run(steady(1), partial=True), "partial")],
+    [
+        (make_run({"other": [2]}), "cases"),
+        (make_run(steady(1), partial=True), "partial"),
+        (make_run(steady(4), cases=[Case(name, "Otra") for name in steady(3)]), "replaced"),
+    ],
 )
 def test_a_baseline_that_could_hide_a_regression_is_incomparable(baseline, why):
     (reason,) = held_against(baseline, make_run(steady(), 1))

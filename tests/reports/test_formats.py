@@ -21,6 +21,7 @@ from baremo.tables.read import read_rows
 from baremo.verdict import reasons
 from support.hostile import TEXT, hostile_runs
 from support.runs import make_run, steady, stored
+from support.shop import cases
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -78,9 +79,9 @@ def test_inert_text_renders_as_it_was_written(text):
 
 def test_markdown_fits_a_comment_at_any_size():
     long = ScoredAnswer("", 0, Answer("<" * 9_000), scores={"rubric": Score(0, "&" * 9_000)})
-    cases = [Case(f"{n}{'*' * 200}", "|" * 9_000) for n in range(300)]
-    before = make_run({case.id: [2] for case in cases}, cases=cases)
-    after = make_run({case.id: [long] for case in cases}, 1, cases=cases)
+    asked = [Case(f"{n}{'*' * 200}", "|" * 9_000) for n in range(300)]
+    before = make_run({case.id: [2] for case in asked}, cases=asked)
+    after = make_run({case.id: [long] for case in asked}, 1, cases=asked)
     comment = markdown(after, compare(before, after), "es")
     assert len(comment) < 30_000
     assert "y 290 más" in comment
@@ -158,6 +159,22 @@ def test_every_kind_of_run_has_every_report(make_project, run, language):
     assert f"<h1>{label}</h1>" in files["html"].read_text("utf-8")
     assert f" {label}: tienda" in files["markdown"].read_text("utf-8")
     assert "verdict" in outcomes(run)
+
+
+def test_the_page_shows_calibration_and_coverage(make_project, baremo, shop):
+    labels = "input,answer,label\n" + "".join(f"q{n},nota={n % 3},{n % 3}\n" for n in range(30))
+    files = {"labels.csv": labels, "log.csv": "question\n¿Cuánto demora el despacho?\n"}
+    project = make_project(shop.config(), cases(2) | files)
+
+    def page():
+        assert baremo("run", "--html", "run.html").code == 0
+        return " ".join(
+            re.sub("<.*?>", " ", (project.root / "run.html").read_text("utf-8")).split()
+        )
+
+    assert re.search("Rubric not calibrated .* it has never been calibrated", page())
+    assert [baremo("calibrate", "labels.csv").code, baremo("ingest", "log.csv").code] == [0, 0]
+    assert re.search("Rubric calibrated 30 100% 1.00 .* 0% of recent traffic", page())
 
 
 def test_history_outlives_the_erasure_of_every_case(make_project, baremo):

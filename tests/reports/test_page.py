@@ -80,6 +80,7 @@ def test_hostile_text_is_text_on_a_dark_spanish_phone(report):
     assert page.locator(".answer > .text").first.text_content() == printable(TEXT)
     assert page.locator(".side .text").first.text_content() == printable(TEXT)
     assert (page.locator("img").count(), page.evaluate("window.ran")) == (0, None)
+    assert printable(page.content()) == page.content()
     assert "Falló un caso crítico" in page.inner_text("#verdict")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(16, 19, 25)"

@@ -126,6 +126,7 @@ def test_a_named_query_can_be_filtered_like_a_view(store):
         "DESCRIBE '{outside}'",
         "SELECT * FROM '{commits}/../../private.csv'",
         "",
+        pytest.param("SELECT " + "1 + " * 800 + "1", id="nested too deeply"),
     ],
 )
 def test_nothing_is_written_and_no_other_file_is_read(store, sql):
@@ -155,6 +156,7 @@ def test_tables_csv_and_json(make_project, baremo):
     assert lines == [list(row), ["'=1+1\ufffd[2J", "-1.5", "2026-03-02T09:00:00Z"]]
     assert "=1+1\ufffd[2J" in baremo("sql", query).out
     assert RUNS[0].run_id in baremo("sql", "runs").out
+    assert baremo("sql", "-- From a file\nSELECT 1 AS n;", "--json").json == [{"n": 1}]
 
 
 def test_odd_values_are_still_json(make_project, baremo):

@@ -8,7 +8,7 @@ from baremo.domain.verdicts import Verdict
 class Proposal:
     """`name` is mean, pass_rate or a metric. `noise` is a standard deviation from run to run.
 
-    `supported` is the highest threshold that today's target would miss in at most 1 run in 100,
+    `supported` is the highest threshold that today's target would miss in about 1 run in 100,
     and `miss_chance` is how often it would miss the `current` one. All three are None where the
     noise is not known yet, and the last also for a threshold that holds only for each case.
     """

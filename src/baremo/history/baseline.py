@@ -14,6 +14,7 @@ _WHY = {
     "cases": "it has no scored case in common with this run",
     "stopped": "one of the two runs was stopped",
     "partial": "it covered only part of the set",
+    "replaced": "most of its cases have been edited or replaced",
     "missing": "missing scores could hide a regression or a reopened bug",
 }
 
@@ -27,7 +28,11 @@ def held_against(baseline: Run, run: Run) -> tuple[Reason, ...]:
         return against
     if comparison.undecided:
         return (_incomparable(baseline, "missing"),)
-    return (_incomparable(baseline, "partial"),) if baseline.rules.partial else ()
+    if baseline.rules.partial:
+        return (_incomparable(baseline, "partial"),)
+    if 2 * len(comparison.cases) < min(len(baseline.cases), len(run.cases)):
+        return (_incomparable(baseline, "replaced"),)
+    return ()
 
 
 def _regressions(comparison: Comparison) -> Iterator[Reason]:

@@ -64,6 +64,8 @@ def select(store: Store, sql: str) -> Selected:
             _confine(connection, store)
             _refuse_all_but_one_select(connection, sql)
             return _selected(connection.sql(sql))
+    except orjson.JSONDecodeError:
+        raise InputError("The query is nested too deeply.", "Split it with WITH.") from None
     except duckdb.PermissionException:
         raise InputError("The query reads a file outside the store.", _REMEDY) from None
     except duckdb.Error as error:
@@ -120,11 +122,14 @@ def _writes(tree: Any) -> bool:
 
 
 def _parts(tree: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(tree, dict):
-        yield tree
-    if isinstance(tree, dict | list):
-        for inner in tree.values() if isinstance(tree, dict) else tree:
-            yield from _parts(inner)
+    waiting = [tree]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, dict):
+            yield part
+            waiting += part.values()
+        elif isinstance(part, list):
+            waiting += part
 
 
 def _selected(relation: duckdb.DuckDBPyRelation) -> Selected:

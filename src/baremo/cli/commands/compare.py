@@ -31,10 +31,9 @@ def command(
     Parameters
     ----------
     before
-        A run's id, its start, or a file from `baremo run --json`. By default, the whole run
-        before the latest.
+        A run's id or --json file. By default, the last whole run but one.
     after
-        Likewise. By default, the latest whole run.
+        Likewise. By default, the last whole run.
     """
     found = launch(compare, load_project(options.project), before=before, after=after)
     show(options, comparison_document(found), lambda console: _print(console, found))

@@ -26,7 +26,7 @@ def command(
     Parameters
     ----------
     run
-        A run's id, its start, or a file from `baremo run --json`. By default, the latest whole run.
+        A run's id or --json file. By default, the last whole run.
     html
         Write the page here. With no file named, it goes to baremo-report.html.
     markdown
@@ -36,7 +36,7 @@ def command(
     export
         Write a row for each answer here, as .xlsx or .csv.
     baseline
-        The run to show changes against. By default, the main branch's run before this one.
+        Show changes against this run, not the main branch's one before.
     """
     written = launch(
         report,

@@ -25,7 +25,7 @@ _NARROWEST_COLUMN = 11
 
 
 def command(
-    query: str | None = None,
+    query: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *,
     as_csv: Annotated[Flag, Parameter(name="--csv")] = False,

@@ -57,7 +57,7 @@ def _print(console: "Console", found: Thresholds) -> None:
     console.print(styled("What the noise supports", "bold"), since, sep="\n")
     columns = ("threshold", "now", "level", "noise", "runs that miss it", "supported")
     console.print(table(columns, map(_row, found.proposals)))
-    console.print("An unchanged target misses a supported threshold in at most 1 run in 100.")
+    console.print("An unchanged target misses a supported threshold in about 1 run in 100.")
     if any(proposal.noise is None for proposal in found.proposals):
         console.print("Where the noise is not known, run again with nothing changed.")
     _print_replays(console, found)

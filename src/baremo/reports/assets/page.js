@@ -12,7 +12,7 @@ const counts = new Intl.NumberFormat(document.documentElement.lang);
 
 let state = "all";
 let matching = [];
-let foldedTexts = null;
+const foldedTexts = [];
 
 function make(name, className, ...children) {
   const element = document.createElement(name);
@@ -23,6 +23,13 @@ function make(name, className, ...children) {
 
 function fold(text) {
   return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+}
+
+// In small steps once the page is up, so that the first search need not wait for it.
+function foldAhead(from) {
+  const to = Math.min(from + 500, texts.length);
+  for (let place = from; place < to; place++) foldedTexts[place] ??= fold(texts[place]);
+  if (to < texts.length) setTimeout(foldAhead, 0, to);
 }
 
 function placesOfTexts(item) {
@@ -36,10 +43,9 @@ function placesOfTexts(item) {
 
 function holds(item, words) {
   if (!words.length) return true;
-  foldedTexts ??= texts.map(fold);
   item.searched ??= [
     fold([item.id, ...item.tags].join(" ")),
-    ...placesOfTexts(item).map((place) => foldedTexts[place]),
+    ...placesOfTexts(item).map((place) => (foldedTexts[place] ??= fold(texts[place]))),
   ];
   return words.every((word) => item.searched.some((text) => text.includes(word)));
 }
@@ -139,3 +145,4 @@ for (const button of states.children) {
 }
 more.firstElementChild.addEventListener("click", drawPage);
 filter();
+setTimeout(foldAhead, 0, 0);
