@@ -1,5 +1,6 @@
 """The entry point: turns every ending into a message and an exit code."""
 
+import gc
 import io
 import os
 import sys
@@ -20,7 +21,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(call(sys.argv[1:]))
+    # A run makes many objects and few cycles; collecting them took a tenth of its time.
+    gc.set_threshold(100_000, 50, 100)
+    # httpx imports its own command line, with click and pygments, if it can.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    code = call(sys.argv[1:])
+    gc.freeze()  # spares the last collection, at exit
+    sys.exit(code)
 
 
 def call(arguments: Sequence[str]) -> int:

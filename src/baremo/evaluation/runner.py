@@ -16,6 +16,7 @@ from baremo.privacy.records import mask_scored
 from baremo.targets.target import Target
 
 Reply = TypeVar("Reply", Answer, Score)
+_SECONDS_UNSAVED = 0.4
 _NOT_SCORED = Missing("The run ended before the judge scored it.")
 _NO_ANSWER = Missing("There is no answer to score.")
 _MAY_HAVE_ACTED = Missing("The run ended after it was sent; an irreversible action is sent once.")
@@ -94,10 +95,27 @@ class _Runner:
             scored = self._checked(job, answer)
         else:
             return
-        await self._save(job, scored)
         if isinstance(scored.answer, Answer) and (metrics := lacking(job, scored)):
-            scoring = [self._score(job, scored, scored.answer, metric) for metric in metrics]
-            await (scoring[0] if len(scoring) == 1 else asyncio.gather(*scoring))
+            await self._score_and_save(job, scored, scored.answer, metrics)
+        else:
+            await self._save(job, scored)
+
+    async def _score_and_save(
+        self, job: Job, scored: ScoredAnswer, answer: Answer, metrics: list[Metric]
+    ) -> None:
+        """Each save masks the answer, so what arrives close together is saved together."""
+        scoring = asyncio.gather(*(self._score(job, scored, answer, metric) for metric in metrics))
+        saved, done = None, False
+        try:
+            while not done:
+                await asyncio.wait([scoring], timeout=_SECONDS_UNSAVED)
+                done = scoring.done()
+                if scored.scores != saved:
+                    saved = dict(scored.scores)
+                    await self._save(job, replace(scored, scores=saved))
+        finally:
+            scoring.cancel()
+            await scoring
 
     async def _ask(self, job: Job) -> Answer | Missing | None:
         target = self._who.target
@@ -119,7 +137,6 @@ class _Runner:
         )
         if score is not None:
             scored.scores[metric.name] = score
-            await self._save(job, scored)
 
     async def _call(
         self, send: Callable[[], Awaitable[Reply | Missing]], is_free: bool
@@ -153,10 +170,7 @@ class _Runner:
         return replace(scored, scores=scores)
 
     async def _save(self, job: Job, scored: ScoredAnswer) -> None:
-        snapshot = replace(scored, scores=dict(scored.scores))
-        masked = await mask_scored(self._who.anonymizer, job.written, snapshot)
-        if snapshot.scores != scored.scores:
-            return  # another score came while this was masked, and its save has both
+        masked = await mask_scored(self._who.anonymizer, job.written, scored)
         self._latest[job.case.id, job.repeat] = masked
         if self._sink:
             self._sink.add(masked)

@@ -12,6 +12,8 @@ from baremo.domain.cases import Source
 from baremo.domain.runs import Rules, Run, Standing
 from baremo.domain.verdicts import BugStatus, Outcome
 from baremo.judges.judge import Judge
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.records import mask_metrics
 from baremo.store.runs import bug_statuses, whole_runs
 from baremo.store.store import Store
 
@@ -34,9 +36,12 @@ def judge_standing(
     return standing(project, judge, served)
 
 
-def todays_rules(project: Project, judged: Standing, partial: bool) -> Rules:
+def todays_rules(
+    project: Project, anonymizer: Anonymizer, judged: Standing, partial: bool
+) -> Rules:
     config = project.config
-    return Rules(config.selected_metrics, config.threshold.pass_rate, judged, partial)
+    metrics = mask_metrics(anonymizer, config.selected_metrics)
+    return Rules(metrics, config.threshold.pass_rate, judged, partial)
 
 
 def conclude(store: Store, run: Run, baseline: Run | None = None) -> Run:

@@ -40,7 +40,7 @@ def rescore(project: Project, *, run: str) -> Run:
         run_id=run_id,
         started_at=started_at,
         finished_at=datetime.now(UTC),
-        rules=todays_rules(project, judge_standing(project, judge, answers), partial),
+        rules=todays_rules(project, anonymizer, judge_standing(project, judge, answers), partial),
         fingerprints=with_scoring(old.fingerprints, judge, metrics),
         answers=tuple(answers),
         judge=judge.name,

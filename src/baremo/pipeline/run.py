@@ -140,7 +140,7 @@ def _begun(plan: Plan, identity: Identity, header: Header, same_as: str) -> Run:
         project=plan.project.name,
         started_at=header.started_at,
         finished_at=header.started_at,
-        rules=todays_rules(plan.project, standing, plan.selection.is_partial),
+        rules=todays_rules(plan.project, plan.anonymizer, standing, plan.selection.is_partial),
         fingerprints=identity.fingerprints,
         cases=(),
         answers=(),
