@@ -69,8 +69,8 @@ class Found(Enum):
         "Las fuentes respaldan {supported} de {total} afirmaciones. No respaldan: {quote}",
     )
     INVENTED_FIGURE = (
-        "The sources support {supported} of {total} statements, and lack a figure in: {quote}",
-        "Las fuentes respaldan {supported} de {total} afirmaciones, y no traen una cifra de: {quote}",
+        "The sources support {supported} of {total} statements, and lack a figure: {quote}",
+        "Las fuentes respaldan {supported} de {total} afirmaciones; les falta una cifra: {quote}",
     )
 
 

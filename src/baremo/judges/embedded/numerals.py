@@ -58,6 +58,7 @@ _SCALES = {
 # Mostly articles: they are numbers only before a scale or a span of time.
 _ARTICLES = {"un", "una", "uno", "a", "an", "one"}
 _DOUBTFUL = _ORDINALS | dict.fromkeys(_ARTICLES - {"a", "an"}, 1)
+_HALVES = ("medio", "media")
 _COUNTED = re.compile(r"(minut[oe]|hora|hour|dia|day|semana|week|mes|month|ano|year)$")
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|\S")
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([.,])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
@@ -82,6 +83,8 @@ def tokens(text: str, language: str, *, generous: bool) -> list[str | Decimal]:
 
 def _number_at(raw: list[str], start: int, language: str) -> tuple[Decimal | None, int]:
     word, following = raw[start], "".join(raw[start + 1 : start + 2])
+    if word in _HALVES and _COUNTED.match(following):
+        return Decimal("0.5"), start + 1
     if word[0].isdecimal():
         value = _digits(word)
         return (None, start) if value is None else _continued(raw, start + 1, value, room=0)

@@ -158,7 +158,7 @@ def joined(pieces: Sequence[str]) -> str:
 def passages(pieces: Sequence[str], size: Callable[[str], int], room: int) -> list[str]:
     """All the pieces, in runs of at most `room` tokens. Neighbours share a piece if it fits."""
     runs: list[list[tuple[str, int]]] = [[]]
-    for piece in (small for piece in pieces for small in fitted(piece, size, room)):
+    for piece in (small for whole in pieces for small in fitted(whole, size, room)):
         tokens = size(piece)
         if runs[-1] and sum(count for _, count in runs[-1]) + tokens > room:
             last = runs[-1][-1]
