@@ -1,8 +1,10 @@
 import gzip
 import io
 import json
+import socket
 import subprocess
 import sys
+import threading
 from datetime import UTC, datetime
 
 import polars as pl
@@ -188,6 +190,38 @@ def test_a_stray_file_in_a_folder_stops_nothing_but_a_named_one_does(make_projec
     assert counts(project) == {}
     assert "notas.json has no question in a known log format" in baremo("ingest", "logs").out
     assert counts(project) == {"uno": 1}
+
+
+def test_a_damaged_file_in_a_folder_fails_the_command_and_the_rest_is_stored(make_project, baremo):
+    project = make_project(files={"logs/a.jsonl": asked("uno"), "logs/b.gz": b"\x1f\x8b roto" * 9})
+    result = baremo("ingest", "logs")
+    assert (result.code, counts(project)) == (2, {"uno": 1})
+    assert "b.gz is a damaged gzip file" in result.out
+
+
+@pytest.mark.parametrize(("again", "questions"), [(MANY, 50), (MANY[::-1], 0)])
+def test_a_url_that_is_busy_and_then_drops_is_asked_again(make_project, baremo, again, questions):
+    def reply(status, body, length):
+        return f"HTTP/1.1 {status} x\r\nContent-Length: {length}\r\n\r\n".encode() + body
+
+    size = len(asked(*MANY))
+    replies = [
+        reply(503, b"", 0),
+        reply(200, asked(*MANY)[:99], size),
+        reply(200, asked(*again), size),
+    ]
+
+    def answer(server):
+        for each in replies:
+            with server.accept()[0] as client:
+                client.recv(65536)
+                client.sendall(each)
+
+    project = make_project()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=answer, args=(server,), daemon=True).start()
+        result = baremo("ingest", f"http://127.0.0.1:{server.getsockname()[1]}/log")
+    assert (result.code, sum(counts(project).values())) == (0 if questions else 2, questions)
 
 
 def test_standard_input(make_project, baremo, monkeypatch):

@@ -8,9 +8,9 @@ from itertools import islice
 from baremo.config.ingest import IngestConfig
 from baremo.ingest import limits, streams
 from baremo.ingest.calls import Entry
+from baremo.ingest.faults import Unfinished, Unreadable
 from baremo.ingest.sheets import delimited_entries, parquet_entries, workbook_entries
-from baremo.ingest.sources import Source, Unreadable
-from baremo.ingest.streams import Unfinished
+from baremo.ingest.sources import Source
 
 _LOOKED_AT = 4 * limits.MEGABYTE
 _LINES_LOOKED_AT = 50

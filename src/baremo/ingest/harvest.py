@@ -12,11 +12,11 @@ from baremo.domain.progress import progress
 from baremo.ingest import limits
 from baremo.ingest.calls import Call
 from baremo.ingest.examples import counted_rows, masked_examples, masked_fields
+from baremo.ingest.faults import Unreadable
 from baremo.ingest.logs import Copy, Log
 from baremo.ingest.loops import questions_in
 from baremo.ingest.marks import Digests, Hasher, Seen, digests
 from baremo.ingest.records import Reading, Records
-from baremo.ingest.sources import Unreadable
 from baremo.ingest.tally import USUAL_KEEP, Choice, Tally, affordable, sameness
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.store.erasure import Tombstones

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from baremo.config.ingest import IngestConfig
 from baremo.ingest.calls import Entry
 from baremo.ingest.entries import entries
+from baremo.ingest.faults import Unreadable
 from baremo.ingest.marks import Hasher, Head, Heads
 from baremo.ingest.records import head_of
-from baremo.ingest.sources import Source, Unreadable, is_url
+from baremo.ingest.sources import Source, is_url
 from baremo.store.store import Store
 
 

@@ -11,11 +11,11 @@ import orjson
 
 from baremo.config.ingest import IngestConfig
 from baremo.ingest.calls import Call, Entry
+from baremo.ingest.faults import Unfinished, Unreadable
 from baremo.ingest.formats.known import Reader
 from baremo.ingest.limits import WRAPPINGS
 from baremo.ingest.marks import HEAD_RECORDS, Hasher, Head, Seen
-from baremo.ingest.sources import Unreadable
-from baremo.ingest.streams import Unfinished, as_text, unfinished
+from baremo.ingest.streams import as_text, unfinished
 from baremo.ingest.values import decoded, parse_json
 
 _NUMBERS_SHOWN = 20

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from baremo.config.ingest import IngestConfig
 from baremo.domain.errors import InputError
 from baremo.domain.text import counted, printable
+from baremo.ingest.faults import Unreadable
 from baremo.ingest.records import Reading, Skipped
-from baremo.ingest.sources import Source, Unreadable
+from baremo.ingest.sources import Source
 from baremo.ingest.validation import Expectation
 from baremo.privacy.anonymizer import Anonymizer
 
@@ -29,11 +30,15 @@ class LogReport:
 
 @dataclass(frozen=True, slots=True)
 class IngestResult:
-    """`questions` counts every new question; `kept`, the distinct texts stored for them."""
+    """`questions` counts every new question; `kept`, the distinct texts stored for them.
+
+    `unreadable` counts the files that are damaged or locked, whose questions are lacking.
+    """
 
     questions: int
     kept: int
     malformed: int
+    unreadable: int
     erased: int
     logs: tuple[LogReport, ...]
     expectations: tuple[Expectation, ...]

@@ -15,8 +15,9 @@ from baremo.config.ingest import IngestConfig
 from baremo.domain.errors import InputError
 from baremo.ingest import limits, streams
 from baremo.ingest.calls import Entry
+from baremo.ingest.faults import Unfinished, Unreadable
 from baremo.ingest.formats.flat import USUAL_NAMES, looks_like_a_name, usual_fields
-from baremo.ingest.sources import Source, Unreadable
+from baremo.ingest.sources import Source
 from baremo.tables.grid import HEADER_WITHIN
 from baremo.tables.read import read_rows
 
@@ -45,7 +46,7 @@ def _top(texts: Iterator[str | None]) -> tuple[list[str | None], Iterator[str | 
     top: list[str | None] = []
     try:
         top.extend(islice(texts, HEADER_WITHIN))
-    except streams.Unfinished:
+    except Unfinished:
         return top, chain(top, streams.unfinished())
     return top, chain(top, texts)
 
@@ -96,7 +97,7 @@ def _rows(lines: Iterator[str | None], separator: str, width: int) -> Iterator[R
         cells = _cells(_continued(line, following, more), separator)
         ended = ((more[-1][1] if more else line) or "\n").endswith("\n")
         if not ended and (cells is None or len(cells) < width) and len(more) < HEADER_WITHIN:
-            raise streams.Unfinished
+            raise Unfinished
         if cells is None:
             again.extendleft(reversed(more))
         yield number, cells

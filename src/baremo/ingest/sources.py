@@ -10,14 +10,11 @@ from urllib.parse import urlsplit
 from baremo.config.environment import resolve
 from baremo.config.project import Project
 from baremo.domain.errors import InputError
+from baremo.ingest.faults import Unreadable
 from baremo.ingest.limits import MEGABYTE
 
 STANDARD_INPUT = "-"
 _LOG_SUFFIXES = {".jsonl", ".ndjson", ".json", ".log", ".csv", ".tsv", ".parquet", ".xlsx", ".gz"}
-
-
-class Unreadable(InputError):
-    """Its cause goes on from the log's name, which is masked by whoever shows it."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +24,7 @@ class Source:
     # A file that a folder or a glob turned up may be no log at all.
     named: bool = True
     token: str | None = None
+    retries: int = 0
 
     @property
     def is_file(self) -> bool:
@@ -66,20 +64,13 @@ class Source:
             ) from None
 
     def _downloaded(self) -> Iterator[bytes]:
-        from baremo.transport.client import download
-        from baremo.transport.errors import TransportFault
+        from baremo.ingest.download import resumed_download
 
         headers = {}
         if self.token:
             token = resolve(self.token)
             headers["Authorization"] = token if " " in token else f"Bearer {token}"
-        try:
-            yield from download(self.address, headers)
-        except TransportFault as fault:
-            raise Unreadable(
-                f"cannot be read: {fault.cause}.",
-                'Check the address, and under [ingest] the token = "${VARIABLE}" that it needs.',
-            ) from None
+        return resumed_download(self.address, headers, self.retries)
 
 
 def is_url(written: str) -> bool:
@@ -93,7 +84,9 @@ def find_sources(project: Project, paths: Sequence[str]) -> list[Source]:
     found: dict[str, Source] = {}
     for written in paths or map(resolve, config.logs):
         if written == STANDARD_INPUT or is_url(written):
-            sources = [Source(_checked(written), token=config.token)]
+            sources = [
+                Source(_checked(written), token=config.token, retries=project.config.retries)
+            ]
         else:
             sources = _files(base, Path(written).expanduser(), project.store_folder)
         found |= {source.address: source for source in sources if source.address not in found}

@@ -7,15 +7,11 @@ from itertools import chain
 from typing import Never
 
 from baremo.ingest import limits
+from baremo.ingest.faults import Unfinished, Unreadable
 from baremo.ingest.limits import MEGABYTE
-from baremo.ingest.sources import Unreadable
 
 _GZIP = b"\x1f\x8b"
 _ENOUGH_TO_TELL = 4096
-
-
-class Unfinished(Exception):
-    """The log ends in the middle of a record: its writer has not finished."""
 
 
 def peek(chunks: Iterator[bytes], size: int = _ENOUGH_TO_TELL) -> tuple[bytes, Iterator[bytes]]:

@@ -99,6 +99,7 @@ class _Attempt:
             questions=sum(harvest.questions for _, harvest in harvests),
             kept=counts["question_id"].n_unique(),
             malformed=sum(report.malformed for report in reports),
+            unreadable=sum(bool(r.fault) for _, harvest in harvests for r in harvest.readings),
             erased=sum(harvest.erased for _, harvest in harvests),
             logs=reports,
             expectations=expectations,

@@ -1,11 +1,13 @@
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from baremo.cli.launch import launch
+from baremo.cli.launch import launch, prefect_session
 from baremo.cli.options import DEFAULTS, Options
 from baremo.cli.output import show, styled, table
 from baremo.config.project import load_project
+from baremo.domain.errors import InputError
 from baremo.domain.text import counted
 
 if TYPE_CHECKING:
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 def command(
     *paths: Annotated[str, Parameter(allow_leading_hyphen=True)], options: Options = DEFAULTS
-) -> None:
+) -> int:
     """Read production logs into anonymized questions. Only new lines are added.
 
     Parameters
@@ -26,8 +28,12 @@ def command(
     """
     from baremo.pipeline.ingest import ingest
 
-    result = launch(ingest, load_project(options.project), paths=list(paths))
+    project = load_project(options.project)
+    # Only the flow spreads the files over a cluster.
+    with prefect_session(project) if project.config.ingest.dask_scheduler else nullcontext():
+        result = launch(ingest, project, paths=list(paths))
     show(options, result, lambda console: print_ingest(console, result))
+    return InputError.exit_code if result.unreadable else 0
 
 
 def print_ingest(console: "Console", result: "IngestResult") -> None:
@@ -41,6 +47,8 @@ def print_ingest(console: "Console", result: "IngestResult") -> None:
     for log in result.logs:
         for warning in _warnings(log):
             console.print(styled(warning, "yellow"))
+    if passed_over := sum(log.error is not None for log in result.logs):
+        console.print(styled(f"{counted(passed_over, 'file')} could not be read.", "red"))
     if result.erased:
         console.print(f"Left out {counted(result.erased, 'question')}: `baremo forget` names them.")
     if not result.questions:
