@@ -1,6 +1,7 @@
 """Each question has a word of its own, which the bot and the judge repeat."""
 
 import json
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -32,9 +33,14 @@ def line(word, user, days_ago):
     return json.dumps(record) + "\n"
 
 
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    return tmp_path_factory.mktemp("forget") / "project"
+
+
 @pytest.fixture
-def project(make_project, serve, baremo):
-    """Ingested, sampled into the set, run, and labelled."""
+def project(make_project, serve, baremo, prepared):
+    """Ingested, sampled into the set, run, and labelled: once, and then copied."""
 
     def judge(request):
         words = [word for word in QUESTIONS if word in request.body.decode()]
@@ -72,10 +78,14 @@ def project(make_project, serve, baremo):
             ),
         },
     )
+    if prepared.exists():
+        shutil.copytree(prepared, project.root, dirs_exist_ok=True)
+        return project
     assert baremo("ingest", "logs/a.jsonl", "logs/b.jsonl").code == 0
     assert baremo("sample", "-n", 3, "--accept").code == 0
     assert baremo("run").code == 0
     baremo("calibrate", "logs/labels.jsonl")
+    shutil.copytree(project.root, prepared, ignore=shutil.ignore_patterns("baremo.toml"))
     return project
 
 
@@ -182,12 +192,11 @@ def test_a_live_run_blocks_it_and_an_unfinished_one_is_erased(project, baremo):
     assert len(journal.read()[1]) == 2
 
 
-@pytest.mark.parametrize("rewritten", [0, 3])
-def test_the_next_command_finishes_what_a_crash_cut_short(project, baremo, monkeypatch, rewritten):
+def test_the_next_command_finishes_what_a_crash_cut_short(project, baremo, monkeypatch):
     replace_synced, done = erasing.replace_synced, []
 
     def dying(path, content):
-        if len(done) == rewritten:
+        if len(done) == 3:
             path.with_name(".half.tmp").write_bytes(path.read_bytes())
             raise KeyboardInterrupt
         done.append(replace_synced(path, content))

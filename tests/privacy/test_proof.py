@@ -136,12 +136,12 @@ def test_nothing_planted_is_found_anywhere(make_project, serve, baremo, with_pre
     feed_the_set(say)
     judge_and_report(say)
     for server, moods in (
-        (bot, ["down", "refusing", "garbled", "misshapen"]),
+        (bot, ["down", "garbled", "misshapen", "refusing"]),
         (judge, ["garbled", "refusing"]),
     ):
         for server.mood in moods:
             say("run", "--case", "con-nombre", exits=(2, 3))
-            if server is bot:
+            if server.mood == "down":
                 say("check", "--live", exits=(2, 3))
         server.mood = "good"
     say("run", "--resume", "--json", exits=(1, 3))

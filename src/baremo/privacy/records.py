@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from baremo.config.environment import without_secrets
 from baremo.domain.answers import Answer, ScoredAnswer
@@ -59,13 +59,12 @@ def _mask_apart(anonymizer: Anonymizer, parts: "Sequence[_Part[T]]") -> list[T]:
 async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) -> ScoredAnswer:
     """Given the case before it was filled, filled values turn back into its placeholders."""
     remarks = _Part(anonymizer, scored, changed_remarks)
-    masked: ScoredAnswer
     if not isinstance(scored.answer, Answer):
         _, (masked,) = await _mask(anonymizer, case, [remarks])
-        return masked
+        return cast(ScoredAnswer, masked)
     said = _Part(anonymizer, scored.answer, changed_answer)
     _, (answer, masked) = await _mask(anonymizer, case, [said, remarks])
-    return replace(masked, answer=answer)
+    return replace(cast(ScoredAnswer, masked), answer=answer)
 
 
 async def mask_for_judge(
