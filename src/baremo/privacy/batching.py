@@ -4,6 +4,8 @@ from typing import Generic, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+# A larger batch is hardly faster, and all its callers wait for the last.
+_JOBS_AT_ONCE = 8
 
 
 class Batcher(Generic[Job, Result]):
@@ -22,8 +24,8 @@ class Batcher(Generic[Job, Result]):
         return await result
 
     async def _drain(self) -> None:
-        while batch := [(job, result) for job, result in self._waiting if not result.done()]:
-            self._waiting = []
+        while waiting := [(job, result) for job, result in self._waiting if not result.done()]:
+            batch, self._waiting = waiting[:_JOBS_AT_ONCE], waiting[_JOBS_AT_ONCE:]
             try:
                 values = await asyncio.to_thread(self._work, [job for job, _ in batch])
             except Exception as error:
