@@ -138,7 +138,10 @@ def test_skipping_going_back_and_mistyping(project, typing):
 def test_a_persons_labels_survive_a_file(project, typing, baremo):
     typing("222q")
 
-    assert baremo("calibrate", "good.jsonl", "--json").json["metrics"][0]["labels"] == 15
+    result = baremo("calibrate", "good.jsonl", "--json")
+
+    assert result.json["metrics"][0]["labels"] == 15
+    assert "also 3 labels" in result.err
 
 
 def fill(path, labeller):

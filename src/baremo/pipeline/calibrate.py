@@ -107,7 +107,10 @@ def _take_in(project: Project, path: Path, judge: Judge, anonymizer: Anonymizer)
         notice(f"Left out {counted(repeated, 'repeated row')}; the lowest label of each counts.")
     if dropped := keep_labels(project, new):
         notice(f"{path} takes the place of {counted(dropped, 'label')} from an earlier file.")
-    return {label.item.metric for label in new}
+    names = {label.item.metric for label in new}
+    if others := sum(label.item.metric in names for label in kept.read_kept(project)) - len(new):
+        notice(f"Counting also {counted(others, 'label')} given earlier with `baremo label`.")
+    return names
 
 
 def _with_case_ids(project: Project, labels: list[Label], anonymizer: Anonymizer) -> list[Label]:
