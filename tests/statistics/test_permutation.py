@@ -48,6 +48,10 @@ def test_one_wholly_broken_case_is_found_among_steady_ones():
     assert p_of_drop([STEADY] * 500 + [([2] * 5, [0] * 5)]) < 0.01
 
 
+def test_few_ways_to_deal_give_an_exact_p():
+    assert p_of_drop([STEADY] * 20 + [([2] * 3, [0] * 3)]) == 0.05
+
+
 def test_with_one_repeat_it_takes_five_falls():
     assert p_of_drop([([2], [0])] * 4) > 0.05 > p_of_drop([([2], [0])] * 5)
 

@@ -120,7 +120,8 @@ def _sparkline(
     if not had:
         return None
     plot = plot_of(series, len(series), best) if best else Plot(0, max(*had, 0.01), len(series))
-    latest, span = series[-1], say.interval((min(had), max(had)), form)
+    latest, varies = series[-1], format(min(had), form) != format(max(had), form)
+    span = say.interval((min(had), max(had)), form) if varies else ""
     last_y = None if latest is None else plot.y(latest)
     return Sparkline(title, say.number(latest, form), span, plot.line(series), last_y)
 

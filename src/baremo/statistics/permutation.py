@@ -30,15 +30,24 @@ def case_differences(pairs: Sequence[Pair]) -> list[float]:
 
 
 def p_of_drop(pairs: Sequence[Pair]) -> float:
-    """One-sided. The same scores give the same p, in whatever order they come."""
+    """One-sided, and exact where there are few ways to deal. The scores' order does not matter."""
     random = np.random.default_rng(_SEED)
     alike = Counter((tuple(sorted([*before, *after])), len(after)) for before, after in pairs)
+    varying = sorted(
+        (pooled, later, n) for (pooled, later), n in alike.items() if pooled[0] != pooled[-1]
+    )
+    observed = math.fsum(case_differences(pairs)) + _TIE
+    ways = sum(n * math.log(math.comb(len(pooled), later)) for pooled, later, n in varying)
+    if ways < math.log(_MOST_ENUMERATED):
+        totals = np.zeros(1)
+        for pooled, later, cases in varying:
+            for _ in range(cases):
+                totals = np.add.outer(totals, _possible_differences(pooled, later, random)).ravel()
+        return int(np.count_nonzero(totals <= observed)) / len(totals)
     totals = np.zeros(_DEALS)
-    for (pooled, later), cases in sorted(alike.items()):
-        if pooled[0] != pooled[-1]:
-            totals += _draw(_possible_differences(pooled, later, random), cases, random)
-    observed = math.fsum(case_differences(pairs))
-    return (1 + int(np.count_nonzero(totals <= observed + _TIE))) / (1 + _DEALS)
+    for pooled, later, cases in varying:
+        totals += _draw(_possible_differences(pooled, later, random), cases, random)
+    return (1 + int(np.count_nonzero(totals <= observed))) / (1 + _DEALS)
 
 
 def _possible_differences(
