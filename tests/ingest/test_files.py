@@ -37,6 +37,7 @@ CONTAINERS = {
     "utf-16": jsonl(*RECORDS).decode().encode("utf-16"),
     "cp1252": jsonl(*RECORDS).decode().encode("cp1252"),
     "stamped": b"".join(b"2026-03-04 12:00:00 INFO " + jsonl(record) for record in RECORDS),
+    "one after another": jsonl(*RECORDS).replace(b"}\n", b"}"),
     "array": json.dumps(RECORDS).encode(),
     "indented array": json.dumps(RECORDS, indent=2).encode(),
     "indented objects": "\n".join(json.dumps(record, indent=4) for record in RECORDS).encode(),
@@ -103,6 +104,11 @@ def test_a_malformed_line_costs_only_itself(reading, content, lines):
 def test_a_half_written_record_waits(reading, content):
     questions, report = reading(content)
     assert (questions, report.malformed.count, report.unfinished) == (["uno", "dos"], 0, True)
+
+
+def test_each_bad_line_is_counted_around_a_sole_good_one(reading):
+    questions, report = reading(b'{"question": "ro\n' + asked("uno") + b"12 tristes\ntigres\n")
+    assert (questions, report.malformed.count, report.malformed.lines) == (["uno"], 3, [1, 3, 4])
 
 
 def test_a_terminals_codes_are_not_part_of_the_text(reading):

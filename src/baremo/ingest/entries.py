@@ -40,16 +40,20 @@ def entries(source: Source, config: IngestConfig) -> Iterator[Entry]:
 
 def _text_entries(chunks: Iterator[bytes], config: IngestConfig) -> Iterator[Entry]:
     start, chunks = streams.peek(chunks, _LOOKED_AT)
-    first_lines = start.split(b"\n", _LINES_LOOKED_AT)[:_LINES_LOOKED_AT]
-    records = sum(_opens_record(line) for line in first_lines)
-    opening = start.lstrip()
-    if re.match(rb"\[\s*[\[{\]]|\[?\{\s*\n", opening) and not _has_whole_lines(first_lines):
+    top = start.lstrip().split(b"\n", _LINES_LOOKED_AT)[:_LINES_LOOKED_AT]
+    top = [line.rstrip() for line in top if line.strip()] or [b""]
+    if not _has_whole_lines(top) and _opens_document(top, is_all=len(start) < _LOOKED_AT):
         return _document_entries(chunks)
-    if opening.startswith(b"{") and len(start) < _LOOKED_AT and not _has_whole_lines(first_lines):
-        return _document_entries(chunks)
-    if records or opening.startswith(b"{"):
+    if top[0].startswith(b"{") or any(map(_opens_record, top)):
         return _line_entries(chunks)
     return delimited_entries(streams.lines(chunks), config)
+
+
+def _opens_document(top: list[bytes], *, is_all: bool) -> bool:
+    """An array, an object that goes on below, or a sole line, which may hold several objects."""
+    if top[0].startswith(b"{"):
+        return top[0].endswith((b"{", b"[", b",")) or (is_all and len(top) == 1)
+    return re.match(rb"\[\s*([\[{\]]|$)", top[0]) is not None
 
 
 def _opens_record(line: bytes) -> bool:
@@ -57,7 +61,7 @@ def _opens_record(line: bytes) -> bool:
 
 
 def _has_whole_lines(lines: list[bytes]) -> bool:
-    whole = (line for line in lines if line.startswith(b"{") and line.rstrip().endswith(b"}"))
+    whole = (line for line in lines if line.startswith(b"{") and line.endswith(b"}"))
     return len(list(islice(whole, 2))) == 2
 
 
