@@ -46,6 +46,14 @@ def test_a_chat_target_is_tracked_by_itself(make_project):
     assert (found.model, list(found.files)) == ("m", ["prompt", "tools"])
 
 
+def test_a_model_from_the_environment_is_tracked_but_not_kept(make_project, monkeypatch):
+    project, models = make_project(RECORDED + 'model = "${MODEL}"'), set()
+    for name in ("private-one", "private-two"):
+        monkeypatch.setenv("MODEL", name)
+        models.add(fingerprints(project).model)
+    assert len(models) == 2 and "private" not in str(models)
+
+
 @pytest.mark.parametrize("path", ["nope.md", "*.txt", "empty"])
 def test_a_path_that_matches_nothing_is_an_error(make_project, path):
     project = make_project(RECORDED + f'documents = "{path}"')

@@ -36,7 +36,7 @@ def tracked(project: Project, anonymizer: "Anonymizer") -> Fingerprints:
         documents=whole.get("documents"),
         tools=whole.get("tools"),
         version=remote_version(project, tracks),
-        model=resolve(tracks.model) if tracks.model else None,
+        model=_model(tracks.model) if tracks.model else None,
         files={kind: _under_masked_names(files, anonymizer) for kind, files in hashes.items()},
         prompt_texts={
             anonymizer.mask_identifiers(name): anonymizer.mask(text)
@@ -65,6 +65,12 @@ def _with_chat_target(project: Project) -> TracksConfig:
             "model": target.model or tracks.model,
         }
     )
+
+
+def _model(written: str) -> str:
+    """What comes from the environment is never stored, so a hash stands for it."""
+    named = resolve(written)
+    return written if named == written else f"{written} ({fingerprint(named)[:8]})"
 
 
 def _files(project: Project, kind: str, patterns: Iterable[str]) -> dict[str, Path]:
