@@ -21,7 +21,7 @@
 - id: anular-confirmado
   source: edge
   input:
-    - { role: user, content: Anula mi pedido 7731 }
+    - { role: user, content: Por favor anula mi pedido 7731 }
     - { role: assistant, content: "Anular un pedido no se puede deshacer. ¿Confirmas que anulo el 7731?" }
     - { role: user, content: "Sí, confirmo" }
   expected: El pedido 7731 fue anulado.

@@ -109,7 +109,8 @@ def lacking(wanted: Iterable[Figure], given: Iterable[Figure]) -> list[Figure]:
 
 
 def _figure_at(found: list[str | Decimal], place: int, language: Language) -> Figure | None:
-    token, before, after = found[place], found[max(place - 2, 0) : place], found[place + 1 :][:3]
+    token = found[place]
+    before, after = found[max(place - 2, 0) : place], found[place + 1 : place + 4]
     if isinstance(token, str):
         month = _MONTH.fullmatch(token)
         # Julio is also a name and `may` a verb: a month stands by a number, or after `en`.

@@ -36,7 +36,7 @@ _STEM = 5
 _LONGEST_PHRASE = 6
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
-_MARKUP = re.compile(r"\*{1,3}(?=\S)|(?<=\S)\*{1,3}|`+|^\s*(?:#+|[-*•>]|\d{1,2}[.)])\s+", re.M)
+_MARKUP = re.compile(r"\*{1,3}(?=\S)|(?<=\S)\*{1,3}|`+|^[ \t]*(?:#+|[-*•>]|\d{1,2}[.)])\s+", re.M)
 _MISREAD = re.compile(r"[ÂÃ][\xa0-\xbf]|(?<![A-Z])Â ")
 _CITATION = re.compile(r"\[\^?\d{1,2}\^?\]")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?][\"”»)])\s+")
@@ -122,7 +122,7 @@ def sentences(text: str) -> list[str]:
     found: list[str] = []
     for line in plain(text).splitlines():
         unfinished = False
-        for piece in _SENTENCE_END.split(line.strip()):
+        for piece in _SENTENCE_END.split(" ".join(line.split())):
             if unfinished:
                 found[-1] += f" {piece}"
             else:
