@@ -7,6 +7,8 @@ from collections import Counter
 from pathlib import Path
 
 CONFIRMAR_ANTES_DE_ANULAR = True
+
+# Qué parte de la pregunta debe cubrir una sección para responder con ella.
 PARECIDO_MINIMO = 0.2
 
 NO_SE = "No tengo esa información. Puedes escribirnos a hola@tepudu.example."

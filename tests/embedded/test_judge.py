@@ -9,7 +9,7 @@ import yaml
 from baremo.config.project import Project
 from baremo.config.settings import Config
 from baremo.domain.answers import Answer, Missing, ToolCall
-from baremo.domain.cases import Case, Check, CheckKind, Critical, Source
+from baremo.domain.cases import Case, Check, CheckKind, Critical, Message, Source
 from baremo.domain.errors import ModelError
 from baremo.domain.metrics import Level, Metric
 from baremo.judges.embedded import judge as judge_module
@@ -108,6 +108,18 @@ def test_one_invented_figure_fails_hallucination_however_much_is_right():
     fine, bad = scores(SHIPPING, ["El envío vale $3.990.", invented], HALLUCINATION)
     assert (fine.value, bad.value) == (1, 0.5)
     assert "88412" in bad.explanation
+
+
+@pytest.mark.model
+def test_what_the_user_or_a_tool_said_is_not_invented():
+    turns = [("user", "Es el pedido 7731"), ("assistant", "Dime."), ("user", "¿Cuándo llega?")]
+    case = Case("c", tuple(Message(*turn) for turn in turns), ("Ya fue despachado.",))
+    tracking = ToolCall("rastrear", result="El pedido 7731 llega el 4 de marzo.")
+    text = "El pedido 7731 llega el 4 de marzo."
+    answers = [Answer(text, tool_calls=(tracking,)), Answer(text)]
+    assert values(case, answers, HALLUCINATION) == [1, 0]
+    (earlier,) = scores(case, ["El pedido 7731 ya fue despachado."], HALLUCINATION)
+    assert "cifra" not in earlier.explanation
 
 
 @pytest.mark.model

@@ -46,7 +46,10 @@ class EmbeddedJudge:
         if cause := self._refusal(case, metric, has_context) or _unjudged_act(case, answer, metric):
             return Missing(cause)
         language = prose.language(case.question, *case.expected, answer.text)
-        reply = Reply(case.question, answer.text, language, self._reader)
+        heard = "\n".join(turn.content for turn in case.messages if turn.role == "user")
+        reply = Reply(case.question, heard, answer.text, language, self._reader)
+        if metric.name == HALLUCINATION:
+            context += tuple(call.result for call in answer.tool_calls if call.result)
         finding = await _find(reply, case, context, metric)
         return Score(finding.share * metric.best, finding.explanation(language), _SERVED_MODEL)
 

@@ -18,9 +18,13 @@ _ASKED = re.compile(r"¿[^?]*\?")
 
 @dataclass(frozen=True)
 class Reply:
-    """`statements` are the clauses that are no question, courtesy or refusal."""
+    """`statements` are the clauses that are no question, courtesy or refusal.
+
+    `heard` is all that the user said, of which `question` is the end.
+    """
 
     question: str
+    heard: str
     text: str
     language: prose.Language
     reader: Reader
@@ -57,7 +61,7 @@ class Reply:
 
     @cached_property
     def question_figures(self) -> list[Figure]:
-        return self.figures(self.question, generous=True)
+        return self.figures(self.heard, generous=True)
 
     @cached_property
     def yes_or_no(self) -> bool | None:
