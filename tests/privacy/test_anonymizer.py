@@ -171,6 +171,16 @@ def test_with_the_model_masking_twice_changes_nothing():
 
 
 @pytest.mark.model
+def test_labels_and_towns_beside_a_placeholder_stay():
+    texts = ["hola soy catalina rut 12.345.678-5", "cambio a Av. Matta 120, Ñuñoa", "Soy Rut Soto"]
+    assert Anonymizer(PrivacyConfig()).mask_groups([[text] for text in texts]) == [
+        ["hola soy [NAME_1] rut [RUT_1]"],
+        ["cambio a [ADDRESS_1], Ñuñoa"],
+        ["Soy [NAME_1]"],
+    ]
+
+
+@pytest.mark.model
 def test_the_model_works_off_the_loop_and_in_batches(monkeypatch):
     from baremo.privacy.names import by_model
 

@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from baremo.config.privacy import PrivacyConfig
-from baremo.domain.personal import Kind, Span
+from baremo.domain.personal import Span
 from baremo.privacy.allowed import AllowList
 from baremo.privacy.decoding import Reading
 from baremo.privacy.identifiers import Identifiers
+from baremo.privacy.not_names import name_in
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.privacy.recurrence import Known
 from baremo.privacy.rewriting import Rewriting, disjoint
@@ -66,6 +67,10 @@ def _unmasked(text: str, found: list[Span]) -> Iterator[Span]:
             start += len(piece) + 1
 
 
+def _names(subject: Subject, found: list[tuple[int, int]]) -> list[Span]:
+    return [name for start, end in found if (name := name_in(subject.reading.folded, start, end))]
+
+
 class Search:
     def __init__(self, config: PrivacyConfig, find_names: NameFinder) -> None:
         self._identifiers = Identifiers(config)
@@ -87,7 +92,7 @@ class Search:
             subjects = [
                 subject
                 for subject, found in zip(subjects, names, strict=True)
-                if self._add(subject, [Span(start, end, Kind.NAME) for start, end in found])
+                if self._add(subject, _names(subject, found))
             ]
 
     def for_recurrences(self, conversations: Sequence[tuple[Known, Sequence[Subject]]]) -> None:

@@ -15,7 +15,7 @@ _CUES = {
         ine nss nuip ce identidad identificacion identification identity ident social seguridad
         security licencia license licence nhc nass cipa colegiado col ncol afiliado afiliacion
         asegurado insurance medicare extranjeria ciudadania documento document dui nino
-        episodio ficha expediente""",
+        ficha expediente""",
     Kind.PASSPORT: "pasaporte passport passaporte",
     Kind.PHONE: """telefono telefonos telefone telefonico fono tel telf tlf tlfn tlfno tfno tfn
         tf cel celu celular movil whatsapp whatsap whatsup wsp wasap guasap wpp wa phone
