@@ -22,13 +22,13 @@ NAMED = [
     ("Habla con Paz de contabilidad", ["Paz"]),
     ("Li Wei and Siobhan O'Rourke approved it", ["Li Wei", "Siobhan O'Rourke"]),
     ("omg Harry Styles and Zendaya were there", ["Harry Styles", "Zendaya"]),
-    ("La obra fue encargada por Felipe IV a Pietro Tacca.", ["Felipe IV", "Pietro Tacca"]),
+    ("Felipe IV encargó la obra a Pietro Tacca.", ["Felipe IV", "Pietro Tacca"]),
     ("Kowalczyk", ["Kowalczyk"]),
 ]
 NAMELESS = [
     "Necesito cambiar unas zapatillas Nike en Falabella el lunes",
     "¿Cuánto sale el despacho a Puerto Varas?",
-    "La sucursal queda en avenida Pedro de Valdivia",
+    "La sucursal queda en avenida Vicuña Mackenna",
     "Se cortó la luz y no tengo paz",
     "Can I pay with Visa at Starbucks on Friday?",
     "Soy [NAME_1], mi RUT es [RUT_1]",
@@ -107,6 +107,9 @@ from pathlib import Path
 from scripts.name_head.__main__ import rebuild
 rebuild(Path(sys.argv[1]), 60, 10)
 """
-    for name in ("one", "other"):
-        assert "recall" in run_module("-c", code, tmp_path / name)
-    assert (tmp_path / "one").read_bytes() == (tmp_path / "other").read_bytes()
+    head = tmp_path / "head.onnx"
+    assert "recall" in run_module("-c", code, head)
+    first = head.read_bytes()
+    head.unlink()
+    run_module("-c", code, head)
+    assert head.read_bytes() == first

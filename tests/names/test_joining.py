@@ -12,6 +12,7 @@ from baremo.privacy.names.pieces import split
         ("Ana B. Soto-Paz", {"Ana": 2, "Soto": 2, "Paz": 2}, ["Ana B. Soto-Paz"]),
         ("Ana Mesa y su mesa", {"Ana": 2, "Mesa": 0.5, "mesa": 0.5}, ["Ana Mesa"]),
         ("Ana\nLuis. Eva", {"Ana": 2, "Luis": 2, "Eva": 2}, ["Ana", "Luis", "Eva"]),
+        ("de Ana a Luis", {"Ana": 2, "a": 2, "Luis": 2}, ["Ana", "Luis"]),
         ("vino el Pato", {"el": 2, "Pato": 2}, ["Pato"]),
         ("plan B de [NAME_1]", {"B": 2, "de": 2, "[NAME_1]": 2}, []),
     ],

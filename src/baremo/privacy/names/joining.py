@@ -9,9 +9,10 @@ PARTICLES = frozenset(
     | {"van", "von", "der", "den", "ter", "bin", "ibn"}
 )
 _NEVER_AT_AN_END = frozenset(
-    {"a", "al", "con", "de", "del", "el", "la", "y", "and", "of", "the"}
+    {"al", "de", "del", "el", "la", "y", "of", "the"}
     | {"atte", "doña", "dr", "dra", "mr", "mrs", "sr", "sra"}
 )
+_BETWEEN_TWO_PEOPLE = frozenset({"a", "con", "and"})
 _INSIDE_A_WORD = frozenset("-'’")
 # The score that is enough for a word that touches a name.
 _BESIDE_A_NAME = 0.3
@@ -20,7 +21,7 @@ _BESIDE_A_NAME = 0.3
 def join(pieces: Sequence[Piece], scores: Sequence[float]) -> list[tuple[int, int]]:
     runs: list[list[int]] = []
     for number, (piece, score) in enumerate(zip(pieces, scores, strict=True)):
-        if not piece.is_word or score < _BESIDE_A_NAME:
+        if not piece.is_word or score < _BESIDE_A_NAME or piece.text in _BETWEEN_TWO_PEOPLE:
             continue
         if runs and _continues(pieces, runs[-1][-1], number):
             runs[-1].append(number)
