@@ -1,5 +1,6 @@
 from baremo.config.project import Project, load_project
 from baremo.domain.progress import stage
+from baremo.domain.runs import Run
 from baremo.pipeline.notify import news_of_run, tell
 from baremo.pipeline.run import RunResult, run
 from baremo.pipeline.trends import trends
@@ -38,13 +39,13 @@ def announced(project: Project, result: RunResult) -> Ending:
     if result.reused:
         message = f"Nothing has changed since run {result.run.run_id}. {message}"
     else:
-        stage("announce", lambda: _announce(project, result))
+        stage("announce", lambda: _announce(project, result.run))
+        show_trend(project, trends(project))
     return Ending(result, outcome.verdict.label if outcome.verdict else "Stopped", message)
 
 
-def _announce(project: Project, result: RunResult) -> None:
-    show_run(project, result.run)
-    show_trend(project, trends(project))
+def _announce(project: Project, run: Run) -> None:
+    show_run(project, run)
     if project.config.notify.webhook:
-        for news in news_of_run(project, result.run):
+        for news in news_of_run(project, run):
             tell(project, news)

@@ -16,7 +16,7 @@ from .support.frame import Ending, baremo_flow
 def ingest(project: str, paths: tuple[str, ...] = ()) -> Ending:
     """Read logs into anonymized, validated questions."""
     result = ingest_and_show(load_project(project), paths)
-    return Ending(result, message=described(result))
+    return ended(result)
 
 
 def ingest_and_show(project: Project, paths: Sequence[str] = ()) -> IngestResult:
@@ -31,6 +31,10 @@ def ingest_and_show(project: Project, paths: Sequence[str] = ()) -> IngestResult
     return result
 
 
-def described(result: IngestResult) -> str:
-    malformed = counted(result.malformed, "malformed line")
-    return f"{counted(result.questions, 'new question')}, {malformed}."
+def ended(result: IngestResult) -> Ending:
+    counts = [
+        counted(result.questions, "new question"),
+        counted(result.malformed, "malformed line"),
+        counted(result.unreadable, "unreadable file"),
+    ]
+    return Ending(result, "Failed" if result.unreadable else "Completed", f"{', '.join(counts)}.")

@@ -1,9 +1,8 @@
-from baremo.pipeline.sample import sample
-
 from baremo.config.project import load_project
 from baremo.pipeline.notify import news_of_logs, tell
+from baremo.pipeline.sample import sample
 
-from .ingest import described, ingest_and_show
+from .ingest import ended, ingest_and_show
 from .support.frame import Ending, baremo_flow
 
 
@@ -19,4 +18,4 @@ def ingest_and_sample(project: str) -> Ending:
     else:
         for news in news_of_logs(loaded):
             tell(loaded, news)
-    return Ending(result, message=described(result))
+    return ended(result)

@@ -1,5 +1,4 @@
 from baremo.config.project import load_project
-from baremo.domain.progress import stage
 from baremo.pipeline import trends as pipeline
 from baremo.pipeline.notify import tell
 
@@ -13,10 +12,7 @@ def trends(
 ) -> Ending:
     """Show the history, and look for slow drift that no single comparison shows."""
     loaded = load_project(project)
-    found = stage(
-        "trends",
-        lambda: pipeline.trends(loaded, branch=branch, all_branches=all_branches, last=last),
-    )
+    found = pipeline.trends(loaded, branch=branch, all_branches=all_branches, last=last)
     show_trend(loaded, found)
     if found.drift is None:
         return Ending(found)

@@ -12,8 +12,9 @@ from typing import Any, ParamSpec
 
 from prefect import Flow, flow
 from prefect.client.schemas.objects import FlowRun, State
+from prefect.exceptions import CancelledRun, FailedRun
 from prefect.runtime import flow_run
-from prefect.states import Completed
+from prefect.states import Cancelled, Completed, Failed
 
 from baremo.config.project import Project, load_project
 from baremo.domain.errors import BaremoError
@@ -25,6 +26,12 @@ from .clean import FlowFault, clean
 from .watcher import FlowWatcher, without_raw_errors
 
 P = ParamSpec("P")
+
+# The UI colours a state by its type, and bad news under a green tick would read as a Go.
+_STATE_TYPES = {
+    **dict.fromkeys(("Failed", "No-Go", "Drifted", "Drifting", "Uncalibrated"), Failed),
+    **dict.fromkeys(("Inconclusive", "Stopped", "Unchecked"), Cancelled),
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Ending:
 @dataclass
 class _Call:
     arguments: dict[str, Any]
-    result: object = None
+    ending: Ending | None = None
 
 
 _call: ContextVar[_Call | None] = ContextVar("call", default=None)
@@ -53,8 +60,11 @@ def baremo_flow(name: str) -> Callable[[Callable[P, Ending]], Flow[P, State[None
             arguments = dict(flow_run.parameters) | call.arguments
             with watched_by(FlowWatcher(also=current_watcher())):
                 ending = without_raw_errors(lambda: _perform(function, arguments))
-            call.result = ending.result
-            return Completed(name=ending.state, message=clean(ending.message) or None)
+            call.ending = ending
+            for logger in ("prefect.flow_runs", "prefect.engine"):
+                logging.getLogger(logger).addFilter(_is_no_named_ending)
+            state = _STATE_TYPES.get(ending.state, Completed)
+            return state(name=ending.state, message=clean(ending.message) or None)
 
         as_flow = flow(name=name, persist_result=False, on_failure=[_tell], on_crashed=[_tell])
         return as_flow(framed)
@@ -79,12 +89,15 @@ def call_flow(name: str, project: Project, arguments: dict[str, Any]) -> object:
     token = _call.set(call)
     _quieten_console()
     try:
-        called(project=str(project.root), **recorded)
+        state = called(project=str(project.root), **recorded, return_state=True)
+        if call.ending is None:
+            state.result()
     except FlowFault as fault:
         raise fault.error from None
     finally:
         _call.reset(token)
-    return call.result
+    assert call.ending is not None
+    return call.ending.result
 
 
 def _quieten_console() -> None:
@@ -95,7 +108,14 @@ def _quieten_console() -> None:
                 handler.setLevel(logging.CRITICAL)
 
 
+def _is_no_named_ending(record: logging.LogRecord) -> bool:
+    """Prefect logs a red or grey ending with a traceback, as though the flow had crashed."""
+    return not (record.exc_info and isinstance(record.exc_info[1], FailedRun | CancelledRun))
+
+
 def _tell(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:
+    if state.name not in ("Failed", "Crashed"):
+        return
     with suppress(BaremoError):  # a config that cannot be read names no webhook
         project = load_project(flow_run.parameters["project"])
         ended = "crashed" if state.is_crashed() else "failed"

@@ -42,6 +42,11 @@ def test_two_runs_of_a_deployment_do_not_overlap(joined):
     assert first["end_time"] <= second["start_time"]
 
 
+def test_no_go_is_red_but_does_not_look_like_a_crash(joined):
+    assert joined.runs[0]["state_type"] == "FAILED"
+    assert "Traceback" not in joined.log.read_text()
+
+
 def test_the_default_schedules_follow_the_configs_time_zone(make_project, with_prefect):
     from baremo.flows.support.deployments import register
 
@@ -54,7 +59,7 @@ def test_the_default_schedules_follow_the_configs_time_zone(make_project, with_p
     zones = {s["schedule"]["timezone"] for d in served for s in d["schedules"]}
     assert zones == {"America/Santiago"}
     for deployment in served:
-        httpx.delete(f"{with_prefect.api_url}/deployments/{deployment['id']}").raise_for_status()
+        with_prefect.call("DELETE", f"deployments/{deployment['id']}")
 
 
 def test_flows_with_nothing_to_do_say_so(make_project, with_prefect):
@@ -70,14 +75,14 @@ def test_flows_with_nothing_to_do_say_so(make_project, with_prefect):
 @pytest.mark.browser
 def test_a_person_sees_the_verdict_the_stages_and_the_artifacts(joined, page):
     run = joined.runs[0]
-    page.goto(f"{joined.url}/runs/flow-run/{run['id']}")
+    page.goto(f"{joined.url}/v2/runs/flow-run/{run['id']}")
     page.get_by_text("No-Go").first.wait_for()
     page.get_by_role("tab", name="Task Runs").click()
     for stage in ("plan", "ask and score", "decide", "store"):
         page.get_by_role("link", name=stage, exact=True).first.wait_for()
     artifacts = {each["key"]: each for each in joined.of_flow_run("artifacts", run)}
     for key, text in (("verdict", "1 critical case failed"), ("failing-cases", "reembolso")):
-        page.goto(f"{joined.url}/artifacts/artifact/{artifacts[f'tienda-{key}']['id']}")
+        page.goto(f"{joined.url}/v2/artifacts/artifact/{artifacts[f'tienda-{key}']['id']}")
         page.get_by_text(text).first.wait_for()
 
 

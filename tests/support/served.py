@@ -78,10 +78,17 @@ class Served:
         EventsWorker.drain_all()
 
     def get(self, path):
-        return httpx.get(f"{self.api_url}/{path}", timeout=60).raise_for_status().json()
+        return self.call("GET", path).json()
 
     def post(self, path, **body):
-        return httpx.post(f"{self.api_url}/{path}", json=body, timeout=60).raise_for_status().json()
+        return self.call("POST", path, body).json()
+
+    def call(self, method, path, body=None):
+        def answered():
+            reply = httpx.request(method, f"{self.api_url}/{path}", json=body, timeout=60)
+            return reply.status_code != 503 and reply  # 503: its SQLite file is busy
+
+        return wait_for(answered).raise_for_status()
 
     def last_flow_run(self):
         started = {"start_time": {"is_null_": False}}
