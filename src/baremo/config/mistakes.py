@@ -26,7 +26,7 @@ def explain(error: ValidationError, path: Path, text: str) -> ConfigError:
 def _written_keys(details: ErrorDetails) -> tuple[str, ...]:
     """The error's place, without the names that pydantic gives to the branches of a union."""
     place = [str(key) for key in details["loc"]]
-    known = _known_keys()
+    known = known_keys()
     while len(place) > 1 and details["type"] != "extra_forbidden":
         if place[-1] in known or place[0] == "metrics":
             break
@@ -63,10 +63,10 @@ def _keys_of(table: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(key for section in sections for key in _fields(section)))
 
 
-def _known_keys(section: type[BaseModel] = Config) -> set[str]:
+def known_keys(section: type[BaseModel] = Config) -> set[str]:
     fields = _fields(section)
     inner = [inner for field in fields.values() for inner in _sections_in(field)]
-    return set(fields).union(*map(_known_keys, inner))
+    return set(fields).union(*map(known_keys, inner))
 
 
 def _fields(section: type[BaseModel]) -> dict[str, Any]:

@@ -1,0 +1,87 @@
+"""The manual's examples, run."""
+
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from baremo.cli.app import app
+from baremo.config.mistakes import known_keys
+from baremo.config.settings import Config
+from support.loopback import completion
+from support.shop import cases
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "deployments/README.md", *sorted(ROOT.glob("docs/*.md"))]
+every_page = pytest.mark.parametrize("page_file", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, *languages):
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+    return [text for language, text in fenced if language in languages]
+
+
+def commands(page, *languages):
+    lines = [line for block in blocks(page, *languages) for line in block.splitlines()]
+    called = (re.match(r"(?:\$ )?(?:uv run )?baremo ([^>|\\]*)$", line) for line in lines)
+    return [shlex.split(match[1], comments=True) for match in called if match]
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@every_page
+def test_each_config_example_is_valid(page_file):
+    for block in blocks(page_file, "toml"):
+        written = tomllib.loads(block)
+        if "target" in written:
+            written["target"].setdefault("kind", "recorded")
+        assert Config.model_validate(written).model_fields_set == set(written)
+
+
+@every_page
+def test_each_command_example_parses(page_file):
+    for arguments in commands(page_file, "sh", "console", ""):
+        assert callable(app.parse_args(arguments)[0])
+
+
+@every_page
+def test_each_link_leads_somewhere(page_file):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page_file.read_text("utf-8")):
+        path, _, anchor = link.partition("#")
+        linked = page_file.parent / path if path else page_file
+        assert linked.exists(), link
+        assert not anchor or anchor in anchors(linked), link
+
+
+def test_every_config_key_is_in_the_manual():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    assert [key for key in sorted(known_keys()) if not re.search(rf"\b{key}\b", manual)] == []
+
+
+def test_the_python_example_gates(shop, make_project):
+    make_project(shop.config(), cases(1))
+    example = {}
+    exec(blocks(ROOT / "docs/commands.md", "python")[0], example)
+    example["test_the_bot_is_fit_to_release"]()
+    shop.answers["q1"] = "nota=0"
+    with pytest.raises(AssertionError, match="no_go"):
+        example["test_the_bot_is_fit_to_release"]()
+
+
+def test_the_quick_start_works_as_written(serve, make_project, baremo):
+    page = ROOT / "docs/inicio-rapido.md"
+    bot = serve(lambda request: {"respuesta": "Cuesta $3.990."})
+    judge = serve(lambda request: completion({"reasoning": "Correcta.", "score": 2}))
+    config = blocks(page, "toml")[0].replace("http://localhost:8000", bot.url)
+    config = config.replace('"deepseek"', f'"compatible"\nbase_url = "{judge.url}"')
+    log = '{"pregunta": "¿Puedo pagar en cuotas sin interés?"}\n'
+    make_project(config, {"cases/casos.csv": blocks(page, "csv")[0], "logs/hoy.jsonl": log})
+    for arguments in commands(page, "sh"):
+        result = baremo(*arguments)
+        assert result.code == (3 if arguments[0] == "run" else 0), (arguments, result.err)
+    assert [case["source"] for case in baremo("cases", "list", "--json").json].count("bug") == 1
