@@ -146,7 +146,8 @@ def test_nothing_planted_is_found_anywhere(make_project, serve, baremo, with_pre
         server.mood = "good"
     say("run", "--resume", "--json", exits=(1, 3))
     for scheduled in ("ingest_and_sample", "eval_on_change", "judge_drift", "retention"):
-        getattr(import_module(f"baremo.flows.{scheduled}"), scheduled)(str(project.root))
+        flow = getattr(import_module(f"baremo.flows.{scheduled}"), scheduled)
+        assert flow(str(project.root), return_state=True).name not in ("Failed", "Crashed")
     say("trends")
 
     with_prefect.flush()
