@@ -72,7 +72,9 @@ def test_data_that_is_not_personal_keeps_its_types(anonymizer):
 @pytest.mark.model
 def test_a_key_may_be_a_name_but_a_label_is_not_taken_for_one():
     case = Case("a", "deuda en mora", tags=("mora",), vars={"saldos": {"Pedro Rojas": 5}})
-    answer = Answer("La deuda ya no está en mora.", tool_calls=(ToolCall("marco"),), model="claude-3")
+    answer = Answer(
+        "La deuda ya no está en mora.", tool_calls=(ToolCall("marco"),), model="claude-3"
+    )
     sent, *rest = asyncio.run(mask_for_judge(Anonymizer(PrivacyConfig()), case, answer))
     assert (sent, rest) == (replace(case, vars={"saldos": {"[NAME_1]": 5}}), [answer, []])
 
