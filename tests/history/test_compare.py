@@ -83,6 +83,17 @@ def test_changes_are_named_down_to_the_file_and_the_diff():
     assert files == [("a", "edited"), ("b", "removed"), ("d", "added")]
 
 
+def test_a_line_that_is_only_masked_otherwise_is_no_edit():
+    def run(text):
+        return make_run(
+            steady(1),
+            tracked={"prompt": text, "files": {"prompt": {"p": text}}, "prompt_texts": {"p": text}},
+        )
+
+    (change,) = compare(run("Sé breve.\nSoy [NAME_1]."), run("Opina.\nSoy [NAME_2].")).changes
+    assert change.files[0].diff.splitlines()[1:] == ["-Sé breve.", "+Opina.", " Soy [NAME_2]."]
+
+
 @pytest.mark.parametrize("what", ["judge", "rubric"])
 def test_another_judge_or_rubric_makes_runs_incomparable(what):
     before, after = make_run(steady()), make_run(steady(mark=0), 1, tracked={what: "other"})
