@@ -69,7 +69,7 @@ def _read_config(path: Path) -> Config:
         raise ConfigError(
             f"{path} is not valid TOML: {error}.",
             "Text goes in straight quotes, decimals take a point, and a Windows path takes "
-            "'single quotes' or forward slashes.",
+            "'single quotes' or forward slashes. Pasted text may hold a no-break space.",
         ) from None
     except ValidationError as error:
         raise explain(error, path, text) from None
