@@ -1,0 +1,45 @@
+"""format_1/ holds a store and a run's JSON as format 1 wrote them. Never write them again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from baremo.domain.run_json import parse_run, to_json
+from baremo.store.journal import claim_unfinished
+from baremo.store.runs import load_run
+from baremo.store.store import Store
+
+FIXTURE = Path(__file__).parent / "format_1"
+VIEWS = json.loads((FIXTURE / "views.json").read_bytes())
+
+
+@pytest.fixture
+def store(make_project):
+    return Store(shutil.copytree(FIXTURE / "store", make_project().store_folder))
+
+
+def test_every_view_shows_every_row_to_any_client(store):
+    store.prepare()
+    with duckdb.connect(store.views_file) as client:
+        for view, rows in VIEWS.items():
+            columns = ", ".join(f'"{column}"' for column in rows[0])
+            found = client.execute(f"SELECT {columns} FROM {view} ORDER BY ALL").fetchall()
+            assert json.loads(to_json(found)) == [list(row.values()) for row in rows], view
+
+
+def test_its_last_run_its_json_and_its_journal_are_read_whole(store):
+    run = load_run(store, "last")
+    assert run == parse_run((FIXTURE / "run.json").read_bytes())
+    journal = claim_unfinished(store)
+    assert [scored.answer for scored in journal.read()[1]] == [s.answer for s in run.answers]
+    journal.close()
+
+
+def test_the_commands_work_on_it(store, baremo):
+    assert baremo("compare", "--json").json["changed"] == ["prompt"]
+    assert len(baremo("trends", "--json").json["points"]) == 2
+    assert baremo("report").code == 0
+    assert baremo("forget", "--user", "u0", "--json").json["asked"] == 1
