@@ -1,32 +1,60 @@
-"""The list of commands. Each is imported only when it is called."""
+"""The list of commands. Each is imported only when it is called, so its description is here."""
 
-from cyclopts import App
+from cyclopts import App, Group
 
 from baremo import __version__
+from baremo.cli.help import print_panel
 
-COMMANDS = {
-    "demo": "Run the whole pipeline on a bundled project, with no key.",
-    "init": "Write a commented project to edit.",
-    "check": "Validate the config and the cases, and report the set's health.",
-    "ingest": "Read production logs into anonymized questions.",
-    "anonymize": "Mask personal data in text lines or JSONL.",
-    "sample": "Pick new questions as candidate cases.",
-    "cases": "List, accept, reject, suggest or export cases.",
-    "bug": "Turn escaped bugs into regression cases.",
-    "label": "Score a sample of answers yourself, blind.",
-    "calibrate": "Measure the judge against labels.",
-    "run": "Ask the target, score its answers and give the verdict.",
-    "rescore": "Judge a run's answers again, with today's judge and rubric.",
-    "overrule": "Replace one score with a person's, and decide again.",
-    "import": "Add a run's JSON file to the history.",
-    "compare": "Show what changed between two runs, and whether it is noise.",
-    "trends": "Show the history of the verdict and its figures.",
-    "thresholds": "Propose thresholds that the noise supports.",
-    "report": "Write a run and its history as one HTML file.",
-    "sql": "Ask the history a question in SQL.",
-    "forget": "Erase data by log, case, user or age.",
-    "serve": "Start the Prefect server, its UI and the schedules.",
+_GROUPS = {
+    "Begin": {
+        "demo": "Run the whole pipeline on a bundled project, with no key.",
+        "init": "Write a commented project to edit.\n\nNo file is overwritten.",
+        "check": "Validate the config and the cases; show the set's health.\n\n"
+        "It needs no key, and exits 2 if something would stop a run.",
+    },
+    "Grow the set": {
+        "ingest": "Read production logs into anonymized questions.\n\nOnly new lines are added.",
+        "sample": "Pick new questions as candidate cases.\n\n"
+        "They are common or varied ones that the set does not cover yet.",
+        "cases": "List, review, accept, reject, suggest or export cases.",
+        "bug": "Turn escaped bugs into regression cases.\n\nPersonal data is masked first.",
+    },
+    "Calibrate the judge": {
+        "label": "Score a sample of answers yourself, blind.",
+        "calibrate": "Measure the judge against labels.\n\n"
+        "It exits 0 if the judge is calibrated, and 1 if not.",
+    },
+    "Get the verdict": {
+        "run": "Ask the target, score its answers and give the verdict.\n\n"
+        "It exits 0 for Go, 1 for No-Go, 2 for bad usage or input, and 3 for Inconclusive "
+        "or stopped.",
+        "rescore": "Judge a run's answers again, with today's judge and rubric.\n\n"
+        "The target is not called. The result is a new run, and exits as `run` does.",
+        "overrule": "Replace one score with a person's, and decide again.\n\n"
+        "It exits as `run` does.",
+        "serve": "Start the Prefect server, its UI and the schedules.\n\n"
+        "With PREFECT_API_URL set, it joins that server. Ctrl-C stops all that it started.",
+    },
+    "Read the history": {
+        "compare": "Show what changed between two runs, and whether it is noise.\n\n"
+        "It exits 0 whatever it finds: `run --baseline` is the gate.",
+        "trends": "Show the history of the verdict and its figures.",
+        "thresholds": "Propose thresholds that the noise supports.\n\n"
+        "It replays past runs under them, calls nothing and never edits the config.",
+        "report": "Write a run and its history as one HTML file.",
+        "sql": "Ask the history a question in SQL.",
+        "import": "Add a run's JSON file to the history.",
+    },
+    "Protect personal data": {
+        "anonymize": "Mask personal data in text lines or JSONL.\n\n"
+        "It prints a line for each line read, and needs no project. Inside one, it uses "
+        "that project's [privacy] table.",
+        "forget": "Erase data by log, case, user or age.\n\n"
+        "Whatever any of the options names is erased for good, with the cases, answers, "
+        "scores and labels that came from it. Verdicts stay.",
+    },
 }
+COMMANDS = [name for commands in _GROUPS.values() for name in commands]
 _MODULES = {"import": "import_run"}
 
 app = App(
@@ -34,12 +62,15 @@ app = App(
     help="The regression suite for AI features: Go or No-Go before each release.",
     version=__version__,
     help_format="plaintext",
-    help_formatter="plain",
+    help_formatter=print_panel,
+    group_commands=Group("Options"),
     result_action="return_value",
     exit_on_error=False,
     print_error=False,
 )
 
-for position, (name, summary) in enumerate(COMMANDS.items()):
-    module = f"baremo.cli.commands.{_MODULES.get(name, name)}"
-    app.command(f"{module}:command", name=name, help=summary, sort_key=position)
+for title, commands in _GROUPS.items():
+    group = Group.create_ordered(title)
+    for position, (name, description) in enumerate(commands.items()):
+        function = f"baremo.cli.commands.{_MODULES.get(name, name)}:command"
+        app.command(function, name=name, help=description, group=group, sort_key=position)

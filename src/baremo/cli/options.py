@@ -5,6 +5,14 @@ from typing import Annotated
 from cyclopts import Parameter
 
 Flag = Annotated[bool, Parameter(negative="", show_default=False)]
+Several = Annotated[tuple[str, ...], Parameter(negative="", show_default=False, json_list=False)]
+# It may well begin with a dash: a list in an answer, a comment in SQL, or - for standard input.
+Text = Annotated[str, Parameter(allow_leading_hyphen=True, metavar="TEXT")]
+RunName = Annotated[str, Parameter(metavar="RUN")]
+Name = Annotated[str, Parameter(metavar="NAME")]
+File = Annotated[Path, Parameter(metavar="FILE")]
+Count = Annotated[int, Parameter(metavar="N")]
+HowMany = Annotated[Count, Parameter(name="-n")]
 
 
 @Parameter(name="*")
@@ -20,7 +28,7 @@ class Options:
         Print one JSON document, and nothing else, on standard output.
     """
 
-    project: Path | None = None
+    project: Annotated[Path | None, Parameter(metavar="DIR")] = None
     json: Flag = False
 
 

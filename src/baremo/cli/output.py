@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
 
+VERDICT_COLOURS = {"go": "green", "no_go": "red", "inconclusive": "yellow"}
 _WIDTH_WHEN_PIPED = 120
 
 
@@ -48,6 +49,27 @@ def styled(text: str, style: str = "") -> "Text":
     from rich.text import Text
 
     return Text(printable(text), style=style)
+
+
+def say(console: "Console", text: str, style: str = "") -> None:
+    """The terminal wraps the line, so that a path or a command in it can be copied whole."""
+    console.print(styled(text, style), soft_wrap=True)
+
+
+def say_next(console: "Console", step: str) -> None:
+    console.print(styled("Next:", "bold"), styled(step), soft_wrap=True)
+
+
+def grid(rows: "Iterable[tuple[str, str | Text]]") -> "Table":
+    """Texts, each beside its label."""
+    from rich.table import Table
+
+    built = Table.grid(padding=(0, 2))
+    built.add_column(style="dim", no_wrap=True)
+    built.add_column(overflow="fold")
+    for label, text in rows:
+        built.add_row(styled(label), styled(text) if isinstance(text, str) else text)
+    return built
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from baremo.cli.output import styled, table
+from baremo.cli.output import VERDICT_COLOURS, say, say_next, styled, table
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.metrics import G_EVAL, RUBRIC
 from baremo.domain.runs import Run
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from baremo.pipeline.dry_run import Estimate
     from baremo.verdict.case_records import CaseRecord
 
-_COLOURS = {Verdict.GO: "green", Verdict.NO_GO: "red", Verdict.INCONCLUSIVE: "yellow"}
 _MOST_CASES_SHOWN = 30
 _MEND = "Mend the target, then try a failing case alone with `baremo run --case ID`."
 _NEXT = {
@@ -39,23 +38,23 @@ _NEXT = {
 
 def print_run(console: "Console", run: Run, reused: bool = False) -> None:
     verdict = run.outcome.verdict
-    label, colour = (verdict.label, _COLOURS[verdict]) if verdict else ("Stopped", "yellow")
+    label, colour = (verdict.label, VERDICT_COLOURS[verdict]) if verdict else ("Stopped", "yellow")
     console.print(styled(f" {label} ", f"bold reverse {colour}"), styled(_about(run), "dim"))
     if reused:
         console.print("Nothing that is tracked has changed, so this is the last run's verdict.")
     for reason in run.outcome.reasons:
-        console.print(styled(reason.text), soft_wrap=True)
+        say(console, reason.text)
     if verdict:
         console.print()
         console.print(table(["", "value", "threshold", ""], _figures(run)))
         console.print()
         for line in filter(None, (_by_source(run), _bugs(run), _spent(run))):
-            console.print(styled(line), soft_wrap=True)
+            say(console, line)
         _print_failing(console, run)
         _print_missing(console, run)
     console.print()
     for step in _next_steps(run):
-        console.print(styled("Next:", "bold"), step, soft_wrap=True)
+        say_next(console, step)
 
 
 def print_estimate(console: "Console", estimate: "Estimate") -> None:
@@ -192,7 +191,7 @@ def _print_missing(console: "Console", run: Run) -> None:
         console.print()
         console.print(styled("Missing", "bold"))
     for (what, cause), count in causes.most_common(5):
-        console.print(styled(f"  {counted(count, what)}: {one_line(cause, 400)}"), soft_wrap=True)
+        say(console, f"  {counted(count, what)}: {one_line(cause, 400)}")
 
 
 def _next_steps(run: Run) -> list[str]:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from baremo.config.settings import Config
+from baremo.config.target import KINDS
 from baremo.domain.errors import ConfigError
 
 
@@ -19,8 +21,11 @@ def explain(error: ValidationError, path: Path, text: str) -> ConfigError:
         keys = _written_keys(details)
         line = _line_of(keys, text)
         place = f"{path}, line {line}" if line else str(path)
-        problems.setdefault(keys, f"{place}: {_problem(details, keys)}")
-    return ConfigError("\n".join(problems.values()), "docs/configuration.md lists every key.")
+        problems.setdefault(keys, f"{place}: {_problem(details, keys, text)}")
+    return ConfigError(
+        "\n".join(problems.values()),
+        "Mend it and try again. docs/configuration.md, in baremo's repository, lists every key.",
+    )
 
 
 def _written_keys(details: ErrorDetails) -> tuple[str, ...]:
@@ -34,10 +39,10 @@ def _written_keys(details: ErrorDetails) -> tuple[str, ...]:
     return tuple(place)
 
 
-def _problem(details: ErrorDetails, keys: tuple[str, ...]) -> str:
+def _problem(details: ErrorDetails, keys: tuple[str, ...], text: str) -> str:
     name = ".".join(keys)
     if details["type"] == "extra_forbidden":
-        return f"unknown key '{name}'.{_suggestion(keys)}"
+        return f"unknown key '{name}'.{_suggestion(keys, text)}"
     if details["type"] == "missing":
         return f"'{name}' is required."
     message = details["msg"].removeprefix("Value error, ").replace("Input should", "it should")
@@ -46,17 +51,20 @@ def _problem(details: ErrorDetails, keys: tuple[str, ...]) -> str:
     return f"'{name}': {message.rstrip('.')}." if name else f"{message.rstrip('.')}."
 
 
-def _suggestion(keys: tuple[str, ...]) -> str:
-    *table, key = keys
-    if near := difflib.get_close_matches(key, _keys_of(tuple(table)), n=1):
+def _suggestion(keys: tuple[str, ...], text: str) -> str:
+    table, key = keys[:-1], keys[-1]
+    here = _keys_of(table, text)
+    if near := difflib.get_close_matches(key, here, n=1):
         return f" Did you mean '{near[0]}'?"
     if key in Config.model_fields:
         return " It belongs at the top of the file, above every [table]."
-    return f" The keys here are: {', '.join(_keys_of(tuple(table)))}."
+    return f" The keys here are: {', '.join(here)}."
 
 
-def _keys_of(table: tuple[str, ...]) -> list[str]:
+def _keys_of(table: tuple[str, ...], text: str) -> list[str]:
     sections: list[type[BaseModel]] = [Config]
+    if table[:1] == ("target",):
+        table, sections = table[1:], [KINDS[tomllib.loads(text)["target"]["kind"]]]
     for key in table:
         fields = [_fields(section)[key] for section in sections if key in _fields(section)]
         sections = [inner for field in fields for inner in _sections_in(field)] or sections

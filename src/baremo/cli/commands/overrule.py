@@ -1,5 +1,9 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Options
+from baremo.cli.options import DEFAULTS, Count, Name, Options, Text
 from baremo.cli.output import show
 from baremo.cli.run_summary import print_run
 from baremo.config.project import load_project
@@ -12,16 +16,15 @@ def command(
     run: str,
     /,
     *,
-    case: str,
+    case: Annotated[str, Parameter(metavar="ID")],
     score: float,
-    by: str,
-    reason: str,
-    repeat: int = 1,
-    metric: str = RUBRIC,
+    by: Name,
+    reason: Text,
+    repeat: Count = 1,
+    metric: Name = RUBRIC,
     options: Options = DEFAULTS,
 ) -> int:
-    """Replace one score with a person's, and decide again.
-
+    """
     Parameters
     ----------
     run

@@ -8,8 +8,7 @@ from baremo.pipeline.rescore import rescore
 
 
 def command(run: str, /, *, options: Options = DEFAULTS) -> int:
-    """The target is not called. The result is a new run, and exits as `run` does.
-
+    """
     Parameters
     ----------
     run

@@ -1,11 +1,10 @@
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Flag, Options
+from baremo.cli.options import DEFAULTS, Count, File, Flag, Options, RunName, Several
 from baremo.cli.output import show
 from baremo.cli.run_summary import print_estimate, print_run
 from baremo.config.project import load_project
@@ -13,8 +12,6 @@ from baremo.domain.run_json import run_document
 from baremo.pipeline.dry_run import dry_run as estimate_run
 from baremo.pipeline.plan import Selection
 from baremo.pipeline.run import run
-
-Several = Annotated[tuple[str, ...], Parameter(negative="", show_default=False)]
 
 
 @Parameter(name="*")
@@ -32,9 +29,9 @@ class Reports:
         Write the HTML report here.
     """
 
-    junit: Path | None = None
-    markdown: Path | None = None
-    html: Path | None = None
+    junit: File | None = None
+    markdown: File | None = None
+    html: File | None = None
 
 
 _NO_REPORTS = Reports()
@@ -42,30 +39,29 @@ _NO_REPORTS = Reports()
 
 def command(
     *,
-    baseline: str | None = None,
+    baseline: RunName | None = None,
     resume: Flag = False,
     if_changed: Flag = False,
-    case: Several = (),
-    tag: Several = (),
-    repeats: int | None = None,
+    case: Annotated[Several, Parameter(metavar="ID")] = (),
+    tag: Annotated[Several, Parameter(metavar="TAG")] = (),
+    repeats: Count | None = None,
     dry_run: Flag = False,
     reports: Reports = _NO_REPORTS,
     options: Options = DEFAULTS,
 ) -> int:
-    """Exits 0 for Go, 1 for No-Go, 2 for bad usage or input, and 3 for Inconclusive or stopped.
-
+    """
     Parameters
     ----------
     baseline
-        A run's id or --json file. A regression from it, or a reopened bug, is No-Go.
+        A run's id, `last`, or a --json file. A regression from it, or a reopened bug, is No-Go.
     resume
         Finish the last unfinished run, paying only for what it lacks.
     if_changed
         Repeat the last verdict if nothing that is tracked has changed.
     case
-        Run only this case; may be repeated. A part of the set is never Go.
+        Run only this case, which is never Go. May be repeated.
     tag
-        Run only the cases with this tag; may be repeated.
+        Run only the cases with this tag, which is never Go. May be repeated.
     repeats
         Ask this many times in place of the config's. Never Go.
     dry_run

@@ -3,7 +3,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from baremo.cli.launch import flows_support
-from baremo.cli.options import DEFAULTS, Options
+from baremo.cli.options import DEFAULTS, Count, Name, Options
 from baremo.cli.output import show, table
 from baremo.config.project import load_project
 
@@ -11,9 +11,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 
-def command(*, port: int = 4200, host: str = "127.0.0.1", options: Options = DEFAULTS) -> None:
-    """With PREFECT_API_URL set, it joins that server. Ctrl-C stops all that it started.
-
+def command(*, port: Count = 4200, host: Name = "127.0.0.1", options: Options = DEFAULTS) -> None:
+    """
     Parameters
     ----------
     port
