@@ -1,6 +1,5 @@
-from baremo.pipeline.bug import add_bugs
-
 from baremo.config.project import load_project
+from baremo.pipeline.bug import add_bugs
 
 from .support.frame import Ending, baremo_flow
 
