@@ -1,4 +1,6 @@
-# Replace these with your own. A CSV or xlsx file in this folder, with these columns, works too.
+# Replace these with your own, or delete this file and save an xlsx or CSV sheet in this folder,
+# with the columns input, expected, source and critical; or in Spanish, Pregunta,
+# Respuesta esperada, Fuente and Crítico.
 
 # What users ask most. `expected` is a good answer; a list gives several.
 - id: return-period
