@@ -1,6 +1,6 @@
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 
 class Section(BaseModel):
@@ -17,6 +17,13 @@ def _not_boolean(value: Any) -> Any:
     return value
 
 
+def _web_address(url: str) -> str:
+    if not url.lower().startswith(("http://", "https://", "${")):
+        raise ValueError("it must start with http:// or https://")
+    return url
+
+
+Address = Annotated[str, AfterValidator(_web_address)]
 Number = BeforeValidator(_not_boolean)
 Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Share = Annotated[float, Number, Field(ge=0, le=1)]

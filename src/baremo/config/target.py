@@ -1,11 +1,8 @@
 import json
-import os
 import re
-import shlex
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     ValidationError,
@@ -14,31 +11,12 @@ from pydantic import (
 )
 from pydantic_core import InitErrorDetails
 
+from baremo.config.command import Command
 from baremo.config.connection import ConnectionConfig
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.config.placeholders import placeholders_in, refuse_misspelt
-from baremo.config.section import Count, Section, Texts
+from baremo.config.section import Address, Count, Section, Texts
 from baremo.config.tracks import TracksConfig
-
-_SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>&1"}
-
-
-def _words(command: Any) -> Any:
-    if not isinstance(command, str):
-        return command
-    # On Windows a backslash is part of a path.
-    words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-    if _SHELL_OPERATORS.intersection(words):
-        raise ValueError("it runs without a shell, so pipes and redirections belong in a script")
-    return words
-
-
-def _without_case_text(command: tuple[str, ...]) -> tuple[str, ...]:
-    if not command:
-        raise ValueError("it names no program")
-    if placeholders_in(command):
-        raise ValueError("it takes no placeholders: a case's input comes on standard input")
-    return command
 
 
 def _as_text(value: Any) -> Any:
@@ -55,7 +33,6 @@ def _parsed_if_json(body: Any) -> Any:
         raise ValueError('it is not valid JSON; quote each placeholder, as in "{input}"') from None
 
 
-Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_without_case_text)]
 Pairs = dict[str, Annotated[str, BeforeValidator(_as_text)]]
 ReplyPath = Annotated[str, Field(min_length=1)]
 
@@ -77,7 +54,7 @@ class AuthConfig(Section):
     """A token from a command, or from OAuth client credentials."""
 
     command: Command | None = None
-    token_url: str | None = None
+    token_url: Address | None = None
     client_id: str | None = None
     client_secret: str | None = None
     scope: Texts = ()
@@ -93,7 +70,7 @@ class AuthConfig(Section):
 
 class HttpTargetConfig(ReplyConfig, ConnectionConfig):
     kind: Literal["http"]
-    url: str
+    url: Address
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] | None = None
     headers: Pairs = Field(default_factory=dict)
     params: Pairs = Field(default_factory=dict)
@@ -114,13 +91,6 @@ class HttpTargetConfig(ReplyConfig, ConnectionConfig):
     @classmethod
     def _in_capitals(cls, method: Any) -> Any:
         return method.upper() if isinstance(method, str) else method
-
-    @field_validator("url")
-    @classmethod
-    def _an_address(cls, url: str) -> str:
-        if not url.lower().startswith(("http://", "https://", "${")):
-            raise ValueError("it must start with http:// or https://")
-        return url
 
     @field_validator("url", "headers", "params", "body")
     @classmethod
@@ -170,7 +140,7 @@ class RecordedTargetConfig(_Target):
     kind: Literal["recorded"]
 
 
-_KINDS: dict[str, type[_Target]] = {
+KINDS: dict[str, type[_Target]] = {
     "http": HttpTargetConfig,
     "chat": ChatTargetConfig,
     "python": PythonTargetConfig,
@@ -186,17 +156,17 @@ def _of_its_kind(table: Any) -> Any:
     if not isinstance(table, dict):
         raise ValueError("it should be a table")
     kind = table.get("kind")
-    if not isinstance(kind, str) or kind not in _KINDS:
-        raise _mistakes({"kind": f"it must be one of {', '.join(_KINDS)}"})
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise _mistakes({"kind": f"it must be one of {', '.join(KINDS)}"})
     foreign = {
         key: f'it belongs to kind {" or ".join(owners)}, and this target is "{kind}"'
         for key in table
-        if (owners := [name for name, section in _KINDS.items() if key in section.model_fields])
+        if (owners := [name for name, section in KINDS.items() if key in section.model_fields])
         and kind not in owners
     }
     if foreign:
         raise _mistakes(foreign)
-    return _KINDS[kind].model_validate(table)
+    return KINDS[kind].model_validate(table)
 
 
 def _mistakes(problems: dict[str, str]) -> ValidationError:
