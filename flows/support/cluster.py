@@ -16,7 +16,7 @@ def spread_for(project: Project) -> Spread:
         return map
     address = resolve(written)
     try:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise ConfigError(
             "[ingest] dask_scheduler needs baremo's `dask` extra.",
