@@ -1,6 +1,6 @@
 from baremo.config.project import load_project
-from baremo.pipeline.identity import tracks_something
 from baremo.pipeline.run import run
+from baremo.pipeline.unchanged import tracks_something, would_stay_inconclusive
 
 from .eval import announced
 from .support.frame import Ending, baremo_flow
@@ -14,4 +14,6 @@ def eval_on_change(project: str) -> Ending:
         return Ending(
             None, "Skipped", "Nothing is under [target.tracks], so no change can be seen."
         )
+    if would_stay_inconclusive(loaded):
+        return Ending(None, "Skipped", "Nothing has changed since the last run, an Inconclusive.")
     return announced(loaded, run(loaded, if_changed=True))

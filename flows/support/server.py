@@ -137,7 +137,13 @@ def _process(home: Path, host: str, port: int) -> Iterator["subprocess.Popen[byt
     with (home / "server.log").open("wb") as log:
         # In a session of its own, so that on Ctrl-C it lasts until the flows have reported to it.
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=log, stderr=log, cwd=home, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            cwd=home,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     try:
         yield process

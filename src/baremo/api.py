@@ -1,8 +1,11 @@
 """baremo from Python, so that a pytest test can gate a release. This module is the public API."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,7 @@ from baremo.config.project import load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.run_json import run_document, to_json
 from baremo.pipeline.forget import finish_erasures
+from baremo.pipeline.run import RunResult
 from baremo.pipeline.run import run as run_pipeline
 
 __all__ = ["BaremoError", "Result", "assert_go", "run"]
@@ -47,16 +51,15 @@ def run(
     """Do what `baremo run` does. Raises BaremoError where that exits 2."""
     loaded = load_project(project)
     finish_erasures(loaded)
-    # In a thread of its own, since the caller may be inside an event loop.
-    with ThreadPoolExecutor(1) as thread:
-        done = thread.submit(
-            run_pipeline,
-            loaded,
-            baseline=None if baseline is None else str(baseline),
-            if_changed=if_changed,
-            cases=cases,
-            tags=tags,
-        ).result()
+    work = partial(
+        run_pipeline,
+        loaded,
+        baseline=None if baseline is None else str(baseline),
+        if_changed=if_changed,
+        cases=[cases] if isinstance(cases, str) else cases,
+        tags=[tags] if isinstance(tags, str) else tags,
+    )
+    done = _outside_any_event_loop(work)
     document = orjson.loads(to_json(run_document(done.run) | {"reused": done.reused}))
     named = ("run_id", "verdict", "reasons", "mean", "overall", "pass_rate", "missing")
     return Result(
@@ -80,3 +83,15 @@ def assert_go(
         lines = [f"baremo run {result.run_id}: {result.verdict or 'stopped'}", *result.reasons]
         raise AssertionError("\n".join([*lines, *(f"  failing: {id}" for id in failing[:30])]))
     return result
+
+
+def _outside_any_event_loop(work: Callable[[], RunResult]) -> RunResult:
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        work = partial(_in_a_thread, work)
+    return work()
+
+
+def _in_a_thread(work: Callable[[], RunResult]) -> RunResult:
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(work).result()

@@ -99,7 +99,3 @@ class ScoredAnswer:
     def usage(self) -> Usage:
         parts = (self.answer, *self.scores.values())
         return sum((part.usage for part in parts if not isinstance(part, Missing)), Usage())
-
-    @property
-    def is_whole(self) -> bool:
-        return not any(isinstance(part, Missing) for part in (self.answer, *self.scores.values()))

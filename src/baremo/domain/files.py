@@ -7,11 +7,11 @@ from baremo.domain.errors import InputError
 
 def replace_file(path: Path, content: str | bytes) -> None:
     """Write a whole file, or leave the old one as it was."""
-    if path.exists() and not path.is_file() and not path.is_dir():
-        path.write_bytes(_encoded(content))  # a pipe or a device, which must not be replaced
-        return
-    aside = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    aside = path.parent / f".{path.name}.{secrets.token_hex(4)}.tmp"
     try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(_encoded(content))  # a pipe or a device, which must not be replaced
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with aside.open("wb") as file:

@@ -114,8 +114,10 @@ class _Runner:
                     saved = dict(scored.scores)
                     await self._save(job, replace(scored, scores=saved))
         finally:
-            scoring.cancel()
-            await scoring
+            if not done:
+                scoring.cancel()
+                await asyncio.gather(scoring, return_exceptions=True)
+        scoring.result()
 
     async def _ask(self, job: Job) -> Answer | Missing | None:
         target = self._who.target

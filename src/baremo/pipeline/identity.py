@@ -6,26 +6,29 @@ from dataclasses import dataclass, replace
 
 from baremo import __version__
 from baremo.config.environment import REFERENCE
-from baremo.config.project import Project
 from baremo.domain.cases import Case
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import Metric
 from baremo.domain.run_json import to_json
-from baremo.domain.runs import Fingerprints, Standing
+from baremo.domain.runs import Fingerprints
 from baremo.history.tracks import tracked
 from baremo.judges.judge import Judge
+from baremo.pipeline.conclude import judge_standing
 from baremo.pipeline.plan import Plan
 from baremo.store.store import Store
 from baremo.targets.open import definition
 
+_ANY_METRIC = Metric("g_eval", threshold=0)
+
 
 @dataclass(frozen=True)
 class Identity:
-    """`target` and `set` are keyed, since they cover unmasked text."""
+    """`target`, `set` and `privacy` are keyed, since they cover unmasked text."""
 
     fingerprints: Fingerprints
     target: str
     set: str
+    privacy: str
     judge: str
 
 
@@ -38,14 +41,9 @@ def identify(plan: Plan, store: Store) -> Identity:
         fingerprints,
         target=_keyed(store, of_target),
         set=_keyed(store, asked),
+        privacy=_keyed(store, project.config.privacy.model_dump()),
         judge=fingerprint([fingerprints.judge, fingerprints.rubric]),
     )
-
-
-def tracks_something(project: Project) -> bool:
-    """A `chat` target's prompt and model are tracked by themselves."""
-    target = project.config.target
-    return target is not None and (target.kind == "chat" or any(dict(target.tracks).values()))
 
 
 def with_scoring(
@@ -65,11 +63,10 @@ def set_fingerprint(masked_cases: Sequence[Case]) -> str:
     return fingerprint(sorted((case.id, case.fingerprint) for case in masked_cases))
 
 
-def inputs(
-    plan: Plan, store: Store, identity: Identity, standing: Standing, baseline: str | None
-) -> str:
+def inputs(plan: Plan, store: Store, identity: Identity, baseline: str | None) -> str:
     """All that must match for `--if-changed` to repeat a verdict."""
     config = plan.project.config.model_dump_json()
+    standing = judge_standing(plan.project, plan.judge)
     variables = {name: os.environ.get(name) for name in REFERENCE.findall(config)}
     calibration = plan.project.root / "calibration.json"
     calibrated = calibration.read_bytes().hex() if calibration.is_file() else None
@@ -78,6 +75,3 @@ def inputs(
 
 def _keyed(store: Store, value: object) -> str:
     return store.keyed_hash(to_json(value).decode())
-
-
-_ANY_METRIC = Metric("g_eval", threshold=0)

@@ -5,6 +5,7 @@ from baremo.domain.answers import Missing, Overrule, ScoredAnswer
 from baremo.domain.errors import InputError
 from baremo.domain.metrics import RUBRIC
 from baremo.domain.runs import Run
+from baremo.domain.text import printable
 from baremo.pipeline.conclude import conclude
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.store.runs import has_lost_cases, load_run, run_ids, save_overrule
@@ -27,7 +28,9 @@ def overrule(
         raise InputError("An overrule needs a name and a reason.", "Fill in --by and --reason.")
     _refuse_off_the_scale(metric, score)
     anonymizer = Anonymizer.of(project)
-    ruling = Overrule(metric, float(score), by.strip(), anonymizer.mask(reason.strip()))
+    ruling = Overrule(
+        metric, float(score), printable(by).strip(), anonymizer.mask(printable(reason).strip())
+    )
     store = Store(project.store_folder)
     with store.lock():
         old = load_run(store, run)

@@ -80,6 +80,11 @@ def plan_run(project: Project, selection: Selection = WHOLE_SET) -> Plan:
     return Plan(project, selection, cases, filled, applying, anonymizer, target, judge)
 
 
+def is_judge_free(project: Project) -> bool:
+    """The embedded judge makes no request, so no budget or estimate counts it."""
+    return project.config.judge.provider == "local"
+
+
 def _select(cases: list[Case], selection: Selection) -> list[Case]:
     if selection.repeats is not None and selection.repeats < 1:
         raise ConfigError("--repeats must be 1 or more.", "Leave it out to use the config's.")

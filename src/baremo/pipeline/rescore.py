@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from baremo import __version__
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, ScoredAnswer
-from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.errors import ConfigError, InputError, Stopped
 from baremo.domain.metrics import FAITHFULNESS
 from baremo.domain.progress import stage
 from baremo.domain.runs import Run
@@ -14,8 +14,16 @@ from baremo.evaluation.jobs import Job
 from baremo.evaluation.runner import Participants, evaluate
 from baremo.judges.judge import Judge
 from baremo.judges.open import open_judge
-from baremo.pipeline.conclude import conclude, judge_standing, new_run_id, todays_rules
+from baremo.pipeline.conclude import (
+    conclude,
+    erasure_watch,
+    judge_standing,
+    new_run_id,
+    todays_rules,
+    with_overrules_of,
+)
 from baremo.pipeline.identity import with_scoring
+from baremo.pipeline.plan import is_judge_free
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.store.runs import has_lost_cases, load_run, save_run
 from baremo.store.store import Store
@@ -24,6 +32,7 @@ from baremo.store.store import Store
 def rescore(project: Project, *, run: str) -> Run:
     """A new run, of an old one's answers and checks under today's judge, rubric and thresholds."""
     store = Store(project.store_folder)
+    no_erasure_since = erasure_watch(store)
     old = load_run(store, run)
     metrics = project.config.selected_metrics
     if not metrics:
@@ -34,6 +43,7 @@ def rescore(project: Project, *, run: str) -> Run:
     judge = open_judge(project, anonymizer)
     run_id, started_at = new_run_id()
     answers = stage("score", lambda: _score_again(project, old, judge, anonymizer))
+    fingerprints = with_scoring(old.fingerprints, judge, metrics)
     partial = old.rules.partial or has_lost_cases(store, old)
     again = replace(
         old,
@@ -41,8 +51,8 @@ def rescore(project: Project, *, run: str) -> Run:
         started_at=started_at,
         finished_at=datetime.now(UTC),
         rules=todays_rules(project, anonymizer, judge_standing(project, judge, answers), partial),
-        fingerprints=with_scoring(old.fingerprints, judge, metrics),
-        answers=tuple(answers),
+        fingerprints=fingerprints,
+        answers=tuple(with_overrules_of(old, answers, fingerprints.rubric)),
         judge=judge.name,
         baremo_version=__version__,
         inputs=None,
@@ -50,7 +60,7 @@ def rescore(project: Project, *, run: str) -> Run:
         baseline=None,
     )
     decided = stage("decide", lambda: conclude(store, again))
-    stage("store", lambda: save_run(store, decided))
+    stage("store", lambda: save_run(store, decided, recheck=no_erasure_since))
     return decided
 
 
@@ -69,8 +79,11 @@ def _score_again(
         for s in old.answers
         for case in [cases[s.case_id]]
     ]
-    who = Participants(None, judge, anonymizer, judge_is_free=config.judge.provider == "local")
-    return evaluate(jobs, who, config.concurrency, Budget(config.budget), None)
+    who = Participants(None, judge, anonymizer, is_judge_free(project))
+    try:
+        return evaluate(jobs, who, config.concurrency, Budget(config.budget), None)
+    except Stopped as stop:
+        raise Stopped(stop.cause, "Nothing was stored. Mend that, and rescore again.") from None
 
 
 def _had_a_context(scored: ScoredAnswer) -> bool:

@@ -1,18 +1,20 @@
 """Where a run starts from: nothing, or the work that an earlier one saved."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from baremo.domain.answers import ScoredAnswer
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import notice
 from baremo.domain.runs import Run
 from baremo.domain.text import counted
+from baremo.domain.verdicts import Verdict
 from baremo.evaluation.jobs import Job, can_be_kept
-from baremo.pipeline.conclude import new_run_id
+from baremo.pipeline.conclude import new_run_id, with_overrules_of
 from baremo.pipeline.identity import Identity
 from baremo.pipeline.plan import Plan, Selection
 from baremo.privacy.records import mask_cases
 from baremo.store.journal import Header, Journal, claim_unfinished, discard_unfinished
+from baremo.store.runs import LAST, load_run, run_ids
 from baremo.store.store import Store
 
 
@@ -22,9 +24,26 @@ class Saved:
     header: Header
     answers: list[ScoredAnswer]
 
-    @property
-    def selection(self) -> Selection:
-        return Selection(self.header.cases, self.header.tags, self.header.repeats)
+    def selection(self, asked: Selection) -> Selection:
+        own = Selection(self.header.cases, self.header.tags, self.header.repeats)
+        if asked.is_partial and asked != own:
+            raise ConfigError(
+                f"Run {self.header.run_id} began with other --case, --tag or --repeats.",
+                "Leave those flags out: --resume keeps the run's own.",
+            )
+        return own
+
+    def baseline(self, store: Store, asked: str | None) -> str | None:
+        """The run's own, unless another is named. By now `last` may be this very run."""
+        own = self.header.baseline
+        if own is None or asked not in (None, LAST):
+            return asked
+        if own not in run_ids(store):
+            raise ConfigError(
+                f"Run {self.header.run_id} began with a file as its baseline.",
+                "Give it again: `baremo run --resume --baseline FILE`.",
+            )
+        return own
 
 
 def find_saved(store: Store) -> Saved | None:
@@ -39,32 +58,38 @@ def find_saved(store: Store) -> Saved | None:
         raise
 
 
-def start(store: Store, plan: Plan, identity: Identity, saved: Saved | None) -> Saved:
+def start(
+    store: Store, plan: Plan, identity: Identity, baseline: str | None, saved: Saved | None
+) -> Saved:
     """Begin the run's journal, holding what can be kept of `saved`."""
     if saved is None:
-        header = _new_header(plan, identity)
+        header = Header(
+            *new_run_id(),
+            target=identity.target,
+            set=identity.set,
+            judge=identity.judge,
+            privacy=identity.privacy,
+            baseline=baseline,
+            **asdict(plan.selection),
+        )
         started = Saved(Journal(store, header.run_id), header, [])
     else:
-        header = replace(saved.header, judge=identity.judge)
-        started = Saved(saved.journal, header, _kept(plan, identity, saved))
+        _refuse_changes(saved.header, identity)
+        header = replace(saved.header, judge=identity.judge, baseline=baseline)
+        started = Saved(saved.journal, header, _kept(store, plan, identity, saved))
         notice(f"Resuming {header.run_id} with {counted(len(started.answers), 'saved answer')}.")
     started.journal.begin(started.header, started.answers)
     return started
 
 
-def _new_header(plan: Plan, identity: Identity) -> Header:
-    asked = plan.selection
-    made_with = (identity.target, identity.set, identity.judge)
-    return Header(*new_run_id(), *made_with, asked.cases, asked.tags, asked.repeats)
-
-
-def finish(store: Store, plan: Plan, identity: Identity, started: Saved, run: Run) -> None:
+def finish(store: Store, started: Saved, run: Run) -> None:
     """A run with missing scores leaves a journal, so that `--resume` completes it as a new run."""
-    if not plan.selection.is_partial:
+    if not run.rules.partial or run.outcome.verdict is Verdict.NO_GO:
         discard_unfinished(store, before=run.started_at)
     if run.outcome.missing:
-        header = _new_header(plan, identity)
-        journal = Journal(store, header.run_id)
+        run_id, now = new_run_id()
+        journal = Journal(store, run_id)
+        header = replace(started.header, run_id=run_id, started_at=now, completes=run.run_id)
         journal.begin(header, list(run.answers))
         journal.close()
     started.journal.discard()
@@ -84,10 +109,10 @@ def jobs(plan: Plan, kept: list[ScoredAnswer]) -> list[Job]:
     ]
 
 
-def _kept(plan: Plan, identity: Identity, saved: Saved) -> list[ScoredAnswer]:
-    header = saved.header
+def _refuse_changes(header: Header, identity: Identity) -> None:
     for what, then, now in (
         ("target", header.target, identity.target),
+        ("[privacy] table", header.privacy, identity.privacy),
         ("set", header.set, identity.set),
     ):
         if then != now:
@@ -95,9 +120,14 @@ def _kept(plan: Plan, identity: Identity, saved: Saved) -> list[ScoredAnswer]:
                 f"The {what} has changed since run {header.run_id} began, so it cannot be resumed.",
                 "Undo the change, or run without --resume.",
             )
+
+
+def _kept(store: Store, plan: Plan, identity: Identity, saved: Saved) -> list[ScoredAnswer]:
     cases = {case.id: case for case in plan.cases}
     kept = [scored for scored in saved.answers if can_be_kept(cases[scored.case_id], scored)]
-    if header.judge == identity.judge:
+    if completed := saved.header.completes:
+        kept = with_overrules_of(load_run(store, completed), kept, identity.fingerprints.rubric)
+    if saved.header.judge == identity.judge:
         return kept
     notice("The judge or the rubric has changed, so the saved answers are scored again.")
     return [replace(scored, scores={}) for scored in kept]

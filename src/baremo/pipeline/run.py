@@ -7,20 +7,27 @@ from datetime import UTC, datetime
 from baremo import __version__
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, ScoredAnswer
-from baremo.domain.errors import BaremoError, ConfigError, Stopped
+from baremo.domain.errors import BaremoError, Stopped
 from baremo.domain.progress import stage
 from baremo.domain.runs import Run
-from baremo.domain.verdicts import Outcome, Verdict
+from baremo.domain.verdicts import Outcome
 from baremo.evaluation.budget import Budget
 from baremo.evaluation.runner import Participants, evaluate
 from baremo.history.git import checkout
 from baremo.pipeline import resume as resuming
-from baremo.pipeline.conclude import UNDECIDED, conclude, judge_standing, todays_rules
-from baremo.pipeline.identity import Identity, identify, inputs, set_fingerprint, tracks_something
-from baremo.pipeline.plan import Plan, Selection, plan_run
+from baremo.pipeline.conclude import (
+    UNDECIDED,
+    conclude,
+    erasure_watch,
+    judge_standing,
+    todays_rules,
+)
+from baremo.pipeline.identity import Identity, identify, inputs, set_fingerprint
+from baremo.pipeline.plan import Plan, Selection, is_judge_free, plan_run
+from baremo.pipeline.unchanged import reusable_run
 from baremo.privacy.records import mask_cases
 from baremo.store.journal import Header
-from baremo.store.runs import load_run, newest_runs, save_run
+from baremo.store.runs import save_run
 from baremo.store.store import Store
 from baremo.verdict import reasons
 
@@ -46,20 +53,23 @@ def run(
 ) -> RunResult:
     store = Store(project.store_folder)
     selection = Selection(tuple(cases), tuple(tags), repeats)
+    no_erasure_since = erasure_watch(store)
     with ExitStack() as cleanup:
         if saved := resuming.find_saved(store) if resume else None:
             cleanup.callback(saved.journal.close)
-            selection = _resumed_selection(selection, saved)
+            selection = saved.selection(asked=selection)
+            baseline = saved.baseline(store, asked=baseline)
         plan = stage("plan", lambda: plan_run(project, selection))
         against = _load_baseline(project, baseline)
         identity = stage("fingerprint", lambda: identify(plan, store))
-        now = judge_standing(project, plan.judge)
-        same_as = inputs(plan, store, identity, now, against.run_id if against else None)
-        if if_changed and not saved and (last := _unchanged(store, plan, same_as)):
+        baseline_id = against.run_id if against else None
+        same_as = inputs(plan, store, identity, baseline_id)
+        if if_changed and not saved and (last := reusable_run(store, plan, same_as)):
             return RunResult(last, against, reused=True)
         _load_models(plan)
-        started = resuming.start(store, plan, identity, saved)
+        started = resuming.start(store, plan, identity, baseline_id, saved)
         cleanup.callback(started.journal.close)
+        no_erasure_since()
         begun = _begun(plan, identity, started.header, same_as)
         answers = stage("ask and score", lambda: _ask_and_score(store, plan, started))
         if isinstance(answers, Stopped):
@@ -67,17 +77,8 @@ def run(
             return RunResult(replace(begun, outcome=Outcome(None, (why,))), against)
         decided = stage("decide", lambda: conclude(store, _with(begun, plan, answers), against))
         stage("store", lambda: save_run(store, decided))
-        resuming.finish(store, plan, identity, started, decided)
+        resuming.finish(store, started, decided)
     return RunResult(decided, against)
-
-
-def _resumed_selection(asked: Selection, saved: resuming.Saved) -> Selection:
-    if asked.is_partial and asked != saved.selection:
-        raise ConfigError(
-            f"Run {saved.header.run_id} began with other --case, --tag or --repeats.",
-            "Leave those flags out: --resume keeps the run's own.",
-        )
-    return saved.selection
 
 
 def _load_baseline(project: Project, name: str | None) -> Run | None:
@@ -86,15 +87,6 @@ def _load_baseline(project: Project, name: str | None) -> Run | None:
     from baremo.pipeline.compare import load_named
 
     return load_named(project, name)
-
-
-def _unchanged(store: Store, plan: Plan, same_as: str) -> Run | None:
-    if plan.selection.is_partial or not tracks_something(plan.project):
-        return None
-    last = next(newest_runs(store), None)
-    if last is None or last["partial"] or last["verdict"] == Verdict.INCONCLUSIVE:
-        return None
-    return load_run(store, last["run_id"]) if last["inputs"] == same_as else None
 
 
 def _load_models(plan: Plan) -> None:
@@ -107,12 +99,7 @@ def _ask_and_score(
     store: Store, plan: Plan, started: resuming.Saved
 ) -> list[ScoredAnswer] | Stopped:
     config = plan.project.config
-    who = Participants(
-        plan.target,
-        plan.judge,
-        plan.anonymizer,
-        judge_is_free=config.judge.provider == "local",
-    )
+    who = Participants(plan.target, plan.judge, plan.anonymizer, is_judge_free(plan.project))
     jobs = resuming.jobs(plan, started.answers)
     preparing = threading.Thread(target=_get_ready_to_store, args=(store,))
     preparing.start()

@@ -8,7 +8,6 @@ from baremo.config.environment import without_secrets
 from baremo.config.privacy import PrivacyConfig
 from baremo.config.project import Project
 from baremo.domain.personal import Span
-from baremo.privacy.holdings import Holdings
 from baremo.privacy.names import by_rules
 from baremo.privacy.placeholders import Numbering
 from baremo.privacy.recurrence import Known
@@ -43,6 +42,10 @@ class Anonymizer:
     def of(cls, project: Project) -> Self:
         return cls(project.config.privacy, project.model_folder)
 
+    def without_model(self) -> Self:
+        """The same, but names are found by rules: quick, and alike on every machine."""
+        return type(self)(self.config.model_copy(update={"names": "rules"}))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.config, self._model_folder)
 
@@ -68,22 +71,15 @@ class Anonymizer:
     def mask(self, text: str) -> str:
         return self.mask_groups([[text]])[0][0]
 
-    def mask_together(self, texts: Sequence[str], keep: Sequence[str] = ()) -> list[str]:
-        """One placeholder for one value throughout. Values that the `keep` texts hold stay."""
-        texts = [without_secrets(text) for text in texts]
-        (found,) = self.find([Conversation(texts)])
-        return _masked(texts, Holdings(keep).absent(texts, found) if keep else found)
+    def mask_together(self, texts: Sequence[str]) -> list[str]:
+        """One placeholder for one value throughout."""
+        return self.mask_groups([texts])[0]
 
     def mask_groups(self, groups: Sequence[Sequence[str]]) -> list[list[str]]:
         """`mask_together` for many conversations, in one batch."""
         groups = [[without_secrets(text) for text in texts] for texts in groups]
         found = self.find([Conversation(texts) for texts in groups])
         return [_masked(texts, spans) for texts, spans in zip(groups, found, strict=True)]
-
-    async def prepare(self, texts: Sequence[str]) -> None:
-        """Do the model's work off the event loop, so that masking these texts next is quick."""
-        if self.config.names == "model":
-            await self.find_aside(Conversation([without_secrets(text) for text in texts]))
 
     async def find_aside(self, conversation: Conversation) -> Found:
         """`find`, with the model's work off the event loop and batched with other callers'."""

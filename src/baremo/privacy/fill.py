@@ -64,6 +64,11 @@ def fillings(texts: Iterable[str], config: PrivacyConfig) -> list[Filling]:
     return filled
 
 
+def own_test_values(config: PrivacyConfig) -> list[tuple[str, str]]:
+    """Each (kind, value). One read from the environment is masked as a secret already."""
+    return [(kind, value) for kind, values in config.test_values.items() for value in values]
+
+
 def _name(number: int) -> str:
     turn, given = divmod(number - 1, len(_GIVEN_NAMES))
     return f"{_GIVEN_NAMES[given]} {_SURNAMES[(given + turn) % len(_SURNAMES)]}"

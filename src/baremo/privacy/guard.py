@@ -80,8 +80,4 @@ def _refused(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:
 
 
 def _shown_id(anonymizer: Anonymizer, case: Case) -> str:
-    """Bare digits are left, since a derived id may be all digits by chance."""
-    spans = anonymizer.identifiers(case.id)
-    if all(case.id[start:end].isalnum() for start, end, _ in spans):
-        return printable(case.id)
     return printable(anonymizer.mask_identifiers(case.id))

@@ -20,7 +20,7 @@ from baremo.privacy.fields import (
     fields_of,
     searched,
 )
-from baremo.privacy.fill import fillings
+from baremo.privacy.fill import fillings, own_test_values
 from baremo.privacy.guard import refuse_identifying_ids
 from baremo.privacy.holdings import Holdings
 from baremo.privacy.placeholders import Numbering
@@ -92,6 +92,8 @@ async def _mask(
             found = Holdings(own.texts).absent(texts, found)
         found = [[] for _ in own.texts] + found
     else:
+        # A case that is already filled no longer says which values were put into it.
+        known += own_test_values(anonymizer.config)
         found = await anonymizer.find_aside(Conversation([*own.texts, *texts], known))
     numbering = Numbering()
     for placeholder, kind, value in filled:

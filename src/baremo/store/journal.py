@@ -24,7 +24,10 @@ _SYNC_SECONDS = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    """`target`, `set` and `judge` identify what the saved work was done with."""
+    """`target`, `set`, `judge` and `privacy` identify what the saved work was done with.
+
+    `completes` is a stored run whose missing scores this one would fill.
+    """
 
     run_id: str
     started_at: datetime
@@ -34,6 +37,9 @@ class Header:
     cases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     repeats: int | None = None
+    privacy: str = ""
+    baseline: str | None = None
+    completes: str | None = None
 
 
 class Journal:
@@ -125,6 +131,10 @@ def claim_unfinished(store: Store) -> Journal | None:
                 return journal
             journal.discard()
     return None
+
+
+def count_unfinished(store: Store) -> int:
+    return len(list(store.journals_folder.glob("*.jsonl")))
 
 
 def discard_unfinished(store: Store, before: datetime) -> None:

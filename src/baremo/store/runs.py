@@ -1,6 +1,6 @@
 """A run is one commit. An overrule is another, with the run's summaries worked out again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from baremo.domain.answers import Overrule, ScoredAnswer
@@ -16,13 +16,13 @@ RUN, OVERRULE = "run", "overrule"
 LAST = "last"
 
 
-def save_run(store: Store, run: Run) -> bool:
-    """False if the store has it already."""
+def save_run(store: Store, run: Run, recheck: Callable[[], bool] = lambda: True) -> bool:
+    """False if the store has it already, or `recheck`, asked under the lock, says no."""
     commit = store.commit(
         RUN,
         summary_rows(run) | detail_rows(run),
         key=run.run_id,
-        recheck=lambda: not commits_of(store, run.run_id),
+        recheck=lambda: not commits_of(store, run.run_id) and recheck(),
     )
     return commit is not None
 
