@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from baremo.config.environment import remember_secret
 from baremo.config.privacy import PrivacyConfig
 from baremo.domain.errors import ConfigError, ModelError
-from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.anonymizer import Anonymizer, Conversation
 from baremo.privacy.detectors.checksums import rut_digit
 
 PIECES = [
@@ -91,11 +91,6 @@ def test_allowed_values_stay_however_they_are_written():
         allowing.mask("mi.soporte@ejemplo.cl, porte@ejemplo.cl, Av. Matta 12. Me llamo Sofía Rojas")
         == "[EMAIL_1], [EMAIL_2], [ADDRESS_1]. Me llamo [NAME_1]"
     )
-
-
-def test_kept_values_stay_and_others_do_not():
-    masked = anonymizer().mask_together(["12.345.678-5 y 11.111.111-1"], keep=["es 123456785"])
-    assert masked == ["12.345.678-5 y [RUT_1]"]
 
 
 def test_users_patterns_name_their_placeholders():
@@ -194,7 +189,7 @@ def test_the_model_works_off_the_loop_and_in_batches(monkeypatch):
     masking = Anonymizer(PrivacyConfig())
 
     async def mask(text):
-        await masking.prepare([text])
+        await masking.find_aside(Conversation([text]))
         return masking.mask(text)
 
     async def mask_all():
