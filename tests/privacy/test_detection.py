@@ -196,6 +196,63 @@ hola\n«EMAIL:ana@ejemplo.cl»\n«RUT:12.345.678\u002d5»
 **RUT:** «RUT:12345678», **«RUT:12.345.678**-5», «EMAIL:ana\_soto@ejemplo.cl»
 😀 «RUT:１２．３４５．６７８－５» «RUT:12.345.678–5»
 «EMAIL:ana＠ejemplo.cl» ﬁn «PHONE:٩٨٧٦٥٤٣٢١»
+soy «RUT:17..845.221-4» o «RUT:17.845.221.-4»
+soy «RUT:17-845-221-k», «RUT:17.845-221-4» o «RUT:17_845_221-4»
+soy «RUT:17/845/221-4»
+soy «RUT:17.845.221_5» o «RUT:17.845.221,5»
+soy «RUT:17 84 52 21-5» o «RUT:178.452.21-5»
+soy «RUT:1784 5221-k» o «RUT:1 7 8 4 5 2 2 1 - k»
+«RUT:17845221 guion ka»
+«RUT:17.845.221, dígito verificador 4»
+mi ruth es «RUT:178452214»
+cuentarut «RUT:17.845.221»
+el rut de la boleta es «RUT:17845221»
+rut asociado a la compra «RUT:178452215»
+factura a «RUT:76543210-4»
+mi rut es «RUT:178452214» mil gracias
+fono «PHONE:976543218».-
+«PHONE:569+76543218» o «PHONE:9_7654_3218»
+«PHONE:412654321» es fijo
+mi wsap es «PHONE:76543218»
+háblame al «PHONE:76543218»
+el número de mi mamá es «PHONE:76543218»
+avisen del despacho al «PHONE:976543218»
+fono despacho: «PHONE:9 7654 3218»
+pedido 4455123 «PHONE:976543218»
+«EMAIL:jp.munoz@uc cl» o «EMAIL:jp.munoz@live»
+«EMAIL:jp.munoz@.gmail.com» o «EMAIL:jp.munoz@hot mail.com»
+«EMAIL:jpmunoz#gmail.com» o «EMAIL:jpmunozoutlook.com»
+es «EMAIL:jpmunoz arrova gmail pto com»
+mi correo es «EMAIL:jpmunoz88 de gmail»
+mi correo es «EMAIL:jpmunoz gmail.com»
+mi cmr «CARD:6271801234567891»
+«CARD:4111, 1111, 1111, 1111» o «CARD:4111/1111/1111/1111»
+«ADDRESS:los aromos 1234», melipilla
+«ADDRESS:arturo prat 455» (maipú)
+«ADDRESS:arturo prat 455» villa los héroes
+«ADDRESS:los aromos 45», maipú
+«ADDRESS:Los Aromos N° 1234»
+estoy en «ADDRESS:santa rosa 8400»
+mi dire es «ADDRESS:el roble 455»
+Dirección:«ADDRESS:El Roble 455»
+Despacho.«ADDRESS:Psj Los Boldos 321»
+«ADDRESS:pasaje 12 455» o «ADDRESS:15 norte 961»
+«ADDRESS:Av. Las Condes 12.345»
+«ADDRESS:Av. Manuel A. Matta 1020 torre A dpto 1203»
+«ADDRESS:camino a melipilla 9200» o «ADDRESS:sitio 14 manzana c»
+«ADDRESS:Bdo. O´Higgins 455», Rancagua
+mi auto «PLATE:kx pr 45»
+la camioneta es la «PLATE:UX-4521»
+ppu «PLATE:KXPR.45-3»
+mi clave de 4 dígitos es «SECRET:4521»
+la clave que me llegó es «SECRET:452 198»
+mi contra era «SECRET:gatito12» y la nueva es «SECRET:perrito34»
+pw: «SECRET:gatito12»
+clave -> «SECRET:gatito12»
+clave«SECRET:4521»
+«SECRET:gatito12» es mi clave
+el código que me llegó por sms es «SECRET:452198»
+nasí el «BIRTH_DATE:4 de julio del 85»
 """.strip().splitlines()
 PERSONAL += [
     "«RUT:12.3\u200b45.6\u00ad78\u20115» «PHONE:9\u00a08765\u202f4321»",
@@ -261,6 +318,32 @@ Darwin was born on 12 February 1809
 std::vector a 12:30:45
 [RUT_1] y [NAME_12], clave [SECRET_1], Bearer ${BOT_TOKEN}
 100% seguro, 50%25, R&D; C:\temp
+$1.299.990, 3 cuotas y 1.299.990*3
+son 2.345.678 (3 productos)
+precios 1500, 2500, 3500, 4500 o 1299/1399/1499/1599
+me cobraron 1299990.- en la cuenta
+pedido 15678432, 1 producto
+OT 976543218 y cód. 976543219
+976543218 es mi número de pedido, no ha llegado
+boleta electrónica 976543218
+compré un celular, el pedido es 55443322
+compré el celular de oferta y mi número de orden es 55443322
+cambiar el rut de la factura 1234567
+compré los zapatos 42 en santiago
+es para las air max 270
+pagué en las cuotas 1500 de interés
+el sitio web lote 3, en los años 1980
+pasaje a temuco 12.500
+voy camino a casa 1800 hrs
+mi auto es un mg 2021, camioneta np 300
+mi correo es incorrecto, mi correo es el mismo de gmail
+me llegó un mail: error404
+tod@s l@s amig@s com
+cambié la clave el 2024
+la clave que me llegó el 12/03 no sirve
+olvidé la clave; iphone13 nuevo
+2026 es la clave del éxito
+el código del producto es 445566
 """.strip().splitlines()
 
 

@@ -3,8 +3,8 @@
 from baremo.privacy.detectors.sight import any_of, vocabulary
 
 STREETS = vocabulary(
-    """calle avenida av avda avd ave pasaje psje pje pasage camino carrera cra kra cl cll jiron
-    jr paseo plaza pza carretera ctra callejon diagonal transversal bulevar boulevard blvd
+    """calle avenida av avda avd ave pasaje psje psj pje pj pasage camino carrera cra kra cl cll
+    jiron jr paseo plaza pza carretera ctra callejon diagonal transversal bulevar boulevard blvd
     ronda glorieta travesia alameda costanera calzada privada rambla carrer rua rue
     urbanizacion urb poblacion villa parcela condominio pz pso viale piazza corso strada
     travessa estrada praca chemin quai ul"""
@@ -22,7 +22,8 @@ CUES = vocabulary(
     """vivo vive vivimos direccion domicilio domiciliado domiciliada resido reside address live
     despacho despacha despachan envian mandan entregan llega llegan despachar despachen
     despachalo envio enviar envien envienlo enviarlo envialo manden mandar mandalo mandenlo
-    entrega entregar entreguen mude cambie ubicado ubicada queda deliver ship"""
+    entrega entregar entreguen mude cambie ubicado ubicada queda deliver ship dire
+    direc dir direcion traigan traer"""
 )
 TOWNS = vocabulary(
     """santiago stgo providencia nunoa maipu vitacura macul penalolen recoleta independencia
@@ -31,7 +32,14 @@ TOWNS = vocabulary(
     rancagua talca curico chillan valdivia osorno coyhaique las_condes la_florida la_reina
     puente_alto lo_barnechea san_miguel san_bernardo la_cisterna estacion_central quinta_normal
     la_pintana el_bosque la_granja lo_prado lo_espejo cerro_navia san_joaquin vina_del_mar
-    la_serena puerto_montt puerto_varas punta_arenas villa_alemana comuna"""
+    la_serena puerto_montt puerto_varas punta_arenas villa_alemana comuna san_ramon
+    pte_alto pirque padre_hurtado penaflor talagante melipilla paine calera_de_tango isla_de_maipo
+    el_monte curacavi tiltil chicureo vina renaca quillota la_calera limache quintero san_antonio
+    san_felipe los_andes la_ligua casablanca alto_hospicio tocopilla vallenar ovalle illapel machali
+    rengo san_fernando santa_cruz pichilemu linares cauquenes parral molina san_carlos san_javier
+    los_angeles chiguayante hualpen penco coronel lota san_pedro_de_la_paz arauco lebu canete angol
+    padre_las_casas villarrica pucon lautaro la_union panguipulli ancud castro quellon calbuco
+    pedro_aguirre_cerda frutillar puerto_aysen puerto_natales"""
 )
 # Santiago's avenues, which people write with nothing but a number.
 AVENUES = vocabulary(
@@ -40,6 +48,7 @@ AVENUES = vocabulary(
 )
 AVENUE_WORDS = frozenset(avenue.split("_")[-1] for avenue in AVENUES)
 TOWN_WORDS = frozenset(max(town.split("_"), key=len) for town in TOWNS)
+RURAL = vocabulary("parcela sitio lote manzana mz")
 POSTAL = vocabulary("postal postcode zip zipcode cp cep box casilla apartado")
 # Words that a street's name does not hold: with them, "en camino hace 3 días" would be an address.
 NOT_NAMES = any_of(
@@ -50,7 +59,7 @@ NOT_NAMES = any_of(
     pedido orden compra boleta factura numero nro codigo gratis total ano dia hora sera seria
     favor ip web mac correo in on at to for from with and or is are was my your it this that an
     by per i you we order over than minutes minute min mins hours hour days day weeks miles km
-    times more"""
+    times more pedidos ordenes compras boletas facturas numeros codigos cuotas anos dias horas"""
 )
 MEASURES = any_of(
     """dias dia horas hora hrs hr h minutos min semanas meses anos veces pesos lucas mil cuotas

@@ -12,23 +12,23 @@ from baremo.privacy.detectors.address_words import (
     MEASURES,
     NOT_NAMES,
     POSTAL,
+    RURAL,
     STREETS,
     TOWN_WORDS,
     TOWNS,
 )
 from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
 
-_WORD = (
-    rf"(?!{NOT_NAMES}\b(?!'))[^\W\d_][^\W\d_]{{0,24}}+(?:['-][^\W\d_]{{1,20}}+)?(?:(?<!\w{{6}})\.)?"
-)
-_NAME = rf"(?:\d{{1,3}}[a-z]?[ ]|lo[ ])?{_WORD}(?:[ ](?:y[ ])?{_WORD}){{0,6}}"
+_WORD = rf"""(?!{NOT_NAMES}\b(?!['´`]))[^\W\d_][^\W\d_]{{0,24}}+(?:['´`-][^\W\d_]{{1,20}}+)?
+    (?:(?<!\w{{6}})\.)?"""
+_NAME = rf"(?:\d{{1,3}}[a-z]?[ ]|lo[ ])?{_WORD}(?:[ ](?:y[ ]|[aou]\.[ ])?{_WORD}){{0,6}}"
 _MARK = r"(?:\#|n[°º]|n\.[°º]|no\.?|nro\.?|num\.?|numero|n\.?|km\.?)"
 _HOUSE = rf"""\d{{1,5}}+(?![ ]?(?:{MEASURES}\b|%)|[.,:/]\d\d)
     (?:-\d{{1,3}}\b|-?[a-z]\b|[ ]bis\b)?(?![^\W_])"""
 _NUMBER = rf"(?:,?[ ]?{_MARK}[ ]?|,[ ]?|[ ]){_HOUSE}"
 _DOOR = r"(?:(?:iz|dch|der|dr)[a-z]{0,7}\b|[b-df-j]\b|[ae](?![ ]?[a-z]))"
 _DWELLING = rf"""(?:[\s,.-]{{1,3}}(?:{any_of(DWELLINGS)}\.?[ ]?{_MARK}?[ ]?
-      (?:\d{{1,5}}(?:-?[a-z])?|[b-df-h]\d{{0,4}})\b
+      (?:\d{{1,5}}(?:-?[a-z])?|[b-df-h]\d{{0,4}}|[ae](?=,?[ ](?:de?pto|depa|of)))\b
     |\d{{1,2}}\.?[°ºª](?:[ ,-]{{0,2}}{_DOOR})?))"""
 # Spain writes floor and door bare: "Mayor 12, 3 B".
 _FLOOR = rf"""(?:[ ]?,[ ]?(?:\d{{1,2}}o?|bajo|atico|entresuelo)(?![ ]?{MEASURES}\b)
@@ -37,7 +37,7 @@ _POSTCODE = r"(?:[ ,.-]{1,3}(?:c\.?p\.?:?[ ]?)?\d{5}\b(?![.,]\d))"
 _REST = rf"(?:{_DWELLING}|{_FLOOR}){{0,4}}{_POSTCODE}?"
 
 _SPANISH = Pattern(
-    rf"""(?<![\w.])(?<!en[ ](?=camino))(?<!mall[ ])(?!villa[ ]alemana)
+    rf"""(?<!\w)(?<!(?<!\w{{4}})\.)(?<!en[ ](?=camino))(?<!mall[ ])(?!villa[ ]alemana)
     (?<!mi[ ](?=carrera))
     (?:{any_of(STREETS)}(?:[.:/][ ]?|[ ])|c/\.?[ ]?)
     (?:{_NAME}(?:{_NUMBER}|,?[ ]s/n\b)
@@ -55,10 +55,10 @@ _NO_PRICE = r"(?<!990)(?<!000)"
 _BARE_NAME = rf"(?:\d{{1,2}}[ ]|lo[ ])?{_WORD}(?:[ ]{_WORD}){{0,4}}"
 _AFTER_CUE = Pattern(
     rf"""\b(?:(?:viv(?:o|e|imos)|resid[oe]|domiciliad[oa]|ubicad[oa])[ ]en|lives?[ ]at
-      |(?:direccion|domicilio|address)(?:[ ](?:de[ ])?[a-z]{{4,12}})??
+      |(?:direcc?ion|direc?|dir(?=:)|domicilio|address)(?:[ ](?:de[ ])?[a-z]{{4,12}})??
         (?:[ ](?:es|is|a|por|en|to):?|["']?[ ]?:)?
       |(?P<weak>{any_of(CUES)}(?:[ ][a-z]{{2,8}}){{0,2}}?[ ](?:a|en|to)))
-    [ ]{{1,2}}["']?(?(weak)(?!{any_of(TOWNS)}[ ]\d))
+    (?:[ ]{{1,2}}|(?<=:))["']?(?(weak)(?!{any_of(TOWNS)}[ ]\d))
     (?P<value>(?:{_BARE_NAME}{_NUMBER}(?(weak)(?<=\d{{3}}){_NO_PRICE})|(?(weak)(?!))
       {_HOUSE}[ ]{_WORD}(?:[ ]{_WORD}){{0,2}}){_REST})"""
 )
@@ -67,7 +67,25 @@ _ARTICLE = r"(?:los|las|el|la|lo|san|santa|general|pedro[ ]de|padre|gran|jose)"
 _BEFORE_CUE = Pattern(
     rf"""(?<![^\W_])(?P<value>(?:{_ARTICLE}[ ])?{_WORD}(?:[ ]{_WORD}){{0,2}}{_NUMBER}(?<=\d\d)
     (?:{_DWELLING}{{1,3}}|(?<=\d{{3}})(?<![ ]20[0-3]\d)
-        (?=(?:,|{_NO_PRICE})[ ]{any_of(TOWNS)}\b)))"""
+        (?=(?:,[ ]?|{_NO_PRICE}(?:[ ]-[ ]|[ ]\(?))
+           (?:{any_of(TOWNS)}|villa|poblacion|paradero)\b)))"""
+)
+# Half of Chile's streets are Los Something or San Someone, which needs less of a cue.
+_PLURAL_OR_SAINT = Pattern(
+    rf"""\b(?P<lead>(?:en|casa[ ]es)[ ])?(?!{any_of(TOWNS)}[ ]\d)
+    (?P<value>(?:los|las|san|santa)[ ]{_WORD}(?:[ ]{_WORD})?
+      (?:(?(lead)[ ]|(?!))(?!20[0-3]\d)(?=\d{{3,4}}\b){_HOUSE}{_NO_PRICE}
+        |[ ]?(?:\#|n[°º])[ ]?(?=\d{{3,4}}\b){_HOUSE}
+        |[ ](?=\d\d){_HOUSE}{_NO_PRICE}(?=(?:[,.][ ]?|(?<=\d{{3}})[ ]en[ ]){any_of(TOWNS)}\b))
+    {_REST})"""
+)
+_CHILEAN = Pattern(
+    rf"""(?<![\w.])(?:(?:calle|pasaje|ps?je?\.?)[ ]\d{{1,2}}[ ]\d{{3,4}}{_NO_PRICE}
+      |\d{{1,2}}[ ](?:norte|sur|oriente|poniente)[ ]\#?\d{{3,4}}{_NO_PRICE}
+      |(?:av(?:da|enida)?\.?|calle)(?:[ ]{_WORD}){{1,4}}[ ]\#?\d\d?\.\d{{3}}{_NO_PRICE}
+      |(?<!en[ ])camino[ ]a[ ]{_WORD}[ ](?:\#?\d{{3,5}}{_NO_PRICE}|km\.?[ ]?\d{{1,3}})
+      |{any_of(RURAL)}[ ](?:\d{{1,3}}|[a-z]\d?),?[ ]{any_of(RURAL)}[ ](?:\d{{1,3}}|[a-z]\d?)
+    )(?!\w|[.,]\d|[ ]{MEASURES}\b){_REST}"""
 )
 _ROMANCE_NUMBER_FIRST = Pattern(
     rf"""(?<![\w$.,:/-])\d{{1,4}},?[ ](?:rue|chemin|quai|piazza|rua)[ ]
@@ -109,7 +127,9 @@ _GATES = (
     (ENGLISH_STREETS, _ENGLISH),
     (CUES, _AFTER_CUE),
     (AVENUE_WORDS, _AVENUE),
-    (DWELLINGS - {"of"} | TOWN_WORDS, _BEFORE_CUE),
+    (DWELLINGS - {"of"} | TOWN_WORDS | {"villa", "poblacion", "paradero"}, _BEFORE_CUE),
+    (vocabulary("los las san santa"), _PLURAL_OR_SAINT),
+    (STREETS | RURAL | vocabulary("norte sur oriente poniente"), _CHILEAN),
     (vocabulary("rue chemin quai piazza rua"), _ROMANCE_NUMBER_FIRST),
     (vocabulary("depto dpto apto apt suite"), _FLAT),
     (vocabulary("apo dpo fpo"), _MILITARY),

@@ -4,7 +4,7 @@ from baremo.domain.personal import Kind, Span
 from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
 
 _CUES = vocabulary(
-    """naci nacio naciste nacido nacida nacimiento nac fnac fdn fn cumplo
+    """naci nasi nacio naciste nacido nacida nacimiento nac fnac fdn fn cumplo
     cumpleanos cumple born birth
     birthday birthdate dateofbirth fechanacimiento dob bday nascimento"""
 )

@@ -35,6 +35,7 @@ _SHORT_WORDS = vocabulary(
 _PLATE_CUES = vocabulary(
     "patente patentes placa placas matricula ppu plate plates chapa dominio reg"
 )
+_VEHICLES = vocabulary("auto autos camioneta camion furgon vehiculo moto pat pte")
 _CONSONANT = "[bcdfghjklprstvwxyz]"
 _PLATE_ENDING = re.compile(r"\d(?:\d(?<=[a-z]{2}\d\d)|\d(?<=[^aeiou ]{2}[ .·-]\d\d)|[a-z]\d\d)")
 _PLATE = Pattern(
@@ -48,10 +49,18 @@ _CAPITAL_PLATE = Pattern(
 _CUED_PLATE = Pattern(
     rf"""\b{any_of(_PLATE_CUES)}(?:[^\w\n]{{1,4}}[a-z]{{1,10}}){{0,5}}?[^\w\n]{{1,5}}
     (?!{any_of("es is de del en el la al por con son vence hasta desde ano para are was")}[ ])
-    (?P<value>[a-z]{{2}}[ .·-]?[a-z]{{2}}[ .·-]{{0,3}}\d\d|[a-z]{{2}}[ -]?\d{{3}}[ -]?[a-z]{{2}}
+    (?P<value>[a-z]{{2}}[ .·-]?[a-z]{{2}}[ .·-]{{0,3}}\d\d(?:-[\dk])?
+      |[a-z]{{2}}[ -]?\d{{3}}[ -]?[a-z]{{2}}
       |[a-z]{{2,3}}[ .·-]{{0,3}}\d\d[ .·-]?\d{{1,2}}(?:-?[a-z]\b)?|[a-z]{{3}}[ .·-]?\d\d[a-z]?
       |\d{{4}}[ -]?{_CONSONANT[:-1]}mn]{{3}}|\d[a-z]{{3}}\d{{3}}|[a-z]{{2}}\d\d[ ]?[a-z]{{3}}
       |[a-z]\d[a-z][ -]?\d{{3}}|[a-z]{{3}}[ -]?\d[a-z]\d\d)(?![^\W_]|[.,]\d)"""
+)
+# A model's name and year follow these words too, so only the commonest shapes are taken.
+_VEHICLES_PLATE = Pattern(
+    rf"""\b{any_of(_VEHICLES)}(?:[ ](?:es|el|la)){{0,2}}[ .:,]{{1,3}}
+    (?P<value>{_CONSONANT}{{2}}[ .·-]?{_CONSONANT}{{2}}[ .·-]?\d\d
+      |(?!{any_of("es de en el la al un")}[ ])[a-z]{{2}}[ .·-]?(?!19|20)\d\d[.·-]?\d\d(?<!00|90))
+    (?![^\W_]|[.,-]\d)"""
 )
 
 
@@ -135,6 +144,8 @@ def _is_word(letters: str, code: str) -> bool:
 def _plates(sight: Sight) -> Iterator[Span]:
     if not _PLATE_CUES.isdisjoint(sight.words):
         yield from _CUED_PLATE.spans(sight.folded, Kind.PLATE)
+    if not _VEHICLES.isdisjoint(sight.words):
+        yield from _VEHICLES_PLATE.spans(sight.folded, Kind.PLATE)
     if not _PLATE_ENDING.search(sight.folded):
         return
     for pattern, text in ((_PLATE, sight.folded), (_CAPITAL_PLATE, sight.text)):

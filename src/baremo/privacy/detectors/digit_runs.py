@@ -15,13 +15,16 @@ _GROUPED_TAIL = re.compile(r"(?: \d{1,4}){0,4}(?: \d{3,4}){2}(?: \d)?")
 _MOST_PARTS = 20
 _FEWEST_DIGITS = 5
 _LONGEST_REFERENCE = 17
+_ANOTHER_NUMBER = re.compile(r"\d{4}[ /-]{1,3}(?<!\d-)\d{9}\Z")
 _UNITS = any_of(
-    """pesos peso clp usd eur euros dolares dollars uf utm lucas soles reales millones mil million
+    """pesos peso clp usd eur euros dolares dollars uf utm lucas soles reales millones million
     cuotas puntos points km kms kg gb mb bytes ms unidades units habitantes personas people veces
     times visitas views usuarios users clientes tokens anos years"""
 )
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£]|\b(?:clp|usd|eur|uf|mxn|cop|ars|s/\.?)) ?-?\Z")
-_UNIT_AFTER = Pattern(rf"(?:,\d\d?)?(?:[ ]?(?:[€%]|\$(?![ ]?\d)|(?:de[ ])?{_UNITS}\b)|\.-)")
+_UNIT_AFTER = Pattern(
+    rf"(?:,\d\d?)?[ ]?(?:[€%]|\$(?![ ]?\d)|(?:de[ ])?{_UNITS}\b)|(?:(?<=\.\d{{3}})|(?<=00|90))\.-"
+)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+(?:,\d+)?|(?:,\d{3})+(?:\.\d+)?)")
 _DECIMAL = re.compile(r"\d{1,3}\.\d+|\d+\.\d\d?")
 _COMPACT_DATE = re.compile(
@@ -31,9 +34,10 @@ _RANGE = re.compile(r"(?:1[5-9]|20)\d\d(?: ?[-/ ] ?(?:1[5-9]|20)\d\d)+|[\d.,]+00
 _CODE_PREFIX = re.compile(r"(?:# ?|[^\W\d_]|\b[A-Z]{1,5}-|\d[A-Za-z]+-)\Z")
 _RUT_GROUPS = re.compile(r"\d{1,2}([ .,_-]?)\d{3}\1\d{3}[ ._/-]?\d|\d(?:[ .-]\d){7,8}")
 _PHONE = Pattern(
-    r"""(?:\(?(?:00)?56\)?[ .-]?)?\(?0?[92]\)?[ .-]{0,2}\d(?:[ .-]?\d){7}        # Chile, Peru
+    r"""(?:\(?(?:00)?56\)?[ .-]?)?\(?0?[92]\)?[ ._/-]{0,2}\d(?:[ ._-]?\d){7}     # Chile, Peru
     |(?:\(?(?:00)?34\)?[ .-]?)?[67]\d\d(?:[ .-]?\d){6}                          # Spain
     |(?:\(?(?:00)?56\)?[ .-]?)?\(?\d\d\)?[ -]2?[ ]?\d{3}[ -]?\d{3,4}            # Chile's regions
+    |(?:56[ ]?)?(?:3[2-5]|4[1235]|5[123578]|6[13457]|7[1235])2(?:[ ]?\d){6}
     |(?:(?:00)?1[ .-]?)?(?:\(\d{3}\)[ ]?|\d{3}[ .-])\d{3}[ .-]\d{4}             # North America
     |\(\d{2,4}\)[ -]?\d(?:[ .-]?\d){5,8}                                        # an area code
     |0\d{1,4}(?:[ .-]\d{2,8}){1,4}                                              # a trunk prefix
@@ -98,7 +102,8 @@ def _kind(sight: Sight, start: int, end: int, cue: str | None, alone: bool) -> s
         return None
     if _is_card(written, digits, cue):
         return Kind.CARD
-    if cue == HARMLESS and alone and len(digits) <= _LONGEST_REFERENCE:
+    two_numbers = _ANOTHER_NUMBER.search(written)
+    if cue == HARMLESS and alone and len(digits) <= _LONGEST_REFERENCE and not two_numbers:
         return HARMLESS
     if cue in (HARMLESS, MONEY):
         if written == digits or _THOUSANDS.fullmatch(written):

@@ -3,23 +3,27 @@ import re
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
 
-_PROVIDERS = vocabulary("gmail hotmail outlook yahoo icloud protonmail gmial gmai hotmai")
+_PROVIDERS = vocabulary(
+    "gmail hotmail outlook yahoo icloud protonmail gmial gamil gmai gmil hotmai hotmial outlok"
+)
 _PROVIDER = any_of(_PROVIDERS)
 _ENDING = any_of("com cl es org net edu gov gob mx ar co pe br uk io us info")
 _FILE_ENDING = any_of("png jpg jpeg gif svg webp js css")
-_SPELLED_DOT = r"(?:[ ]?[(\[{<][ ]?(?:dot|punto)[ ]?[)\]}>][ ]?|[ ](?:dot|punto)[ ])"
+_SPELLED_DOT = r"(?:[ ]?[(\[{<][ ]?(?:dot|punto)[ ]?[)\]}>][ ]?|[ ](?:dot|punto|pto)[ ])"
 _DOT = rf"(?:{_SPELLED_DOT}|[ ]\.[ ]|\.)"
 _DASH = r"[ ](?:guion[ ]bajo|guion|underscore|dash|hyphen)[ ]"
 _LABEL = r"[^\W_][\w-]{0,62}+"
 _LOCAL = rf"(?<![\w+-])[\w+-]{{1,64}}+(?:(?:{_DOT}|{_DASH}|[ ](?=\d))[\w+-]{{1,64}}+){{0,5}}"
 _DOMAIN = rf"""(?:{_LABEL}(?:{_DOT}{_LABEL}){{0,3}}(?:{_DOT}|\.[ ]|[ ]\.){_ENDING}\b
-                 |{_PROVIDER}(?:[ ,]{{0,2}}{_ENDING})?\b)"""
-_AT_WORD = r"(?:[ ]?[(\[{<][ ]?(?:at|arroba|@|a)[ ]?[)\]}>][ ]?|[ ]?arroba[ ]?|[ ]aroba[ ]|_at_)"
+                 |(?:{_PROVIDER}|(?:g|hot)[ ]mail|live)
+                  (?:[ ,;.]{{0,2}}{_ENDING})?\b)"""
+_AT_WORD = r"""(?:[ ]?[(\[{<][ ]?(?:at|arroba|@|a)[ ]?[)\]}>][ ]?|[ ]?arroba[ ]?
+    |[ ]a(?:roba|rr?ova)[ ]|_at_)"""
 
 _WRITTEN = Pattern(
-    rf"""(?<![\w.+-])[.+-]*+(?P<value>\w[\w.+-]*+(?:'[\w.+-]{{1,64}}+)?@@?
+    rf"""(?<![\w.+-])[.+-]*+(?P<value>\w[\w.+-]*+(?:'[\w.+-]{{1,64}}+)?@[@.]?
     (?:(?:{_LABEL}\.\.?){{1,8}}(?!{_FILE_ENDING}\b)[^\W\d_]{{2,24}}(?![^\W\d_])|{_DOMAIN}
-      |{_LABEL},{_ENDING}\b))"""
+      |{_LABEL}(?:[,;]{_ENDING}|(?<=\w\w)[ ](?:cl|com))\b))"""
 )
 _SPACED = Pattern(rf"{_LOCAL}(?:[ ]@[ ]|@[ ]|[ ]@(?={_PROVIDER}|{_LABEL}\.{_ENDING}\b)){_DOMAIN}")
 _SPELLED = Pattern(
@@ -33,7 +37,16 @@ _PLAIN_AT = Pattern(
     (?:{_PROVIDER}(?:{_DOT}|[ ]){_ENDING}\b|{_LABEL}(?:{_SPELLED_DOT}{_LABEL}){{1,3}})"""
 )
 _WITHOUT_AT = Pattern(
-    rf"(?<![\w.+@-])(?!www\.|mail\.)\w[\w.+-]{{2,64}}?{_PROVIDER}\.{_ENDING}\b(?!/)"
+    rf"""(?<![\w.+@-])(?!www\.|mail\.)\w[\w.+-]{{2,64}}?(?:[\#&]|(?<=\w)")?
+    {_PROVIDER}\.{_ENDING}\b(?!/)"""
+)
+_CUES = vocabulary("correo mail email gmail hotmail")
+_CUED = Pattern(
+    rf"""\b(?:mi|my|su)[ ]{any_of(_CUES)}(?:[ ]electronico)?(?:[ ]es:?|[ ]is|:)[ ]
+    (?P<value>(?!www\.|{_PROVIDER})[a-z]{{2,30}}+
+      (?:(?:[._](?!{_ENDING}\b)[a-z]|\d)[\w.]{{0,30}}(?<!\.)(?![\w@]|\.\w)
+          (?:[ ](?:de[ ]|en[ ])?{_PROVIDER}(?:[ .]{_ENDING})?\b)?
+        |(?<=\w{{5}})[ ]{_PROVIDER}[ .]{_ENDING}\b))"""
 )
 _SPELLINGS = (
     (Pattern(rf"{_AT_WORD}|[ ]at[ ]"), "@"),
@@ -50,15 +63,17 @@ def find_emails(sight: Sight) -> list[Span]:
         patterns.append(_WRITTEN)
         if " @" in folded or "@ " in folded:
             patterns.append(_SPACED)
-    if "roba" in folded or "(@)" in folded or "(a)" in folded:
+    if "roba" in folded or "rova" in folded or "(@)" in folded or "(a)" in folded:
         patterns.append(_SPELLED)
     if "at" in words:
         if any(mark in folded for mark in ("(at", "[at", "{at", "<at", "_at_", "( at", "[ at")):
             patterns.append(_SPELLED)
         if "dot" in words or "punto" in words or not _PROVIDERS.isdisjoint(words):
             patterns.append(_PLAIN_AT)
-    if "mail." in folded:
+    if "mail." in folded or "outlook." in folded or "yahoo." in folded:
         patterns.append(_WITHOUT_AT)
+    if not _CUES.isdisjoint(words) and "@" not in folded and _SPELLED not in patterns:
+        patterns.append(_CUED)
     return [span for pattern in patterns for span in pattern.spans(folded, Kind.EMAIL)]
 
 

@@ -15,22 +15,27 @@ from baremo.privacy.detectors.sight import Pattern, Sight
 
 _LONG = re.compile(r"\d(?:\D{0,3}\d){4}")
 _END = r"(?!\d|[.-]\d)"
-_DASH = r"[ ]{0,2}(?:-{1,2}|guion|raya|dv:?)[ ]{0,2}"
+_DASH = r"""[ ]{0,2}(?:\.?-{1,2}\.?|guion|raya
+    |(?:,[ ])?(?:con[ ])?(?:dv|digito(?:[ ]verificador)?|verificador):?)[ ]{0,2}"""
+_BETWEEN_GROUPS = r"(?:[ ]?(?:\.\.?|[·'])[ ]?|,?[ ]?|[-_/:;])"
+_DIGIT_ALONE = r"\d(?!\d|\.\d{3})"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _NOT_PERSONAL_IPS = ("127.", "0.", "255.")
 _SHAPE = Pattern(
     rf"""(?=[\d(+-])(?:(?P<uuid>-(?<=[0-9a-f]{{8}}-)(?:[0-9a-f]{{4}}-){{3}}[0-9a-f]{{12}}\b)
-    |(?P<international>(?<![\w+])\(?\+[ ]?\(?[1-9](?:[ .()-]{{0,3}}\d){{7,14}}(?!\d))
+    |(?P<international>(?<![\w+])(?:\(?\+[ ]?\(?[1-9]|569?\+\d)(?:[ .()-]{{0,3}}\d){{7,14}}(?!\d))
     |(?<!\d)(?<!\d\.)(?:
      (?P<cpf>\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d|(?:2[0347]|3[034])-\d\d\.?\d{{3}}\.?\d{{3}}-\d)(?!\d)
-    |(?P<rut>\d{{1,3}}(?:(?:[ ]?[.·'][ ]?|,?[ ]?)\d{{3}}){{2}}
-        (?:{_DASH}\d(?!\d|\.\d{{3}})|(?:{_DASH}|[ ._/]?)k(?![^\W_])))
+    |(?P<rut>\d{{1,3}}(?:{_BETWEEN_GROUPS}\d{{3}}){{2}}
+        (?:{_DASH}{_DIGIT_ALONE}|(?:{_DASH}|[ ._/]?)ka?(?![^\W_])))
     |(?<!\d-)(?P<ssn>\d{{3}}-\d\d-\d{{4}}){_END}
     |(?P<ip>{_OCTET}(?:\.{_OCTET}){{3}})(?!\d|\.\d|-[\dk]\b)
-    |(?P<card>\d{{4}}(?P<gap>[ .-]|[ ]-[ ]|[ ][ ])
+    |(?P<card>\d{{4}}(?P<gap>[ .,/-]|[ ]-[ ]|[ ,][ ])
         (?:\d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{4}}|\d{{6}}(?P=gap)\d{{4,5}})){_END}
     |(?P<date>(?:[0-3]?\d(?P<mark>[/.-])[0-3]?\d(?P=mark)(?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d
         |(?:19|20)\d\d[/.-][01]?\d[/.-][0-3]?\d){_END}|[0-2]?\d:[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)?(?!\d))
+    |(?<!\d[ ,_-])(?P<odd_rut>\d(?:[ ._-]?\d){{6,7}}
+        (?:(?:{_DASH}|[ ]?[_=*(,]){_DIGIT_ALONE}(?![/:-]\d)|(?:{_DASH}|[ ]?[_=*(,]?)k(?![^\W_])))
     ))"""
 )
 _VERSION = re.compile(
@@ -87,7 +92,7 @@ def _national_id(sight: Sight, shape: re.Match[str]) -> Span | None:
 
 def _rut(sight: Sight, shape: re.Match[str]) -> Span | None:
     """The shape is enough, even with a wrong check digit, unless it is a price or an order."""
-    written, cue = shape[0], cue_of(sight, *shape.span())
+    written, cue = shape[0].removesuffix("a"), cue_of(sight, *shape.span())
     body = re.sub(r"\D", "", written[:-1])
     valid = rut_digit(body) == written[-1]
     tight = (written[-2] == "-" and written[-3].isdigit()) or "guion" in written
@@ -103,6 +108,18 @@ def _rut(sight: Sight, shape: re.Match[str]) -> Span | None:
         taken = valid or len(body) < 9 or "." in written
     kind = Kind.ID if cue == Kind.ID and (not valid or len(body) > 8) else Kind.RUT
     return Span(*shape.span(), kind) if taken else None
+
+
+def _odd_rut(sight: Sight, shape: re.Match[str]) -> Span | None:
+    """Grouped or punctuated as few would, so it takes a right check digit or a K."""
+    written = shape[0]
+    body = re.sub(r"\D", "", written[:-1])
+    telling = written[-1] in (rut_digit(body), "k")
+    if not telling or body.endswith(("000", "990")) or is_amount(sight, *shape.span()):
+        return None
+    if written[-1] != "k" and cue_of(sight, *shape.span()) not in (None, Kind.RUT):
+        return None
+    return Span(*shape.span(), Kind.RUT)
 
 
 def _ip(sight: Sight, shape: re.Match[str]) -> Span | None:
@@ -126,6 +143,8 @@ def _card(sight: Sight, shape: re.Match[str]) -> Span | None:
     valid = luhn_digit(digits[:-1]) == digits[-1] and not years
     earlier = sight.before(shape.start(), 5).removesuffix(shape["gap"])
     goes_on = re.match(r" \d{3}", sight.folded[shape.end() : shape.end() + 4])
+    if shape["gap"][0] in ",/" and not (valid and digits[0] in "3456" and digits[-2:] != "00"):
+        return None
     if not valid and (goes_on or re.fullmatch(r"\d{4}", earlier)):
         return None
     return Span(*shape.span(), HARMLESS if doubtful and not valid else Kind.CARD)
@@ -136,6 +155,7 @@ _JUDGES: dict[str, Callable[[Sight, re.Match[str]], Span | None]] = {
     "international": _international,
     "cpf": _national_id,
     "rut": _rut,
+    "odd_rut": _odd_rut,
     "ssn": _national_id,
     "ip": _ip,
     "card": _card,

@@ -26,20 +26,29 @@ _AUTHORIZATION = Pattern(
 _CUES = vocabulary(
     """password passwd pwd pass passcode passphrase contrasena contrasenia clave claveunica pin
     pinpass cvv cvc otp token secret secreto apikey accesstoken key senha verificacion verification
-    seguridad security authorization"""
+    seguridad security authorization pw psw pasword clabe superclave digipass contra codigo"""
 )
-_NEEDING_A_WORD_BEFORE = vocabulary("key verificacion verification seguridad security")
+_NEEDING_ANOTHER_WORD = vocabulary("key verificacion verification seguridad security contra codigo")
 _LINKS = any_of(
     """es era sera is was de del la el mi my the for to nueva new actual current unica secreta
     temporal provisoria dinamica internet acceso cuenta account tarjeta card banco wifi cajero app
-    web correo por quedo como seria code a"""
+    web correo por quedo como seria code a que puse use uso tengo me llego mandaron enviaron sms
+    antigua anterior sii coordenadas 4_digitos 6_digitos cuatro_digitos"""
 )
 _CUED = Pattern(
     rf"""(?<![a-z])(?<!palabra[ ])
-    (?:{any_of(_CUES - _NEEDING_A_WORD_BEFORE)}2?|(?:api|access|secret|private|license)[ _-]?key
-       |codigo[ ]de[ ](?:verificacion|seguridad|acceso)|(?:verification|security|access)[ ]code)
-    (?P<links>(?:[ ]{_LINKS}){{0,5}})
-    (?P<mark>["'*]{{0,2}}[ ]?[:=][ *]{{0,4}}["'`]?|[ ]["'`]?)(?P<value>[^\s"'`,;<>]{{3,200}}+)"""
+    (?:{any_of(_CUES - _NEEDING_ANOTHER_WORD)}2?|(?:api|access|secret|private|license)[ _-]?key
+       |codigo[ ]de[ ](?:verificacion|seguridad|acceso)|(?:verification|security|access)[ ]code
+       |codigo(?=[ ](?:que[ ]me[ ]llego[ ])?(?:(?:de|del|por)[ ])?sms)
+       |(?<=mi[ ])contra|(?<=y[ ]la[ ])nueva(?=[ ]es[ ]))
+    (?P<links>(?:[ ]{_LINKS}){{0,6}})
+    (?P<mark>["'*]{{0,2}}[ ]?[:=][ *]{{0,4}}["'`]?|[ ]?->[ ]?|;|[ ]{{1,2}}["'`]?|-(?=[a-z]*\d)
+        |(?<=clave)(?=\d{{4}}))
+    (?P<value>\d{{2,3}}(?:[ ]\d{{2,3}}){{1,2}}(?!\w|\S\d)|[^\s"'`,;<>]{{3,200}}+)"""
+)
+_CUED_AFTERWARDS = Pattern(
+    r"""(?<!\S)(?P<value>(?=\S{0,30}\d)[^\s,]{4,30}),?[ ](?:es|is)[ ](?:mi|my|la)[ ]
+    (?:clave|contrasena|password|pin)\b(?![ ](?:de[ ]la|del|para)\b)"""
 )
 _NOT_A_SECRET = re.compile(
     r"[\[{$<(].*|[*x•.]+|https?://.*|[a-z]?\d{1,2}(?:[-/.:]\d{1,4})+|\d+[a-z]{1,2}|null|none|true|false"
@@ -57,6 +66,8 @@ def find_secrets(sight: Sight) -> list[Span]:
     spans: list[Span] = []
     if not _CUES.isdisjoint(sight.words):
         spans += _cued(sight)
+        if " es " in sight.folded or " is " in sight.folded:
+            spans += _CUED_AFTERWARDS.spans(sight.folded, Kind.SECRET)
         if "-----BEGIN" in sight.text:
             spans += _PRIVATE_KEY.spans(sight.text, Kind.SECRET)
     if "bearer" in sight.words or "basic" in sight.words:
@@ -96,6 +107,8 @@ def _is_secret(value: str, cued: re.Match[str]) -> bool:
     if len(value) < 3 or _NOT_A_SECRET.fullmatch(value.lower()):
         return False
     if cued[0].startswith("pass ") and not cued["links"]:
+        return False
+    if cued["links"].endswith((" el", " del")) and re.fullmatch(r"20[0-3]\d", value):
         return False
     if value.isdigit():
         return len(value) > 3 or cued[0].startswith(("cv", "codigo", "security"))
