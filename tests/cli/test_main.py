@@ -16,6 +16,13 @@ def test_every_command_has_help_and_takes_json_and_a_project(baremo, name):
     assert result.code == 0 and "--json" in result.out and "--project" in result.out
 
 
+def test_help_gives_the_exit_codes_and_fits_the_terminal(baremo, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = baremo("run", "--help").out
+    assert shown.startswith("Usage: baremo run") and "1 for No-Go" in shown
+    assert "--baseline RUN" in shown and max(map(len, shown.splitlines())) <= 80
+
+
 @pytest.mark.parametrize("arguments", [["rnu"], ["run", "--nope"], ["run", "--repeats", "x"], []])
 def test_bad_usage_exits_2(baremo, arguments):
     result = baremo(*arguments, "--json")

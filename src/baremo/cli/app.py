@@ -3,7 +3,7 @@
 from cyclopts import App, Group
 
 from baremo import __version__
-from baremo.cli.help import print_panel
+from baremo.cli.help import TwoColumns
 
 _GROUPS = {
     "Begin": {
@@ -62,8 +62,7 @@ app = App(
     help="The regression suite for AI features: Go or No-Go before each release.",
     version=__version__,
     help_format="plaintext",
-    help_formatter=print_panel,
-    group_commands=Group("Options"),
+    help_formatter=TwoColumns(),
     result_action="return_value",
     exit_on_error=False,
     print_error=False,
@@ -74,3 +73,5 @@ for title, commands in _GROUPS.items():
     for position, (name, description) in enumerate(commands.items()):
         function = f"baremo.cli.commands.{_MODULES.get(name, name)}:command"
         app.command(function, name=name, help=description, group=group, sort_key=position)
+
+app["--help"].group = app["--version"].group = Group.create_ordered("Options")

@@ -4,7 +4,7 @@ from baremo.calibration import kept, records
 from baremo.calibration.findings import Disagreement, Findings
 from baremo.calibration.rule import SETTLED_FAILURES, Result, percent
 from baremo.calibration.scales import mark_name
-from baremo.cli.output import styled, table
+from baremo.cli.output import grid, say_next, styled, table
 from baremo.config.calibration import CalibrationConfig
 from baremo.config.settings import Config
 from baremo.domain.text import counted, one_line
@@ -34,7 +34,7 @@ def print_calibration(console: "Console", calibration: Calibration, config: Conf
         _print_result(console, found)
         console.print()
     for step in _next_steps(calibration):
-        console.print(styled(step))
+        say_next(console, step)
 
 
 def _print_figures(console: "Console", found: Findings, config: CalibrationConfig) -> None:
@@ -71,18 +71,15 @@ def _print_figures(console: "Console", found: Findings, config: CalibrationConfi
 
 
 def _print_disagreement(console: "Console", each: Disagreement, levels: int) -> None:
-    from rich.table import Table
-
     where = f" ({each.case_id})" if each.case_id else ""
     label = f"{each.labeller or 'The label'} says {mark_name(each.label, levels)}"
     console.print(styled(f"{label}, the judge {each.score:g}{where}", "yellow"))
-    grid = Table.grid(padding=(0, 2), pad_edge=True)
-    grid.add_column(style="dim")
-    grid.add_column(overflow="fold")
-    grid.add_row("input", styled(one_line(each.input, 300)))
-    grid.add_row("answer", styled(one_line(each.answer, 600)))
-    grid.add_row("judge", styled(one_line(each.explanation, 1200)))
-    console.print(grid, "")
+    rows = [
+        ("  input", one_line(each.input, 300)),
+        ("  answer", one_line(each.answer, 600)),
+        ("  judge", one_line(each.explanation, 1200)),
+    ]
+    console.print(grid(rows), "")
 
 
 def _print_result(console: "Console", found: Findings) -> None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from baremo.pipeline.cases import Decided
 
 REVIEW_NEXT = (
-    "Next: `baremo cases review`, or in a sheet, `baremo cases export review.xlsx --candidates`."
+    "`baremo cases review`, or in a sheet, `baremo cases export review.xlsx --candidates`."
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Console
 
 from baremo.cli.folders import as_typed
-from baremo.cli.output import styled
+from baremo.cli.output import say, styled
 from baremo.cli.run_summary import print_run
 from baremo.domain.run_json import run_document
 from baremo.domain.runs import Run
@@ -87,7 +87,7 @@ class Story:
         self._say(f"\n{self._steps}. {title}", "bold cyan")
 
     def _say(self, text: str, style: str = "") -> None:
-        self._console.print(styled(text, style), soft_wrap=True)
+        say(self._console, text, style)
 
 
 def _ingested(result: IngestResult) -> list[str]:

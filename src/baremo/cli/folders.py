@@ -1,4 +1,4 @@
-"""The folder of a command that makes a project."""
+"""Paths on the command line."""
 
 import os
 import shlex
@@ -15,8 +15,8 @@ def named_folder(folder: Path | None, options: Options) -> Path | None:
     return folder or options.project
 
 
-def as_typed(folder: Path) -> str:
-    """As a user would write it after `cd`, from here."""
+def as_typed(path: Path) -> str:
+    """As a user would write it in a command, from here."""
     here = Path.cwd().resolve()
-    path = str(folder.relative_to(here) if folder.is_relative_to(here) else folder)
-    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
+    typed = str(path.relative_to(here) if path.is_relative_to(here) else path)
+    return subprocess.list2cmdline([typed]) if os.name == "nt" else shlex.quote(typed)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from baremo.cli.output import styled, table
+from baremo.cli.output import grid, say, styled, table
 from baremo.domain.health import SetHealth
 from baremo.domain.text import counted, one_line
 
@@ -16,24 +16,17 @@ _MOST_LISTED = 10
 
 
 def print_checked(console: "Console", checked: "Checked") -> None:
-    from rich.table import Table
-
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="dim", no_wrap=True)
-    grid.add_column(overflow="fold")
-    for label, text in (*_set_rows(checked.health), *_other_rows(checked)):
-        grid.add_row(label, styled(text))
-    console.print(grid)
+    console.print(grid([*_set_rows(checked.health), *_other_rows(checked)]))
     if (coverage := checked.health.coverage) and coverage.uncovered:
         topics = [(f"{t.share:.0%}", one_line(t.example, 90)) for t in coverage.uncovered]
         console.print("", table(("traffic", "largest topics with no case"), topics))
     warnings = [*checked.health.warnings, *_judge_warnings(checked.judge)]
     console.print()
     for warning in warnings:
-        console.print(styled(f"Warning: {warning}", "yellow"), soft_wrap=True)
+        say(console, f"Warning: {warning}", "yellow")
     for problem in checked.problems:
-        console.print(styled(f"Error: {problem.cause}", "bold red"), soft_wrap=True)
-        console.print(styled(problem.remedy), soft_wrap=True)
+        say(console, f"Error: {problem.cause}", "bold red")
+        say(console, problem.remedy)
     if not checked.problems:
         console.print(styled("The config and the cases are valid.", "bold green"))
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from baremo.cli.output import styled
+from baremo.cli.output import grid, say, styled
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.text import one_line
 
@@ -37,18 +37,11 @@ def live_document(trial: "Trial") -> dict[str, Any]:
 
 
 def print_live(console: "Console", trial: "Trial") -> None:
-    from rich.table import Table
-
     title, style = ("The target answered", "green") if trial.ok else ("No answer", "red")
     console.print(styled(title, f"bold {style}"))
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="dim", no_wrap=True)
-    grid.add_column(overflow="fold")
-    for label, text in _rows(trial):
-        grid.add_row(label, styled(text))
-    console.print(grid)
+    console.print(grid(_rows(trial)))
     for note in trial.advice:
-        console.print(styled(note, "yellow"), soft_wrap=True)
+        say(console, note, "yellow")
 
 
 def _rows(trial: "Trial") -> Iterator[tuple[str, str]]:

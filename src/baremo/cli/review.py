@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from baremo.cases.review import with_reference
 from baremo.cli import output
+from baremo.cli.launch import launch
 from baremo.cli.output import styled
+from baremo.cli.prompts import ask_choice, ask_line
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.errors import InputError
@@ -22,13 +24,13 @@ _CHOICES = ("accept", "edit", "reject", "skip", "quit")
 
 
 def review_in_terminal(project: Project, *, on_stderr: bool) -> Decided:
-    console, pending = output.console(stderr=on_stderr), waiting(project)
+    console, pending = output.console(stderr=on_stderr), launch(waiting, project)
     steps: list[Decided] = []
     for number, candidate in enumerate(pending, 1):
         console.print(styled(f"\n{number} of {len(pending)}: {candidate.case.id}", "bold"))
         for label, text in _details(candidate):
             console.print(styled(f"{label}: ", "dim") + styled(text), soft_wrap=True)
-        choice = _choice(console)
+        choice = ask_choice(console, _PROMPT, _CHOICES)
         if choice is None and number == 1 and not sys.stdin.isatty():
             raise InputError(
                 "There is no terminal to take decisions from.",
@@ -66,22 +68,8 @@ def _apply(
 ) -> Decided | None:
     if choice in ("accept", "reject"):
         return (accept if choice == "accept" else reject)(project, ids=[candidate.case.id])
-    typed = _line(console, "The right answer (blank for none): ") if choice == "edit" else None
+    typed = ask_line(console, "The right answer (blank for none): ") if choice == "edit" else None
     if typed is None:
         return None
     case = replace(candidate.case, expected=(typed,) if typed else ())
     return settle_edited(project, [replace(candidate, case=case, status=Status.ACCEPTED)])
-
-
-def _choice(console: "Console") -> str | None:
-    while (typed := _line(console, _PROMPT)) is not None:
-        if choice := next((c for c in _CHOICES if typed and c.startswith(typed.lower())), None):
-            return choice
-    return None
-
-
-def _line(console: "Console", prompt: str) -> str | None:
-    """None at the end of the input."""
-    console.print(styled(prompt, "bold"), end="")
-    line = sys.stdin.readline()
-    return line.encode("utf-8", "replace").decode().strip() if line else None

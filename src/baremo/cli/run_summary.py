@@ -74,6 +74,8 @@ def _about(run: Run) -> str:
 
 
 def _figures(run: Run) -> Iterator[tuple[object, ...]]:
+    from baremo.reports.figures import metric_means
+
     outcome, rules = run.outcome, run.rules
     failed = {reason.kind for reason in outcome.reasons}
 
@@ -93,16 +95,14 @@ def _figures(run: Run) -> Iterator[tuple[object, ...]]:
     rate = "-" if outcome.pass_rate is None else f"{outcome.pass_rate:.0%}"
     needed = f"{rules.pass_rate * 100:g}%" if rules.gates_on_pass_rate else "-"
     yield row("Pass rate", rate, needed, ReasonKind.PASS_RATE_LOW)
-    for metric in rules.metrics:
-        if metric.name not in (RUBRIC, G_EVAL):
-            yield metric.name, _metric_mean(run, metric.name), f"{metric.threshold:g} a case", ""
+    thresholds = {metric.name: metric.threshold for metric in rules.metrics}
+    for name, value in metric_means(run).items():
+        yield name, _number(value) + _exempt(run, name), f"{thresholds[name]:g} a case", ""
 
 
-def _metric_mean(run: Run, name: str) -> str:
-    means = [mean for result in run.outcome.cases if (mean := result.metrics[name]) is not None]
-    exempt = len({scored.case_id for scored in run.answers if name not in scored.scores})
-    note = f" (does not apply to {counted(exempt, 'case')})" if exempt else ""
-    return _number(fmean(means) if means else None) + note
+def _exempt(run: Run, name: str) -> str:
+    count = len({scored.case_id for scored in run.answers if name not in scored.scores})
+    return f" (does not apply to {counted(count, 'case')})" if count else ""
 
 
 def _by_source(run: Run) -> str:

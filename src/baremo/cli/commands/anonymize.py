@@ -1,11 +1,8 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from baremo.cli.options import DEFAULTS, Flag, Options
+from baremo.cli.options import DEFAULTS, Flag, Name, Options, Text
 from baremo.config.project import Project, find_root, load_project
 from baremo.config.settings import Config
 from baremo.domain.errors import InputError
@@ -14,17 +11,14 @@ from baremo.pipeline.anonymize import Line, anonymize, is_jsonl
 
 
 def command(
-    file: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    file: Text,
     /,
     *,
-    field: str | None = None,
+    field: Name | None = None,
     spans: Flag = False,
     options: Options = DEFAULTS,
 ) -> int:
-    """Mask personal data in text lines or JSONL, line for line, to standard output.
-
-    It needs no project. Inside one, it uses that project's [privacy] table.
-
+    """
     Parameters
     ----------
     file

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Options
-from baremo.cli.output import show, styled
+from baremo.cli.options import DEFAULTS, Options, Several, Text
+from baremo.cli.output import say, show
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
 from baremo.domain.text import counted, one_line
@@ -14,10 +14,6 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from baremo.pipeline.bug import Bugs
-
-# An answer may well begin with a list's dash.
-Text = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
-Checks = Annotated[tuple[str, ...], Parameter(negative="", show_default=False, json_list=False)]
 
 _CHANGES = {
     "added": "added in {file}",
@@ -29,17 +25,16 @@ _CHANGES = {
 
 def command(
     *files: Path,
-    input: Text = None,
-    expected: Text = None,
-    answer: Text = None,
-    ticket: str | None = None,
-    critical: str | None = None,
-    criteria: Text = None,
-    check: Checks = (),
+    input: Text | None = None,
+    expected: Text | None = None,
+    answer: Text | None = None,
+    ticket: Annotated[str | None, Parameter(metavar="ID")] = None,
+    critical: Annotated[str | None, Parameter(metavar="KIND")] = None,
+    criteria: Text | None = None,
+    check: Annotated[Several, Parameter(metavar="CHECK")] = (),
     options: Options = DEFAULTS,
 ) -> None:
-    """Turn escaped bugs into regression cases. Personal data is masked first.
-
+    """
     Parameters
     ----------
     files
@@ -57,7 +52,7 @@ def command(
     criteria
         What a good answer does, for the judge.
     check
-        A check, such as "not_contains: free shipping". Repeat it for more.
+        A check, such as "not_contains: free shipping". May be repeated.
     """
     from baremo.pipeline.bug import add_bugs, draft_bug
 
@@ -77,21 +72,26 @@ def command(
             result = launch(add_bugs, project, paths=[str(draft)])
         finally:
             draft.unlink(missing_ok=True)
-    show(options, result, lambda console: print_bugs(console, result))
-    if not (result.bugs or files or options.json):
-        print(f"The inbox is the folder '{project.config.bug_inbox}'. For one bug, use --input.")
+
+    def render(console: "Console") -> None:
+        _print(console, result)
+        if not (result.bugs or files):
+            inbox = project.config.bug_inbox
+            say(console, f"The inbox is the folder '{inbox}'. For one bug, use --input.")
+
+    show(options, result, render)
 
 
-def print_bugs(console: "Console", result: "Bugs") -> None:
+def _print(console: "Console", result: "Bugs") -> None:
     for bug in result.bugs:
         ticket = f" ({one_line(bug.ticket, 60)})" if bug.ticket else ""
         change = _CHANGES[bug.change].format(file=bug.file)
-        console.print(styled(f"{bug.id}{ticket}: {change}."), soft_wrap=True)
+        say(console, f"{bug.id}{ticket}: {change}.")
         if bug.proof and bug.proof.fails:
             line = f"  It fails on the bad answer, as it should: {one_line(bug.proof.why, 200)}"
-            console.print(styled(line, "green"), soft_wrap=True)
+            say(console, line, "green")
         for warning in bug.warnings:
-            console.print(styled(f"  Warning: {warning}", "yellow"), soft_wrap=True)
+            say(console, f"  Warning: {warning}", "yellow")
     if len(result.bugs) != 1:
         console.print(f"Added {counted(result.added, 'bug')}.")
     if result.not_bugs:

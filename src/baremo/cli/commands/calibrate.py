@@ -9,8 +9,7 @@ from baremo.pipeline.calibrate import calibrate
 
 
 def command(file: Path | None = None, /, *, options: Options = DEFAULTS) -> int:
-    """Measure the judge against labels. Exits 0 if it is calibrated, and 1 if not.
-
+    """
     Parameters
     ----------
     file

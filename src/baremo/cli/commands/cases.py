@@ -12,9 +12,10 @@ from baremo.cli.case_tables import (
     print_cases,
     print_decided,
 )
+from baremo.cli.folders import as_typed
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Flag, Options
-from baremo.cli.output import show, styled
+from baremo.cli.options import DEFAULTS, Flag, HowMany, Options
+from baremo.cli.output import say, say_next, show
 from baremo.config.project import Project, load_project
 from baremo.domain.candidates import Status
 from baremo.domain.errors import ConfigError
@@ -27,15 +28,10 @@ if TYPE_CHECKING:
 All = Annotated[bool, Parameter(name="--all", negative="", show_default=False)]
 Sources = Annotated[
     tuple[Literal["edge", "unanswerable", "adversarial"], ...],
-    Parameter(negative="", show_default=False),
+    Parameter(negative="", show_default=False, metavar="SOURCE"),
 ]
 
-command = App(
-    name="cases",
-    help="List, review, accept, reject, suggest or export cases.",
-    help_format="plaintext",
-    help_formatter="plain",
-)
+command = App(name="cases")
 
 
 @command.command(name="list")
@@ -53,22 +49,22 @@ def list_cases(
     """
     project = load_project(options.project)
     if not (candidates or rejected):
-        cases = load_set(project)
+        cases = launch(load_set, project)
         show(
             options,
             [case_document(case) for case in cases],
             lambda console: print_cases(console, cases, len(curation.waiting(project))),
         )
         return
-    listed = curation.waiting(project) if candidates else []
-    listed += curation.with_status(project, Status.REJECTED) if rejected else []
+    listed = launch(curation.waiting, project) if candidates else []
+    listed += launch(curation.with_status, project, Status.REJECTED) if rejected else []
 
     def render(console: "Console") -> None:
         print_candidates(console, listed)
         console.print(f"{counted(len(listed), 'candidate')}.")
         if candidates:
             more = "`baremo sample` and `baremo cases suggest` propose some."
-            console.print(REVIEW_NEXT if listed else more)
+            say_next(console, REVIEW_NEXT if listed else more)
 
     show(options, [candidate_document(one) for one in listed], render)
 
@@ -132,7 +128,7 @@ def reject(*ids: str, every: All = False, options: Options = DEFAULTS) -> None:
 @command.command
 def suggest(
     *,
-    n: Annotated[int, Parameter(name="-n")] = 20,
+    n: HowMany = 20,
     source: Sources = (),
     options: Options = DEFAULTS,
 ) -> None:
@@ -143,7 +139,7 @@ def suggest(
     n
         How many, at most.
     source
-        Only of this source. Repeat it for more.
+        Only of this source. May be repeated.
     """
     from baremo.pipeline import suggest as suggestions
 
@@ -152,8 +148,10 @@ def suggest(
     def render(console: "Console") -> None:
         print_candidates(console, result.candidates)
         console.print(f"Proposed {counted(len(result.candidates), 'new candidate')}.")
-        for note in (*result.notes, *([REVIEW_NEXT] if result.candidates else [])):
-            console.print(styled(note), soft_wrap=True)
+        for note in result.notes:
+            say(console, note)
+        if result.candidates:
+            say_next(console, REVIEW_NEXT)
 
     proposed = [candidate_document(one) for one in result.candidates]
     show(options, {"candidates": proposed, "notes": result.notes}, render)
@@ -172,13 +170,15 @@ def export(file: Path, /, *, candidates: Flag = False, options: Options = DEFAUL
     """
     project = load_project(options.project)
     exported = launch(curation.export, project, path=str(file), for_review=candidates)
-    said = f"Wrote {counted(exported.cases, 'candidate' if candidates else 'case')} to {file}."
-    if candidates:
-        said += (
-            "\nWrite accept or reject under 'decision', mend 'expected' where it is wrong, "
-            f"then: `baremo cases review {file}`."
-        )
-    show(options, exported, lambda console: console.print(styled(said), soft_wrap=True))
+
+    def render(console: "Console") -> None:
+        noun = "candidate" if candidates else "case"
+        say(console, f"Wrote {counted(exported.cases, noun)} to {file}.")
+        if candidates:
+            say(console, "Write accept or reject under 'decision', and mend a wrong 'expected'.")
+            say_next(console, f"`baremo cases review {as_typed(file)}`.")
+
+    show(options, exported, render)
 
 
 def _chosen(project: Project, ids: tuple[str, ...], every: bool) -> list[str]:

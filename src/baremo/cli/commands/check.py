@@ -13,10 +13,7 @@ if TYPE_CHECKING:
 
 
 def command(*, live: Flag = False, options: Options = DEFAULTS) -> int:
-    """Validate the config and the cases, and report the set's health.
-
-    It exits 2 if something would stop a run. It needs no key.
-
+    """
     Parameters
     ----------
     live

@@ -26,12 +26,11 @@ _MOVE_COLOURS = {Move.BROKE: "red", Move.FIXED: "green"}
 def command(
     before: str | None = None, after: str | None = None, /, *, options: Options = DEFAULTS
 ) -> None:
-    """Show what changed between two runs, and whether it is noise.
-
+    """
     Parameters
     ----------
     before
-        A run's id or --json file. By default, the last whole run but one.
+        A run's id, its start, `last`, or a --json file. By default, the last whole run but one.
     after
         Likewise. By default, the last whole run.
     """

@@ -4,11 +4,11 @@ from baremo.cli.folders import named_folder
 from baremo.cli.launch import launch, prefect_session
 from baremo.cli.options import DEFAULTS, Options
 from baremo.cli.output import console, show
+from baremo.domain.crashes import Crash
 
 
 def command(dir: Path | None = None, /, *, options: Options = DEFAULTS) -> int:
-    """Run the whole pipeline on a bundled project, with no key: first to Go, then to No-Go.
-
+    """
     Parameters
     ----------
     dir
@@ -24,4 +24,4 @@ def command(dir: Path | None = None, /, *, options: Options = DEFAULTS) -> int:
             for outcome in demo(project, launch):
                 story.tell(outcome)
     show(options, story.document(), story.end)
-    return 0 if story.went_as_told else 1
+    return 0 if story.went_as_told else Crash.exit_code

@@ -1,11 +1,10 @@
 import re
-from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Flag, Options
+from baremo.cli.options import DEFAULTS, Flag, Options, Several
 from baremo.cli.output import show, styled
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
@@ -15,31 +14,26 @@ from baremo.pipeline.forget import Erased, forget, log_keys_of, retain, user_key
 if TYPE_CHECKING:
     from rich.console import Console
 
-Repeatable = Annotated[list[str] | None, Parameter(negative="", json_list=False)]
-
 
 def command(
     *,
-    log: Repeatable = None,
-    case: Repeatable = None,
-    user: Repeatable = None,
-    older_than: str | None = None,
+    log: Annotated[Several, Parameter(metavar="FILE")] = (),
+    case: Annotated[Several, Parameter(metavar="ID")] = (),
+    user: Annotated[Several, Parameter(metavar="ID")] = (),
+    older_than: Annotated[str | None, Parameter(metavar="DAYS")] = None,
     retention: Flag = False,
     dry_run: Flag = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Erase data, and the cases, answers, scores and labels that came from it. Verdicts stay.
-
-    Whatever any of the options names is erased, for good.
-
+    """
     Parameters
     ----------
     log
-        A log, as `baremo ingest` was given it. The file itself is left alone. Repeatable.
+        A log, as `baremo ingest` was given it. The file itself is left alone. May be repeated.
     case
-        A case's id. Repeatable.
+        A case's id. May be repeated.
     user
-        A user's id, as the logs write it. Repeatable.
+        A user's id, as the logs write it. May be repeated.
     older_than
         An age in days, such as 90 or 90d. It takes cases of the set and labels too.
     retention
@@ -59,13 +53,13 @@ def command(
         erased = launch(
             forget,
             project,
-            log_keys=log_keys_of(project, log or ()),
-            cases=case or [],
-            user_keys=[user_key(project, user_id) for user_id in user or ()],
+            log_keys=log_keys_of(project, log),
+            cases=case,
+            user_keys=[user_key(project, user_id) for user_id in user],
             older_than_days=None if older_than is None else _days(older_than),
             dry_run=dry_run,
         )
-    show(options, erased, partial(_print, erased))
+    show(options, erased, lambda console: _print(console, erased))
 
 
 def _days(written: str) -> float:
@@ -74,7 +68,7 @@ def _days(written: str) -> float:
     raise ConfigError("--older-than takes a number of days.", "Write 90, or 90d.")
 
 
-def _print(erased: Erased, console: "Console") -> None:
+def _print(console: "Console", erased: Erased) -> None:
     if not erased.anything:
         console.print("Nothing that is stored matches.")
     else:

@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 
 
 def command(file: Path, /, *more: Path, options: Options = DEFAULTS) -> None:
-    """Add a run's JSON file to the history.
-
+    """
     Parameters
     ----------
     file

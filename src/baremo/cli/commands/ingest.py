@@ -1,11 +1,9 @@
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING
 
 from baremo.cli.launch import launch, prefect_session
-from baremo.cli.options import DEFAULTS, Options
-from baremo.cli.output import show, styled, table
+from baremo.cli.options import DEFAULTS, Options, Text
+from baremo.cli.output import say_next, show, styled, table
 from baremo.config.project import load_project
 from baremo.domain.errors import InputError
 from baremo.domain.text import counted
@@ -16,15 +14,12 @@ if TYPE_CHECKING:
     from baremo.ingest.report import IngestResult, LogReport
 
 
-def command(
-    *paths: Annotated[str, Parameter(allow_leading_hyphen=True)], options: Options = DEFAULTS
-) -> int:
-    """Read production logs into anonymized questions. Only new lines are added.
-
+def command(*paths: Text, options: Options = DEFAULTS) -> int:
+    """
     Parameters
     ----------
     paths
-        Files, folders, globs, URLs, or - for standard input. By default, the config's logs.
+        Files, folders, globs, URLs, or - for standard input. By default, [ingest] logs.
     """
     from baremo.pipeline.ingest import ingest
 
@@ -32,11 +27,11 @@ def command(
     # Only the flow spreads the files over a cluster.
     with prefect_session(project) if project.config.ingest.dask_scheduler else nullcontext():
         result = launch(ingest, project, paths=list(paths))
-    show(options, result, lambda console: print_ingest(console, result))
+    show(options, result, lambda console: _print(console, result))
     return InputError.exit_code if result.unreadable else 0
 
 
-def print_ingest(console: "Console", result: "IngestResult") -> None:
+def _print(console: "Console", result: "IngestResult") -> None:
     rows = [
         (log.name, ", ".join(log.formats) or None, f"{log.records:,}", f"{log.already_read:,}")
         for log in result.logs
@@ -62,7 +57,7 @@ def print_ingest(console: "Console", result: "IngestResult") -> None:
     )
     if result.expectations:
         console.print(f"Great Expectations: all {len(result.expectations)} expectations held.")
-    console.print("Next: `baremo sample` picks candidate cases from them.")
+    say_next(console, "`baremo sample` picks candidate cases from them.")
 
 
 def _warnings(log: "LogReport") -> list[str]:

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 from baremo.cli.folders import as_typed, named_folder
 from baremo.cli.options import DEFAULTS, Options
-from baremo.cli.output import show, styled
+from baremo.cli.output import say, show
 from baremo.pipeline.init import Written, init
 
 if TYPE_CHECKING:
@@ -11,15 +11,14 @@ if TYPE_CHECKING:
 
 _NEXT = (
     "In baremo.toml, point [target] at your bot and choose the [judge].",
-    "Put your own questions in cases/first.yaml.",
+    "Put your own questions in cases/first.yaml, or in a spreadsheet in its place.",
     "`baremo check --live` asks your bot one question.",
     "`baremo run` gives the verdict; `baremo label` and `baremo calibrate` make Go possible.",
 )
 
 
 def command(dir: Path | None = None, /, *, options: Options = DEFAULTS) -> None:
-    """Write a commented project to edit. No file is overwritten.
-
+    """
     Parameters
     ----------
     dir
@@ -37,4 +36,4 @@ def _print(console: "Console", result: Written) -> None:
     there = as_typed(result.folder)
     steps = _NEXT if there == "." else (f"cd {there}", *_NEXT)
     lines += ["", "Next:", *(f"  {number}. {step}" for number, step in enumerate(steps, 1))]
-    console.print(styled("\n".join(lines)), soft_wrap=True)
+    say(console, "\n".join(lines))

@@ -1,29 +1,31 @@
 import getpass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-from cyclopts import Parameter
-
+from baremo.cli.folders import as_typed
 from baremo.cli.labelling import ask_for_labels
-from baremo.cli.options import DEFAULTS, Options
-from baremo.cli.output import show, styled
+from baremo.cli.launch import launch
+from baremo.cli.options import DEFAULTS, File, HowMany, Name, Options, RunName
+from baremo.cli.output import say, say_next, show
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
 from baremo.domain.text import counted
 from baremo.pipeline.label import SAMPLE_SIZE, Sample, draw_sample, export_sample
 
+if TYPE_CHECKING:
+    from rich.console import Console
+
 
 def command(
     *,
-    n: Annotated[int, Parameter(name="-n")] = SAMPLE_SIZE,
-    export: Path | None = None,
-    labeller: str | None = None,
-    metric: str | None = None,
-    run: str | None = None,
+    n: HowMany = SAMPLE_SIZE,
+    export: File | None = None,
+    labeller: Name | None = None,
+    metric: Name | None = None,
+    run: RunName | None = None,
     options: Options = DEFAULTS,
 ) -> None:
-    """Score a sample of answers yourself, blind.
-
+    """
     Parameters
     ----------
     n
@@ -35,11 +37,11 @@ def command(
     metric
         What to label. By default, what Go needs calibrated.
     run
-        The run's id, its start, or `last`. By default the latest whole run.
+        The run's id, its start, or `last`. By default, the last whole run.
     """
     project = load_project(options.project)
     name = " ".join((labeller or "").split()) or ("" if export else _user_name())
-    sample = draw_sample(project, labeller=name, n=n, metric=metric, run=run)
+    sample = launch(draw_sample, project, labeller=name, n=n, metric=metric, run=run)
     labelled = sample.size - len(sample.pending)
     exported = export if sample.pending else None
     if exported:
@@ -53,22 +55,24 @@ def command(
         "labelled": labelled,
         "file": exported,
     }
-    message = _summary(sample, labelled, exported, n)
-    show(options, document, lambda console: console.print(styled(message)))
+    show(options, document, lambda console: _print(console, sample, labelled, exported, n))
 
 
-def _summary(sample: Sample, labelled: int, exported: Path | None, asked: int) -> str:
+def _print(
+    console: "Console", sample: Sample, labelled: int, exported: Path | None, asked: int
+) -> None:
+    done = f"Labelled {labelled} of {counted(sample.size, 'answer')} on {sample.metric.name}."
     if exported:
         marks = "0, 1 or 2" if sample.metric.levels else "1 (pass) or 0 (fail)"
-        return (
-            f"Wrote {counted(len(sample.pending), 'answer')} to {exported}.\n"
-            f"Fill in `label` with {marks}, and `labeller`. Then: baremo calibrate {exported}"
-        )
-    done = f"Labelled {labelled} of {counted(sample.size, 'answer')} on {sample.metric.name}."
-    if labelled < sample.size:
-        return f"{done} The same command goes on from here."
-    more = "The run has no more." if sample.size < asked else f"-n {2 * asked} draws more."
-    return f"{done} {more}\nNext: baremo calibrate"
+        say(console, f"Wrote {counted(len(sample.pending), 'answer')} to {exported}.")
+        say(console, f"Fill in 'label' with {marks}, and 'labeller' with your name.")
+        say_next(console, f"`baremo calibrate {as_typed(exported)}`.")
+    elif labelled < sample.size:
+        say(console, f"{done} The same command goes on from here.")
+    else:
+        more = "The run has no more." if sample.size < asked else f"-n {2 * asked} draws more."
+        say(console, f"{done} {more}")
+        say_next(console, "`baremo calibrate`.")
 
 
 def _user_name() -> str:

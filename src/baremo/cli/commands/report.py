@@ -1,11 +1,10 @@
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Options
-from baremo.cli.output import show, styled
+from baremo.cli.options import DEFAULTS, File, Options, RunName
+from baremo.cli.output import say, show
 from baremo.config.project import load_project
 from baremo.pipeline.report import report
 
@@ -14,19 +13,18 @@ def command(
     run: str | None = None,
     /,
     *,
-    html: Annotated[Path | None, Parameter(alias="--output")] = None,
-    markdown: Path | None = None,
-    junit: Path | None = None,
-    export: Path | None = None,
-    baseline: str | None = None,
+    html: Annotated[File | None, Parameter(alias="--output")] = None,
+    markdown: File | None = None,
+    junit: File | None = None,
+    export: File | None = None,
+    baseline: RunName | None = None,
     options: Options = DEFAULTS,
 ) -> None:
-    """Write a run and its history as one HTML file, or in the forms that are asked for.
-
+    """
     Parameters
     ----------
     run
-        A run's id or --json file. By default, the last whole run.
+        A run's id, its start, `last`, or a --json file. By default, the last whole run.
     html
         Write the page here. With no file named, it goes to baremo-report.html.
     markdown
@@ -36,7 +34,7 @@ def command(
     export
         Write a row for each answer here, as .xlsx or .csv.
     baseline
-        Show changes against this run, not the main branch's one before.
+        The run to compare with. By default, the one before it on the main branch.
     """
     written = launch(
         report,
@@ -49,4 +47,4 @@ def command(
         export=export,
     )
     lines = "\n".join(f"Wrote {path} (run {written.run_id})." for path in written.files.values())
-    show(options, written, lambda console: console.print(styled(lines), soft_wrap=True))
+    show(options, written, lambda console: say(console, lines))

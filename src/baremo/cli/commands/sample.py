@@ -1,11 +1,9 @@
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING
 
 from baremo.cli.case_tables import REVIEW_NEXT, candidate_document
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Flag, Options
-from baremo.cli.output import show, table
+from baremo.cli.options import DEFAULTS, Flag, HowMany, Options
+from baremo.cli.output import say_next, show, table
 from baremo.config.project import load_project
 from baremo.domain.text import counted, one_line
 
@@ -17,16 +15,15 @@ if TYPE_CHECKING:
 
 def command(
     *,
-    n: Annotated[int | None, Parameter(name="-n")] = None,
+    n: HowMany | None = None,
     accept: Flag = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Pick common, varied questions that the set does not cover yet, as candidate cases.
-
+    """
     Parameters
     ----------
     n
-        How many. By default, the config's: 20.
+        How many. By default, [sample] n, or 20.
     accept
         Add them to the set at once, with their logged answers as references.
     """
@@ -35,10 +32,10 @@ def command(
     result = launch(sample, load_project(options.project), n=n, accept=accept)
     candidates = [candidate_document(candidate) for candidate in result.candidates]
     document = {"questions": result.questions, "candidates": candidates}
-    show(options, document, lambda console: print_sample(console, result))
+    show(options, document, lambda console: _print(console, result))
 
 
-def print_sample(console: "Console", result: "SampleResult") -> None:
+def _print(console: "Console", result: "SampleResult") -> None:
     if not result.questions:
         console.print("There are no questions to sample. Read a log first: `baremo ingest PATH`.")
         return
@@ -57,4 +54,5 @@ def print_sample(console: "Console", result: "SampleResult") -> None:
     if result.accepted:
         console.print(f"{picked}, and added them to the set.")
     else:
-        console.print(f"{picked}.\n{REVIEW_NEXT}")
+        console.print(f"{picked}.")
+        say_next(console, REVIEW_NEXT)

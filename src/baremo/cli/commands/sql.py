@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import orjson
 from cyclopts import Parameter
 
-from baremo.cli.options import DEFAULTS, Flag, Options
+from baremo.cli.launch import launch
+from baremo.cli.options import DEFAULTS, Flag, Options, Text
 from baremo.cli.output import show, styled, table
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
@@ -25,15 +26,14 @@ _NARROWEST_COLUMN = 11
 
 
 def command(
-    query: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    query: Text | None = None,
     /,
     *,
     as_csv: Annotated[Flag, Parameter(name="--csv")] = False,
     listing: Annotated[Flag, Parameter(name="--list")] = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Ask the history a question in SQL.
-
+    """
     Parameters
     ----------
     query
@@ -49,7 +49,7 @@ def command(
         entries = readable()
         selected = Selected(list(entries[0]), [list(entry.values()) for entry in entries])
     else:
-        selected = sql(load_project(options.project), query=query)
+        selected = launch(sql, load_project(options.project), query=query)
     if as_csv:
         _print_csv(selected)
     else:

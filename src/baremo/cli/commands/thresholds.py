@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Options
+from baremo.cli.options import DEFAULTS, Count, Options, Several
 from baremo.cli.output import show, styled, table
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
@@ -19,12 +19,11 @@ def command(
     *,
     mean: float | None = None,
     pass_rate: float | None = None,
-    metric: Annotated[tuple[str, ...], Parameter(negative="", show_default=False)] = (),
-    last: int = 20,
+    metric: Annotated[Several, Parameter(metavar="NAME=X")] = (),
+    last: Count = 20,
     options: Options = DEFAULTS,
 ) -> None:
-    """Propose thresholds that the noise supports, and replay past runs. It calls nothing.
-
+    """
     Parameters
     ----------
     mean
@@ -32,7 +31,7 @@ def command(
     pass_rate
         Replay under this threshold for the pass rate.
     metric
-        Replay under NAME=THRESHOLD for a metric. May be given again.
+        Replay under this threshold for a metric. May be repeated.
     last
         How many of the main branch's latest runs to use.
     """

@@ -3,8 +3,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Flag, Options
-from baremo.cli.output import show, styled, table
+from baremo.cli.options import DEFAULTS, Count, Flag, Name, Options
+from baremo.cli.output import VERDICT_COLOURS, show, styled, table
 from baremo.config.project import load_project
 from baremo.domain.text import counted
 from baremo.domain.trends import Point, Trends
@@ -20,18 +20,16 @@ _BARS = "▁▂▃▄▅▆▇█"
 _LINE_WIDTH = 30
 _RUNS_LISTED = 10
 _TAGS_LISTED = 12
-_COLOURS = {"go": "green", "no_go": "red", "inconclusive": "yellow"}
 
 
 def command(
     *,
-    branch: str | None = None,
+    branch: Name | None = None,
     all_branches: Flag = False,
-    last: int | None = None,
+    last: Count | None = None,
     options: Options = DEFAULTS,
 ) -> None:
-    """Show the history of the verdict and its figures.
-
+    """
     Parameters
     ----------
     branch
@@ -115,7 +113,7 @@ def _run_row(point: Point, figure: str) -> list[object]:
     value = getattr(point, figure)
     return [
         point.run_id,
-        styled(Verdict(point.verdict).label, _COLOURS[point.verdict]),
+        styled(Verdict(point.verdict).label, VERDICT_COLOURS[point.verdict]),
         f"{point.cases:,}",
         None if value is None else f"{value:.2f}",
         point.interval and "{:.2f} to {:.2f}".format(*point.interval),
