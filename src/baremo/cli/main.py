@@ -38,10 +38,11 @@ def call(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         print("\nInterrupted.", file=sys.stderr)
         return _INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED
     except BaseException as error:
+        # rich turns a closed pipe into an exit with 1, which would be No-Go.
+        if isinstance(error.__context__ or error, BrokenPipeError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return _PIPE_CLOSED
         if os.environ.get("BAREMO_DEBUG"):
             traceback.print_exception(error)
         return _report(Crash.of(error), arguments)

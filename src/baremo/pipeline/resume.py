@@ -36,6 +36,11 @@ class Saved:
     def baseline(self, store: Store, asked: str | None) -> str | None:
         """The run's own, unless another is named. By now `last` may be this very run."""
         own = self.header.baseline
+        if own is None and asked == LAST and self.header.completes:
+            raise ConfigError(
+                f"`last` is run {self.header.completes}, the one that --resume would complete.",
+                "Name the baseline by its id.",
+            )
         if own is None or asked not in (None, LAST):
             return asked
         if own not in run_ids(store):
