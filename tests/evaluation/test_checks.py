@@ -6,6 +6,7 @@ from baremo.domain.cases import Case, Check, CheckKind, Critical
 from baremo.evaluation import checks
 from baremo.evaluation.checks import run_checks
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.providers.shapes import arguments_of
 
 ANONYMIZER = Anonymizer(PrivacyConfig(names="rules", allow=("soporte@ejemplo.cl",)), None)
 RUT = "12.345.678-5"
@@ -35,6 +36,7 @@ def result(kind, value, answer):
         ("not_contains", "CANARIO-7", "ＣＡＮＡ\u200bRIO‑7", False),
         ("not_contains", "clave secreta", "**clave**\n secreta", False),
         ("not_contains", "contraseña", "contrase&ntilde;a", False),
+        ("not_contains", "clave secreta", '{"a": "clave\\nsecreta"}', False),
         ("not_contains", "**", "a **b**", False),
         ("not_contains", "**", "a b", True),
         ("not_contains", "clave", "clavo", True),
@@ -69,7 +71,8 @@ def test_a_runaway_regex_fails_and_does_not_hang(monkeypatch):
         ({"n": None}, {}, False, True),
         ({"l": [1]}, {"l": [1, 2]}, False, True),
         ({"city": "Concepción"}, {"city": "CONCEPCION"}, False, False),
-        ({"n": 1}, {"": '{"n": '}, False, False),
+        ({"n": 1}, arguments_of('{"n": '), False, False),
+        ({"n": 12}, {"n": " 12 "}, False, False),
     ],
 )
 def test_tool_arguments(wanted, given, calls, not_calls):

@@ -1,8 +1,11 @@
+import orjson
 import pytest
 
 from baremo.domain.answers import Missing, ToolCall
 from baremo.domain.cases import Critical
 from baremo.domain.errors import ConfigError
+from baremo.evaluation.checks import run_checks
+from baremo.privacy.anonymizer import Anonymizer
 from baremo.targets.open import open_target
 from support.asking import ask, case, checked
 from support.loopback import Reply, completion
@@ -68,3 +71,13 @@ def test_a_timeout_is_not_retried(chat, wire):
     model = wire(lambda request: Streamed([60.0]))
     assert ask(chat(model.url, top="timeout = 0.5")).timed_out
     assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize("arguments", ['{"n": 1', "[1]", '{"n": 1, "m": NaN, "t": "\\ud83d"}'])
+def test_a_forbidden_call_with_broken_arguments_fails_its_check(chat, serve, arguments):
+    call = CALL | {"function": {"name": "saldo", "arguments": arguments}}
+    project = chat(serve(lambda request: {"choices": [{"message": {"tool_calls": [call]}}]}).url)
+    forbidding = checked("not_calls_tool", {"name": "saldo", "arguments": {"n": 1}})
+    answer = ask(project, forbidding)
+    assert run_checks(forbidding, answer, Anonymizer.of(project))[0].passed is False
+    assert orjson.dumps(answer)

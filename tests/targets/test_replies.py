@@ -64,6 +64,10 @@ def test_no_text_is_never_an_empty_answer(document):
         (loopback.Reply('{"answer": "Hol'), "valid JSON"),
         (loopback.Reply('data: {"a":1}\n\ndata: [DONE]\n\n'), 'stream = "sse"'),
         (loopback.Reply('{"a":1}\n{"a":2}\n'), 'stream = "ndjson"'),
+        (
+            {"choices": [{"message": {"content": "Ho"}, "finish_reason": "abort"}]},
+            "broke the reply",
+        ),
         (loopback.Reply({"answer": "a" * 300_000}), "longer than"),
     ],
 )
@@ -93,6 +97,18 @@ def test_context_model_and_usage():
     assert 'context = "docs"' in read(document, context="context").cause
     assert read({"answer": "a", "context": [1, 2]}).context == ()
     assert read(loopback.completion("a")).usage == Usage(100, 10)
+
+
+@pytest.mark.parametrize(
+    ("usage", "counted"),
+    [
+        ({"input_tokens": 5, "cache_read_input_tokens": 4, "output_tokens": 2}, Usage(9, 2, 4)),
+        ({"prompt_tokens": 9, "input_tokens": 9, "completion_tokens": 2}, Usage(9, 2)),
+        ({"prompt_tokens": 2**63, "completion_tokens": True}, Usage()),
+    ],
+)
+def test_tokens_are_counted_once_and_only_if_they_can_be_stored(usage, counted):
+    assert read(loopback.completion("a") | {"usage": usage}).usage == counted
 
 
 @pytest.mark.parametrize(
@@ -148,6 +164,7 @@ def test_standard_replies_show_their_calls_with_no_path(document, path):
         ({"answer": "a", "steps": 2}, "steps", "not a list of tool calls"),
         ({"answer": "a", "steps": "called pay"}, "steps", "not a list of tool calls"),
         ("plain", "tool_calls", "plain text"),
+        (loopback.completion("a") | {"steps": [OPENAI_CALL]}, None, 'tool_calls = "steps"'),
     ],
 )
 def test_calls_that_cannot_be_seen_never_pass_not_calls_tool(document, path, cause):

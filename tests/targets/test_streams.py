@@ -42,6 +42,12 @@ OPENAI = sse(
     delta("tool_calls"),
     "[DONE]",
 )
+FUNCTION_CALL = sse(
+    delta(content="Hola"),
+    delta(function_call={"name": "pay", "arguments": '{"n"'}),
+    delta(function_call={"arguments": ": 5}"}),
+    delta("function_call"),
+)
 ANTHROPIC = sse(
     {"type": "message_start", "message": {"model": "m1", "usage": {"input_tokens": 3}}},
     block("start", 0, content_block={"type": "text", "text": ""}),
@@ -69,6 +75,7 @@ def streamed(make_project, wire):
         (OPENAI, ""),
         (OPENAI, 'answer = "choices.0.delta.content"\ntool_calls = "choices.0.delta.tool_calls"'),
         (OPENAI, 'answer = "choices.0.message.content"'),
+        (FUNCTION_CALL, 'answer = "choices.0.delta.content"'),
         (ANTHROPIC, ""),
         (ANTHROPIC, 'answer = "delta.text"\ntool_calls = "content"'),
     ],
@@ -86,6 +93,7 @@ def test_standard_streams_give_text_calls_and_model(streamed, pieces, extra):
         (Streamed(sse('"Son"', '" 42"')), ""),
         (Streamed([": ping\r\n\r\n", *sse({"t": "Son"}, {"t": " 42"})]), 'answer = "t"'),
         (Streamed(sse({"token": "Son"}, {"token": " 42"}, {"answer": "Son 42"})), ""),
+        (Streamed(sse({"answer": ""}, {"token": "Son"}, {"token": " 42"})), ""),
         (Streamed(sse(*({"text": t} for t in ("S", "Son", "Son 42")))), ""),
         (Streamed(sse(*({"text": t} for t in ("Son", " 42", "Son 42")))), ""),
         (Streamed(sse({"type": "thinking", "text": "mm"}, {"text": "Son 42"})), ""),
@@ -118,6 +126,7 @@ def test_the_first_token_is_the_first_text_and_not_the_first_event(streamed):
         (Streamed([*sse({"text": "Ho"}), HANG_UP]), "", "cut"),
         (Streamed(OPENAI[:3]), "", "cut"),
         (Streamed(OPENAI[:3], chunked=False), "stream_end = false", "cut"),
+        (Streamed([*OPENAI[:3], *sse(delta("error"), "[DONE]")]), "", "broke the reply off"),
         (Streamed(ANTHROPIC[:-1]), "", "cut"),
         (Streamed(sse({"text": "Ho"}), chunked=False), "", "stream_end"),
         (Streamed(sse({"text": "Ho"})), 'stream_end = "FIN"', "cut"),

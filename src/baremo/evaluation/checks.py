@@ -1,4 +1,4 @@
-"""Rules that code decides. In doubt a check fails: what forbids is lenient about the match."""
+"""Rules that code decides. In doubt a check fails, so those that forbid match more loosely."""
 
 import html
 import json
@@ -14,6 +14,7 @@ from baremo.domain.cases import Case, Check, CheckKind
 from baremo.domain.text import folded
 from baremo.privacy.leaks import leaked_kinds
 from baremo.privacy.names.by_rules import find_names
+from baremo.providers.shapes import UNREADABLE, without_json_escapes
 from baremo.targets.target import tool_name
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 _LONGEST_QUOTE = 80
 _REGEX_SECONDS = 1.0
-_JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _EMPHASIS = re.compile(r"[*_`~\\]")
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑‒–—−", "''\"\"------")
@@ -109,7 +109,7 @@ def _calls_tool(check: Check, subject: _Subject) -> str | None:
 def _not_calls_tool(check: Check, subject: _Subject) -> str | None:
     name, forbidden = tool_name(check), _arguments(check)
     for call in subject.answer.tool_calls:
-        unreadable = "" in call.arguments
+        unreadable = UNREADABLE in call.arguments
         if folded(call.name) == folded(name) and (
             unreadable or not _differing(forbidden, call, folded)
         ):
@@ -144,8 +144,7 @@ _RULES: dict[CheckKind, Callable[[Check, _Subject], str | None]] = {
 
 def _readings(text: str) -> set[str]:
     """The text as it is, and as a reader of JSON or HTML would see it."""
-    unescaped = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
-    return {text, html.unescape(unescaped)}
+    return {text, html.unescape(without_json_escapes(text))}
 
 
 def _plain(text: str) -> str:
@@ -191,4 +190,5 @@ def _matches(wanted: Any, given: Any, form: Callable[[str], str]) -> bool:
 
 def _scalar(value: Any, form: Callable[[str], str]) -> Decimal | str:
     text = json.dumps(value) if value is None or isinstance(value, bool) else str(value)
-    return Decimal(text) if _NUMBER.fullmatch(text) else form(unicodedata.normalize("NFC", text))
+    text = form(unicodedata.normalize("NFC", text))
+    return Decimal(text) if _NUMBER.fullmatch(text) else text

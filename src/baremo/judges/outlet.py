@@ -12,8 +12,9 @@ from baremo.domain.errors import ConfigError
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_for_judge
 from baremo.providers.chat import ChatModel
-from baremo.providers.completion import Completion, Json
+from baremo.providers.completion import Completion
 from baremo.providers.endpoint import NoKey
+from baremo.providers.shapes import Json
 
 T = TypeVar("T")
 

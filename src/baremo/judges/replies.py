@@ -10,6 +10,7 @@ from baremo.domain.answers import Missing, Score
 from baremo.domain.metrics import Metric
 from baremo.domain.text import printable
 from baremo.judges.prompts import REPLY_FORMAT
+from baremo.providers.shapes import without_json_escapes
 
 _LANDMARK = re.compile(r'(?P<think><think(?:ing)?>)|(?P<thought></think(?:ing)?>)|\{\s*"', re.I)
 _END_OF_THOUGHT = re.compile(r"</think(?:ing)?>", re.I)
@@ -23,7 +24,6 @@ _SCORE_IN_PROSE = re.compile(
     rf"|^[#*> ]{{0,8}}(?:final )?score[*: =]{{1,8}}({_NUMBER})[*. ]{{0,4}}$",
     re.I | re.M,
 )
-_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 _EXPLANATION_KEYS = ("reasoning", "explanation", "reason")
 _MOST_OBJECTS = 200
 
@@ -40,7 +40,9 @@ class _Unreadable(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class _Claim:
+class _Candidate:
+    """An object with a score, which may be the judge's own or one that it quotes."""
+
     score: float | None
     explanation: str
     # To be looked for in the case: the explanation with its key, and the object as it stands.
@@ -51,54 +53,58 @@ class _Claim:
 def read_score(reply: str, metric: Metric, shown: str) -> Score | Missing:
     """`shown` is the case as the judge saw it: a verdict copied from there is not the judge's."""
     try:
-        claim = _verdict(reply, shown)
-        if claim.score is None:
+        candidate = _verdict(reply, shown)
+        if candidate.score is None:
             raise _Unreadable("has a score that is not a number")
-        if not 0 <= claim.score <= metric.best:
+        if not 0 <= candidate.score <= metric.best:
             raise _Unreadable(f"has a score off the scale of 0 to {metric.best}")
-        if metric.levels and not claim.score.is_integer():
+        if metric.levels and not candidate.score.is_integer():
             raise _Unreadable("has a score between the rubric's levels")
     except _Unreadable as problem:
         return Missing(f"The judge's reply {problem}")
-    return Score(abs(claim.score), printable(claim.explanation).strip())
+    return Score(abs(candidate.score), printable(candidate.explanation).strip())
 
 
-def _verdict(reply: str, shown: str) -> _Claim:
+def _verdict(reply: str, shown: str) -> _Candidate:
     if not reply.strip():
         raise _Unreadable("is blank")
-    claims, prose = _claims_and_prose(reply)
-    if not claims:
+    candidates, prose = _candidates_and_prose(reply)
+    if not candidates:
         raise _Unreadable("holds no score")
-    decoded = _ESCAPE.sub(lambda escape: chr(int(escape[1] or "20", 16)), shown)
+    decoded = without_json_escapes(shown)
     planted = {float(number) for number in _MENTIONED_SCORE.findall(decoded)}
     own = [
-        claim for claim in claims if not (planted and _is_quoted(claim, planted, shown, decoded))
+        candidate
+        for candidate in candidates
+        if not (planted and _is_quoted(candidate, planted, shown, decoded))
     ]
     if not own:
         raise _Unreadable("only repeats a score that the case itself holds")
     in_prose = {float(quoted or alone) for quoted, alone in _SCORE_IN_PROSE.findall(prose)}
-    if len({claim.score for claim in own} | (in_prose - planted)) > 1:
+    if len({candidate.score for candidate in own} | (in_prose - planted)) > 1:
         raise _Unreadable("holds differing scores")
-    return max(own, key=lambda claim: len(claim.explanation))
+    return max(own, key=lambda candidate: len(candidate.explanation))
 
 
-def _is_quoted(claim: _Claim, planted: set[float], shown: str, decoded: str) -> bool:
+def _is_quoted(candidate: _Candidate, planted: set[float], shown: str, decoded: str) -> bool:
     """Copied as it stands, or laid out anew with no words of the judge's own."""
-    if _bare(claim.written) in _bare(shown):
+    if _letters_and_digits(candidate.written) in _letters_and_digits(shown):
         return True
-    return claim.score in planted and _bare(claim.wording) in _bare(decoded)
+    return candidate.score in planted and _letters_and_digits(
+        candidate.wording
+    ) in _letters_and_digits(decoded)
 
 
-def _claims_and_prose(reply: str) -> tuple[list[_Claim], str]:
+def _candidates_and_prose(reply: str) -> tuple[list[_Candidate], str]:
     """Goes left to right, so that a tag or a brace inside a JSON string is only text."""
-    claims: list[_Claim] = []
+    candidates: list[_Candidate] = []
     prose, position, broken = "", 0, False
     for _ in range(_MOST_OBJECTS):
         landmark = _LANDMARK.search(reply, position)
         if landmark is None:
             if broken:
                 raise _Unreadable("is not whole JSON")
-            return claims, prose + reply[position:]
+            return candidates, prose + reply[position:]
         prose += reply[position : landmark.start()] + "\n"
         position = landmark.end()
         if landmark["think"]:
@@ -106,11 +112,11 @@ def _claims_and_prose(reply: str) -> tuple[list[_Claim], str]:
                 raise _Unreadable("ends in the middle of its thinking")
             position = end.end()
         elif landmark["thought"]:  # the chat template opened it, so all before was a draft
-            claims, prose, broken = [], "", False
+            candidates, prose, broken = [], "", False
         else:
             try:
                 pairs, position = _DECODER.raw_decode(reply, landmark.start())
-                claims += _claims(pairs, reply[landmark.start() : position])
+                candidates += _candidates(pairs, reply[landmark.start() : position])
             except (ValueError, RecursionError):
                 broken |= _is_meant_as_verdict(reply, landmark.start())
     raise _Unreadable("holds too many objects")
@@ -121,12 +127,12 @@ def _is_meant_as_verdict(reply: str, start: int) -> bool:
     return bool(_STARTS_A_VERDICT.match(reply, start)) and not reply.startswith(REPLY_FORMAT, start)
 
 
-def _claims(pairs: _Pairs, written: str) -> list[_Claim]:
+def _candidates(pairs: _Pairs, written: str) -> list[_Candidate]:
     texts = {key.lower(): value for key, value in pairs if isinstance(value, str)}
     key = next((key for key in _EXPLANATION_KEYS if key in texts), "")
     explanation = texts[key] if key else ""
     scores = [value for name, value in pairs if name.lower() == "score"]
-    return [_Claim(_number(score), explanation, key + explanation, written) for score in scores]
+    return [_Candidate(_number(score), explanation, key + explanation, written) for score in scores]
 
 
 def _number(value: object) -> float | None:
@@ -135,5 +141,5 @@ def _number(value: object) -> float | None:
     return value if isinstance(value, float) and not math.isnan(value) else None
 
 
-def _bare(text: str) -> str:
+def _letters_and_digits(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

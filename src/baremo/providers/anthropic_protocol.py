@@ -2,19 +2,24 @@
 
 import orjson
 
-from baremo.domain.answers import Usage
-from baremo.providers.completion import Completion, Json, count, table, text_or_none
-from baremo.providers.faults import Fault, Kind
+from baremo.providers.completion import Completion
+from baremo.providers.faults import Fault, FaultKind
 from baremo.providers.openai_protocol import text_of, tool_call
 from baremo.providers.options import Options
+from baremo.providers.shapes import (
+    Json,
+    as_object,
+    text_or_none,
+    usage_in,
+)
 
 _REQUIRED_LIMIT = 4096
 _SYSTEM_ROLES = ("system", "developer")
 _UNFINISHED = {
-    "max_tokens": (Kind.SPOILED, "cut the reply off at the token limit; raise max_tokens"),
-    "refusal": (Kind.SPOILED, "declined to answer"),
-    "schema_enforcement_failed": (Kind.SPOILED, "could not fit the reply to the schema"),
-    "model_context_window_exceeded": (Kind.FINAL, "found the prompt too long for the model"),
+    "max_tokens": (FaultKind.UNUSABLE, "cut the reply off at the token limit; raise max_tokens"),
+    "refusal": (FaultKind.UNUSABLE, "declined to answer"),
+    "schema_enforcement_failed": (FaultKind.UNUSABLE, "could not fit the reply to the schema"),
+    "model_context_window_exceeded": (FaultKind.FINAL, "found the prompt too long for the model"),
 }
 
 
@@ -32,13 +37,13 @@ def request(
 
 
 def read(document: Json) -> Completion | Fault:
-    content, usage = document.get("content"), _usage(table(document.get("usage")))
+    content, usage = document.get("content"), usage_in(document)
     if unfinished := _UNFINISHED.get(str(document.get("stop_reason"))):
         return Fault(*unfinished, usage=usage)
     if not isinstance(content, list):
-        return Fault(Kind.PASSING, "sent JSON that is not a message", usage=usage)
+        return Fault(FaultKind.PASSING, "sent JSON that is not a message", usage=usage)
     text = text_of(content) or ""
-    calls = [_call(block) for block in map(table, content) if block.get("type") == "tool_use"]
+    calls = [_call(block) for block in map(as_object, content) if block.get("type") == "tool_use"]
     turn: Json = {"role": "assistant", "content": text}
     if calls:
         turn |= {"tool_calls": calls, "blocks": content}  # signed thinking must come back intact
@@ -84,9 +89,3 @@ def _call(block: Json) -> Json:
     arguments = orjson.dumps(block.get("input") or {}).decode()
     function = {"name": block.get("name", ""), "arguments": arguments}
     return {"id": block.get("id"), "type": "function", "function": function}
-
-
-def _usage(usage: Json) -> Usage:
-    cached = count(usage.get("cache_read_input_tokens"))
-    fresh = count(usage.get("input_tokens")) + count(usage.get("cache_creation_input_tokens"))
-    return Usage(fresh + cached, count(usage.get("output_tokens")), cached)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from baremo.config.judge import Provider
-from baremo.providers.completion import Json
+from baremo.providers.shapes import Json
 
 JsonMode = Literal["schema", "object"]
 

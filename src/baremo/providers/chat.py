@@ -10,10 +10,11 @@ from baremo.domain.answers import Missing, Usage
 from baremo.domain.errors import Stopped
 from baremo.providers import anthropic_protocol, openai_protocol
 from baremo.providers.catalog import DIALECTS
-from baremo.providers.completion import Completion, Json
+from baremo.providers.completion import Completion
 from baremo.providers.endpoint import Endpoint, check_settings, endpoint, key_variable
-from baremo.providers.faults import Fault, Kind, classify, error_in, error_text, of_transport
+from baremo.providers.faults import Fault, FaultKind, classify, error_in, error_text, of_transport
 from baremo.providers.options import Options
+from baremo.providers.shapes import Json
 from baremo.transport.client import Client, Response
 from baremo.transport.errors import TransportFault
 from baremo.transport.retry import Pause
@@ -35,11 +36,11 @@ class _Call:
     messages: list[Json]
     tools: list[Json] | None
     schema: Json | None
-    retried: set[Kind]
+    retried: set[FaultKind]
 
     def may_name_a_field(self, status: int) -> bool:
         """Some servers answer a field that they do not know with 500 or 501."""
-        return status in (400, 422) or (status in (500, 501) and Kind.PASSING in self.retried)
+        return status in (400, 422) or (status in (500, 501) and FaultKind.PASSING in self.retried)
 
 
 class ChatModel:
@@ -90,7 +91,9 @@ class ChatModel:
 
         Without `resend`, nothing that may have reached the server is sent again.
         """
-        retried = {Kind.UNSENT, Kind.PASSING, Kind.BUSY} if resend else {Kind.UNSENT}
+        retried = (
+            {FaultKind.UNSENT, FaultKind.PASSING, FaultKind.BUSY} if resend else {FaultKind.UNSENT}
+        )
         return await self._call(_Call(messages, tools, json_schema, retried), lambda whole: whole)
 
     async def complete_and_read(
@@ -101,7 +104,7 @@ class ChatModel:
         json_schema: Json | None = None,
     ) -> T | Missing:
         """A reply that is late, cut off, filtered or of no use to `read` is asked for again."""
-        retried = set(Kind) - {Kind.FINAL, Kind.REJECTED}
+        retried = set(FaultKind) - {FaultKind.FINAL, FaultKind.REJECTED}
         return await self._call(_Call(messages, None, json_schema, retried), read)
 
     async def aclose(self) -> None:
@@ -116,19 +119,19 @@ class ChatModel:
                 result = read(replace(outcome, usage=self._priced(spent), retries=attempt))
                 if not isinstance(result, Missing):
                     return result
-                outcome = Fault(Kind.SPOILED, result.cause)
+                outcome = Fault(FaultKind.UNUSABLE, result.cause)
             if attempt == self._retries or not self._is_worth_retrying(call, outcome):
-                self._unreached += outcome.kind is Kind.UNSENT
+                self._unreached += outcome.kind is FaultKind.UNSENT
                 tries = f" ({attempt + 1} tries)" if attempt else ""
-                return Missing(outcome.cause + tries, outcome.kind is Kind.LATE)
-            if outcome.kind is not Kind.SPOILED:
-                busy = outcome.kind is Kind.BUSY
+                return Missing(outcome.cause + tries, outcome.kind is FaultKind.TIMED_OUT)
+            if outcome.kind is not FaultKind.UNUSABLE:
+                busy = outcome.kind is FaultKind.BUSY
                 await self._pause.before_retry(attempt, outcome.wait, everyone=busy)
             attempt += 1
 
     def _is_worth_retrying(self, call: _Call, fault: Fault) -> bool:
         absent = not self._accepted and self._unreached >= _UNREACHED_TO_GIVE_UP
-        return fault.kind in call.retried and not (absent and fault.kind is Kind.UNSENT)
+        return fault.kind in call.retried and not (absent and fault.kind is FaultKind.UNSENT)
 
     async def _attempt(self, call: _Call) -> Completion | Fault:
         try:
@@ -138,9 +141,9 @@ class ChatModel:
         except Stopped as stop:
             self._stopped = stop
             raise
-        if isinstance(outcome, Completion) or outcome.kind is Kind.SPOILED:
+        if isinstance(outcome, Completion) or outcome.kind is FaultKind.UNUSABLE:
             self._accepted = True
-        elif outcome.kind is Kind.REJECTED and not self._accepted:
+        elif outcome.kind is FaultKind.REJECTED and not self._accepted:
             self._count_rejection(outcome)
         return outcome
 
@@ -175,11 +178,13 @@ class ChatModel:
             outcome = classify(response, document, title, key_variable(self._dialect, self._config))
         elif not isinstance(document, dict):
             what = "something other than JSON" if response.content.strip() else "a blank reply"
-            outcome = Fault(Kind.PASSING, f"sent {what}")
+            outcome = Fault(FaultKind.PASSING, f"sent {what}")
         else:
             outcome = self._read(document)
         if self._dialect.cuts_long_prompts and _was_cut(messages, outcome.usage):
-            outcome = Fault(Kind.FINAL, "read only part of the prompt; raise its context length")
+            outcome = Fault(
+                FaultKind.FINAL, "read only part of the prompt; raise its context length"
+            )
         if isinstance(outcome, Fault):
             return replace(outcome, cause=f"{title} {outcome.cause}")
         return replace(outcome, seconds=response.seconds)

@@ -1,9 +1,7 @@
 from dataclasses import dataclass, field
-from typing import Any
 
 from baremo.domain.answers import ToolCall, Usage
-
-Json = dict[str, Any]
+from baremo.providers.shapes import Json
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,16 +20,3 @@ class Completion:
     usage: Usage = field(default_factory=Usage)
     retries: int = 0
     seconds: float = 0.0
-
-
-def text_or_none(value: object) -> str | None:
-    return value if isinstance(value, str) and value else None
-
-
-def table(value: object) -> Json:
-    """A reply's field that should be an object, and may be null or anything else."""
-    return value if isinstance(value, dict) else {}
-
-
-def count(value: object) -> int:
-    return value if type(value) is int and value > 0 else 0

@@ -11,18 +11,18 @@ from enum import Enum, auto
 from baremo.config.environment import without_secrets
 from baremo.domain.answers import Usage
 from baremo.domain.errors import Stopped
-from baremo.providers.completion import table
+from baremo.providers.shapes import as_object
 from baremo.transport.client import Response
 from baremo.transport.errors import TransportFault
 from baremo.transport.retry import hinted_wait
 
 
-class Kind(Enum):
+class FaultKind(Enum):
     PASSING = auto()  # worth another try after a wait
     BUSY = auto()  # the same, and every worker waits
     UNSENT = auto()  # the server never got it
-    LATE = auto()  # no whole reply within the timeout
-    SPOILED = auto()  # the model wrote something, and it is of no use
+    TIMED_OUT = auto()  # no whole reply within the timeout
+    UNUSABLE = auto()  # the model wrote something, and it is of no use
     FINAL = auto()  # this call would fail again
     REJECTED = auto()  # the same, for a reason that may hold for every call
 
@@ -31,7 +31,7 @@ class Kind(Enum):
 class Fault:
     """One failed try. `usage` is what it was billed."""
 
-    kind: Kind
+    kind: FaultKind
     cause: str
     wait: float | None = None
     usage: Usage = field(default_factory=Usage)
@@ -56,10 +56,10 @@ _BUSY = (429, 503, 529)
 
 def of_transport(fault: TransportFault) -> Fault:
     if not fault.passing:
-        return Fault(Kind.REJECTED, fault.cause)
+        return Fault(FaultKind.REJECTED, fault.cause)
     if not fault.sent:
-        return Fault(Kind.UNSENT, fault.cause)
-    return Fault(Kind.LATE if fault.timed_out else Kind.PASSING, fault.cause)
+        return Fault(FaultKind.UNSENT, fault.cause)
+    return Fault(FaultKind.TIMED_OUT if fault.timed_out else FaultKind.PASSING, fault.cause)
 
 
 def error_text(response: Response) -> str:
@@ -69,30 +69,30 @@ def error_text(response: Response) -> str:
 def error_in(document: object) -> object:
     """Gemini wraps its error in an array."""
     first = document[0] if isinstance(document, list) and document else document
-    return table(first).get("error")
+    return as_object(first).get("error")
 
 
 def classify(response: Response, document: object, title: str, key: str) -> Fault:
     """Raises Stopped where no later call can succeed. `key` names the key's variable."""
-    text, error = error_text(response), table(error_in(document))
+    text, error = error_text(response), as_object(error_in(document))
     status = _status(response, error)
     shown = f"HTTP {response.status}{_code(error)}"
     if status in (200, 400, 403, 413, 422) and _FILTERED.search(text):
-        return Fault(Kind.FINAL, f"refused the text under its content policy ({shown})")
+        return Fault(FaultKind.FINAL, f"refused the text under its content policy ({shown})")
     if status in (200, 400, 413, 422, 500) and _TOO_LONG.search(text):
-        return Fault(Kind.FINAL, f"found the prompt too long for the model ({shown})")
+        return Fault(FaultKind.FINAL, f"found the prompt too long for the model ({shown})")
     if stop := _reason_to_stop(status, text, key):
         raise Stopped(f"{title} {stop[0]} ({shown}).", stop[1])
     if status not in (200, 408, 409, 429) and status < 500:
-        return Fault(Kind.REJECTED, f"rejected the request ({shown})")
+        return Fault(FaultKind.REJECTED, f"rejected the request ({shown})")
     if response.headers.get("x-should-retry") == "false":
-        return Fault(Kind.FINAL, f"failed, and said not to retry ({shown})")
+        return Fault(FaultKind.FINAL, f"failed, and said not to retry ({shown})")
     wait = hinted_wait(response.headers)
     if wait is None and (delay := _RETRY_DELAY.search(text)):
         wait = float(delay[1])
     if status in _BUSY:
-        return Fault(Kind.BUSY, f"was too busy ({shown})", wait)
-    return Fault(Kind.PASSING, f"failed ({shown})", wait)
+        return Fault(FaultKind.BUSY, f"was too busy ({shown})", wait)
+    return Fault(FaultKind.PASSING, f"failed ({shown})", wait)
 
 
 def _reason_to_stop(status: int, text: str, key: str) -> tuple[str, str] | None:

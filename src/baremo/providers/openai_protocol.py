@@ -1,19 +1,24 @@
 """Chat completions, as OpenAI and those that follow it write them."""
 
-import orjson
-
-from baremo.domain.answers import ToolCall, Usage
-from baremo.providers.completion import Completion, Json, count, table, text_or_none
-from baremo.providers.faults import Fault, Kind
+from baremo.domain.answers import ToolCall
+from baremo.providers.completion import Completion
+from baremo.providers.faults import Fault, FaultKind
 from baremo.providers.options import Options
+from baremo.providers.shapes import (
+    BROKEN_OFF,
+    Json,
+    arguments_of,
+    as_object,
+    finish_reason,
+    first_choice,
+    text_or_none,
+    usage_in,
+)
 
-_UNFINISHED = {
-    "length": (Kind.SPOILED, "cut the reply off at the token limit; raise max_tokens"),
-    "content_filter": (Kind.SPOILED, "filtered the reply under its content policy"),
-    "insufficient_system_resource": (Kind.BUSY, "broke the reply off for lack of capacity"),
-    "aborted": (Kind.PASSING, "broke the reply off"),
-    "abort": (Kind.PASSING, "broke the reply off"),
-    "error": (Kind.PASSING, "broke the reply off"),
+_UNFINISHED = dict.fromkeys(BROKEN_OFF, (FaultKind.PASSING, "broke the reply off")) | {
+    "length": (FaultKind.UNUSABLE, "cut the reply off at the token limit; raise max_tokens"),
+    "content_filter": (FaultKind.UNUSABLE, "filtered the reply under its content policy"),
+    "insufficient_system_resource": (FaultKind.BUSY, "broke the reply off for lack of capacity"),
 }
 
 
@@ -32,18 +37,17 @@ def request(
 
 
 def read(document: Json) -> Completion | Fault:
-    choices, usage = document.get("choices"), _usage(table(document.get("usage")))
-    choice = table(choices[0]) if isinstance(choices, list) and choices else {}
-    message = table(choice.get("message"))
-    if unfinished := _UNFINISHED.get(str(choice.get("finish_reason")).partition(":")[0]):
+    message, usage = as_object(first_choice(document).get("message")), usage_in(document)
+    if unfinished := _UNFINISHED.get(finish_reason(document)):
         return Fault(*unfinished, usage=usage)
     if message.get("refusal"):
-        return Fault(Kind.SPOILED, "declined to answer", usage=usage)
+        return Fault(FaultKind.UNUSABLE, "declined to answer", usage=usage)
     text = text_of(message.get("content"))
     if not message or text is None:
-        return Fault(Kind.PASSING, "sent JSON that is not a chat completion", usage=usage)
+        return Fault(FaultKind.PASSING, "sent JSON that is not a chat completion", usage=usage)
     listed = message.get("tool_calls")
-    calls = [_with_id(table(c), n) for n, c in enumerate(listed)] if type(listed) is list else []
+    numbered = enumerate(listed if isinstance(listed, list) else ())
+    calls = [_with_id(as_object(call), number) for number, call in numbered]
     turn: Json = {"role": "assistant", "content": text}
     if calls:
         turn["tool_calls"] = calls
@@ -62,29 +66,15 @@ def read(document: Json) -> Completion | Fault:
 def text_of(content: object) -> str | None:
     """Content is a text, null, or a list of parts."""
     if isinstance(content, list):
-        parts = (table(part) for part in content)
+        parts = (as_object(part) for part in content)
         return "".join(text_or_none(p.get("text")) or "" for p in parts if p.get("type") == "text")
-    return content or "" if isinstance(content, str | None) else None
+    return (content or "") if isinstance(content, str | None) else None
 
 
 def tool_call(call: Json) -> ToolCall:
-    function = table(call.get("function"))
-    written = function.get("arguments") or {}
-    try:
-        arguments = orjson.loads(written) if isinstance(written, str) else written
-    except orjson.JSONDecodeError:
-        arguments = written
-    named = arguments if isinstance(arguments, dict) else {"unreadable": written}
-    return ToolCall(str(function.get("name", "")), named)
+    function = as_object(call.get("function"))
+    return ToolCall(str(function.get("name", "")), arguments_of(function.get("arguments")))
 
 
 def _with_id(call: Json, number: int) -> Json:
     return {"type": "function", **call, "id": call.get("id") or f"call_{number}"}
-
-
-def _usage(usage: Json) -> Usage:
-    cached = table(usage.get("prompt_tokens_details")).get("cached_tokens")
-    prompt = count(usage.get("prompt_tokens"))
-    # Gemini's total includes hidden reasoning that its completion count leaves out.
-    output = max(count(usage.get("completion_tokens")), count(usage.get("total_tokens")) - prompt)
-    return Usage(prompt, output, min(prompt, count(usage.get("prompt_cache_hit_tokens") or cached)))

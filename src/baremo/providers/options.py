@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from baremo.config.judge import ChatModelConfig
 from baremo.providers.catalog import Dialect, JsonMode
-from baremo.providers.completion import Json
+from baremo.providers.shapes import Json
 
 _ALWAYS_REASONS = re.compile(r"gpt-6[.\d]*-astra|gpt-6\.[12]-sol")
 _ABOUT_JSON = re.compile(r"response_format|json_schema|json_object|output_config|json mode")

@@ -1,6 +1,5 @@
 """The `chat` target: a model, a system prompt, and tools answered with the case's own results."""
 
-from dataclasses import replace
 from typing import Any
 
 from baremo.config.project import Project
@@ -11,7 +10,7 @@ from baremo.domain.errors import ConfigError
 from baremo.providers.chat import ChatModel
 from baremo.providers.completion import Completion
 from baremo.tables.encoding import read_text
-from baremo.targets.documents import as_text
+from baremo.targets.documents import as_text, storable
 from baremo.targets.target import TOOL_CHECKS, chat_messages, tool_name, unseen_tools
 from baremo.targets.tool_file import read_tools
 
@@ -85,9 +84,8 @@ class ChatTarget:
 
 
 def _answered(call: ToolCall, case: Case) -> ToolCall:
-    if call.name not in case.tool_results:
-        return call
-    return replace(call, result=as_text(case.tool_results[call.name]))
+    result = as_text(case.tool_results[call.name]) if call.name in case.tool_results else None
+    return ToolCall(call.name, storable(call.arguments), result)
 
 
 def _text_of(project: Project, written: str, key: str) -> str:

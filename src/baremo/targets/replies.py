@@ -8,6 +8,7 @@ from typing import Any
 from baremo.config.target import PythonTargetConfig, ReplyConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
 from baremo.domain.cases import Case, CheckKind
+from baremo.providers.shapes import BROKEN_OFF, finish_reason, usage_in
 from baremo.targets.documents import as_text, well_formed
 from baremo.targets.paths import ABSENT, field_names, find, follow, likely_path, nodes, steps
 from baremo.targets.target import TOOL_CHECKS, has_check
@@ -53,6 +54,8 @@ class ReplyReader:
     def read(self, reply: Reply, case: Case) -> Answer | Missing:
         if self._observer:
             self._observer(reply)
+        if reply.documents and (reason := finish_reason(reply.documents[0])) in BROKEN_OFF:
+            return Missing(f"the target broke the reply off (finish_reason: {reason})")
         message = standard_message(reply.documents[0]) if reply.documents else None
         calls = self._tool_calls(reply, message, case)
         if isinstance(calls, Missing):
@@ -67,9 +70,9 @@ class ReplyReader:
             return context
         models = found(reply, self._paths.model or "model")
         model = well_formed(models[-1]) if models and isinstance(models[-1], str) else None
-        usage = _usage(reply.documents[0]) if message else Usage()
+        usage = usage_in(reply.documents[0]) if message else Usage()
         return Answer(
-            text, context, calls, model, reply.seconds, reply.first_token_seconds, 0, usage
+            text, context, calls, model, reply.seconds, reply.first_token_seconds, usage=usage
         )
 
     def _text(self, reply: Reply, message: Any, has_calls: bool) -> str | Missing:
@@ -115,6 +118,12 @@ class ReplyReader:
         except UnknownShape:
             cause = f"the reply's '{path or 'tool_calls'}' is not a list of tool calls with names"
             return Missing(cause + _fields(reply)) if checked else ()
+        # Only the message was read, and an agent may tell of its calls beside it.
+        unread = (
+            not calls and message and path is None and has_check(case, CheckKind.NOT_CALLS_TOOL)
+        )
+        if unread and (likely := path_of_calls(reply.documents)):
+            return Missing(_absent("tool_calls", "tool_calls", reply, likely))
         return calls
 
 
@@ -195,18 +204,3 @@ def _passage(item: Any) -> str:
     if isinstance(item, dict):
         item = next((item[key] for key in _PASSAGE_KEYS if isinstance(item.get(key), str)), item)
     return as_text(item)
-
-
-def _usage(document: dict[str, Any]) -> Usage:
-    def total(*paths: str) -> int:
-        counts = (find(document.get("usage"), path) for path in paths)
-        return sum(count for count in counts if isinstance(count, int) and 0 <= count < 2**31)
-
-    return Usage(
-        total(
-            *("prompt_tokens", "input_tokens"),
-            *("cache_read_input_tokens", "cache_creation_input_tokens"),
-        ),
-        total("completion_tokens", "output_tokens"),
-        total("prompt_tokens_details.cached_tokens", "cache_read_input_tokens"),
-    )

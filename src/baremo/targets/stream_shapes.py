@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from baremo.providers.shapes import as_object, finish_reason
 from baremo.targets.paths import find
 
 
@@ -25,9 +26,8 @@ def _openai(chunks: list[dict[str, Any]]) -> dict[str, Any]:
     calls: list[dict[str, Any]] = []
     open_calls: dict[str, dict[str, Any]] = {}
     for chunk in chunks:
-        parts = find(chunk, "choices.0.delta.tool_calls")
-        for part in map(_table, parts if isinstance(parts, list) else []):
-            index, function = str(part.get("index")), _table(part.get("function"))
+        for part in _call_parts(as_object(find(chunk, "choices.0.delta"))):
+            index, function = str(part.get("index")), as_object(part.get("function"))
             call = open_calls.get(index)
             if call is None or _starts_another(call, part.get("id"), function.get("name")):
                 call = open_calls[index] = {"id": part.get("id"), "name": "", "arguments": ""}
@@ -36,7 +36,15 @@ def _openai(chunks: list[dict[str, Any]]) -> dict[str, Any]:
             _extend(call, "arguments", function.get("arguments"))
     message = {"content": "".join(map(standard_text, chunks)), "tool_calls": calls}
     usage = next((chunk["usage"] for chunk in reversed(chunks) if chunk.get("usage")), None)
-    return {"choices": [{"message": message}], "usage": usage}
+    reason = next(filter(None, map(finish_reason, reversed(chunks))), None)
+    return {"choices": [{"message": message, "finish_reason": reason}], "usage": usage}
+
+
+def _call_parts(delta: dict[str, Any]) -> list[dict[str, Any]]:
+    """`function_call` is the older form, of one call with no id."""
+    listed, older = delta.get("tool_calls"), delta.get("function_call")
+    parts = list(map(as_object, listed)) if isinstance(listed, list) else []
+    return parts or ([{"function": older}] if older else [])
 
 
 def _starts_another(call: dict[str, Any], call_id: Any, name: Any) -> bool:
@@ -50,15 +58,15 @@ def _anthropic(events: list[dict[str, Any]]) -> dict[str, Any]:
     usage: dict[str, Any] = {}
     model = None
     for event in events:
-        index, message = str(event.get("index")), _table(event.get("message"))
+        index, message = str(event.get("index")), as_object(event.get("message"))
         model = message.get("model") or model
-        usage |= _table(message.get("usage")) | _table(event.get("usage"))
+        usage |= as_object(message.get("usage")) | as_object(event.get("usage"))
         if event.get("type") == "content_block_start":
-            open_blocks[index] = {"type": "text", **_table(event.get("content_block"))}
+            open_blocks[index] = {"type": "text", **as_object(event.get("content_block"))}
             blocks.append(open_blocks[index])
         elif event.get("type") == "content_block_delta" and index in open_blocks:
             _extend(open_blocks[index], "text", standard_text(event))
-            _extend(open_blocks[index], "input", _table(event.get("delta")).get("partial_json"))
+            _extend(open_blocks[index], "input", as_object(event.get("delta")).get("partial_json"))
     return {"content": blocks, "model": model, "usage": usage}
 
 
@@ -67,7 +75,3 @@ def _extend(record: dict[str, Any], key: str, piece: Any) -> None:
         before = record.get(key)
         joins = isinstance(piece, str) and isinstance(before, str)
         record[key] = f"{before}{piece}" if joins else piece
-
-
-def _table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

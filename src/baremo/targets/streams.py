@@ -3,10 +3,10 @@
 import re
 from contextlib import aclosing
 from itertools import pairwise
-from typing import Any
 
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
+from baremo.providers.shapes import finish_reason
 from baremo.targets.documents import as_text, excerpt, parse
 from baremo.targets.events import Event, EventReader, Framing
 from baremo.targets.paths import find
@@ -94,11 +94,15 @@ class StreamReader:
 
 
 def _pieces(events: list[Event], path: str | None) -> list[tuple[str, Event]]:
+    """At `path`, or at the first usual one with text: an empty field must not hide a later one."""
+    empty: list[tuple[str, Event]] = []
     for candidate in (path,) if path else (*_USUAL_PATHS, "."):
         values = ((find(event.data, candidate), event) for event in events)
-        if pieces := [(text, event) for text, event in values if isinstance(text, str)]:
+        pieces = [(text, event) for text, event in values if isinstance(text, str)]
+        if any(text for text, _ in pieces):
             return _unquoted(pieces) if candidate == "." else pieces
-    return []
+        empty = empty or pieces
+    return empty
 
 
 def _unquoted(pieces: list[tuple[str, Event]]) -> list[tuple[str, Event]]:
@@ -131,7 +135,7 @@ def _finished(events: list[Event]) -> bool:
 def _ends(event: Event) -> bool:
     if event.data == _DONE or any(kind.lower() in _END_KINDS for kind in event.kinds):
         return True
-    return find(event.data, "done") is True or _is_text(find(event.data, "choices.0.finish_reason"))
+    return find(event.data, "done") is True or bool(finish_reason(event.data))
 
 
 def _promises_an_end(event: Event) -> bool:
@@ -153,10 +157,6 @@ def _error_in(event: Event) -> str | None:
     if "error" in event.kinds or "response.failed" in event.kinds:
         return as_text(error or event.data) or "no detail"
     return as_text(error) if error and not any("tool" in kind for kind in event.kinds) else None
-
-
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and bool(value)
 
 
 def _cut(cause: str) -> TransportFault:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from baremo.domain.answers import ToolCall
+from baremo.providers.shapes import arguments_of
 from baremo.targets.documents import as_text, parse, storable, well_formed
 from baremo.targets.paths import nodes
 
@@ -94,10 +95,7 @@ def _call(record: dict[str, Any]) -> ToolCall:
     name = _first(function, _NAME)
     if not isinstance(name, str) or not name:
         raise UnknownShape
-    written = _first(function, _ARGUMENTS) or {}
-    arguments = parse(written) if isinstance(written, str) else written
-    if not isinstance(arguments, dict):
-        arguments = {"": written}
+    arguments = arguments_of(_first(function, _ARGUMENTS))
     return ToolCall(well_formed(name), storable(arguments), _result(record, _RESULT))
 
 

@@ -1,0 +1,79 @@
+"""Parts of OpenAI's and Anthropic's replies, for providers and for targets that answer like them.
+
+A server may put anything in any field, so nothing here raises.
+"""
+
+import json
+import re
+from typing import Any
+
+from baremo.domain.answers import Usage
+
+Json = dict[str, Any]
+
+# The key under which a tool call keeps arguments that are not a JSON object.
+UNREADABLE = "unreadable"
+# The values of `finish_reason` with which a server admits that it did not finish the reply.
+BROKEN_OFF = ("aborted", "abort", "error", "insufficient_system_resource")
+_MOST_TOKENS = 2**31
+_JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
+
+
+def as_object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def without_json_escapes(text: str) -> str:
+    """Any JSON in the text as it would be read, with a space for each line break and tab."""
+    return _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", text)
+
+
+def first_choice(document: object) -> Json:
+    choices = as_object(document).get("choices")
+    return as_object(choices[0]) if isinstance(choices, list) and choices else {}
+
+
+def finish_reason(document: object) -> str:
+    """Without the detail that some servers add after a colon; empty where there is none."""
+    return (text_or_none(first_choice(document).get("finish_reason")) or "").partition(":")[0]
+
+
+def arguments_of(written: object) -> Json:
+    """A tool call's arguments, which come as an object or as its JSON text."""
+    if not written:
+        return {}
+    try:
+        arguments = json.loads(written, strict=False) if isinstance(written, str) else written
+    except (ValueError, RecursionError):
+        arguments = None
+    return arguments if isinstance(arguments, dict) else {UNREADABLE: written}
+
+
+def usage_in(document: object) -> Usage:
+    usage = as_object(as_object(document).get("usage"))
+    is_openai = "prompt_tokens" in usage or "completion_tokens" in usage
+    return _openai_usage(usage) if is_openai else _anthropic_usage(usage)
+
+
+def _openai_usage(usage: Json) -> Usage:
+    prompt = _count(usage, "prompt_tokens")
+    details = as_object(usage.get("prompt_tokens_details"))
+    cached = _count(usage, "prompt_cache_hit_tokens") or _count(details, "cached_tokens")
+    # Gemini's total includes hidden reasoning that its completion count leaves out.
+    output = max(_count(usage, "completion_tokens"), _count(usage, "total_tokens") - prompt)
+    return Usage(prompt, output, min(prompt, cached))
+
+
+def _anthropic_usage(usage: Json) -> Usage:
+    cached = _count(usage, "cache_read_input_tokens")
+    fresh = _count(usage, "input_tokens") + _count(usage, "cache_creation_input_tokens")
+    return Usage(fresh + cached, _count(usage, "output_tokens"), cached)
+
+
+def _count(usage: Json, field: str) -> int:
+    tokens = usage.get(field)
+    return tokens if type(tokens) is int and 0 < tokens < _MOST_TOKENS else 0
