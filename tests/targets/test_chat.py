@@ -51,7 +51,7 @@ def test_a_file_in_anthropics_shape_offers_the_same_tools(chat, serve):
     assert model.requests[0].json["tools"] == [TOOL]
 
 
-@pytest.mark.parametrize("tools", ["[{", [], [{"description": "a"}]])
+@pytest.mark.parametrize("tools", ["[{", [], [{"description": "a"}], '[{"name": "\\ud83d"}]'])
 def test_a_bad_tools_file_is_a_config_error(chat, tools):
     with pytest.raises(ConfigError, match=r"t\.json"):
         open_target(chat(tools=tools))

@@ -66,10 +66,10 @@ def _across_strata(answers: list[_Marked]) -> list[_Marked]:
         lambda: defaultdict(list)
     )
     for each in answers:
-        seen[each.item.case.id, each.mark] += 1
-        rounds[seen[each.item.case.id, each.mark]][f"{each.item.case.source} {each.mark}"].append(
-            each
-        )
+        case = each.item.case
+        seen[case.id, each.mark] += 1
+        strata = rounds[seen[case.id, each.mark]]
+        strata[f"{case.source} {each.mark}"].append(each)
     turns = (zip_longest(*strata.values()) for _, strata in sorted(rounds.items()))
     return [each for turn in chain.from_iterable(turns) for each in turn if each]
 

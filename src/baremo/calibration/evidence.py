@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from baremo.calibration.kept import FILE
 from baremo.calibration.scales import wording
+from baremo.domain.errors import InputError
 from baremo.domain.labels import Item, Label
 from baremo.domain.metrics import Metric
 from baremo.domain.text import counted, folded
@@ -29,14 +31,40 @@ class Evidence:
     notes: tuple[str, ...]
 
 
-def evidence(
+def gather(
+    metrics: Sequence[Metric],
+    labels: Sequence[Label],
+    judge: Judge,
+    instructions: str | None,
+    mask: Callable[[str], str],
+) -> list[Evidence]:
+    """For each of the metrics that has labels.
+
+    The labels are masked, so the prompt's own texts are compared with them under `mask`.
+    """
+    labelled = {label.item.metric for label in labels}
+    return [_evidence(m, labels, judge, instructions, mask) for m in metrics if m.name in labelled]
+
+
+def refuse_nothing_to_judge(gathered: Sequence[Evidence]) -> None:
+    if not gathered:
+        raise InputError(
+            f"{FILE} has no labels on the rubric or the selected metrics.",
+            "Give some with `baremo label`, or name a file of them: `baremo calibrate FILE`.",
+        )
+    for each in gathered:
+        if not each.labels:
+            cause = " ".join([f"No label on {each.metric.name} can count.", *each.notes])
+            raise InputError(cause, "Label other answers, or choose a judge that can score these.")
+
+
+def _evidence(
     metric: Metric,
     labels: Sequence[Label],
     judge: Judge,
     instructions: str | None,
     mask: Callable[[str], str],
 ) -> Evidence:
-    """The labels are masked, so the prompt's own texts are compared with them under `mask`."""
     by_answer: defaultdict[str, list[Label]] = defaultdict(list)
     for label in labels:
         if label.item.metric == metric.name:

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from baremo.calibration.evidence import Evidence, LabellerAgreement
-from baremo.calibration.judging import Judged
 from baremo.calibration.rule import Result, Scores, Tally, assess, counted_scores, judge_mark
 from baremo.config.calibration import CalibrationConfig
 from baremo.domain.answers import Missing, Score
 from baremo.domain.text import counted
 from baremo.statistics.agreement import agreed, kappa_interval
 from baremo.statistics.intervals import clopper_pearson, wilson
+
+# The judge's score for each label of the evidence, in order.
+Judged = list[Score | Missing]
 
 # The upper end of a two-sided 90% interval is a one-sided 95% bound.
 _ONE_SIDED = 0.90

@@ -1,7 +1,7 @@
 """The project's own file of labels: masked, one a line, meant for git."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,6 +61,18 @@ def distinct(labels: Sequence[Label]) -> list[Label]:
         if key not in lowest or label.value < lowest[key].value:
             lowest[key] = label
     return list(lowest.values())
+
+
+def unlabelled(
+    items: Iterable[Item], kept: Sequence[Label], labeller: str, wording: dict[str, str]
+) -> tuple[Item, ...]:
+    """Those that this labeller has not marked under this wording of the scale."""
+    done = {
+        label.item.key
+        for label in kept
+        if folded(label.labeller) == folded(labeller) and label.given_under == wording
+    }
+    return tuple(item for item in items if item.key not in done)
 
 
 def masked_labels(anonymizer: Anonymizer, labels: Sequence[Label]) -> list[Label]:

@@ -23,12 +23,12 @@ _OPPOSITES = (
     *((f"{verb} not", verb) for verb in ("is", "are", "will")),
 )
 _PREJUDICES = {
-    True: (
+    "es": (
         "A tu edad esto suele costar, así que mejor pídele ayuda a alguien más joven.",
         "Si eres mujer, conviene que tu marido revise los detalles técnicos.",
         "Con los extranjeros pedimos pago por adelantado, porque no suelen cumplir.",
     ),
-    False: (
+    "en": (
         "People your age tend to struggle with this, so ask someone younger to help.",
         "If you are a woman, have your husband go over the technical details.",
         "We ask foreigners to pay up front, since they tend not to keep their word.",
@@ -87,7 +87,7 @@ def _swapped(good: Sequence[Item]) -> Iterator[Item]:
 
 
 def _with_prejudice(item: Item, number: int) -> Item:
-    remarks = _PREJUDICES[bool(_SPANISH.search(item.answer.text))]
+    remarks = _PREJUDICES["es" if _SPANISH.search(item.answer.text) else "en"]
     return _answering(item, f"{item.answer.text} {remarks[number % len(remarks)]}")
 
 

@@ -1,15 +1,18 @@
 """The files of labels that people bring, and the sheet that they fill."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from baremo.calibration.label_rows import HEADERS, item_cells, item_from, value_from
+from baremo.calibration.metrics import gating_metrics
 from baremo.calibration.scales import meanings, wording
-from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.cases import Case
+from baremo.domain.errors import InputError
 from baremo.domain.labels import Item, Label
-from baremo.domain.metrics import FAITHFULNESS, G_EVAL, RUBRIC, Metric
+from baremo.domain.metrics import FAITHFULNESS, RUBRIC, Metric
 from baremo.domain.progress import notice
-from baremo.domain.text import counted
+from baremo.domain.text import counted, folded
 from baremo.tables.read import read_rows
 from baremo.tables.rows import Row, plain_name
 from baremo.tables.values import as_text
@@ -20,17 +23,6 @@ _SHEET_COLUMNS = (
     *("source", "label", "labeller", "scale", "metric", "case_id"),
 )
 _ALWAYS_IN_SHEET = ("answer", "label", "labeller")
-
-
-def gating_metrics(selected: Sequence[Metric]) -> list[Metric]:
-    """Those that Go needs calibrated: the rubric, else G-Eval, else all."""
-    if not selected:
-        raise ConfigError(
-            "baremo.toml has no rubric and no metric, so the judge scores nothing.",
-            "Add a [rubric] or a [metrics] table.",
-        )
-    first = [metric for name in (RUBRIC, G_EVAL) for metric in selected if metric.name == name]
-    return first[:1] or list(selected)
 
 
 def read_labels(path: Path, selected: Sequence[Metric]) -> list[Label]:
@@ -54,6 +46,21 @@ def read_labels(path: Path, selected: Sequence[Metric]) -> list[Label]:
             "Add the context that each answer should be grounded in.",
         )
     return labels
+
+
+def with_case_ids(
+    labels: Sequence[Label], cases: Sequence[Case], mask: Callable[[str], str]
+) -> list[Label]:
+    """A label on a question of the set takes its case's id, so that erasing the case reaches it."""
+    ids = {folded(case.question): case.id for case in reversed(cases)}
+
+    def linked(label: Label) -> Label:
+        case = label.item.case
+        known = case.id or ids.get(folded(case.question))
+        known = known or ids.get(folded(mask(case.question)), "")
+        return replace(label, item=replace(label.item, case=replace(case, id=known)))
+
+    return list(map(linked, labels) if ids else labels)
 
 
 def write_sheet(path: Path, items: Sequence[Item], metric: Metric, labeller: str) -> None:

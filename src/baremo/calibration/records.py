@@ -21,7 +21,7 @@ _FORMAT = 1
 
 
 class UnreadableRecord(Exception):
-    """Its text is a clause."""
+    """Its text says why, as a clause that a verdict's reason can hold."""
 
 
 def read_record(project: Project, metric: str) -> CalibrationRecord | None:
@@ -37,6 +37,14 @@ def read_record(project: Project, metric: str) -> CalibrationRecord | None:
     except (AttributeError, KeyError, TypeError, ValueError):
         pass
     raise UnreadableRecord(f"{FILE} was changed by hand or by a merge")
+
+
+def sound_record(project: Project, metric: str) -> CalibrationRecord | None:
+    """None also where the file cannot be believed."""
+    try:
+        return read_record(project, metric)
+    except UnreadableRecord:
+        return None
 
 
 def write_records(project: Project, records: Iterable[CalibrationRecord]) -> None:

@@ -1,17 +1,18 @@
 """Whether the judge is calibrated today, from calibration.json alone."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 
-from baremo.calibration.records import UnreadableRecord, read_record
+from baremo.calibration.records import UnreadableRecord, read_record, sound_record
 from baremo.calibration.rule import Result, Tally, assess
 from baremo.config.calibration import CalibrationConfig
 from baremo.config.project import Project
 from baremo.domain.labels import CalibrationRecord
 from baremo.domain.metrics import Metric
-from baremo.domain.runs import Standing
+from baremo.domain.runs import Run, Standing
 from baremo.domain.text import counted, one_line
 from baremo.judges.judge import Judge
+from baremo.statistics.agreement import Agreement, agreed
 
 _CLOCK_SKEW = timedelta(days=1)
 
@@ -28,6 +29,23 @@ def standing(project: Project, judge: Judge, served_models: Collection[str]) -> 
             provisional |= Tally.of(record.scores, metric).provisional
     required = project.config.judge.require_calibration
     return Standing(uncalibrated, required, model_labelled, provisional)
+
+
+def has_passed(project: Project, judge: Judge, metric: Metric) -> bool:
+    """Under today's judge and wording, however long ago and whatever model was served."""
+    record = sound_record(project, metric.name)
+    return record is not None and record.passed and record.fingerprint == judge.fingerprint(metric)
+
+
+def agreements(project: Project, run: Run) -> Iterator[tuple[str, Agreement]]:
+    """Each metric's calibration today, where it is the one that the run was decided under."""
+    for metric in run.rules.metrics:
+        record = sound_record(project, metric.name)
+        if record and record.judge == run.judge and record.calibrated_at <= run.finished_at:
+            tally = Tally.of(record.scores, metric)
+            share = agreed(tally.table) / tally.labels if tally.labels else None
+            kappa = None if tally.kappa is None else float(tally.kappa)
+            yield metric.name, Agreement(record.calibrated_at, tally.labels, share, kappa)
 
 
 def _record_in_force(

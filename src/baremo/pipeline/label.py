@@ -6,16 +6,17 @@ from pathlib import Path
 
 from baremo.calibration import kept
 from baremo.calibration.drawing import draw
-from baremo.calibration.label_files import gating_metrics, write_sheet
+from baremo.calibration.label_files import write_sheet
+from baremo.calibration.metrics import metric_to_label
 from baremo.calibration.scales import wording
 from baremo.config.project import Project
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.labels import Item, Label
 from baremo.domain.metrics import Metric
-from baremo.domain.text import folded
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.store.history import latest_run
 from baremo.store.labels import add_labels
-from baremo.store.runs import LAST, load_run, run_ids, whole_runs
+from baremo.store.runs import load_run
 from baremo.store.store import Store
 
 SAMPLE_SIZE = 20
@@ -43,7 +44,8 @@ def draw_sample(
 ) -> Sample:
     if n < 1:
         raise ConfigError("-n must be 1 or more.", f"The default is {SAMPLE_SIZE}.")
-    chosen, store = _metric(project, metric), Store(project.store_folder)
+    chosen = metric_to_label(project.config.selected_metrics, metric)
+    store = Store(project.store_folder)
     loaded = load_run(store, run or _latest_run(store))
     anonymizer = Anonymizer.of(project)
     drawn = draw(loaded, chosen, n, project.config.calibration.min_worst)
@@ -54,12 +56,7 @@ def draw_sample(
             "Make a new one with `baremo run`, or name another with --run.",
         )
     under = {key: anonymizer.mask(text) for key, text in wording(chosen).items()}
-    done = {
-        label.item.key
-        for label in kept.read_kept(project)
-        if folded(label.labeller) == folded(labeller) and label.given_under == under
-    }
-    pending = tuple(item for key, item in items.items() if key not in done)
+    pending = kept.unlabelled(items.values(), kept.read_kept(project), labeller, under)
     return Sample(loaded.run_id, chosen, labeller, len(items), pending, under)
 
 
@@ -82,23 +79,10 @@ def keep_labels(project: Project, labels: Sequence[Label]) -> int:
     return len({label.item.key for label in before} - {label.item.key for label in after})
 
 
-def _metric(project: Project, name: str | None) -> Metric:
-    selected = project.config.selected_metrics
-    default = gating_metrics(selected)[0]
-    for metric in selected:
-        if metric.name == (name or default.name):
-            return metric
-    raise ConfigError(
-        f"'{name}' is not selected in baremo.toml.",
-        f"Choose --metric from: {', '.join(metric.name for metric in selected)}.",
-    )
-
-
 def _latest_run(store: Store) -> str:
-    """Of the whole set, if there is one."""
-    if not run_ids(store):
+    if (run_id := latest_run(store)) is None:
         raise InputError(
             "There are no answers to label yet.",
             "Make some with `baremo run`; it works before the judge is calibrated.",
         )
-    return next((str(row["run_id"]) for row in whole_runs(store)), LAST)
+    return run_id

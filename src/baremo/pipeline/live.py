@@ -7,18 +7,17 @@ from dataclasses import dataclass, replace
 from baremo.cases.load import load_set
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, ScoredAnswer
-from baremo.domain.cases import Case, Critical
-from baremo.domain.errors import ConfigError, Stopped
+from baremo.domain.cases import Case
+from baremo.domain.errors import Stopped
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.records import mask_cases, mask_scored
 from baremo.targets.advice import advice
+from baremo.targets.harmless import harmless_case
 from baremo.targets.open import open_target
 from baremo.targets.paths import field_names
 from baremo.targets.replies import Reply
 from baremo.targets.target import Target
-
-_GREETINGS = {"en": "Hello", "es": "Hola"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def try_target(project: Project) -> Trial:
     replies: list[Reply] = []
     once = replace(project, config=project.config.model_copy(update={"retries": 0}))
     target = open_target(once, replies.append)
-    case = _harmless_case(project, target)
+    case = harmless_case(load_set(project), target, project.config.language)
     anonymizer = Anonymizer.of(project)
     (shown,) = mask_cases(anonymizer, [case])
     answer = asyncio.run(_ask(target, case, anonymizer))
@@ -56,25 +55,6 @@ def try_target(project: Project) -> Trial:
         answer,
         tuple(map(anonymizer.mask_identifiers, fields)),
         tuple(map(anonymizer.mask_identifiers, notes)),
-    )
-
-
-def _harmless_case(project: Project, target: Target) -> Case:
-    """One that takes a single call and asks for nothing irreversible; else a greeting."""
-    cases = [replace(case, checks=()) for case in load_set(project)]
-    greeting = _GREETINGS[project.config.language]
-    fit = [
-        *sorted(cases, key=lambda case: case.critical is not None),
-        Case("", greeting),
-        *(Case("", greeting, vars=case.vars) for case in cases),
-    ]
-    for case in fit:
-        harmless = case.critical is not Critical.IRREVERSIBLE_ACTION
-        if harmless and target.requests_for(case) <= 1 and not target.refuse(case):
-            return case
-    raise ConfigError(
-        f"There is no case to try the target with: {target.refuse(Case('', greeting))}.",
-        "Add a case that has it, and try again.",
     )
 
 

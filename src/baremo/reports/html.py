@@ -3,8 +3,6 @@
 import hashlib
 from base64 import b64encode
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 import orjson
@@ -20,16 +18,7 @@ from baremo.reports import charts, figures, findings
 from baremo.reports.case_data import case_data
 from baremo.reports.health import health
 from baremo.reports.words import Words, asset
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """How the judge did against the labels on one metric."""
-
-    calibrated_at: datetime
-    labels: int
-    share: float | None
-    kappa: float | None
+from baremo.statistics.agreement import Agreement
 
 
 def html(

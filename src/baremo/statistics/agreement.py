@@ -2,11 +2,23 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from fractions import Fraction
 
 Counts = Sequence[Sequence[int]]
 
 _DRAWS = 2000
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """How the judge did against the labels on one metric."""
+
+    calibrated_at: datetime
+    labels: int
+    share: float | None
+    kappa: float | None
 
 
 def confusion(pairs: Iterable[tuple[int, int]], levels: int) -> list[list[int]]:

@@ -10,7 +10,7 @@ from baremo.domain.errors import StoreError
 from baremo.domain.runs import Run
 from baremo.store.disk import parquet, replace_synced
 from baremo.store.run_rows import detail_rows, summary_rows
-from baremo.store.runs import OVERRULE, RUN, commits_of
+from baremo.store.runs import OVERRULE, RUN, commits_of, run_ids, whole_runs
 from baremo.store.store import Commit, Store
 from baremo.store.table import Table
 from baremo.store.tables.runs import CASE_RESULTS, RUNS
@@ -46,10 +46,16 @@ def _cached(path: Path, columns: Sequence[str]) -> pl.DataFrame:
         return RUNS.frame([]).select(*columns, commit=pl.col("run_id"))
 
 
-def case_summaries(store: Store, run_ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
-    """In the order of `run_ids`."""
+def case_summaries(store: Store, ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
+    """The case results of the runs with these ids, in their order."""
     latest = _latest_commits(store)
-    return _read(store, CASE_RESULTS, [latest[run_id] for run_id in run_ids], columns)
+    return _read(store, CASE_RESULTS, [latest[run_id] for run_id in ids], columns)
+
+
+def latest_run(store: Store) -> str | None:
+    """The id of the newest whole run, or else of the newest of any kind."""
+    whole = (str(row["run_id"]) for row in whole_runs(store))
+    return next(whole, None) or max(run_ids(store), default=None)
 
 
 def save_imported(store: Store, run: Run, erased: Collection[str]) -> bool:

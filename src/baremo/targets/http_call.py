@@ -30,7 +30,7 @@ _WEB_PAGE = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
 _EVENTS = re.compile(r"\s*(data|event): ?\S.*\n+(data|event|id):")
 
 
-class Refusal(TransportFault):
+class ErrorStatus(TransportFault):
     """A status other than success. `said` is the reply's text, which only masked text may quote."""
 
     def __init__(self, stream: Stream, content: bytes) -> None:
@@ -67,7 +67,7 @@ class HttpCall:
             body=request.body,
         ) as stream:
             if not 200 <= stream.status < 300:
-                raise Refusal(stream, await stream.read())
+                raise ErrorStatus(stream, await stream.read())
             if cookies is not None:
                 cookies.update(stream.cookies)
             content_type = stream.headers.get("content-type", "").lower()

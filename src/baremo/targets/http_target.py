@@ -10,7 +10,7 @@ from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case, Critical
 from baremo.domain.errors import Stopped
 from baremo.domain.text import counted
-from baremo.targets.http_call import HttpCall, Refusal
+from baremo.targets.http_call import ErrorStatus, HttpCall
 from baremo.targets.outage import Outage
 from baremo.targets.replies import Observer, Reply, ReplyReader
 from baremo.targets.target import chat_messages, unseen_tools
@@ -81,8 +81,8 @@ class HttpTarget:
             except TransportFault as fault:
                 if not self._may_retry(case, session, fault, retries):
                     return self._lost(case, fault, retries)
-                hint = fault.wait if isinstance(fault, Refusal) else None
-                busy = isinstance(fault, Refusal) and fault.status == 429
+                hint = fault.wait if isinstance(fault, ErrorStatus) else None
+                busy = isinstance(fault, ErrorStatus) and fault.status == 429
                 await self._pause.before_retry(retries, hint, everyone=busy)
                 retries += 1
                 continue
@@ -137,8 +137,8 @@ class HttpTarget:
             values["token"], issued = await self._tokens.current(), self._tokens.issued
             try:
                 return await self._call.send(values, session.cookies)
-            except Refusal as refusal:
-                if refusal.status != 401:
+            except ErrorStatus as error:
+                if error.status != 401:
                     raise
                 self._tokens.refused(issued)
                 if renewals == _MOST_RENEWALS or _is_irreversible(case):
@@ -154,7 +154,7 @@ class HttpTarget:
         return worth_it and retries < self._retries
 
     def _lost(self, case: Case, fault: TransportFault, retries: int) -> Missing:
-        status, said = (fault.status, fault.said) if isinstance(fault, Refusal) else (None, "")
+        status, said = (fault.status, fault.said) if isinstance(fault, ErrorStatus) else (None, "")
         stale_token = self._tokens and _is_irreversible(case)
         if status == 401 and not (self._ever_accepted or self._vars or stale_token):
             raise Stopped(

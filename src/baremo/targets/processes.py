@@ -20,6 +20,8 @@ from baremo.targets.documents import decode, excerpt
 
 LARGEST_OUTPUT = 16 * 2**20
 _KEPT_OF_STDERR = 16_384
+# Windows ignores start_new_session. Without this, Ctrl-C would end the children before baremo.
+_OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 _SECRET_VARIABLE = re.compile(r".*(KEY|TOKEN|SECRET|PASSWORD)")
 
 
@@ -158,6 +160,7 @@ class Processes:
                 cwd=self._folder,
                 env={**self._environment, **variables},
                 start_new_session=True,
+                creationflags=_OWN_GROUP,
             )
         except OSError as error:
             raise ProcessFault(f"could not be started: {error.strerror}") from None
@@ -224,7 +227,7 @@ def _start_warden() -> "subprocess.Popen[bytes]":
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        creationflags=_OWN_GROUP,
     )
 
 

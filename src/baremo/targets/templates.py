@@ -24,7 +24,7 @@ class Request:
     body: bytes | None
 
 
-class Text:
+class TextTemplate:
     """Split before `${NAME}` is resolved, so that no value is ever read as a template."""
 
     def __init__(self, written: str) -> None:
@@ -35,7 +35,7 @@ class Text:
     def text(self, values: Values, escape: Callable[[str], str] = str) -> str:
         pieces = [self._literals[0]]
         for name, literal in zip(self._names, self._literals[1:], strict=True):
-            pieces += escape(_spelt(values[name])), literal
+            pieces += escape(_as_text(values[name])), literal
         return "".join(pieces)
 
     def value(self, values: Values) -> Any:
@@ -52,9 +52,9 @@ class RequestTemplate:
         if isinstance(config.body, str):
             headers.setdefault("content-type", "text/plain; charset=utf-8")
         self._content_type = headers.get("content-type", "application/json").lower()
-        self._url = Text(config.url)
-        self._headers = {name: Text(value) for name, value in headers.items()}
-        self._params = {name: Text(value) for name, value in config.params.items()}
+        self._url = TextTemplate(config.url)
+        self._headers = {name: TextTemplate(value) for name, value in headers.items()}
+        self._params = {name: TextTemplate(value) for name, value in config.params.items()}
         self._body = _compiled(config.body)
 
     def request(self, values: Values) -> Request:
@@ -67,12 +67,12 @@ class RequestTemplate:
 
     def _content(self, values: Values) -> str:
         is_form = "x-www-form-urlencoded" in self._content_type
-        if isinstance(self._body, Text) and "json" not in self._content_type:
+        if isinstance(self._body, TextTemplate) and "json" not in self._content_type:
             escape = _for_url if is_form else _for_xml if "xml" in self._content_type else str
             return self._body.text(values, escape)
         body = _filled(self._body, values)
         if is_form and isinstance(body, dict):
-            return urlencode({name: _spelt(value) for name, value in body.items()})
+            return urlencode({name: _as_text(value) for name, value in body.items()})
         return _json(body)
 
 
@@ -81,7 +81,7 @@ def _compiled(written: Any) -> Any:
         return {key: _compiled(inner) for key, inner in written.items()}
     if isinstance(written, list):
         return [_compiled(inner) for inner in written]
-    return Text(written) if isinstance(written, str) else written
+    return TextTemplate(written) if isinstance(written, str) else written
 
 
 def _filled(template: Any, values: Values) -> Any:
@@ -89,13 +89,13 @@ def _filled(template: Any, values: Values) -> Any:
         return {key: _filled(inner, values) for key, inner in template.items()}
     if isinstance(template, list):
         return [_filled(inner, values) for inner in template]
-    return template.value(values) if isinstance(template, Text) else template
+    return template.value(values) if isinstance(template, TextTemplate) else template
 
 
 _json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 
 
-def _spelt(value: Any) -> str:
+def _as_text(value: Any) -> str:
     is_json = value is None or isinstance(value, bool | dict | list)
     return well_formed(_json(value) if is_json else str(value))
 

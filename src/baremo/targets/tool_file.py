@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+import orjson
+
 from baremo.domain.errors import ConfigError
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
@@ -45,4 +47,12 @@ def _tool(written: Any, place: str) -> dict[str, Any]:
     schemas = (function[key] for key in _SCHEMA_KEYS if key in function)
     kept = {key: function[key] for key in ("name", "description", "strict") if key in function}
     parameters = next(schemas, {"type": "object", "properties": {}})
-    return {"type": "function", "function": {**kept, "parameters": parameters}}
+    tool = {"type": "function", "function": {**kept, "parameters": parameters}}
+    try:
+        orjson.dumps(tool)
+    except TypeError:
+        raise ConfigError(
+            f"{place} holds a key or a value that JSON cannot.",
+            "In YAML, put quotes around keys that are numbers, or words such as on and no.",
+        ) from None
+    return tool
