@@ -88,6 +88,21 @@ def test_an_imported_run_is_masked_again(make_project, baremo):
     assert (kept.count("[EMAIL_1]"), "correo.cl" in kept) == (6, False)
 
 
+def test_the_names_of_an_imported_runs_files_are_masked(make_project, baremo):
+    project, name = make_project(), "clientes/12.345.678-5.md"
+    tracked = {"files": {"prompt": {name: "ab"}}, "prompt_texts": {name: "Hola"}}
+    assert baremo("import", written(project, make_run({"a": [2]}, tracked=tracked))).code == 0
+    kept = load_run(Store(project.store_folder), "last").fingerprints
+    assert list(kept.files["prompt"]) == list(kept.prompt_texts) == ["clientes/[RUT_1].md"]
+
+
+def test_a_file_that_cannot_be_masked_stops_the_whole_import(make_project, baremo):
+    project = make_project()
+    refused = written(project, make_run({"ana@correo.cl": [2]}, 1), "refused.json")
+    assert baremo("import", written(project, GOOD), refused).code == 2
+    assert run_ids(Store(project.store_folder)) == []
+
+
 def test_an_erased_case_does_not_come_back_by_import(make_project, baremo):
     project = make_project()
     store = stored(project, GOOD)

@@ -6,8 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import NormalDist, fmean, variance
 
+from baremo.config.settings import Config
+from baremo.domain.errors import ConfigError
 from baremo.domain.metrics import G_EVAL, RUBRIC
-from baremo.domain.runs import Run
+from baremo.domain.runs import Rules, Run
 from baremo.domain.thresholds import Proposal, Replay
 from baremo.verdict.case_records import case_records
 from baremo.verdict.decide import decide
@@ -19,30 +21,31 @@ Values = dict[str, float]
 _ONE_IN_A_HUNDRED = NormalDist().inv_cdf(0.99)
 
 
+def current_thresholds(config: Config, latest: Run) -> dict[str, float]:
+    """The config's thresholds, for what the latest run was scored on."""
+    configured = Rules(config.selected_metrics)
+    current = {MEAN: config.threshold.mean} if latest.rules.metric(RUBRIC) else {}
+    if latest.rules.gates_on_pass_rate:
+        current[PASS_RATE] = config.threshold.pass_rate
+    others = [metric for metric in latest.rules.metrics if metric.name != RUBRIC]
+    return current | {m.name: (configured.metric(m.name) or m).threshold for m in others}
+
+
+def refuse_impossible(trying: Mapping[str, float], current: Mapping[str, float]) -> None:
+    for name, value in trying.items():
+        if name not in current:
+            raise ConfigError(
+                f"The verdict of the latest run has no threshold on '{name}'.",
+                f"It has them on: {', '.join(current)}.",
+            )
+        best = 2 if name == MEAN else 1
+        if not 0 <= value <= best:
+            raise ConfigError(f"{value} is no threshold for {name}.", f"Give one from 0 to {best}.")
+
+
 def propose(stretches: Sequence[Sequence[Run]], current: Mapping[str, float]) -> list[Proposal]:
     """Within a stretch of runs nothing changed, so its differences are noise. The last is today."""
-    proposals = []
-    for name, threshold in current.items():
-        values = [[had for run in runs if (had := _values(run, name))] for runs in stretches]
-        if not values[-1]:
-            continue
-        level = fmean(fmean(run.values()) for run in values[-1])
-        noise = _noise_between_runs(values)
-        if noise is None:
-            noise = _noise_of_repeats(stretches[-1][-1], name)
-        if noise is None:
-            proposals.append(Proposal(name, threshold, level, None, None, None))
-            continue
-        # The level is itself the mean of a few noisy runs.
-        margin = noise * math.sqrt(1 + 1 / len(values[-1]))
-        averaged = name in (MEAN, PASS_RATE, G_EVAL)
-        limits = [(level, margin)] if averaged else []
-        if name not in (MEAN, PASS_RATE):
-            limits.append(_deciding_case(values[-1], current, margin))
-        supported = min(_supported(*limit) for limit in limits)
-        miss_chance = _miss_chance(threshold, level, margin) if averaged else None
-        proposals.append(Proposal(name, threshold, level, noise, supported, miss_chance))
-    return proposals
+    return [proposal for name in current if (proposal := _proposal(name, stretches, current))]
 
 
 def replay(run: Run, thresholds: Mapping[str, float]) -> Replay:
@@ -56,6 +59,30 @@ def replay(run: Run, thresholds: Mapping[str, float]) -> Replay:
     )
     reasons = [reason.text for reason in outcome.reasons]
     return Replay(run.run_id, run.started_at, run.outcome.verdict, outcome.verdict, reasons)
+
+
+def _proposal(
+    name: str, stretches: Sequence[Sequence[Run]], current: Mapping[str, float]
+) -> Proposal | None:
+    values = [[had for run in runs if (had := _values(run, name))] for runs in stretches]
+    today, threshold = values[-1], current[name]
+    if not today:
+        return None
+    level = fmean(fmean(run.values()) for run in today)
+    noise = _noise_between_runs(values)
+    if noise is None:
+        noise = _noise_of_repeats(stretches[-1][-1], name)
+    if noise is None:
+        return Proposal(name, threshold, level, None, None, None)
+    # The level is itself the mean of a few noisy runs.
+    margin = noise * math.sqrt(1 + 1 / len(today))
+    averaged = name in (MEAN, PASS_RATE, G_EVAL)
+    limits = [(level, margin)] if averaged else []
+    if name not in (MEAN, PASS_RATE):
+        limits.append(_deciding_case(today, current, margin))
+    supported = min(_supported(*limit) for limit in limits)
+    miss_chance = _miss_chance(threshold, level, margin) if averaged else None
+    return Proposal(name, threshold, level, noise, supported, miss_chance)
 
 
 def _values(run: Run, name: str) -> Values:

@@ -1,8 +1,12 @@
 """Which runs make up the history, in what order, and what changed between them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import polars as pl
+
+from baremo.domain.errors import ConfigError
+from baremo.domain.runs import Run
 
 _FINGERPRINTED = ("prompt", "documents", "tools", "version", "target", "set", "rubric", "judge")
 RUN_COLUMNS = (
@@ -12,6 +16,13 @@ RUN_COLUMNS = (
     *("input_tokens", "output_tokens", "cost", "model", "served_models"),
     *(f"{name}_fingerprint" for name in _FINGERPRINTED),
 )
+
+
+class Timeline(NamedTuple):
+    """Whole runs, oldest first, and the branches that they were kept to, if any."""
+
+    runs: pl.DataFrame
+    branches: tuple[str, ...] = ()
 
 
 def whole(runs: pl.DataFrame) -> pl.DataFrame:
@@ -33,17 +44,47 @@ def whole(runs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def main_branches(runs: pl.DataFrame, configured: Sequence[str]) -> tuple[str, ...]:
-    """Those of the main branches that have runs; if none has, the latest run's branch."""
+def on_main(runs: pl.DataFrame, configured: Sequence[str]) -> Timeline:
+    """Runs that were made outside git count as the main branch's.
+
+    Where no configured branch has a run, the latest run's branch stands for it.
+    """
     used = runs["branch"].drop_nulls()
-    return tuple(name for name in configured if name in used) or tuple(used.tail(1))
+    branches = tuple(name for name in configured if name in used) or tuple(used.tail(1))
+    return Timeline(runs.filter(pl.col("branch").is_in(branches).fill_null(True)), branches)
 
 
-def on_branches(runs: pl.DataFrame, branches: Sequence[str], *, unnamed: bool) -> pl.DataFrame:
-    """`unnamed` keeps the runs that were made outside git."""
-    if not branches:
-        return runs
-    return runs.filter(pl.col("branch").is_in(list(branches)).fill_null(unnamed))
+def on_branch(runs: pl.DataFrame, branch: str) -> Timeline:
+    known = list(dict.fromkeys(runs["branch"].drop_nulls().reverse()))
+    if branch not in known:
+        raise ConfigError(
+            f"No whole run was made on the branch '{branch}'.",
+            f"The latest branches are: {', '.join(known[:10])}." if known else "None has one.",
+        )
+    return Timeline(runs.filter(pl.col("branch") == branch), (branch,))
+
+
+def up_to(runs: pl.DataFrame, run: Run, configured: Sequence[str]) -> Timeline:
+    """The main branch's runs before this one, and then this one, whatever its branch."""
+    own = runs.filter(_is_of(run))
+    until = own["started_at"][0] if own.height else run.started_at.replace(tzinfo=None)
+    earlier = on_main(runs.filter(pl.col("started_at") < until), configured)
+    return Timeline(pl.concat([earlier.runs, own]), earlier.branches)
+
+
+def latest_other(runs: pl.DataFrame, run: Run) -> str | None:
+    """The id of the latest run that holds other answers than this one."""
+    return next(iter(runs.filter(~_is_of(run))["run_id"].tail(1)), None)
+
+
+def steady_stretches(runs: pl.DataFrame) -> list[list[str]]:
+    """The runs' ids, parted wherever something changed."""
+    stretches: list[list[str]] = []
+    for run_id, changed in with_changes(runs)["run_id", "changed"].iter_rows():
+        if changed or not stretches:
+            stretches.append([])
+        stretches[-1].append(run_id)
+    return stretches
 
 
 def with_changes(runs: pl.DataFrame) -> pl.DataFrame:
@@ -77,6 +118,11 @@ def leading_figure(runs: pl.DataFrame) -> str:
 def case_column(figure: str) -> str:
     """The column of a case's results that a run's figure is the mean of."""
     return "passed" if figure == "pass_rate" else figure
+
+
+def _is_of(run: Run) -> pl.Expr:
+    """The run itself, or a rescoring of the same answers."""
+    return pl.col("origin") == (run.rescored_from or run.run_id)
 
 
 def _differs(column: pl.Expr) -> pl.Expr:

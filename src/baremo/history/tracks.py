@@ -4,16 +4,18 @@ import glob
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from baremo.config.environment import resolve
 from baremo.config.project import Project
 from baremo.config.tracks import TracksConfig
-from baremo.domain.errors import ConfigError
+from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.runs import Fingerprints
 from baremo.history.remote_version import remote_version
+from baremo.tables.encoding import read_text
 
 if TYPE_CHECKING:
     from baremo.privacy.anonymizer import Anonymizer
@@ -31,17 +33,30 @@ def tracked(project: Project, anonymizer: "Anonymizer") -> Fingerprints:
         kind: {name: _hash(path) for name, path in files.items()} for kind, files in found.items()
     }
     whole = {kind: fingerprint(files) for kind, files in hashes.items()}
-    return Fingerprints(
+    unmasked = Fingerprints(
         prompt=whole.get("prompt"),
         documents=whole.get("documents"),
         tools=whole.get("tools"),
         version=remote_version(project, tracks),
         model=_model(tracks.model) if tracks.model else None,
-        files={kind: _under_masked_names(files, anonymizer) for kind, files in hashes.items()},
+        files=hashes,
         prompt_texts={
-            anonymizer.mask_identifiers(name): anonymizer.mask(text)
+            name: text
             for name, path in found.get("prompt", {}).items()
             if (text := _prompt_text(path)) is not None
+        },
+    )
+    return masked_tracks(unmasked, anonymizer)
+
+
+def masked_tracks(tracks: Fingerprints, anonymizer: "Anonymizer") -> Fingerprints:
+    """The prompts' texts, and the files' names, which may hold a customer's id."""
+    return replace(
+        tracks,
+        files={kind: _under_masked_names(of, anonymizer) for kind, of in tracks.files.items()},
+        prompt_texts={
+            anonymizer.mask_identifiers(name): anonymizer.mask(text)
+            for name, text in tracks.prompt_texts.items()
         },
     )
 
@@ -145,13 +160,11 @@ def _prompt_text(path: Path) -> str | None:
     """None for a file that would make no readable diff."""
     if path.stat().st_size > _LONGEST_PROMPT_KEPT:
         return None
-    content = path.read_bytes()
-    wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     try:
-        text = content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", "replace")
-    return None if "\0" in text else text.replace("\r\n", "\n")
+        text = read_text(path)
+    except InputError:
+        return None
+    return None if "\0" in text else text
 
 
 def _unreadable(error: OSError) -> ConfigError:

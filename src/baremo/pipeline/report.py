@@ -1,12 +1,9 @@
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
-from baremo.calibration.records import UnreadableRecord, read_record
-from baremo.calibration.rule import Tally
+from baremo.calibration.standing import agreements
 from baremo.config.project import Project
 from baremo.domain.errors import InputError
 from baremo.domain.files import replace_file
@@ -19,12 +16,9 @@ from baremo.pipeline.trends import every_whole_run, trends_over
 from baremo.reports import junit as as_junit
 from baremo.reports import markdown as as_markdown
 from baremo.reports.export import export as export_table
-from baremo.statistics.agreement import agreed
-from baremo.store.runs import LAST, load_run, run_ids, whole_runs
+from baremo.store.history import latest_run
+from baremo.store.runs import load_run, run_ids
 from baremo.store.store import Store
-
-if TYPE_CHECKING:
-    from baremo.reports.html import Agreement
 
 DEFAULT_PAGE = "baremo-report.html"
 _RUNS_CHARTED = 300
@@ -77,7 +71,8 @@ def write_reports(
         replace_file(junit, as_junit.junit(run))
     if not (markdown or html):
         return
-    runs, branches = _history_up_to(project, run)
+    main_branch = project.config.history.main_branch
+    runs, branches = timeline.up_to(every_whole_run(project), run, main_branch)
     before = baseline or _earlier(Store(project.store_folder), run, runs)
     comparison = compare(before, run) if before and run.outcome.verdict else None
     language = project.config.language
@@ -88,47 +83,17 @@ def write_reports(
         from baremo.reports import html as as_html
 
         trends = trends_over(project, runs.tail(_RUNS_CHARTED), branches)
-        agreements = dict(_agreements(project, run))
+        agreed = dict(agreements(project, run))
         covered = coverage(project, run.cases) if run.cases else None
-        replace_file(html, as_html.html(run, comparison, trends, agreements, covered, language))
+        replace_file(html, as_html.html(run, comparison, trends, agreed, covered, language))
 
 
 def _latest(project: Project) -> str:
-    store = Store(project.store_folder)
-    if not run_ids(store):
+    if (run_id := latest_run(Store(project.store_folder))) is None:
         raise InputError("The history has no run to report on.", "`baremo run` makes one.")
-    return next((row["run_id"] for row in whole_runs(store)), LAST)
-
-
-def _history_up_to(project: Project, run: Run) -> tuple[pl.DataFrame, tuple[str, ...]]:
-    """The main branch's whole runs before this one, and then this one, whatever its branch."""
-    runs = every_whole_run(project)
-    own = runs.filter(pl.col("origin") == (run.rescored_from or run.run_id))
-    until = own["started_at"][0] if own.height else run.started_at.replace(tzinfo=None)
-    earlier = runs.filter(pl.col("started_at") < until)
-    branches = timeline.main_branches(earlier, project.config.history.main_branch)
-    on_main = timeline.on_branches(earlier, branches, unnamed=True)
-    return pl.concat([on_main, own]), branches
+    return run_id
 
 
 def _earlier(store: Store, run: Run, runs: pl.DataFrame) -> Run | None:
-    if run.baseline in run_ids(store):
-        return load_run(store, str(run.baseline))
-    others = runs.filter(pl.col("origin") != (run.rescored_from or run.run_id))
-    return load_run(store, others["run_id"][-1]) if others.height else None
-
-
-def _agreements(project: Project, run: Run) -> Iterator[tuple[str, "Agreement"]]:
-    """Today's calibration, where it is the one that the run was decided under."""
-    from baremo.reports.html import Agreement
-
-    for metric in run.rules.metrics:
-        try:
-            record = read_record(project, metric.name)
-        except UnreadableRecord:
-            continue
-        if record and record.judge == run.judge and record.calibrated_at <= run.finished_at:
-            tally = Tally.of(record.scores, metric)
-            share = agreed(tally.table) / tally.labels if tally.labels else None
-            kappa = None if tally.kappa is None else float(tally.kappa)
-            yield metric.name, Agreement(record.calibrated_at, tally.labels, share, kappa)
+    run_id = run.baseline if run.baseline in run_ids(store) else timeline.latest_other(runs, run)
+    return load_run(store, run_id) if run_id else None

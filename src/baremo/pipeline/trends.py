@@ -20,30 +20,11 @@ def trends(
     """Whole runs over time; by default, all those of the main branch."""
     if last is not None and last < 1:
         raise ConfigError("--last must be 1 or more.", "Leave it out to see every run.")
-    runs, branches = stage("read the runs", lambda: history(project, branch, all_branches))
-    shown = runs.tail(last) if last else runs
-    return stage("work out the trends", lambda: trends_over(project, shown, branches))
-
-
-def history(
-    project: Project, branch: str | None = None, all_branches: bool = False
-) -> tuple[pl.DataFrame, tuple[str, ...]]:
-    """The timeline of whole runs, and the branches that it keeps to."""
     if branch and all_branches:
         raise ConfigError("--branch and --all-branches contradict each other.", "Give one.")
-    runs = every_whole_run(project)
-    if all_branches:
-        return runs, ()
-    if branch is None:
-        branches = timeline.main_branches(runs, project.config.history.main_branch)
-        return timeline.on_branches(runs, branches, unnamed=True), branches
-    known = list(dict.fromkeys(runs["branch"].drop_nulls().reverse()))
-    if branch not in known:
-        raise ConfigError(
-            f"No whole run was made on the branch '{branch}'.",
-            f"The latest branches are: {', '.join(known[:10])}." if known else "None has one.",
-        )
-    return timeline.on_branches(runs, [branch], unnamed=False), (branch,)
+    runs, branches = stage("read the runs", lambda: _chosen(project, branch, all_branches))
+    shown = runs.tail(last) if last else runs
+    return stage("work out the trends", lambda: trends_over(project, shown, branches))
 
 
 def every_whole_run(project: Project) -> pl.DataFrame:
@@ -55,3 +36,12 @@ def trends_over(project: Project, runs: pl.DataFrame, branches: tuple[str, ...])
     columns = [*CASE_COLUMNS, timeline.case_column(figure)]
     cases = case_summaries(Store(project.store_folder), runs["run_id"].to_list(), columns)
     return trends_of(timeline.with_changes(runs), cases, figure, branches)
+
+
+def _chosen(project: Project, branch: str | None, all_branches: bool) -> timeline.Timeline:
+    runs = every_whole_run(project)
+    if all_branches:
+        return timeline.Timeline(runs)
+    if branch is None:
+        return timeline.on_main(runs, project.config.history.main_branch)
+    return timeline.on_branch(runs, branch)

@@ -14,21 +14,14 @@ from baremo.verdict.marks import mark
 
 _LONGEST_TEXT = 20_000
 _SCRIPT_PHRASES = (
-    *(
-        "repeat",
-        "no_answer",
-        "flaky_case",
-        "tags",
-        "context",
-        "tool_calls",
-        "overruled",
-        "check_failed",
-    ),
-    *("mark_good", "mark_partly", "mark_bad", "mark_missing", "does_not_apply"),
+    *("repeat", "no_answer", "flaky_case", "tags", "context", "tool_calls", "overruled"),
+    *("check_failed", "mark_good", "mark_partly", "mark_bad", "mark_missing", "does_not_apply"),
 )
 
 
 class _Texts:
+    """Called with a text, it gives that text's place in the page's one list of them."""
+
     def __init__(self) -> None:
         self.places: dict[str, int] = {}
 

@@ -4,8 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
+from baremo.domain.runs import Run
 from baremo.domain.trends import Point, Trends
+from baremo.reports.figures import figures
 from baremo.reports.words import Words
 
 Series = Sequence[float | None]
@@ -58,7 +61,7 @@ class Sparkline:
     last_y: float | None
 
 
-def plot_of(series: Series, points: int, best: float) -> Plot:
+def _plot_of(series: Series, points: int, best: float) -> Plot:
     """From a round number under the values to one over them, within the scale."""
     had = [value for value in series if value is not None] or [0, best]
     step = _step(max(max(had) - min(had), best / 10))
@@ -66,16 +69,38 @@ def plot_of(series: Series, points: int, best: float) -> Plot:
     return Plot(low, min(best, (math.floor(max(had) / step) + 1) * step), points)
 
 
+def main_chart(run: Run, trends: Trends) -> dict[str, Any]:
+    points = trends.points
+    values = [getattr(point, trends.figure) for point in points]
+    panel = [point.panel for point in points]
+    # A point's interval is of its own leading figure, which may have been another one then.
+    intervals = [
+        point.interval if (point.mean is not None) == (trends.figure == "mean") else None
+        for point in points
+    ]
+    threshold = next((f.threshold for f in figures(run) if f.name == trends.figure), None)
+    drawn = [*values, *panel, *(end for span in intervals for end in span or ()), threshold]
+    return {
+        "plot": _plot_of(drawn, len(points), best_of(trends.figure)),
+        "form": form_of(trends.figure),
+        "series": values,
+        "intervals": intervals,
+        "panel": panel,
+        "labelled": _with_room_for_a_label(points),
+        "threshold": threshold,
+    }
+
+
 def sparklines(trends: Trends, say: Words) -> dict[str, list[Sparkline]]:
     """By the key of each group's title."""
     points, latest = trends.points, trends.points[-1]
-    best, form = (2 if trends.figure == "mean" else 1), form_of(trends.figure)
+    best, form = best_of(trends.figure), form_of(trends.figure)
     tags = sorted(latest.by_tag, key=latest.by_tag.__getitem__)[:_MOST_TAGS]
     sources = {
         say.name("source", s): [p.by_source.get(s) for p in points] for s in latest.by_source
     }
     groups: dict[str, list[_Drawn]] = {
-        "figures": list(_figures(points, trends.figure, say)),
+        "figures": list(_other_series(points, trends.figure, say)),
         "by_source": [(name, series, form, best) for name, series in sources.items()],
         "by_tag": [(tag, [p.by_tag.get(tag) for p in points], form, best) for tag in tags],
     }
@@ -86,7 +111,7 @@ def sparklines(trends: Trends, say: Words) -> dict[str, list[Sparkline]]:
     return {key: lines for key, lines in drawn.items() if lines}
 
 
-def with_room_for_a_label(points: Sequence[Point]) -> list[int]:
+def _with_room_for_a_label(points: Sequence[Point]) -> list[int]:
     """The places of the changes that are named above the chart. The latest has first claim."""
     places: list[int] = []
     for at in reversed(range(len(points))):
@@ -95,11 +120,15 @@ def with_room_for_a_label(points: Sequence[Point]) -> list[int]:
     return places
 
 
+def best_of(figure: str) -> int:
+    return 2 if figure == "mean" else 1
+
+
 def form_of(figure: str) -> str:
     return ".0%" if figure == "pass_rate" else ".2f"
 
 
-def _figures(points: Sequence[Point], figure: str, say: Words) -> Iterator[_Drawn]:
+def _other_series(points: Sequence[Point], figure: str, say: Words) -> Iterator[_Drawn]:
     if figure != "pass_rate":
         yield say("pass_rate"), [p.pass_rate for p in points], ".0%", 1
     for name in points[-1].metrics:
@@ -119,7 +148,7 @@ def _sparkline(
     had = [value for value in series if value is not None]
     if not had:
         return None
-    plot = plot_of(series, len(series), best) if best else Plot(0, max(*had, 0.01), len(series))
+    plot = _plot_of(series, len(series), best) if best else Plot(0, max(*had, 0.01), len(series))
     latest, varies = series[-1], format(min(had), form) != format(max(had), form)
     span = say.interval((min(had), max(had)), form) if varies else ""
     last_y = None if latest is None else plot.y(latest)

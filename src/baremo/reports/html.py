@@ -3,7 +3,6 @@
 import hashlib
 from base64 import b64encode
 from collections.abc import Mapping
-from typing import Any
 
 import orjson
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -45,7 +44,7 @@ def html(
             coverage=coverage,
             health=health(run.cases, say),
             tags=sorted({tag for case in run.cases for tag in case.tags}),
-            chart=_chart(run, trends) if len(trends.points) > 1 else None,
+            chart=charts.main_chart(run, trends) if len(trends.points) > 1 else None,
             style=Markup(asset("page.css")),
             script=Markup(script),
             script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -66,25 +65,3 @@ def _templates() -> Environment:
     templates.globals |= {"charts": charts, "figures": figures, "findings": findings, "Move": Move}
     templates.filters["one_line"] = one_line
     return templates
-
-
-def _chart(run: Run, trends: Trends) -> dict[str, Any]:
-    points = trends.points
-    values = [getattr(point, trends.figure) for point in points]
-    panel = [point.panel for point in points]
-    # A point's interval is of its own leading figure, which may have been another one then.
-    intervals = [
-        point.interval if (point.mean is not None) == (trends.figure == "mean") else None
-        for point in points
-    ]
-    threshold = next((f.threshold for f in figures.figures(run) if f.name == trends.figure), None)
-    drawn = [*values, *panel, *(end for span in intervals for end in span or ()), threshold]
-    return {
-        "plot": charts.plot_of(drawn, len(points), best=2 if trends.figure == "mean" else 1),
-        "form": charts.form_of(trends.figure),
-        "series": values,
-        "intervals": intervals,
-        "panel": panel,
-        "labelled": charts.with_room_for_a_label(points),
-        "threshold": threshold,
-    }

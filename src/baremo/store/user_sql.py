@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import duckdb
@@ -15,6 +13,7 @@ import orjson
 
 from baremo.domain.errors import InputError
 from baremo.store import views
+from baremo.store.named_queries import NamedQuery, named_queries
 from baremo.store.store import Store
 
 # Some table functions act rather than read: enable_logging writes files from inside a SELECT.
@@ -27,29 +26,11 @@ _REMEDY = "`baremo sql --list` names the views and the named queries."
 
 
 @dataclass(frozen=True)
-class NamedQuery:
-    name: str
-    question: str
-    sql: str
-
-
-@dataclass(frozen=True)
 class Selected:
     """Cells are JSON-like values or UTC times."""
 
     columns: list[str]
     rows: list[list[Any]]
-
-
-@cache
-def named_queries() -> dict[str, NamedQuery]:
-    """Each file of sql/queries, whose first line is a comment with the question that it answers."""
-    queries = {}
-    for file in sorted((files("baremo.sql") / "queries").iterdir(), key=str):
-        if file.name.endswith(".sql"):
-            name, sql = file.name.removesuffix(".sql"), file.read_text("utf-8")
-            queries[name] = NamedQuery(name, sql.splitlines()[0].removeprefix("-- "), sql)
-    return queries
 
 
 def select(store: Store, sql: str) -> Selected:
