@@ -27,6 +27,15 @@ def test_calibrating_makes_go_reachable(project_with, baremo):
     assert store.query("SELECT labeller, count(*) FROM labels GROUP BY 1").rows() == [("Ana", 12)]
 
 
+def test_sql_tells_apart_the_columns_that_labels_and_calibrations_share(project_with, baremo):
+    project_with()
+    baremo("calibrate", "good.jsonl")
+
+    rows = baremo("sql", "select * from labels, calibrations", "--json").json
+
+    assert [(row["metric"], row["metric_1"]) for row in rows] == [("rubric", "rubric")] * 12
+
+
 def test_it_shows_what_is_needed_to_mend_the_judge(project_with, baremo):
     project_with(files={"l.jsonl": label_lines([*GOOD, (2, 1), (0, 2), (0, 1)], labeller="[b]Ana")})
 

@@ -9,6 +9,7 @@ from baremo.domain.errors import ConfigError
 from baremo.history import git
 from baremo.history.tracks import tracked
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.transport.errors import TransportFault
 from support.loopback import Reply
 
 RECORDED = '[target]\nkind = "recorded"\n[target.tracks]\n'
@@ -100,6 +101,17 @@ def test_a_version_that_cannot_be_had_is_an_error(make_project, serve, reply, ca
         fingerprints(project)
 
 
+@pytest.mark.parametrize(("status", "passing"), [(503, True), (500, True), (404, False)])
+def test_a_version_url_that_is_down_is_a_fault_that_a_flow_retries(
+    make_project, serve, status, passing
+):
+    server = serve(lambda request: Reply("x", status))
+    with pytest.raises(ConfigError) as raised:
+        fingerprints(make_project(RECORDED + f'version_url = "{server.url}"'))
+    fault = raised.value.__context__
+    assert isinstance(fault, TransportFault) and fault.passing is passing
+
+
 def test_a_version_command_runs_in_the_project(make_project):
     command = json.dumps([sys.executable, "-c", "print(open('version').read())"])
     project = make_project(RECORDED + f"version_command = {command}", {"version": "1"})
@@ -107,7 +119,7 @@ def test_a_version_command_runs_in_the_project(make_project):
     (project.root / "version").write_text("2")
     assert fingerprints(project).version != first
     (project.root / "version").unlink()
-    with pytest.raises(ConfigError, match="exited with 1"):
+    with pytest.raises(ConfigError, match="exited with code 1"):
         fingerprints(project)
 
 

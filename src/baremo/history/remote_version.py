@@ -1,10 +1,10 @@
 """The version of a target whose files are elsewhere. Only its hash is kept."""
 
+import asyncio
 import hashlib
-import os
 import re
-import shlex
-import subprocess
+from collections.abc import Sequence
+from contextlib import aclosing
 
 from baremo.config.connection import ConnectionConfig
 from baremo.config.environment import resolve
@@ -18,9 +18,9 @@ from baremo.domain.errors import ConfigError
 def remote_version(project: Project, tracks: TracksConfig) -> str | None:
     said = []
     if tracks.version_url:
-        said.append(_filled("version_url", _from_url(project, resolve(tracks.version_url))))
+        said.append(_not_blank("version_url", _from_url(project, resolve(tracks.version_url))))
     if tracks.version_command:
-        said.append(_filled("version_command", _from_command(project, tracks.version_command)))
+        said.append(_not_blank("version_command", _from_command(project, tracks.version_command)))
     return hashlib.sha256(b"\0".join(said)).hexdigest()[:16] if said else None
 
 
@@ -40,7 +40,8 @@ def _from_url(project: Project, url: str) -> bytes:
         )
         if not 200 <= reply.status < 300:
             raise BadStatus(f"it answered HTTP {reply.status}", reply.status)
-    except TransportFault as fault:  # a flow retries the stage if this one is passing
+    except TransportFault as fault:
+        # It stays the error's context, where a flow looks to see whether to retry the stage.
         raise _unknown("version_url", fault.cause) from None
     return reply.content
 
@@ -57,34 +58,22 @@ def _server(url: str) -> list[str]:
     return re.split("[/?#]", url.lower())[:3]
 
 
-def _from_command(project: Project, command: str | tuple[str, ...]) -> bytes:
+def _from_command(project: Project, command: Sequence[str]) -> bytes:
+    from baremo.targets.processes import Processes, ProcessFault, program_words
+
+    words = program_words(command, project.root, "target.tracks.version_command")
+
+    async def run() -> bytes:
+        async with aclosing(Processes(project.root)) as processes:
+            return (await processes.run(words, b"", project.config.timeout, {})).content
+
     try:
-        finished = subprocess.run(
-            [resolve(word) for word in _words(command)],
-            cwd=project.root,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=project.config.timeout,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise _unknown("version_command", f"it took over {project.config.timeout:g} s") from None
-    except OSError as error:
-        raise _unknown("version_command", f"it did not start ({error.strerror})") from None
-    except ValueError:
-        raise _unknown("version_command", "a quotation in it is not closed") from None
-    if finished.returncode:
-        raise _unknown("version_command", f"it exited with {finished.returncode}")
-    return finished.stdout.replace(b"\r\n", b"\n")
+        return asyncio.run(run()).replace(b"\r\n", b"\n")
+    except ProcessFault as fault:
+        raise _unknown("version_command", f"it {fault.cause}") from None
 
 
-def _words(command: str | tuple[str, ...]) -> list[str]:
-    if not isinstance(command, str):
-        return list(command)
-    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-
-
-def _filled(key: str, version: bytes) -> bytes:
+def _not_blank(key: str, version: bytes) -> bytes:
     if not version.strip():
         raise _unknown(key, "it gave nothing")
     return version.strip()
