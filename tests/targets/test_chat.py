@@ -81,3 +81,9 @@ def test_a_forbidden_call_with_broken_arguments_fails_its_check(chat, serve, arg
     answer = ask(project, forbidding)
     assert run_checks(forbidding, answer, Anonymizer.of(project))[0].passed is False
     assert orjson.dumps(answer)
+
+
+def test_the_tokens_of_an_answer_that_is_lost_are_counted(chat, serve):
+    replies = [CALLING | {"usage": {"prompt_tokens": 7}}, Reply("", 400)]
+    lost = ask(chat(serve(lambda request: replies.pop(0)).url), case(tool_results={"saldo": "1"}))
+    assert isinstance(lost, Missing) and lost.usage.input_tokens == 7

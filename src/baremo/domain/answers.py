@@ -1,15 +1,7 @@
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from baremo.domain.cases import CheckKind
-
-
-@dataclass(frozen=True, slots=True)
-class Missing:
-    """An answer or a score that could not be had."""
-
-    cause: str
-    timed_out: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +24,15 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class Missing:
+    """An answer or a score that could not be had. `usage` is what the tries were billed."""
+
+    cause: str
+    timed_out: bool = False
+    usage: Usage = Usage()
+
+
+@dataclass(frozen=True, slots=True)
 class ToolCall:
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)
@@ -48,6 +49,20 @@ class Answer:
     first_token_seconds: float | None = None
     retries: int = 0
     usage: Usage = Usage()
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayedAnswer(Answer):
+    """The last reply of a conversation that was sent turn by turn.
+
+    The earlier replies are for the checks alone. Nothing masks them, so `last` is what is kept.
+    """
+
+    earlier_replies: tuple[str, ...] = ()
+
+    @property
+    def last(self) -> Answer:
+        return Answer(**{each.name: getattr(self, each.name) for each in fields(Answer)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,4 +113,4 @@ class ScoredAnswer:
     @property
     def usage(self) -> Usage:
         parts = (self.answer, *self.scores.values())
-        return sum((part.usage for part in parts if not isinstance(part, Missing)), Usage())
+        return sum((part.usage for part in parts), Usage())

@@ -3,7 +3,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
-from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer
+from baremo.domain.answers import Answer, Missing, ReplayedAnswer, Score, ScoredAnswer
 from baremo.domain.errors import BaremoError
 from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.progress import Advance, progress
@@ -154,13 +154,13 @@ class _Runner:
             except BaremoError as fault:
                 self._fault = self._fault or fault
                 return None
-        if not isinstance(reply, Missing):
-            self._budget.spend(reply.usage)
+        self._budget.spend(reply.usage)
         return reply
 
     def _checked(self, job: Job, answer: Answer | Missing) -> ScoredAnswer:
         checks = run_checks(job.case, answer, self._who.anonymizer)
-        return self._unjudged(job, ScoredAnswer(job.case.id, job.repeat, answer, checks))
+        kept = answer.last if isinstance(answer, ReplayedAnswer) else answer
+        return self._unjudged(job, ScoredAnswer(job.case.id, job.repeat, kept, checks))
 
     def _unjudged(self, job: Job, scored: ScoredAnswer) -> ScoredAnswer:
         """With a place for each metric's score. A failed check settles the rubric unasked."""

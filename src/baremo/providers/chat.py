@@ -123,7 +123,8 @@ class ChatModel:
             if attempt == self._retries or not self._is_worth_retrying(call, outcome):
                 self._unreached += outcome.kind is FaultKind.UNSENT
                 tries = f" ({attempt + 1} tries)" if attempt else ""
-                return Missing(outcome.cause + tries, outcome.kind is FaultKind.TIMED_OUT)
+                timed_out = outcome.kind is FaultKind.TIMED_OUT
+                return Missing(outcome.cause + tries, timed_out, self._priced(spent))
             if outcome.kind is not FaultKind.UNUSABLE:
                 busy = outcome.kind is FaultKind.BUSY
                 await self._pause.before_retry(attempt, outcome.wait, everyone=busy)

@@ -180,6 +180,7 @@ def _answer_row(run: Run, scored: ScoredAnswer) -> Row:
     row["checks_json"] = _json(scored.checks)
     row["failed_checks"] = [check.kind.value for check in scored.checks if check.passed is False]
     answer = scored.answer
+    row |= _usage_row(answer.usage)
     if isinstance(answer, Missing):
         return row | {"missing": answer.cause, "timed_out": answer.timed_out}
     return row | {
@@ -190,12 +191,11 @@ def _answer_row(run: Run, scored: ScoredAnswer) -> Row:
         "seconds": answer.seconds,
         "first_token_seconds": answer.first_token_seconds,
         "retries": answer.retries,
-        **_usage_row(answer.usage),
     }
 
 
 def _score_row(run: Run, scored: ScoredAnswer, metric: str, score: Score | Missing) -> Row:
-    row = _place(run, scored)
+    row = _place(run, scored) | _usage_row(score.usage)
     if isinstance(score, Missing):
         return row | {"metric": metric, "missing": score.cause, "timed_out": score.timed_out}
     return row | {
@@ -204,7 +204,6 @@ def _score_row(run: Run, scored: ScoredAnswer, metric: str, score: Score | Missi
         "explanation": score.explanation,
         "model": score.model,
         "system_fingerprint": score.system_fingerprint,
-        **_usage_row(score.usage),
     }
 
 
@@ -234,7 +233,7 @@ def _answers_from(rows: Mapping[Table, list[Row]]) -> tuple[ScoredAnswer, ...]:
 
 def _answer_from(row: Row) -> Answer | Missing:
     if row["missing"] is not None:
-        return Missing(row["missing"], row["timed_out"])
+        return Missing(row["missing"], row["timed_out"], _usage_from(row))
     return Answer(
         context=tuple(row["context"]),
         tool_calls=tuple(ToolCall(**call) for call in orjson.loads(row["tool_calls_json"])),
@@ -248,7 +247,7 @@ def _answer_from(row: Row) -> Answer | Missing:
 
 def _score_from(row: Row) -> Score | Missing:
     if row["missing"] is not None:
-        return Missing(row["missing"], row["timed_out"])
+        return Missing(row["missing"], row["timed_out"], _usage_from(row))
     served = (row["model"], row["system_fingerprint"])
     return Score(row["score"], row["explanation"], *served, _usage_from(row))
 
@@ -267,7 +266,10 @@ def _usage_row(usage: Usage) -> Row:
 
 
 def _usage_from(row: Row) -> Usage:
-    return Usage(row["input_tokens"], row["output_tokens"], row["cached_tokens"], row["cost"])
+    """In older runs, the counts of what is missing are null."""
+    return Usage(
+        row["input_tokens"] or 0, row["output_tokens"] or 0, row["cached_tokens"] or 0, row["cost"]
+    )
 
 
 def _json(value: object) -> str:

@@ -1,5 +1,6 @@
 """The `chat` target: a model, a system prompt, and tools answered with the case's own results."""
 
+from dataclasses import replace
 from typing import Any
 
 from baremo.config.project import Project
@@ -60,7 +61,7 @@ class ChatTarget:
         while len(rounds) < _MOST_ROUNDS:
             completion = await self._model.complete(messages, tools=self._tools, resend=resend)
             if isinstance(completion, Missing):
-                return completion
+                return replace(completion, usage=completion.usage + _usage_of(rounds))
             rounds.append(completion)
             results = [_answered(call, case).result for call in completion.tool_calls]
             if not results or None in results:
@@ -76,11 +77,15 @@ class ChatTarget:
             model=rounds[-1].model,
             seconds=sum(completion.seconds for completion in rounds),
             retries=sum(completion.retries for completion in rounds),
-            usage=sum((completion.usage for completion in rounds), Usage()),
+            usage=_usage_of(rounds),
         )
 
     async def aclose(self) -> None:
         await self._model.aclose()
+
+
+def _usage_of(rounds: list[Completion]) -> Usage:
+    return sum((completion.usage for completion in rounds), Usage())
 
 
 def _answered(call: ToolCall, case: Case) -> ToolCall:

@@ -6,7 +6,7 @@ from typing import Any
 
 from baremo.config.project import Project
 from baremo.config.target import HttpTargetConfig
-from baremo.domain.answers import Answer, Missing
+from baremo.domain.answers import Answer, Missing, ReplayedAnswer, Usage
 from baremo.domain.cases import Case, Critical
 from baremo.domain.errors import Stopped
 from baremo.domain.text import counted
@@ -178,10 +178,14 @@ def _is_irreversible(case: Case) -> bool:
 
 def _as_one(turns: list[Answer]) -> Answer:
     """The last reply, with the calls and context of every turn and the time of the slowest."""
-    return replace(
-        turns[-1],
+    *earlier, last = turns
+    return ReplayedAnswer(
+        last.text,
+        earlier_replies=tuple(turn.text for turn in earlier),
+        model=last.model,
+        first_token_seconds=last.first_token_seconds,
         context=tuple(dict.fromkeys(passage for turn in turns for passage in turn.context)),
         tool_calls=tuple(call for turn in turns for call in turn.tool_calls),
         seconds=max(turn.seconds for turn in turns),
-        usage=sum((turn.usage for turn in turns[1:]), turns[0].usage),
+        usage=sum((turn.usage for turn in turns), Usage()),
     )
