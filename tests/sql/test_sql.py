@@ -10,6 +10,7 @@ from baremo.domain.answers import Answer, Missing, Overrule, Score, ScoredAnswer
 from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.errors import InputError
 from baremo.domain.metrics import Metric
+from baremo.pipeline.trends import trends
 from baremo.store.named_queries import named_queries
 from baremo.store.runs import save_run
 from baremo.store.store import Store
@@ -158,6 +159,17 @@ def test_tables_csv_and_json(make_project, baremo):
     assert "=1+1\ufffd[2J" in baremo("sql", query).out
     assert RUNS[0].run_id in baremo("sql", "runs").out
     assert baremo("sql", "-- From a file\nSELECT 1 AS n;", "--json").json == [{"n": 1}]
+
+
+def test_run_history_names_the_same_changes_as_trends(make_project):
+    project = make_project()
+    tracked = [{}, {"target": "2"}, {"target": "3", "model": "m"}, {"target": "3", "judge": "2"}]
+    store = stored(project, *(make_run({"a": [2]}, n, tracked=t) for n, t in enumerate(tracked)))
+    changed = [
+        row[0] for row in select(store, "SELECT changed FROM run_history ORDER BY run_id").rows
+    ]
+    assert changed == [point.changed for point in trends(project).points]
+    assert changed == [[], ["target"], ["model"], ["model", "judge"]]
 
 
 def test_odd_values_are_still_json(make_project, baremo):
