@@ -136,6 +136,14 @@ def test_the_rubrics_examples_never_count(project_with, baremo, judge):
     assert findings["notes"] == ["Left out 2 labels that the prompt has as an example."]
 
 
+def test_an_example_is_known_whatever_number_its_placeholder_has(project_with, baremo):
+    rubric = RUBRIC.replace("Nunca cerramos.", "Escribe a eva@correo.cl")
+    row = {"input": "Soy ana@correo.cl", "answer": "Escribe a eva@correo.cl", "label": 0}
+    project_with(rubric, {"l.jsonl": label_lines(GOOD) + json.dumps(row)})
+
+    assert found(baremo, "l.jsonl")["labels"] == len(GOOD)
+
+
 def test_a_file_of_which_nothing_counts_replaces_nothing(project_with, baremo):
     example = {"input": "¿Cierran?", "answer": "Nunca cerramos.", "label": 0}
     project = project_with(files={"l.jsonl": json.dumps(example)})

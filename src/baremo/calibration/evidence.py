@@ -1,5 +1,6 @@
 """Which labels count for a metric: each answer once, and none that the judge has been shown."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -98,7 +99,8 @@ def _is_example(item: Item, shown: list[str]) -> bool:
 
 
 def _words(text: str) -> str:
-    """Padded, so that `in` matches whole words."""
+    """Padded, so that `in` matches whole words. A placeholder's number depends on its setting."""
+    text = re.sub(r"_\d+\]", "]", text)
     letters = "".join(letter if letter.isalnum() else " " for letter in folded(text))
     return f" {' '.join(letters.split())} "
 
