@@ -3,16 +3,15 @@
 import select
 import socket
 import ssl
-import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlsplit
 
 import trustme
 
-from support.loopback import Reply, Request
+from support.loopback import Reply, Request, Server
 
 HANG_UP = object()
 
@@ -28,28 +27,21 @@ class Streamed:
     headers: dict = field(default_factory=dict)
 
 
-class WireServer(ThreadingHTTPServer):
+class WireServer(Server):
     """`handle(request)` returns a Streamed, a Reply of bytes or text, or HANG_UP."""
 
-    request_queue_size = 128
-
     def __init__(self, handle, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        if tls:
-            self.socket = tls.wrap_socket(
+        self._tls = tls
+        super().__init__(handle)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+
+    def server_activate(self):
+        super().server_activate()
+        self.RequestHandlerClass = _Handler
+        if self._tls:
+            self.socket = self._tls.wrap_socket(
                 self.socket, server_side=True, do_handshake_on_connect=False
             )
-        self.handle = handle
-        self.requests = []
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def handle_error(self, request, client_address):
-        pass  # clients hang up on purpose
-
-    def stop(self):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

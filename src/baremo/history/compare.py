@@ -49,9 +49,9 @@ def compare(before: Run, after: Run) -> Comparison:
     )
 
 
-def _under_thresholds_of(model: Run, run: Run) -> Run:
+def _under_thresholds_of(other: Run, run: Run) -> Run:
     """With its cases decided again, so that a threshold that moved breaks and fixes none."""
-    theirs, own = model.rules.metrics, run.rules.metrics
+    theirs, own = other.rules.metrics, run.rules.metrics
     if not run.cases or theirs == own or {m.name for m in theirs} != {m.name for m in own}:
         return run
     rules = replace(run.rules, metrics=theirs)

@@ -15,7 +15,7 @@ Marks = Sequence[float | None]
 MarkPair = tuple[Marks, Marks]
 
 _FALSE_ALARMS = 0.05
-_LEADS_SHARE = 0.9
+_SHARE_OF_THE_LEAD = 0.9
 
 
 def best_of(metric: str) -> int:
@@ -26,8 +26,8 @@ def significance_levels(metrics: Sequence[str]) -> list[float]:
     """5% in all. A leading rubric or G-Eval takes most of it, and so keeps its power."""
     lead, *others = metrics
     if others and lead in (RUBRIC, G_EVAL):
-        rest = _FALSE_ALARMS * (1 - _LEADS_SHARE) / len(others)
-        return [_FALSE_ALARMS * _LEADS_SHARE] + [rest] * len(others)
+        rest = _FALSE_ALARMS * (1 - _SHARE_OF_THE_LEAD) / len(others)
+        return [_FALSE_ALARMS * _SHARE_OF_THE_LEAD] + [rest] * len(others)
     return [_FALSE_ALARMS / len(metrics)] * len(metrics)
 
 
@@ -50,7 +50,9 @@ def compare_metric(metric: str, marks: Sequence[MarkPair], level: float) -> Metr
         difference=round(fmean(differences), 12) + 0.0 if had else None,
         interval=difference_interval(differences, best) if had else None,
         p_value=p_value,
-        detectable_drop=_within(best, detectable_drop(had, _step(metric))) if had else None,
+        detectable_drop=_if_on_the_scale(best, detectable_drop(had, _step(metric)))
+        if had
+        else None,
         regressed=certain,
         undecided=possible and not certain,
     )
@@ -61,7 +63,8 @@ def _step(metric: str) -> float:
     return 1 if metric in (RUBRIC, CHECKS.name) else 0.5
 
 
-def _within(best: int, drop: float) -> float | None:
+def _if_on_the_scale(best: int, drop: float) -> float | None:
+    """None for a drop that the scale has no room for."""
     return drop if drop <= best else None
 
 

@@ -6,12 +6,7 @@ from baremo.providers.completion import Completion
 from baremo.providers.faults import Fault, FaultKind
 from baremo.providers.openai_protocol import text_of, tool_call
 from baremo.providers.options import Options
-from baremo.providers.shapes import (
-    Json,
-    as_object,
-    text_or_none,
-    usage_in,
-)
+from baremo.providers.shapes import Json, as_object, text_or_none, usage_in
 
 _REQUIRED_LIMIT = 4096
 _SYSTEM_ROLES = ("system", "developer")

@@ -87,13 +87,13 @@ class ChatModel:
         json_schema: Json | None = None,
         resend: bool = True,
     ) -> Completion | Missing:
-        """For a model under test, whose cut-off reply or timeout is a finding, not to be retried.
+        """For a model under test: a cut-off reply or a timeout is a finding, so it is not retried.
 
         Without `resend`, nothing that may have reached the server is sent again.
         """
-        retried = (
-            {FaultKind.UNSENT, FaultKind.PASSING, FaultKind.BUSY} if resend else {FaultKind.UNSENT}
-        )
+        retried = {FaultKind.UNSENT}
+        if resend:
+            retried |= {FaultKind.PASSING, FaultKind.BUSY}
         return await self._call(_Call(messages, tools, json_schema, retried), lambda whole: whole)
 
     async def complete_and_read(
@@ -149,15 +149,17 @@ class ChatModel:
         return outcome
 
     async def _post(self, call: _Call) -> Response:
-        """Posts again at once, without it, when the server names a field that we can give up."""
-        to, options = self.load(), self._options
+        """If the server complains of a field that we can do without, posts again without it."""
+        server, options = self.load(), self._options
         while True:
             await self._pause.over()
             if self._stopped:
                 raise Stopped(self._stopped.cause, self._stopped.remedy)
             body = self._request(call.messages, call.tools, call.schema, options)
-            content = orjson.dumps({"model": to.model} | body if to.model else body)
-            response = await self._client.send("POST", to.url, headers=to.headers, body=content)
+            content = orjson.dumps({"model": server.model} | body if server.model else body)
+            response = await self._client.send(
+                "POST", server.url, headers=server.headers, body=content
+            )
             if response.status == 200:
                 self._options = options  # only what has worked is remembered
             if not call.may_name_a_field(response.status):
@@ -183,9 +185,8 @@ class ChatModel:
         else:
             outcome = self._read(document)
         if self._dialect.cuts_long_prompts and _was_cut(messages, outcome.usage):
-            outcome = Fault(
-                FaultKind.FINAL, "read only part of the prompt; raise its context length"
-            )
+            cause = "read only part of the prompt; raise its context length"
+            outcome = Fault(FaultKind.FINAL, cause)
         if isinstance(outcome, Fault):
             return replace(outcome, cause=f"{title} {outcome.cause}")
         return replace(outcome, seconds=response.seconds)

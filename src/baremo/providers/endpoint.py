@@ -69,7 +69,7 @@ def identity(provider: Provider, config: ChatModelConfig) -> dict[str, str | Non
     dialect = DIALECTS[provider]
     written = config.base_url or dialect.base_url or ""
     try:
-        base = urlsplit(_peek(written))
+        base = urlsplit(_resolved_if_set(written))
         host, port = base.hostname or "", base.port
         path = _base_path(urlsplit(written) if "://" in written else base)
     except ValueError:
@@ -77,7 +77,7 @@ def identity(provider: Provider, config: ChatModelConfig) -> dict[str, str | Non
     return {
         "provider": provider,
         "server": ("loopback" if _is_loopback(host) else f"{host}:{port or ''}") + path,
-        "model": _peek(config.model) if config.model else dialect.model,
+        "model": _resolved_if_set(config.model) if config.model else dialect.model,
     }
 
 
@@ -123,7 +123,7 @@ def _base_path(base: SplitResult) -> str:
     return base.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/messages")
 
 
-def _peek(text: str) -> str:
+def _resolved_if_set(text: str) -> str:
     return REFERENCE.sub(lambda name: os.environ.get(name[1], name[0]).strip(), text)
 
 

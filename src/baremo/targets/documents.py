@@ -68,7 +68,10 @@ def as_text(value: Any) -> str:
 
 
 def excerpt(text: str) -> str:
-    """The start of an error's text, for a cause. Half a value would slip past the masking."""
+    """The start of an error's text, for a cause.
+
+    It is cut after a plain word, since the masking would not recognize half of a RUT or a name.
+    """
     line = " ".join(printable(without_secrets(text[: 20 * _EXCERPT])).split())
     if len(line) <= _EXCERPT:
         return line

@@ -20,7 +20,7 @@ class Outage:
 
     @property
     def is_likely(self) -> bool:
-        """Retrying is no longer worth its wait."""
+        """So many cases in a row are lost that retrying is no longer worth its wait."""
         return len(self._cases) >= _CASES_TO_DOUBT
 
     def answered(self) -> None:

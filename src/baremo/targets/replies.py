@@ -31,7 +31,7 @@ _ANTHROPIC_TEXT = re.compile(r"content(\.(-?\d+|\*))?\.text|delta\.text")
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """One JSON document or text. If `streamed`, its events, and any `text` that they spelt."""
+    """One JSON document or text; or if `streamed`, its events and the `text` joined from them."""
 
     documents: list[Any]
     seconds: float
@@ -95,7 +95,7 @@ class ReplyReader:
 
     def _context(self, reply: Reply, case: Case) -> tuple[str, ...] | Missing:
         path = self._paths.context
-        # A function's `context` is ours by convention; a server's may be its own state.
+        # Unasked, `context` is read only from a function: a server may keep its state there.
         by_convention = isinstance(self._paths, PythonTargetConfig)
         values = found(reply, path or "context") if path or by_convention else []
         if path and not values and not case.context and (likely := likely_context(reply, path)):
