@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Found = list[list[Span]]
 _REMEMBERED_CHARACTERS = 4_000_000
 _CHARACTERS_PER_ENTRY = 200
+_REMEMBERED_CLEAN = 50_000
 
 
 class Conversation(NamedTuple):
@@ -36,6 +37,8 @@ class Anonymizer:
         self._model_folder = model_folder
         self._search = Search(config, self._find_names)
         self._recent = _Recent()
+        # Ids, tags and the names of models and tools come again with every answer.
+        self._without_identifiers: set[str] = set()
         self._batcher: Batcher[Conversation, Found] | None = None
 
     @classmethod
@@ -55,8 +58,14 @@ class Anonymizer:
 
     def identifiers(self, text: str) -> list[Span]:
         """Every kind but names found by reading. It needs no model."""
+        if text in self._without_identifiers:
+            return []
         subject = Subject(text)
         self._search.for_identifiers(subject)
+        if not subject.spans and len(text) <= _CHARACTERS_PER_ENTRY:
+            if len(self._without_identifiers) >= _REMEMBERED_CLEAN:
+                self._without_identifiers.clear()
+            self._without_identifiers.add(text)
         return subject.spans
 
     def mask_identifiers(self, text: str) -> str:

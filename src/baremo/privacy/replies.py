@@ -1,6 +1,7 @@
 """In a chat the cue is often in the turn before: "¿Cuál es tu RUT?" "12345678"."""
 
 import re
+from functools import lru_cache
 
 from baremo.privacy.decoding import Reading
 from baremo.privacy.detectors.sight import Pattern, any_of
@@ -22,5 +23,10 @@ def cue_for(reply: str, turn_before: str) -> str | None:
     """What to read before a short reply, if the turn before ends by asking for personal data."""
     if len(reply) > _LONGEST_REPLY or not _DIGITS.search(reply):
         return None
-    request = _REQUEST.regex.search(Reading(turn_before[-200:]).folded)
+    return _asked_for(turn_before[-200:])
+
+
+@lru_cache(maxsize=1024)
+def _asked_for(ending: str) -> str | None:
+    request = _REQUEST.regex.search(Reading(ending).folded)
     return f"{request['cue']}: " if request else None

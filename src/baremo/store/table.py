@@ -5,6 +5,8 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import orjson
+
 from baremo.store import tables
 
 if TYPE_CHECKING:
@@ -43,13 +45,21 @@ class Table:
             return rows.select(pl.col(name).cast(kind) for name, kind in schema.items())
         if rows and (unknown := set(rows[0]) - set(schema)):
             raise ValueError(f"{self.name} has no column {sorted(unknown)}")
-        return pl.DataFrame({name: self._column(name, rows) for name in schema}, schema=schema)
+        return pl.DataFrame(
+            [_column(name, [row.get(name) for row in rows], kind) for name, kind in schema.items()]
+        )
 
-    def _column(self, name: str, rows: Sequence[Mapping[str, Any]]) -> list[Any]:
-        cells = [row.get(name) for row in rows]
-        if self.columns[name] is datetime:
-            return [_plain_utc(cell) if cell else None for cell in cells]
-        return cells
+
+def _column(name: str, cells: list[Any], kind: "pl.DataType") -> "pl.Series":
+    import polars as pl
+
+    if isinstance(kind, pl.List):
+        # Polars builds a series for each list, which takes ten times as long as this.
+        written = [None if cell is None else orjson.dumps(list(cell)).decode() for cell in cells]
+        return pl.Series(name, written, pl.String).str.json_decode(kind)
+    if isinstance(kind, pl.Datetime):
+        cells = [_plain_utc(cell) if cell else None for cell in cells]
+    return pl.Series(name, cells, kind)
 
 
 def _plain_utc(time: datetime) -> datetime:
