@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from baremo.cases.load import load_set
-from baremo.domain.cases import Critical, Source
+from baremo.domain.cases import CheckKind, Critical, Message, Source
 from support.loopback import completion
 
 RUT = "12.345.678-5"
@@ -128,6 +128,40 @@ def test_github_issues(make_project, baremo):
     (case,) = load_set(project)
     assert (case.input, case.expected, case.ticket) == ("Do you ship?", ("Yes",), "#4")
     assert (case.bad_answer, case.critical) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("note", "asked"),
+    [
+        ("Usuario: jp-77\nPregunta: ¿Hay té?\nBot: No", "¿Hay té?"),
+        (
+            "Usuario: hola\nBot: dime\nUsuario: ¿Hay té?\nBot: No",
+            (Message("user", "hola"), Message("assistant", "dime"), Message("user", "¿Hay té?")),
+        ),
+    ],
+    ids=["who asked", "a pasted chat"],
+)
+def test_the_input_is_the_question_that_went_wrong(make_project, baremo, note, asked):
+    project = make_project(files={"bug.txt": note})
+    baremo("bug", "bug.txt")
+    (case,) = load_set(project)
+    assert (case.input, case.bad_answer) == (asked, "No")
+
+
+def test_a_second_kind_of_critical_is_not_lost_in_silence(make_project, baremo):
+    project = make_project()
+    baremo("bug", "--input", "q", "--critical", "injection")
+    assert "differs in critical" in baremo("bug", "--input", "q", "--critical", "personal_data").out
+    (case,) = load_set(project)
+    assert [check.kind for check in case.all_checks] == [CheckKind.NO_PERSONAL_DATA]
+
+
+@pytest.mark.parametrize("arguments", [[], ["inbox/de Juan Pérez.txt"]])
+def test_a_name_in_a_broken_files_name_is_not_shown(make_project, baremo, arguments):
+    drop(make_project(), "de Juan Pérez.txt", "%PDF-1.7")
+    error = baremo("bug", *arguments).err
+    assert "de [NAME_1].txt is not a text file" in error
+    assert "Pérez" not in error
 
 
 def test_the_inbox_is_read_once_and_left_as_it_is(make_project, baremo):

@@ -64,3 +64,10 @@ def test_live_makes_one_call(make_project, baremo, serve):
     make_project(config(target.url), {"cases/a.json": CASES})
     assert baremo("check", "--live", "--json").json["live"]["answer"] == "hola"
     assert (baremo("check", "--live").code, len(target.requests)) == (2, 2)
+
+
+def test_several_forbidden_texts_written_as_one_are_pointed_out(make_project, baremo):
+    sheet = "id;input;No contiene\na;q;gratis, sin costo\nb;r;Sí, abrimos todo el día\n"
+    make_project(files={"cases/a.csv": sheet})
+    warnings = baremo("check", "--json").json["health"]["warnings"]
+    assert "looks for them as one, in 1 case (a)" in warnings[-1]

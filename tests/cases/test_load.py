@@ -77,6 +77,7 @@ def test_a_spanish_sheet_is_a_set(load):
         "not_contains: a, b; contains: c",
         "no contiene: a, b\ncontiene: 'c'",
         "- not_contains: a, b\n- contains: c",
+        'not_contains: ["a, b"]; contains: c',
         '[{"not_contains": "a, b"}, {"contains": "c"}]',
     ],
 )
@@ -95,6 +96,13 @@ def test_checks_in_one_cell(load, cell):
         ("a.csv", "input,expected\nq,a\n,b\n", "row 3: the case has no input"),
         ("a.csv", "¿Abren hoy?\n¿Y mañana?\n", "no column or key holds"),
         ("a.csv", "input,max_seconds\nq,1.500\n", "not clearly a number"),
+        ("a.csv", "input,checks\nq,not_contains: a; contians: b\n", "Did you mean 'contains'"),
+        ("a.csv", "input;checks\nq;not_contains: [a, b]\n", "one text or several"),
+        ("a.csv", "input;checks\nq;no contiene: 'a', 'b'\n", "one text or several"),
+        ("a.csv", "input;No contiene\nq;[1990, 2990]\n", "one text or several"),
+        ("a.csv", "input,not_calls_tool\nq,refund|cancel\n", "one tool"),
+        ("a.yaml", "cases: [{input: r}]\ntests: [{input: q}]", "'cases' is outside the list"),
+        ("a.yaml", "defaultTests: {critical: true}\ntests: [{input: q}]", "mean 'defaultTest'"),
         ("a.json", '[{"input": "q", "expcted": "a"}]', "item 1: .* Did you mean 'expected'"),
         ("a.json", '{"critical": true, "cases": [{"input": "q"}]}', "outside the list"),
         ("a.yaml", "critical: true\ntests: [{input: q}]", "outside the list"),
@@ -160,6 +168,33 @@ def test_a_derived_id_is_the_same_everywhere(make_project):
 def test_an_id_ignores_the_recorded_answer_and_the_identifiers(load):
     one = ids(load, [{"input": "Mi RUT es 12.345.678-5", "answer": "a"}])
     assert one == ids(load, [{"input": "Mi RUT es 11.111.111-1", "answer": "b"}])
+
+
+@pytest.mark.parametrize(
+    ("written", "values"),
+    [
+        (lambda name: [{"input": f"Soy {name}, ¿mi saldo?"}], ("Juan Pérez", "María Soto")),
+        (
+            lambda rut: [{"input": "q"}, {"input": "q", "vars": {"rut": rut}}],
+            ("7654321", "1234567"),
+        ),
+        (
+            lambda rut: [
+                {
+                    "input": [
+                        {"role": "assistant", "content": "¿Cuál es su RUT?"},
+                        {"role": "user", "content": rut},
+                    ]
+                }
+            ],
+            ("7654321", "1234567"),
+        ),
+    ],
+    ids=["a name", "known by its key", "known by the turn before"],
+)
+def test_an_id_cannot_be_used_to_guess_what_was_masked(load, written, values):
+    one, other = (ids(load, written(value)) for value in values)
+    assert one == other
 
 
 def test_cases_that_share_an_input_stay_distinct_in_any_order(load):

@@ -85,6 +85,38 @@ def test_what_has_no_equal_is_kept_by_name(make_project, assertion, kind):
     assert (case.unsupported, case.checks) == ((kind,), ())
 
 
+def test_a_test_keeps_the_default_tests_metadata_and_checks(make_project):
+    config = """
+        defaultTest: {metadata: {critical: true}, checks: [not_contains: a]}
+        tests:
+          - {vars: {question: q}, metadata: {owner: qa}, checks: [not_contains: b]}
+    """
+    (case,) = load_set(make_project(files={"cases/t.yaml": config}))
+    assert (case.critical, {check.value for check in case.checks}) == (
+        Critical.UNSTATED,
+        {"a", "b"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [
+        ("__metadata:Crítico", "sí"),
+        ("additional_metadata", '"{""critical"": true}"'),
+        ("__metadata", '"{""Critical"": true}"'),
+    ],
+)
+def test_critical_is_found_among_metadata(make_project, column, cell):
+    (case,) = load_set(make_project(files={"cases/t.csv": f"question,{column}\nq,{cell}\n"}))
+    assert case.critical is Critical.UNSTATED
+
+
+def test_an_assertion_that_a_reference_column_displaces_is_not_dropped(make_project):
+    sheet = "question,reference,__expected\nq,a,factuality:{{reference}}\nr,a,factuality:b\n"
+    cases = load_set(make_project(JUDGED, {"cases/t.csv": sheet}))
+    assert [case.unsupported for case in cases] == [(), ("factuality",)]
+
+
 def test_a_run_refuses_unsupported_assertions_until_they_are_acknowledged(make_project, baremo):
     target = '[target]\nkind = "recorded"\n'
     sheet = {"cases/t.csv": "text,output,__expected1,__expected2\nq,hi,hi,javascript:false\n"}

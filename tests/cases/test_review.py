@@ -85,6 +85,12 @@ def test_review_in_a_workbook(project, baremo):
     assert statuses(baremo) == ["rejected", "accepted", "candidate"]
 
 
+def test_an_edit_that_comes_after_accepting_is_not_lost_in_silence(project, baremo):
+    baremo("cases", "accept", "a")
+    (project.root / "review.csv").write_text("decision,id,critical\naccept,a,true\n")
+    assert "a is already in the set" in baremo("cases", "review", "review.csv").err
+
+
 def test_review_in_the_terminal(project, baremo, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("?\na\ne\nMil pesos\nr\n"))
     assert "proposed as reference: A las 9" in baremo("cases", "review").out

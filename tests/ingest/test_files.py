@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import time
 
 import polars as pl
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from baremo.domain.errors import InputError
 from baremo.ingest import limits
+from baremo.ingest import parquet as parquet_logs
 from baremo.ingest.times import moment
 from baremo.tables.write import write_table
 from support.log_shapes import SHAPES
@@ -70,6 +72,35 @@ def test_every_container_gives_the_same(reading, container):
 def test_a_workbook_is_read(tmp_path):
     write_table(tmp_path / "log.xlsx", ["Pregunta"], [[question] for question in QUESTIONS])
     assert [call.question for call in read(tmp_path / "log.xlsx")[0]] == QUESTIONS
+
+
+def test_a_workbooks_odd_columns_and_cells_stop_nothing(tmp_path):
+    rows = [
+        [],
+        ["Pregunta", "Texto", "Usuario", "Cliente"],
+        ["uno", "otro", "u1", "#N/A"],
+        ["", "", "u2", "Acme"],
+    ]
+    write_table(tmp_path / "log.xlsx", ["Marzo"], rows)
+    calls, report = read(tmp_path / "log.xlsx")
+    assert ([(c.question, c.user) for c in calls], report.unknown.lines) == ([("uno", "u1")], [5])
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3])
+def test_parquet_is_read_to_its_end_in_parts(reading, monkeypatch, rows):
+    monkeypatch.setattr(parquet_logs, "_ROWS_AT_ONCE", rows)
+    assert reading(parquet())[0] == QUESTIONS
+
+
+def test_damaged_parquet_prints_no_panic(reading, capfd):
+    content, refused = parquet(), 0
+    for at in range(4, 160):
+        try:
+            reading(content[:at] + b"\1" + content[at + 1 :])
+        except InputError:
+            refused += 1
+    assert refused
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize(
@@ -152,6 +183,16 @@ def test_a_gzip_bomb_and_an_endless_document_are_refused(reading, monkeypatch):
 )
 def test_times(written):
     assert moment(written) == 1772625600
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the zone cannot be changed here")
+def test_a_time_with_no_zone_is_utc_wherever_it_is_read(monkeypatch):
+    with monkeypatch.context() as abroad:
+        abroad.setenv("TZ", "CLT+4")
+        time.tzset()
+        read_there = moment("4 Mar 2026 12:00:00")
+    time.tzset()
+    assert read_there == 1772625600
 
 
 def _places(value):

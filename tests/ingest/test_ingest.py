@@ -182,6 +182,14 @@ def test_a_table_with_no_header_is_not_quoted(make_project, baremo):
     assert not [raw for raw in ("eusebio", RUT, "pedido") if raw in refusal.err]
 
 
+@pytest.mark.parametrize("content", [asked("uno"), b"\x1f\x8b roto" * 9], ids=["read", "damaged"])
+def test_a_name_in_a_logs_name_is_not_shown(make_project, baremo, content):
+    make_project(files={"logs/chat Juan Pérez.jsonl": content})
+    for path in ("logs", "logs/chat Juan Pérez.jsonl"):
+        result = baremo("ingest", path, "--json")
+        assert "chat [NAME_1].jsonl" in result.out + result.err
+
+
 def test_a_stray_file_in_a_folder_stops_nothing_but_a_named_one_does(make_project, baremo):
     project = make_project(files={"logs/a.jsonl": asked("uno"), "logs/notas.json": {"x": 1}})
     assert baremo("ingest", "logs/a.jsonl", "logs/notas.json").code == 2

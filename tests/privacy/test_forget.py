@@ -179,6 +179,14 @@ def test_retention_spares_the_set_and_the_labels(project, baremo, monkeypatch):
     assert (baremo("trends").code, baremo("run").code, baremo("compare").code) == (0, 0, 0)
 
 
+@pytest.mark.parametrize("by", [["--user", "cliente-uno"], ["--log", "logs/a.jsonl"]])
+def test_a_case_that_retention_spared_is_still_reached(project, baremo, monkeypatch, by):
+    monkeypatch.setattr(forgetting, "_days_ago", lambda days: datetime.now(UTC))
+    forgetting.retain(project)
+    assert baremo("forget", *by, "--json").json["cases"] == 1
+    assert left(project) == set(QUESTIONS) - {"trampolin"}
+
+
 def test_a_live_run_blocks_it_and_an_unfinished_one_is_erased(project, baremo):
     journal = Journal(Store(project.store_folder), "20260101-000000-abcdef")
     answers = [ScoredAnswer(case_about(project, word), 1, Answer(word)) for word in QUESTIONS]

@@ -7,7 +7,7 @@ from baremo.ingest.entries import entries
 from baremo.ingest.loops import questions_in
 from baremo.ingest.marks import Hasher, Seen, digests
 from baremo.ingest.records import Records
-from baremo.ingest.sources import Source
+from baremo.ingest.sources import LogSource
 from baremo.store.store import Store
 
 
@@ -46,7 +46,7 @@ def read(path, **config):
     """The raw questions of a file, and what became of its records."""
     config = IngestConfig(**config)
     records = Records(config, Hasher(b"key"), Seen(digests()))
-    calls = records.calls(entries(Source(str(path), path), config))
+    calls = records.calls(entries(LogSource(str(path), path), config))
     return list(questions_in(calls)), records.reading
 
 

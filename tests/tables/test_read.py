@@ -55,12 +55,15 @@ def workbook(fill):
         SHEET.replace(";", ", "),
         SHEET.replace("í", "i\u0301"),
         "sep=;\n" + SHEET,
+        SHEET.encode("utf-32"),
+        "Casos del bot de ventas;versión 2;\n" + SHEET,
+        "¿Responde bien el bot?;marzo;\n\n" + SHEET,
         "Casos de soporte, 2025;;\n\nFuente:;Jira;\n" + SHEET + ";;\n\n",
         SHEET.replace("Crítico", "¿CRITICO? (sí/no)").replace(
             "Respuesta esperada", "Respuesta (esperada)"
         ),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_a_sheet_reads_the_same_however_it_was_saved(read, content):
     assert read("a.csv", content) == ROWS
@@ -75,6 +78,10 @@ def test_one_column_keeps_its_commas(read):
     [
         ("a.csv", "input,expected\nhi, there,yes\n", "row 2: it has 3 cells"),
         ("a.csv", 'input,expected\na,b\n"open,c\nd,e\n', "row 3: a quote is not closed"),
+        ("a.csv", "¿Abren?;Sí;SÍ\n" + SHEET, "row 2: this is the header, but the rows above"),
+        ("a.csv", "dame su clave;;SÍ\nel precio final;Mil;\n" + SHEET, "row 3: this is the header"),
+        ("a.csv", "Mensaje\n¿Abren?\nPregunta\nchao\n", "row 3: this is the header"),
+        ("a.yaml", "- {input: a, critical: true, 'critical ': false}", "given twice"),
         ("a.csv", "input,Pregunta\na,b\n", "row 2: 'input' is given twice"),
         ("a.csv", "input,critical\na,#¡REF!\n", "row 2: .* spreadsheet error"),
         ("a.csv", "input\ná\n".encode() + "é\n".encode("cp1252"), "line 3: .* mixes two"),

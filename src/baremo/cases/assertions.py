@@ -44,9 +44,13 @@ def assertion_in_cell(cell: str) -> dict[str, Any]:
 
 @dataclass
 class Converted:
-    """`judged` says whether the config has a judge read references and criteria."""
+    """`judged` says whether the config has a judge read references and criteria.
+
+    A test's `own_reference`, in a column of its own, is the only one that the judge is given.
+    """
 
     judged: bool
+    own_reference: tuple[str, ...]
     expected: list[str] = field(default_factory=list)
     criteria: list[str] = field(default_factory=list)
     checks: list[dict[str, Any]] = field(default_factory=list)
@@ -61,8 +65,14 @@ class Converted:
             self.criteria += texts
         if checks := _checks(kind, texts, assertion):
             self.checks += checks
-        elif kind == "equals" or not (kind in (*_REFERENCES, *_RUBRICS) and texts and self.judged):
+        elif not self._is_left_to_the_judge(kind, texts):
             self.unsupported.append(kind)
+
+    def _is_left_to_the_judge(self, kind: str, texts: list[str]) -> bool:
+        if kind == "equals" or not (texts and self.judged):
+            return False
+        is_given = not self.own_reference or set(texts) <= set(self.own_reference)
+        return kind in _RUBRICS or (kind in _REFERENCES and is_given)
 
 
 def _texts(kind: str, value: Any) -> list[str]:

@@ -51,7 +51,7 @@ def each_text(value: Any) -> tuple[str, ...]:
 
 
 def from_sheet(row: Row) -> Row:
-    """Only in a sheet, which has no other way, is a reference that spells a list taken for one."""
+    """A reference that spells a list becomes one, since a sheet has no other way to hold it."""
     for name in ("expected", "expected_output"):
         if name in row.cells:
             row.cells[name] = listed(row.cells[name])

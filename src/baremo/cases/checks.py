@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from baremo.cases.cells import mapping_of, texts_of, unpacked
+from baremo.cases.cells import each_text, listed, mapping_of, unpacked
 from baremo.cases.fields import CHECK_NAMES
 from baremo.cases.words import flag_of
 from baremo.domain.cases import Check, CheckKind
@@ -14,13 +14,17 @@ from baremo.tables.rows import Headers, Row
 from baremo.tables.values import as_number, as_text
 
 _NAMES = Headers(CHECK_NAMES)
-_NEXT_CHECK = re.compile(r"[;,|](?= ?([\w -]{1,30}?)(?::|[;,|]|$))")
+_NEXT_CHECK = re.compile(r"[;,|](?= ?([\w .-]{1,30}?)(:|[;,|]|$))")
+_QUOTES = ('""', "''", "“”")
+# `[a, b]` or `"a", "b"`: as one text, no answer would hold it, and `not_contains` could not fail.
+_SEEMS_A_LIST = re.compile(r"""\[[^\[\]]*,[^\[\]]*\]|["'“].*?["'”] *[,;|] *["'“].*""")
+_TAKE_TEXTS = (CheckKind.CONTAINS, CheckKind.NOT_CONTAINS)
 _SHAPE = "Write the checks as a list, each like 'contains: text'."
 
 
 def checks_of(row: Row) -> tuple[Check, ...]:
     """Those under `checks`, those in columns of their own, and another tool's expected tools."""
-    written = list(_listed(row, row.cells["checks"])) if row.cells.get("checks") else []
+    written = list(_under_checks(row, row.cells["checks"])) if row.cells.get("checks") else []
     written += [(name, _column(row, name)) for name in CHECK_NAMES if name in row.cells]
     tools = unpacked(row.cells.get("expected_tools") or [])
     for tool in tools if isinstance(tools, list) else re.split("[,;|]", as_text(tools)):
@@ -30,12 +34,13 @@ def checks_of(row: Row) -> tuple[Check, ...]:
 
 def _column(row: Row, name: str) -> Any:
     value = row.cells[name]
-    if name not in ("contains", "not_contains") or not isinstance(value, str):
+    if name not in _TAKE_TEXTS or not isinstance(value, str):
         return value
-    return [line.strip() for text in texts_of(value) for line in text.split("\n") if line.strip()]
+    texts = each_text(_listed(row, name, value))
+    return [line.strip() for text in texts for line in text.split("\n") if line.strip()]
 
 
-def _listed(row: Row, value: Any) -> Iterator[tuple[str, Any]]:
+def _under_checks(row: Row, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, str) and value.startswith(("[", "{", "- ")):
         value = unpacked(value)
         if isinstance(value, str):
@@ -46,19 +51,41 @@ def _listed(row: Row, value: Any) -> Iterator[tuple[str, Any]]:
         if isinstance(item, dict):
             yield from item.items()
         elif isinstance(item, str):
-            yield from _typed(item)
+            yield from _typed(row, item)
         else:
             raise row.error("a check has no name.", _SHAPE)
 
 
-def _typed(cell: str) -> Iterator[tuple[str, Any]]:
+def _typed(row: Row, cell: str) -> Iterator[tuple[str, Any]]:
     """`contains: a; not_contains: b`, on one line or several."""
-    lines = _NEXT_CHECK.sub(lambda sign: "\n" if _NAMES.known(sign[1]) else sign[0], cell)
+    lines = _NEXT_CHECK.sub(lambda sign: "\n" if _starts_a_check(sign) else sign[0], cell)
     for line in filter(str.strip, lines.split("\n")):
         name, colon, value = (part.strip() for part in line.partition(":"))
-        if len(value) > 1 and value[0] + value[-1] in ('""', "''", "“”"):
-            value = value[1:-1]
-        yield name, value if colon else None
+        yield name, _typed_value(row, name, value) if colon else None
+
+
+def _starts_a_check(sign: re.Match[str]) -> bool:
+    """A misspelt one too, so that it is refused and does not become part of the text before it."""
+    name, is_before_colon = sign[1], sign[2] == ":"
+    if _NAMES.known(name):
+        return True
+    return is_before_colon and bool(_NAMES.nearest(name))
+
+
+def _typed_value(row: Row, name: str, written: str) -> Any:
+    if _NAMES.known(name) in _TAKE_TEXTS and isinstance(texts := _listed(row, name, written), list):
+        return texts
+    return written[1:-1] if len(written) > 1 and written[0] + written[-1] in _QUOTES else written
+
+
+def _listed(row: Row, name: str, written: str) -> Any:
+    """The texts of a JSON list, or else the one text."""
+    if (texts := listed(written)) is written and _SEEMS_A_LIST.fullmatch(written):
+        raise row.error(
+            f"it is not clear whether '{name}' has one text or several.",
+            'Write it as a list, with each text in double quotes: ["a", "b"] or ["a, b"].',
+        )
+    return texts
 
 
 def _checks(row: Row, name: str, value: Any) -> list[Check]:
@@ -105,7 +132,7 @@ def _value(row: Row, kind: CheckKind, value: Any) -> Any:
 def _tool(row: Row, kind: CheckKind, value: Any) -> Any:
     name = value.get("name") if isinstance(value, dict) else value
     extra = isinstance(value, dict) and set(value) - {"name", "arguments"}
-    if extra or not isinstance(name, str) or not re.fullmatch(r"[^,;{}\[\]()\n]+", name):
+    if extra or not isinstance(name, str) or not re.fullmatch(r"[^,;|{}\[\]()\n]+", name):
         raise row.error(
             f"the check '{kind}' does not name one tool.",
             'Write the name, or {"name": "refund", "arguments": {"order": "12"}}.',

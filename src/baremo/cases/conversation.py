@@ -3,18 +3,11 @@
 from typing import Any
 
 from baremo.cases.cells import unpacked
-from baremo.cases.words import meanings
 from baremo.domain.cases import Message
-from baremo.tables.rows import Row, plain_name
+from baremo.domain.roles import role_named
+from baremo.tables.rows import Row
 from baremo.tables.values import as_text
 
-_ROLES = meanings(
-    {
-        "system": "system, developer, sistema",
-        "user": "user, human, example_user, usuario, cliente",
-        "assistant": "assistant, ai, example_assistant, asistente, bot",
-    }
-)
 _SHAPE = "Write a text (in quotes if it starts with [ or {), or a list of {role, content}."
 
 
@@ -52,8 +45,8 @@ def _role(item: dict[str, Any]) -> Any:
 
 
 def _message(row: Row, number: int, item: dict[str, Any]) -> Message:
-    role = _ROLES.get(plain_name(as_text(_role(item))))
-    if role is None or item.get("tool_calls"):
+    role = role_named(as_text(_role(item)))
+    if role is None or role == "tool" or item.get("tool_calls"):
         raise row.error(
             f"message {number} is not a text from the system, the user or the assistant.",
             "Give it one of those roles. What a tool returns goes under 'tool_results'.",

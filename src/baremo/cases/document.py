@@ -1,3 +1,5 @@
+"""A case as the plain data that files and `--json` hold."""
+
 from typing import Any
 
 from baremo.domain.cases import Case, Critical

@@ -1,6 +1,5 @@
 """What people, and other tools, call a case's fields."""
 
-import difflib
 import re
 from functools import lru_cache
 
@@ -51,7 +50,8 @@ OWN_FIELDS = {
     "tool_results": ("resultados de herramientas",),
     "unsupported": (),
 }
-# These keep their names, which tell whose file it is or rank them among their like.
+# Other tools' fields keep their own names: some tell whose file it is, and some are only a
+# fallback for one of ours.
 _FOREIGN_FIELDS = {
     "expected_output": (),
     "actual_output": (),
@@ -79,14 +79,12 @@ _REMARKS = {
     *("tokencost", "completiontime", "multimodal", "synthesizername", "evolutiontype"),
     "episodedone",
 }
-_WEIGHTY = {
+# A column with one of these in its name, read as a mere variable, would weaken its cases.
+_STEMS = {
     "critical": re.compile("^crit(?!er)|critic"),
     "expected": re.compile("esperad|expected"),
     "criteria": re.compile("criteri"),
     "checks": re.compile("assert"),
-}
-_SPELLINGS = {
-    plain_name(spelling): spelling for name in ALIASES for spelling in (name, *ALIASES[name])
 }
 
 
@@ -100,6 +98,5 @@ def misspelt(name: str) -> str | None:
     plain = plain_name(name)[:100]
     if plain in INPUT_VARIABLES:
         return None
-    if near := difflib.get_close_matches(plain, _SPELLINGS, n=1, cutoff=0.8):
-        return _SPELLINGS[near[0]]
-    return next((field for field, stem in _WEIGHTY.items() if stem.search(plain)), None)
+    by_stem = (field for field, stem in _STEMS.items() if stem.search(plain))
+    return HEADERS.nearest(name) or next(by_stem, None)

@@ -19,6 +19,11 @@ _CLUTTER = re.compile(
 _COMPANIONS = (".md", ".py", ".js", ".ts", ".png", ".jpg", ".jpeg", ".gif", ".pdf", ".bak", ".orig")
 
 
+def shown_path(path: Path, root: Path) -> str:
+    """As messages name it: from the project's folder, if it is in it."""
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
+
+
 def is_pattern(written: str) -> bool:
     return any(sign in written for sign in "*?[")
 

@@ -1,5 +1,6 @@
 """What a set has, and what it lacks."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from dataclasses import replace
 from baremo.cases.load import reads_references, unsupported_by_kind
 from baremo.cases.placeholders import stray_placeholders
 from baremo.config.settings import Config
-from baremo.domain.cases import Case, Critical, Source
+from baremo.domain.cases import Case, CheckKind, Critical, Source
 from baremo.domain.health import Coverage, SetHealth
 from baremo.domain.text import counted, folded
 from baremo.verdict.reasons import listed
@@ -18,6 +19,8 @@ _FEWEST_CASES = 20
 _LEAST_COVERAGE = 0.7
 # Every pair is compared, so above this only exact repeats are looked for.
 _MOST_COMPARED = 3_000
+# A word or two, and more after commas, semicolons or bars.
+_SEVERAL_TEXTS = re.compile(r"\w++(?: \w++)?(?:(?:, | ?[;|] ?)\w++(?: \w++)?)+")
 _SUGGEST = "`baremo cases suggest` proposes some."
 _REMEDIES = {
     Source.REAL: "`baremo ingest` and `baremo sample` draw them from your logs.",
@@ -98,6 +101,16 @@ def _idle(cases: Sequence[Case], config: Config) -> Iterator[str]:
             f"A reference or check holds a placeholder that is not in the input, in {_named(stray)}"
             ". Write the value, and list it in `allow` under [privacy] if it is public."
         )
+    if joined := [case.id for case in cases if _forbids_several_as_one(case)]:
+        yield (
+            f"A `not_contains` seems to list several texts, but looks for them as one, in "
+            f"{_named(joined)}. Give each its own check, or its own line in the cell."
+        )
+
+
+def _forbids_several_as_one(case: Case) -> bool:
+    forbidden = (check.value for check in case.checks if check.kind is CheckKind.NOT_CONTAINS)
+    return any(map(_SEVERAL_TEXTS.fullmatch, forbidden))
 
 
 def _named(ids: Sequence[str]) -> str:

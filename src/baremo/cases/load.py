@@ -1,10 +1,12 @@
+"""The whole set, from the project's case files."""
+
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from baremo.cases.files import case_files, pass_over
+from baremo.cases.files import case_files, pass_over, shown_path
 from baremo.cases.identity import with_ids
-from baremo.cases.reader import CaseFile, IncludedInCircle, Placed, named
+from baremo.cases.reader import CaseFile, IncludedInCircle, Placed
 from baremo.cases.references import References
 from baremo.config.project import Project
 from baremo.config.settings import Config
@@ -22,7 +24,7 @@ def load_set(project: Project) -> list[Case]:
     placed = _read_files(project)
     _refuse_duplicate_ids(placed)
     _tell_of_unread_answers(placed, project.config)
-    return with_ids([one.case for one in placed], Anonymizer.of(project).mask_identifiers)
+    return with_ids([one.case for one in placed], Anonymizer.of(project))
 
 
 def reads_references(config: Config) -> bool:
@@ -70,7 +72,7 @@ def _read_files(project: Project) -> list[Placed]:
                 read[path] = error
     placed = []
     for path in paths:
-        result, where = read.get(path), named(path, project.root)
+        result, where = read.get(path), shown_path(path, project.root)
         if path.resolve() in references.followed and not isinstance(result, IncludedInCircle):
             if path.suffix.lower() in SUFFIXES and path.resolve() not in references.as_tests:
                 notice(f"{where} is read as the value of a file:// reference, and not as cases.")

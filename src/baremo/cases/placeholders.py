@@ -1,3 +1,5 @@
+"""Placeholders that masking left where no answer can match them."""
+
 from baremo.domain.cases import Case
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.tables.values import as_text

@@ -12,12 +12,13 @@ from baremo.cases.assertions import Converted, assertion_in_cell
 from baremo.cases.cells import mapping_of, texts_of, unpacked
 from baremo.cases.fields import HEADERS
 from baremo.cases.references import SCHEME, References, is_reference
+from baremo.cases.variables import lift_critical
 from baremo.tables.limits import LINE_CHARACTERS, too_long
 from baremo.tables.read import read_documents
 from baremo.tables.rows import Row
 from baremo.tables.values import as_text
 
-MOST_COMBINATIONS = 1_000
+_MOST_COMBINATIONS = 1_000
 _SETTINGS = ("options", "threshold", "provider", "providers", "prompts", "assertScoringFunction")
 _IDLE_COLUMNS = re.compile(r"__(description|metric|threshold|config.*)")
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
@@ -35,11 +36,15 @@ def are_tests(rows: list[Row]) -> bool:
 def with_defaults(row: Row, default: Row) -> Row:
     """`default` is a config's defaultTest, or one of a scenario's settings."""
     cells = default.cells | row.cells
-    for name in ("vars", "options"):
+    for name in ("vars", "options", "metadata"):
         if all(isinstance(part.cells.get(name), dict) for part in (row, default)):
             cells[name] = default.cells[name] | row.cells[name]
-    cells["assert"] = _as_list(row.cells.get("assert")) + _as_list(default.cells.get("assert"))
-    cells["unsupported"] = [*_listed(row, "unsupported"), *_listed(default, "unsupported")]
+    for name in ("assert", "checks"):
+        cells[name] = [item for part in (row, default) for item in _as_list(part.cells.get(name))]
+    cells["unsupported"] = [
+        *_texts_under(row, "unsupported"),
+        *_texts_under(default, "unsupported"),
+    ]
     return Row(row.place, cells)
 
 
@@ -55,7 +60,7 @@ class Converter:
     def prepare(self, row: Row) -> None:
         """Turn the special columns and settings into fields, before unknown ones are refused."""
         cells = row.cells
-        cells["unsupported"] = _listed(row, "unsupported")
+        cells["unsupported"] = _texts_under(row, "unsupported")
         cells["assert"] = _as_list(unpacked(cells.get("assert")))
         for name in sorted(name for name in cells if name.startswith("__")):
             _take_column(row, name, cells.pop(name))
@@ -83,7 +88,9 @@ class Converter:
             yield one
 
     def _convert(self, row: Row) -> None:
-        converted = Converted(self.judged)
+        cells = row.cells
+        own_reference = texts_of(cells.get("expected_output", cells.get("expected")))
+        converted = Converted(self.judged, own_reference)
         for number, assertion in enumerate(self._flattened(row, row.cells.pop("assert"))):
             kind = as_text(assertion["type"])[:60]
             written = assertion.get("value")
@@ -93,10 +100,9 @@ class Converter:
                 converted.unsupported.append(kind)
             else:
                 converted.add(kind, assertion | {"value": value}, is_first=number == 0)
-        cells = row.cells
-        if converted.expected and "expected_output" not in cells:
-            cells.setdefault("expected", list(dict.fromkeys(converted.expected)))
-        cells["criteria"] = [*_listed(row, "criteria"), *converted.criteria]
+        if converted.expected and not own_reference and "expected_output" not in cells:
+            cells["expected"] = list(dict.fromkeys(converted.expected))
+        cells["criteria"] = [*_texts_under(row, "criteria"), *converted.criteria]
         cells["checks"] = [*_as_list(unpacked(cells.get("checks"))), *converted.checks]
         cells["unsupported"] += converted.unsupported
 
@@ -169,9 +175,10 @@ def _take_column(row: Row, name: str, value: Any) -> None:
         row.cells["assert"].append(assertion_in_cell(as_text(value)))
     elif plain in ("__prefix", "__suffix"):
         row.cells["unsupported"].append(plain.removeprefix("__"))
-    elif plain == "__metadata:critical":
-        row.cells["critical"] = value
-    elif not (plain.startswith("__metadata") or _IDLE_COLUMNS.fullmatch(plain)):
+    elif plain.startswith("__metadata"):
+        key = name.partition(":")[2]
+        lift_critical(row, "__metadata", {key: value} if key else value)
+    elif not _IDLE_COLUMNS.fullmatch(plain):
         raise row.error(
             f"'{name[:40]}' is not one of promptfoo's columns.", "Did you mean '__expected'?"
         )
@@ -185,9 +192,9 @@ def _combinations(row: Row) -> Iterator[dict[str, Any]]:
         value if name != "context" and _are_texts(value) else [value]
         for name, value in variables.items()
     ]
-    if math.prod(map(len, choices)) > MOST_COMBINATIONS:
+    if math.prod(map(len, choices)) > _MOST_COMBINATIONS:
         raise row.error(
-            f"its variables' lists make more than {MOST_COMBINATIONS:,} cases.", "Shorten them."
+            f"its variables' lists make more than {_MOST_COMBINATIONS:,} cases.", "Shorten them."
         )
     return (dict(zip(variables, chosen, strict=True)) for chosen in itertools.product(*choices))
 
@@ -196,7 +203,7 @@ def _are_texts(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, str) for v in value)
 
 
-def _listed(row: Row, name: str) -> list[str]:
+def _texts_under(row: Row, name: str) -> list[str]:
     return list(texts_of(row.cells.get(name)))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from baremo.cases.cells import from_sheet
 from baremo.cases.fields import ALIASES, HEADERS
+from baremo.cases.files import shown_path
 from baremo.cases.parse import parse_case
 from baremo.cases.promptfoo import Converter, are_tests, with_defaults
 from baremo.cases.references import SCHEME, References, is_reference
@@ -17,9 +18,10 @@ from baremo.domain.progress import notice
 from baremo.tables import limits
 from baremo.tables.items import document_rows, item_row, items_of
 from baremo.tables.read import SHEETS, YAML, read_documents, read_rows
-from baremo.tables.rows import Row, plain_name
+from baremo.tables.rows import Headers, Row, plain_name
 
 _WRAPPERS = ("cases", "casos", "goldens", "testcases", "samples", "examples", "rows", "data")
+_CONFIG_KEYS = dict.fromkeys(("tests", "defaultTest", "scenarios"), ())
 _MOST_INCLUDES = 1_000
 _MOST_CASES = 200_000
 
@@ -34,14 +36,10 @@ class Placed:
     case: Case
 
 
-def named(path: Path, root: Path) -> str:
-    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
-
-
 class CaseFile:
     def __init__(self, path: Path, references: References, *, judged: bool) -> None:
         self._path = path
-        self._where = named(path, references.root)
+        self._where = shown_path(path, references.root)
         self._references = references
         self._converter = Converter(references, path.parent, judged, templates={})
         self._includes = 0
@@ -68,17 +66,17 @@ class CaseFile:
     def _with_variables(self, rows: list[Row]) -> list[Row]:
         # YAML is written by hand, so an unknown key is a mistake; the rest are exports too.
         strict = self._path.suffix.lower() in YAML
-        unasked = {name: None for row in rows for name in gather_variables(row, strict=strict)}
-        unasked.pop(choose_input(self._where, rows, must=False) or "", None)
+        unconfirmed = {name: None for row in rows for name in gather_variables(row, strict=strict)}
+        unconfirmed.pop(choose_input(self._where, rows, must=False) or "", None)
         if rows and not any("input" in row.cells for row in rows):
             raise InputError(
                 f"{rows[0].place}: no column or key holds the cases' input.",
                 "Name it 'input', 'question' or 'Pregunta', in a header above the cases.",
             )
-        if unasked:
+        if unconfirmed:
             notice(
                 f"{self._where}: not a field, so read as a variable: "
-                f"{', '.join(map(shown, unasked))}. Put 'vars.' before a name to confirm it."
+                f"{', '.join(map(shown, unconfirmed))}. Put 'vars.' before a name to confirm it."
             )
         return rows
 
@@ -96,7 +94,7 @@ class CaseFile:
             choose_input(group[0].place, group, must=True)
 
     def _rows(self, path: Path, depth: int) -> Iterator[Row]:
-        where = named(path, self._references.root)
+        where = shown_path(path, self._references.root)
         if path.suffix.lower() in SHEETS:
             yield from map(from_sheet, read_rows(path, ALIASES, where=where))
             return
@@ -109,7 +107,8 @@ class CaseFile:
     def _config_rows(
         self, where: str, config: dict[str, Any], folder: Path, depth: int
     ) -> Iterator[Row]:
-        _refuse_fields_outside(where, config)
+        _refuse_fields_outside(where, config, _wrapped_lists(config))
+        _refuse_misspelt_keys(where, config)
         templates = config.get("assertionTemplates")
         for name, template in templates.items() if isinstance(templates, dict) else ():
             if isinstance(template, dict) and "type" in template:
@@ -159,8 +158,7 @@ def _unwrapped(where: str, document: Any) -> Any:
         return document
     if isinstance(document.get("item"), dict) and len(document) == 1:
         return document["item"]
-    lists = [k for k in document if plain_name(k) in _WRAPPERS and isinstance(document[k], list)]
-    if not lists:
+    if not (lists := _wrapped_lists(document)):
         return document
     _refuse_fields_outside(where, document, lists[1:])
     for key, value in document.items():
@@ -169,7 +167,20 @@ def _unwrapped(where: str, document: Any) -> Any:
     return document[lists[0]]
 
 
-def _refuse_fields_outside(where: str, document: dict[str, Any], also: Sequence[str] = ()) -> None:
+def _wrapped_lists(document: dict[str, Any]) -> list[str]:
+    return [k for k in document if plain_name(k) in _WRAPPERS and isinstance(document[k], list)]
+
+
+def _refuse_misspelt_keys(where: str, config: dict[str, Any]) -> None:
+    """A config's other keys are not read, so a slip in one of these would lose what it holds."""
+    for key in config:
+        if key not in _CONFIG_KEYS and (meant := Headers(_CONFIG_KEYS).nearest(key)):
+            raise InputError(
+                f"{where}: {shown(key)} is not read. Did you mean '{meant}'?", "Rename it."
+            )
+
+
+def _refuse_fields_outside(where: str, document: dict[str, Any], also: Sequence[str]) -> None:
     for key in document:
         if key in also or HEADERS.known(key) not in (None, "id", "tags"):
             raise InputError(

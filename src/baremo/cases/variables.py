@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from baremo.cases.cells import mapping_of
-from baremo.cases.fields import ALIASES, INPUT_VARIABLES, OWN_FIELDS, is_remark, misspelt
+from baremo.cases.cells import mapping_of, unpacked
+from baremo.cases.fields import ALIASES, HEADERS, INPUT_VARIABLES, OWN_FIELDS, is_remark, misspelt
 from baremo.domain.progress import notice
 from baremo.tables.rows import Row, plain_name
 from baremo.tables.values import as_text
@@ -17,8 +17,8 @@ _DOCUMENT = re.compile(r"/|\.\w{2,4}$")
 
 
 def gather_variables(row: Row, *, strict: bool) -> list[str]:
-    """Move the row's unknown cells into its `vars`. Gives the names that did not ask for it."""
-    unasked = []
+    """Move the row's unknown cells into its `vars`. Gives the names that lacked `vars.`."""
+    unconfirmed = []
     variables = mapping_of(row, "vars")
     for name in [name for name in row.cells if name not in ALIASES]:
         if name.startswith("__"):
@@ -27,17 +27,17 @@ def gather_variables(row: Row, *, strict: bool) -> list[str]:
         if prefix := _PREFIX.match(name):
             variables[name[prefix.end() :]] = value
         elif is_remark(name):
-            _lift_critical(row, name, value)
+            lift_critical(row, name, value)
         else:
             _refuse_unknown(row, name, strict=strict and "input" in row.cells)
             variables[name] = value
-            unasked.append(name)
+            unconfirmed.append(name)
     if not strict and _DOCUMENT.search(as_text(row.cells.get("source", ""))):
         # Sets for retrieval use `source` for the document that a question came from.
         variables["source"] = row.cells.pop("source")
-        unasked.append("source")
+        unconfirmed.append("source")
     row.cells["vars"] = variables
-    return unasked
+    return unconfirmed
 
 
 def choose_input(where: str, rows: Sequence[Row], *, must: bool) -> str | None:
@@ -75,10 +75,13 @@ def _length(row: Row, name: str) -> int:
     return len(as_text(row.cells["vars"].get(name, "")))
 
 
-def _lift_critical(row: Row, name: str, value: Any) -> None:
-    critical = value.get("critical") if isinstance(value, dict) else None
-    if critical is not None and row.cells.setdefault("critical", critical) != critical:
-        raise row.error(f"'critical' is given twice, once under '{name}'.", "Keep one.")
+def lift_critical(row: Row, name: str, metadata: Any) -> None:
+    """Other tools have no `critical`, so people keep it among a case's metadata."""
+    metadata = unpacked(metadata)
+    for key, value in metadata.items() if isinstance(metadata, dict) else ():
+        is_stated = HEADERS.known(key) == "critical" and value is not None
+        if is_stated and row.cells.setdefault("critical", value) != value:
+            raise row.error(f"'critical' is given twice, once under '{name}'.", "Keep one.")
 
 
 def refuse_misspelt(row: Row, name: str) -> None:

@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 
 def meanings(spellings: Mapping[T, str]) -> dict[str, T]:
+    """By plain name, what each of the comma-separated spellings means."""
     return {plain_name(word): key for key, words in spellings.items() for word in words.split(",")}
 
 

@@ -21,7 +21,7 @@ from baremo.domain.files import replace_file
 from baremo.tables.read import FORMATS, JSON_LINES, YAML
 from baremo.tables.write import TABLES, write_table
 
-COLUMNS = ("id", *(name for name in OWN_FIELDS if name != "id"))
+_COLUMNS = ("id", *(name for name in OWN_FIELDS if name != "id"))
 _WRITTEN = (*YAML, ".json", ".jsonl", *TABLES)
 
 
@@ -47,10 +47,10 @@ def write_cases(path: Path, cases: Sequence[Case]) -> None:
     suffix = path.suffix.lower()
     documents = [case_document(case) for case in cases]
     if suffix in TABLES:
-        columns = [name for name in COLUMNS if any(name in document for document in documents)]
+        columns = [name for name in _COLUMNS if any(name in document for document in documents)]
         write_table(path, columns or ["id", "input"], map(case_cells, cases))
     elif suffix in YAML:
-        replace_file(path, as_yaml(cases))
+        replace_file(path, _as_yaml(cases))
     elif suffix in JSON_LINES:
         replace_file(path, b"".join(orjson.dumps(document) + b"\n" for document in documents))
     elif suffix == ".json":
@@ -72,7 +72,7 @@ def case_cells(case: Case) -> dict[str, Any]:
     return cells
 
 
-def as_yaml(cases: Sequence[Case]) -> str:
+def _as_yaml(cases: Sequence[Case]) -> str:
     documents = [case_document(case) for case in cases]
     return yaml.dump(documents, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10**6)
 
@@ -92,6 +92,7 @@ _Dumper.add_representer(str, _text)
 
 
 def _found_by(project: Project, pattern: str, stem: str) -> Path | None:
+    """A path that the pattern matches, with the stem in place of its file name's first `*`."""
     written = project.path(pattern)
     if written.is_dir() or not (written.suffix or is_pattern(written.name) or written.exists()):
         written /= "*"

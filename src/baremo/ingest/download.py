@@ -1,3 +1,5 @@
+"""A log behind a URL."""
+
 import hashlib
 import time
 from collections.abc import Iterator, Mapping
@@ -29,6 +31,7 @@ def resumed_download(url: str, headers: Mapping[str, str], retries: int) -> Iter
 
 
 def _after(chunks: Iterator[bytes], size: int, digest: bytes) -> Iterator[bytes]:
+    """The reply past the `size` bytes that were already given, which must have this digest."""
     start, rest = hashlib.sha256(), b""
     while size and (chunk := next(chunks, None)) is not None:
         start.update(chunk[:size])

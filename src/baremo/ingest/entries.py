@@ -8,9 +8,11 @@ from itertools import islice
 from baremo.config.ingest import IngestConfig
 from baremo.ingest import limits, streams
 from baremo.ingest.calls import Entry
+from baremo.ingest.delimited import delimited_entries
 from baremo.ingest.faults import Unfinished, Unreadable
-from baremo.ingest.sheets import delimited_entries, parquet_entries, workbook_entries
-from baremo.ingest.sources import Source
+from baremo.ingest.parquet import parquet_entries
+from baremo.ingest.sources import LogSource
+from baremo.ingest.workbook import workbook_entries
 
 _LOOKED_AT = 4 * limits.MEGABYTE
 _LINES_LOOKED_AT = 50
@@ -19,10 +21,11 @@ _MOST_FAULTS_IN_A_DOCUMENT = 1000
 _STAMP = re.compile(rb'\[?\d{4}-\d\d-\d\d[^{"\n]{0,200}(?=\{")')
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\x00\x1a\x1e\ufeff]*")
 _AROUND_A_LINE = b" \t\r\n,\x00\x1a\x1e"
+# zip, bzip2, xz, Zstandard and xls.
 _OTHER_ARCHIVES = (b"PK\x03\x04", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"\xd0\xcf\x11\xe0")
 
 
-def entries(source: Source, config: IngestConfig) -> Iterator[Entry]:
+def entries(source: LogSource, config: IngestConfig) -> Iterator[Entry]:
     """Raises Unfinished after the last whole entry, if a half-written one follows."""
     start, chunks = streams.peek(streams.unpacked(source.chunks()))
     if start.startswith(b"PAR1"):
@@ -84,7 +87,7 @@ def _without_prefix(line: bytes) -> bytes:
 
 def _is_whole(content: bytes) -> bool:
     try:
-        json.loads(streams.as_text(content), strict=False)
+        json.loads(streams.decode(content), strict=False)
     except ValueError:
         return False
     except RecursionError:
@@ -94,7 +97,7 @@ def _is_whole(content: bytes) -> bool:
 
 def _document_entries(chunks: Iterator[bytes]) -> Iterator[Entry]:
     """The items of an array, or objects one after another, however they are laid out."""
-    text = streams.as_text(streams.whole(chunks))
+    text = streams.decode(streams.whole(chunks))
     decoder = json.JSONDecoder(strict=False)
     start = end = faults = 0
     number = 1

@@ -10,7 +10,7 @@ from baremo.domain.fingerprints import fingerprint
 from baremo.domain.progress import progress
 from baremo.ingest.calls import Call
 from baremo.ingest.formats.flat import looks_like_a_name
-from baremo.ingest.tally import Choice, Tally, sameness
+from baremo.ingest.tally import Choice, Tally, normalized
 from baremo.privacy.anonymizer import Anonymizer
 
 _DAY = 86_400
@@ -82,7 +82,7 @@ def _example(call: Call, masked: list[str]) -> dict[str, Any]:
         for turn, content in zip(call.history, contents, strict=True)
     ]
     return {
-        "question_id": fingerprint(sameness(question)),
+        "question_id": fingerprint(normalized(question)),
         "text": question,
         "history_json": orjson.dumps(history).decode() if history else None,
         "answer": answer or None,

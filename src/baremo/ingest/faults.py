@@ -1,8 +1,10 @@
+"""Why the reading of a log ends early."""
+
 from baremo.domain.errors import InputError
 
 
 class Unreadable(InputError):
-    """Its cause goes on from the log's name, which is masked by whoever shows it."""
+    """Its cause lacks a subject ("is damaged."): whoever shows it puts the masked name first."""
 
 
 class Unfinished(Exception):

@@ -1,6 +1,7 @@
 """Shares one bound on kept questions among the logs of an ingest.
 
 Several files are read twice: first only counted, then for the questions chosen among them all.
+The harvest of a first reading is called a survey.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -60,6 +61,7 @@ def _from_several(jobs: list[Job], keep: int, spread: Spread) -> list[Harvest]:
 
 
 def _orders(surveys: Sequence[Harvest], keep: int) -> list[Order]:
+    """A question's example comes from the first log where it is disliked, or else the first."""
     tallies = (survey.tally.with_columns(log=pl.lit(at)) for at, survey in enumerate(surveys))
     totals = (
         pl.concat(tallies)

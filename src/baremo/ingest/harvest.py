@@ -17,7 +17,7 @@ from baremo.ingest.logs import Copy, Log
 from baremo.ingest.loops import questions_in
 from baremo.ingest.marks import Digests, Hasher, Seen, digests
 from baremo.ingest.records import Reading, Records
-from baremo.ingest.tally import USUAL_KEEP, Choice, Tally, affordable, sameness
+from baremo.ingest.tally import USUAL_KEEP, Choice, Tally, affordable, normalized
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.store.erasure import Tombstones
 from baremo.store.store import Store
@@ -54,6 +54,8 @@ class Job:
 
 @dataclass
 class Harvest:
+    """What one log gave. `records`, `traces` and the batches' ids are keyed hashes."""
+
     readings: list[Reading] = field(default_factory=list)
     questions: int = 0
     erased: int = 0
@@ -79,7 +81,7 @@ def harvest_log(job: Job) -> Harvest:
             if harvest.questions % _PROGRESS_STEP == 0:
                 advance(_PROGRESS_STEP)
             if call.question and len(call.question) <= limits.QUESTION_CHARACTERS:
-                tally.add(hasher(sameness(call.question).encode()), call, user)
+                tally.add(hasher(normalized(call.question).encode()), call, user)
     choice = _choice(tally, job)
     chosen = sorted(choice.picked + choice.drawn)
     examples = {number: tally.examples[number] for number in chosen if number in tally.examples}

@@ -9,13 +9,13 @@ from baremo.ingest.entries import entries
 from baremo.ingest.faults import Unreadable
 from baremo.ingest.marks import Hasher, Head, Heads
 from baremo.ingest.records import head_of
-from baremo.ingest.sources import Source, is_url
+from baremo.ingest.sources import LogSource, is_url
 from baremo.store.store import Store
 
 
 @dataclass(frozen=True)
 class Copy:
-    source: Source
+    source: LogSource
     head: Head
     # A stream can be opened only once, so it is kept open from the look at its head.
     stream: Iterator[Entry] | None = None
@@ -46,7 +46,7 @@ class Log:
 
 
 def identify(
-    sources: Sequence[Source], known: Mapping[str, Head], config: IngestConfig, store: Store
+    sources: Sequence[LogSource], known: Mapping[str, Head], config: IngestConfig, store: Store
 ) -> list[Log]:
     heads, hasher = Heads(known), Hasher(store.key)
     logs: dict[str, Log] = {}
@@ -65,7 +65,7 @@ def identify(
     return list(logs.values())
 
 
-def _looked_at(source: Source, config: IngestConfig, hasher: Hasher) -> Copy:
+def _looked_at(source: LogSource, config: IngestConfig, hasher: Hasher) -> Copy:
     try:
         head, found = head_of(entries(source, config), config, hasher)
     except Unreadable as fault:

@@ -46,6 +46,7 @@ class Seen:
         return at < len(self._known) and self._known[at] == digest
 
     def take(self, digest: int) -> bool:
+        """Whether the record was read before. Each earlier reading answers for one record."""
         first = bisect_left(self._known, digest)
         if first == len(self._known):
             return False
@@ -83,7 +84,7 @@ class Heads:
 
 
 def _likeness(one: Head, other: Head) -> float:
-    """Of the shorter head, and as much of the longer as it reaches into."""
+    """Above 1 if one head begins the other; else the share of records that match in order."""
     short, long = sorted((one, other), key=len)
     if short == long[: len(short)]:
         return 1 + len(short) / len(long)

@@ -3,21 +3,14 @@
 Every tracing format passes on whatever its model call held, so they all read it through here.
 """
 
-from functools import lru_cache
 from typing import Any
 
 from baremo.domain.cases import Message
-from baremo.domain.text import folded
+from baremo.domain.roles import role_named
 from baremo.ingest.calls import Call, Record
 from baremo.ingest.limits import WRAPPINGS
-from baremo.ingest.values import as_record, as_text, decoded, first
+from baremo.ingest.values import as_record, clean_text, embedded_json, first
 
-_ROLES = {
-    **dict.fromkeys(("user", "human", "humanmessage", "usuario", "cliente", "customer"), "user"),
-    **dict.fromkeys(("assistant", "ai", "aimessage", "aimessagechunk", "model"), "assistant"),
-    **dict.fromkeys(("bot", "chatbot", "asistente", "function_call"), "assistant"),
-    **dict.fromkeys(("tool", "toolmessage", "function", "function_call_output"), "tool"),
-}
 _SPEAKERS = ("user", "assistant")
 _TEXT_PARTS = (None, "text", "input_text", "output_text")
 _TOOL_CALLS = ("tool_use", "tool_call", "function_call")
@@ -56,9 +49,9 @@ def history_in(messages: Any) -> tuple[Message, ...]:
 def answer_in(response: Any, depth: int = 0) -> str | None:
     """The text of a reply. One that calls a tool is not yet the answer."""
     if isinstance(response, str):
-        inner = decoded(response)
+        inner = embedded_json(response)
         found = None if isinstance(inner, str) else answer_in(inner, depth + 1)
-        return found if found or _is_reply(inner) else as_text(response)
+        return found if found or _is_reply(inner) else clean_text(response)
     if depth > WRAPPINGS:
         return None
     if isinstance(response, list):
@@ -83,7 +76,7 @@ def _is_reply(value: Any) -> bool:
 
 def _answer_in_list(items: list[Any], depth: int) -> str | None:
     if streamed := "".join(_delta(item) for item in items if isinstance(item, dict)):
-        return as_text(streamed)
+        return clean_text(streamed)
     return answer_in(items[-1], depth + 1) if items else None
 
 
@@ -105,17 +98,17 @@ def _final_text(message: Record, depth: int) -> str | None:
         return None
     if content is not text and _has_part(content, _TOOL_CALLS, "toolUse"):
         return None
-    return text or as_text(body.get("refusal"))
+    return text or clean_text(body.get("refusal"))
 
 
 def _turns(request: Any, depth: int = 0) -> list[tuple[str, str | None]]:
-    inner = decoded(request)
+    inner = embedded_json(request)
     if depth > WRAPPINGS:
         return []
     if isinstance(inner, dict):
         return _turns_in_record(inner, depth)
     if not isinstance(inner, list):
-        return [("user", as_text(inner))]
+        return [("user", clean_text(inner))]
     if len(inner) == 1 and (isinstance(inner[0], str) or _is_batch(inner[0])):
         return _turns(inner[0], depth + 1)
     return [_turn(message) for message in inner]
@@ -134,7 +127,7 @@ def _turns_in_record(request: Record, depth: int) -> list[tuple[str, str | None]
         (held,) = request.values()
     turns = _turns(held, depth + 1)
     if isinstance(held, str) and not any(role for role, _ in turns):
-        return [("user", as_text(held))]
+        return [("user", clean_text(held))]
     return turns
 
 
@@ -145,20 +138,17 @@ def _turn(message: Any) -> tuple[str, str | None]:
     role = message.get("role")
     if role is None:
         message, role = _unwrapped(message)
-    role = _role(role) if isinstance(role, str) else ""
+    if role == "function_call":  # an item of the Responses API, in a message's place
+        role = "assistant"
+    role = (role_named(role) or "") if isinstance(role, str) else ""
     content = message.get("content")
     if isinstance(content, str) and not content.startswith("[{"):
-        return role, as_text(content)
+        return role, clean_text(content)
     content = first(message, "content", "parts", "contents", "text")
     text = _text_of(content)
     if text is None and _has_part(content, _TOOL_RESULTS, "toolResult", "functionResponse"):
         role = "tool"
     return role, text
-
-
-@lru_cache(maxsize=64)
-def _role(written: str) -> str:
-    return _ROLES.get(folded(written).strip("."), "")
 
 
 def _unwrapped(message: Record) -> tuple[Record, Any]:
@@ -170,9 +160,9 @@ def _unwrapped(message: Record) -> tuple[Record, Any]:
 
 
 def _text_of(content: Any) -> str | None:
-    parts = decoded(content)
+    parts = embedded_json(content)
     if isinstance(content, str) and not _are_parts(parts):
-        return as_text(content)
+        return clean_text(content)
     texts = (_part_text(part) for part in (parts if isinstance(parts, list) else [parts]))
     return "\n".join(text for text in texts if text) or None
 
@@ -188,14 +178,14 @@ def _are_parts(parts: Any) -> bool:
 
 def _part_text(part: Any) -> str | None:
     if not isinstance(part, dict):
-        return as_text(part)
+        return clean_text(part)
     if part.get("type") not in _TEXT_PARTS or part.get("thought"):
         return None
-    return as_text(first(part, "text", "content"))
+    return clean_text(first(part, "text", "content"))
 
 
 def _has_part(content: Any, kinds: tuple[str, ...], *keys: str) -> bool:
-    content = decoded(content)
+    content = embedded_json(content)
     return isinstance(content, list) and any(
         isinstance(part, dict) and (part.get("type") in kinds or any(key in part for key in keys))
         for part in content

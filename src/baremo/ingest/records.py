@@ -15,8 +15,8 @@ from baremo.ingest.faults import Unfinished, Unreadable
 from baremo.ingest.formats.known import Reader
 from baremo.ingest.limits import WRAPPINGS
 from baremo.ingest.marks import HEAD_RECORDS, Hasher, Head, Seen
-from baremo.ingest.streams import as_text, unfinished
-from baremo.ingest.values import decoded, parse_json
+from baremo.ingest.streams import decode, unfinished
+from baremo.ingest.values import embedded_json, parse_loosely
 
 _NUMBERS_SHOWN = 20
 _HEAD_WITHIN = 1000
@@ -93,7 +93,7 @@ class Records:
         if isinstance(record, dict):
             self.reading.unknown.add(number)
             if self.reading.unknown.count <= _NUMBERS_SHOWN:
-                self.unknown_fields |= dict.fromkeys(islice(_paths(record), _FIELDS_NOTED))
+                self.unknown_fields |= dict.fromkeys(islice(_field_paths(record), _FIELDS_NOTED))
         else:
             self.reading.malformed.add(number)
         return ()
@@ -114,7 +114,7 @@ def head_of(
     try:
         for entry in islice(entries, _HEAD_WITHIN):
             taken.append(entry)
-            head.extend(map(hasher, islice(_leaves(entry[1], reader), HEAD_RECORDS)))
+            head.extend(map(hasher, islice(_innermost_records(entry[1], reader), HEAD_RECORDS)))
             if len(head) >= HEAD_RECORDS:
                 break
     except Unfinished:
@@ -122,13 +122,15 @@ def head_of(
     return tuple(head[:HEAD_RECORDS]), chain(taken, entries)
 
 
-def _leaves(content: bytes | None, reader: Reader, depth: int = 0) -> Iterator[bytes]:
+def _innermost_records(content: bytes | None, reader: Reader, depth: int = 0) -> Iterator[bytes]:
     record = _parsed(content)
     listed = _listed(record) if depth < WRAPPINGS else None
     if content and isinstance(record, dict) and (listed is None or reader.read(record)):
         yield content
     else:
-        yield from (leaf for item in listed or () for leaf in _leaves(item, reader, depth + 1))
+        yield from (
+            leaf for item in listed or () for leaf in _innermost_records(item, reader, depth + 1)
+        )
 
 
 def _parsed(content: bytes | None) -> Any:
@@ -138,10 +140,10 @@ def _parsed(content: bytes | None) -> Any:
         record = orjson.loads(content)
     except orjson.JSONDecodeError:
         try:
-            record = parse_json(as_text(content))
+            record = parse_loosely(decode(content))
         except ValueError:
             return None
-    return record if isinstance(record, dict) else decoded(record)
+    return record if isinstance(record, dict) else embedded_json(record)
 
 
 def _listed(record: Any) -> Iterator[bytes | None] | None:
@@ -174,11 +176,11 @@ def _encoded(item: Any) -> bytes | None:
         return None  # nested too deep
 
 
-def _paths(value: Any, prefix: str = "", depth: int = 0) -> Iterator[str]:
+def _field_paths(value: Any, prefix: str = "", depth: int = 0) -> Iterator[str]:
     if isinstance(value, list) and value and isinstance(value[0], dict):
         value = {"0": value[0]}
     if isinstance(value, dict) and depth < 4:
         for name, inner in value.items():
-            yield from _paths(inner, f"{prefix}{name}.", depth + 1)
+            yield from _field_paths(inner, f"{prefix}{name}.", depth + 1)
     else:
         yield prefix.removesuffix(".")

@@ -1,5 +1,6 @@
 """What an ingest tells its user. It holds counts, line numbers and masked names only."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from baremo.config.ingest import IngestConfig
@@ -7,7 +8,8 @@ from baremo.domain.errors import InputError
 from baremo.domain.text import counted, printable
 from baremo.ingest.faults import Unreadable
 from baremo.ingest.records import Reading, Skipped
-from baremo.ingest.sources import Source
+from baremo.ingest.saving import Harvested
+from baremo.ingest.sources import LogSource
 from baremo.ingest.validation import Expectation
 from baremo.privacy.anonymizer import Anonymizer
 
@@ -44,8 +46,25 @@ class IngestResult:
     expectations: tuple[Expectation, ...]
 
 
-def log_report(
-    source: Source, reading: Reading, config: IngestConfig, anonymizer: Anonymizer
+def log_reports(
+    sources: Sequence[LogSource], harvests: Harvested, config: IngestConfig, anonymizer: Anonymizer
+) -> tuple[LogReport, ...]:
+    """Raises the first error if no log could be read."""
+    readings = {
+        copy.source: reading
+        for log, harvest in harvests
+        for copy, reading in zip(log.copies, harvest.readings, strict=True)
+    }
+    # An ingest that finds nothing new must not wait for the name model.
+    by_rules = anonymizer.without_model()
+    reports = tuple(_log_report(source, readings[source], config, by_rules) for source in sources)
+    if reports and all(report.error and not report.records for report in reports):
+        raise InputError(str(reports[0].error))
+    return reports
+
+
+def _log_report(
+    source: LogSource, reading: Reading, config: IngestConfig, anonymizer: Anonymizer
 ) -> LogReport:
     """Raises the error of a log that the user named and that cannot be read."""
     name = _shown(source, anonymizer)
@@ -74,12 +93,12 @@ def line_numbers(count: int, lines: tuple[int, ...]) -> str:
     return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}{more}"
 
 
-def unreadable(source: Source, fault: Unreadable, anonymizer: Anonymizer) -> InputError:
+def unreadable(source: LogSource, fault: Unreadable, anonymizer: Anonymizer) -> InputError:
     return InputError(f"{_shown(source, anonymizer)} {fault.cause}", fault.remedy)
 
 
-def _shown(source: Source, anonymizer: Anonymizer) -> str:
-    return printable(anonymizer.mask_identifiers(source.name))
+def _shown(source: LogSource, anonymizer: Anonymizer) -> str:
+    return printable(anonymizer.mask(source.name))
 
 
 def _nothing_read(name: str, reading: Reading, config: IngestConfig) -> InputError | None:

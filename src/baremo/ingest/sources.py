@@ -18,7 +18,9 @@ _LOG_SUFFIXES = {".jsonl", ".ndjson", ".json", ".log", ".csv", ".tsv", ".parquet
 
 
 @dataclass(frozen=True)
-class Source:
+class LogSource:
+    """A file, a URL or standard input."""
+
     address: str
     path: Path | None = None
     # A file that a folder or a glob turned up may be no log at all.
@@ -77,15 +79,15 @@ def is_url(written: str) -> bool:
     return written.lower().startswith(("http://", "https://"))
 
 
-def find_sources(project: Project, paths: Sequence[str]) -> list[Source]:
+def find_sources(project: Project, paths: Sequence[str]) -> list[LogSource]:
     """Each log once. A path that leads nowhere is a source too, which fails when it is read."""
     config = project.config.ingest
     base = Path.cwd() if paths else project.root
-    found: dict[str, Source] = {}
+    found: dict[str, LogSource] = {}
     for written in paths or map(resolve, config.logs):
         if written == STANDARD_INPUT or is_url(written):
             sources = [
-                Source(_checked(written), token=config.token, retries=project.config.retries)
+                LogSource(_checked(written), token=config.token, retries=project.config.retries)
             ]
         else:
             sources = _files(base, Path(written).expanduser(), project.store_folder)
@@ -101,7 +103,7 @@ def _checked(address: str) -> str:
     return address
 
 
-def _files(base: Path, written: Path, store_folder: Path) -> list[Source]:
+def _files(base: Path, written: Path, store_folder: Path) -> list[LogSource]:
     path = base / written
     if path.is_dir():
         matches = _logs_under(path)
@@ -113,10 +115,10 @@ def _files(base: Path, written: Path, store_folder: Path) -> list[Source]:
         ]
     else:
         path = path.resolve() if path.is_file() else path.parent.resolve() / path.name
-        return [Source(str(path), path)]
+        return [LogSource(str(path), path)]
     files = sorted({match.resolve() for match in matches if match.is_file()})
     return [
-        Source(str(file), file, named=False)
+        LogSource(str(file), file, named=False)
         for file in files
         if not file.is_relative_to(store_folder)
     ]

@@ -9,6 +9,7 @@ from typing import Never
 from baremo.ingest import limits
 from baremo.ingest.faults import Unfinished, Unreadable
 from baremo.ingest.limits import MEGABYTE
+from baremo.tables.encoding import wide_encoding
 
 _GZIP = b"\x1f\x8b"
 _ENOUGH_TO_TELL = 4096
@@ -67,24 +68,13 @@ def _refuse_bomb(packed: int, size: int) -> None:
 def as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Without a byte order mark, and with lines that end in a line feed."""
     start, chunks = peek(chunks)
-    if encoding := _wide_encoding(start[:_ENOUGH_TO_TELL]):
+    if encoding := wide_encoding(start):
         decoder = codecs.getincrementaldecoder(encoding)("replace")
         start, chunks = peek(decoder.decode(chunk).encode() for chunk in chunks)
     chunks = chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)
     if b"\r" in start[:-1] and b"\n" not in start:
         return (chunk.replace(b"\r", b"\n") for chunk in chunks)
     return chunks
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32-le" if start[0] else "utf-32-be"
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if start.startswith(codecs.BOM_UTF16_LE) or odd - even > len(start) / 4:
-        return "utf-16-le"
-    if start.startswith(codecs.BOM_UTF16_BE) or even - odd > len(start) / 4:
-        return "utf-16-be"
-    return None
 
 
 def lines(chunks: Iterator[bytes]) -> Iterator[bytes | None]:
@@ -116,7 +106,8 @@ def whole(chunks: Iterator[bytes]) -> bytes:
     return bytes(content)
 
 
-def as_text(content: bytes) -> str:
+def decode(content: bytes) -> str:
+    """As UTF-8, and any byte that is not, as cp1252: a log may have several writers."""
     try:
         return content.decode()
     except UnicodeDecodeError:

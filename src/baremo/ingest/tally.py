@@ -22,8 +22,8 @@ _SIGHTINGS = {"number": pl.UInt32, "user": pl.Binary, "time": pl.Float64, "liked
 _AROUND_A_QUESTION = " ¿?¡!.,;…"
 
 
-def sameness(question: str) -> str:
-    """Repeats differ only in case, spacing and the punctuation around them."""
+def normalized(question: str) -> str:
+    """What repeats share: they differ only in case, spacing and the punctuation around them."""
     plain = " ".join(question.casefold().split())
     return plain.strip(_AROUND_A_QUESTION) or plain
 
@@ -116,9 +116,9 @@ class Tally:
         if held is None or _worth(call) > _worth(held[0]):
             self.examples[number] = (_clipped(call), user)
             if self._wanted is None and len(self.examples) > 4 * self._keep:
-                self._let_go()
+                self._drop_hopeless_examples()
 
-    def _let_go(self) -> None:
+    def _drop_hopeless_examples(self) -> None:
         luckiest = heapq.nsmallest(self._keep, self.examples, key=_lot)
         self.examples = {n: self.examples[n] for n in self.choice(self._keep).picked + luckiest}
 

@@ -1,3 +1,5 @@
+"""A log's times, however they are written."""
+
 import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -43,8 +45,9 @@ def _from_text(text: str) -> float:
     try:
         when = datetime.fromisoformat(text.removesuffix(" UTC"))
     except ValueError:
-        written = _WRITTEN.match(text)
-        return _from_written(written) if written else parsedate_to_datetime(text).timestamp()
+        if written := _WRITTEN.match(text):
+            return _from_written(written)
+        when = parsedate_to_datetime(text)
     return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
 
 

@@ -13,7 +13,7 @@ _DEEPEST = 1024
 _CONTROL_CODES = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")
 
 
-def parse_json(content: bytes | str) -> Any:
+def parse_loosely(content: bytes | str) -> Any:
     """Raises ValueError. Takes what Python's own logger writes too: NaN, half an emoji."""
     try:
         return orjson.loads(content)
@@ -27,7 +27,7 @@ def parse_json(content: bytes | str) -> Any:
         raise ValueError(f"nested deeper than {_DEEPEST} levels") from None
 
 
-def decoded(value: Any) -> Any:
+def embedded_json(value: Any) -> Any:
     """The object or list that a string holds, however often it was encoded; else the value."""
     if not isinstance(value, str):
         return value
@@ -38,18 +38,18 @@ def decoded(value: Any) -> Any:
         if not inner.lstrip().startswith(("{", "[", '"{', '"[', '"\\"')):
             break
         try:
-            inner = parse_json(inner)
+            inner = parse_loosely(inner)
         except ValueError:
             break
     return value
 
 
 def unquoted(value: Any) -> Any:
-    """Like `decoded`, for a field in which plain text is JSON-encoded too."""
-    value = decoded(value)
+    """Like `embedded_json`, for a field in which plain text is JSON-encoded too."""
+    value = embedded_json(value)
     if isinstance(value, str) and value.startswith('"'):
         try:
-            return parse_json(value)
+            return parse_loosely(value)
         except ValueError:
             pass
     return value
@@ -57,16 +57,16 @@ def unquoted(value: Any) -> Any:
 
 def as_record(value: Any) -> Record:
     if isinstance(value, str):
-        value = decoded(value)
+        value = embedded_json(value)
     return value if isinstance(value, dict) else {}
 
 
 def as_records(value: Any) -> list[Record]:
-    value = decoded(value)
+    value = embedded_json(value)
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def as_text(value: Any) -> str | None:
+def clean_text(value: Any) -> str | None:
     """The text without a terminal's colours and control codes; None if that leaves nothing."""
     if not isinstance(value, str):
         return None
@@ -94,7 +94,7 @@ def at(value: Any, path: str) -> Any:
     """What a dotted path leads to. A name may hold dots, and a number indexes a list."""
     steps = path.split(".")
     while steps:
-        value = decoded(value)
+        value = embedded_json(value)
         if isinstance(value, dict):
             taken = next((n for n in range(len(steps), 0, -1) if ".".join(steps[:n]) in value), 0)
             if not taken:

@@ -2,17 +2,19 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from baremo.cases.bugs.reports import Report, bug_case, read_reports
+from baremo.cases.bugs.batch import read_files, read_inbox
+from baremo.cases.bugs.entry import enter
+from baremo.cases.bugs.inbox import Inbox
+from baremo.cases.bugs.outcome import Bug, Change, with_proof
+from baremo.cases.bugs.reports import bug_case
 from baremo.cases.write import write_cases
 from baremo.config.project import Project
 from baremo.domain.errors import InputError
 from baremo.domain.progress import stage
-from baremo.pipeline.bug_entry import Bug, Change, enter
-from baremo.pipeline.bug_inbox import Inbox
-from baremo.pipeline.bug_proof import Proof, prove
+from baremo.pipeline.bug_proof import prove
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
 from baremo.store.store import Store
@@ -29,20 +31,6 @@ class Bugs:
     @property
     def added(self) -> int:
         return sum(bug.change is Change.ADDED for bug in self.bugs)
-
-
-@dataclass
-class _Batch:
-    reports: list[Report] = field(default_factory=list)
-    not_bugs: int = 0
-    inbox_keys: list[str] = field(default_factory=list)
-    faults: list[InputError] = field(default_factory=list)
-
-    def read(self, path: Path, where: str, anonymizer: Anonymizer) -> None:
-        reports, others = read_reports(path, where)
-        masked = mask_cases(anonymizer, [report.case for report in reports])
-        self.reports += [replace(r, case=case) for r, case in zip(reports, masked, strict=True)]
-        self.not_bugs += others
 
 
 def draft_bug(
@@ -74,7 +62,7 @@ def add_bugs(project: Project, *, paths: Sequence[str] = ()) -> Bugs:
     drafts = [file for file in files if file.resolve().parent == _drafts(project).resolve()]
     batch = stage(
         "read and anonymize",
-        lambda: _read_files(files, anonymizer) if files else _read_inbox(inbox, anonymizer),
+        lambda: read_files(files, anonymizer) if files else read_inbox(inbox, anonymizer),
     )
     entered = stage(
         "add to the set",
@@ -84,25 +72,11 @@ def add_bugs(project: Project, *, paths: Sequence[str] = ()) -> Bugs:
         inbox.mark_done(key)
     for draft in drafts:
         draft.unlink(missing_ok=True)
-    if batch.faults:
-        raise _inbox_fault(batch)
+    batch.raise_faults()
     untouched = (Change.REMOVED,) if files else (Change.REMOVED, Change.KNOWN)
     tried = [case for case, bug in entered if bug.change not in untouched]
     proofs = stage("try the bad answers", lambda: prove(project, anonymizer, tried))
-    return Bugs(tuple(_with_proof(bug, proofs.get(bug.id)) for _, bug in entered), batch.not_bugs)
-
-
-def _with_proof(bug: Bug, proof: Proof | None) -> Bug:
-    if proof is None or proof.fails:
-        return replace(bug, proof=proof)
-    why = proof.why.rstrip(".")
-    warning = (
-        f"It could not be tried on its bad answer: {why}."
-        if proof.fails is None
-        else f"It does not fail on its bad answer ({why}), and a regression test that never "
-        "failed proves nothing. Give it a check, criteria or an expected answer that catches it."
-    )
-    return replace(bug, proof=proof, warnings=(*bug.warnings, warning))
+    return Bugs(tuple(with_proof(bug, proofs.get(bug.id)) for _, bug in entered), batch.not_bugs)
 
 
 def _drafts(project: Project) -> Path:
@@ -119,28 +93,3 @@ def _encodable(text: str) -> str:
             "Set the terminal to UTF-8, or put the bug in a file: `baremo bug FILE`.",
         ) from None
     return text
-
-
-def _read_files(files: Sequence[Path], anonymizer: Anonymizer) -> _Batch:
-    batch = _Batch()
-    for file in files:
-        batch.read(file, anonymizer.mask_identifiers(file.name), anonymizer)
-    return batch
-
-
-def _read_inbox(inbox: Inbox, anonymizer: Anonymizer) -> _Batch:
-    batch, done = _Batch(), inbox.done()
-    for file in inbox.files():
-        try:
-            if (key := inbox.key(file)) not in done:
-                batch.read(file, anonymizer.mask(file.name), anonymizer)
-                batch.inbox_keys.append(key)
-        except InputError as fault:
-            batch.faults.append(InputError(anonymizer.mask_identifiers(fault.cause), fault.remedy))
-    return batch
-
-
-def _inbox_fault(batch: _Batch) -> InputError:
-    causes = "\n".join(fault.cause for fault in batch.faults)
-    rest = " The inbox's other files were added." if batch.reports else ""
-    return InputError(causes, batch.faults[0].remedy + rest)

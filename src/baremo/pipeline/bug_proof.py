@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from baremo.cases.bugs.outcome import Proof
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, Score
 from baremo.domain.cases import Case, CheckKind
@@ -20,14 +21,6 @@ from baremo.privacy.guard import refuse_identifiers
 
 # A reported answer is only text: its tool calls and its time are not known.
 _NOT_OF_TEXT = (CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL, CheckKind.MAX_SECONDS)
-
-
-@dataclass(frozen=True, slots=True)
-class Proof:
-    """`fails` is None where it could not be tried. `why` is masked."""
-
-    fails: bool | None
-    why: str
 
 
 def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> dict[str, Proof]:

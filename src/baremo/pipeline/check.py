@@ -1,13 +1,12 @@
 """`baremo check`: all that can be known of a project without calling anything."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from baremo.calibration.standing import standing
 from baremo.cases.health import health_of
 from baremo.cases.load import load_set
 from baremo.config.project import Project
-from baremo.domain.cases import Case
 from baremo.domain.errors import BaremoError
 from baremo.domain.health import SetHealth
 from baremo.domain.progress import Watcher, watched_by
@@ -52,7 +51,7 @@ class Checked:
 def check(project: Project) -> Checked:
     cases = load_set(project)
     # The name model might have to be downloaded, and nothing is called here.
-    anonymizer = Anonymizer(project.config.privacy.model_copy(update={"names": "rules"}))
+    anonymizer = Anonymizer.of(project).without_model()
     refuse_identifying_ids(anonymizer, cases)
     with watched_by(Watcher()):  # or the set's notices would be given twice
         problems = [
@@ -61,18 +60,10 @@ def check(project: Project) -> Checked:
         ]
     return Checked(
         tuple(dict.fromkeys(filter(None, problems))),
-        _health(project, cases),
+        health_of(cases, project.config, coverage(project, cases), near_duplicates),
         tuple(exposure(anonymizer, cases)),
         _judge_state(project, anonymizer) if project.config.selected_metrics else None,
     )
-
-
-def set_health(project: Project) -> SetHealth:
-    return _health(project, load_set(project))
-
-
-def _health(project: Project, cases: Sequence[Case]) -> SetHealth:
-    return health_of(cases, project.config, coverage(project, cases), near_duplicates)
 
 
 def _judge_state(project: Project, anonymizer: Anonymizer) -> JudgeState:

@@ -1,19 +1,16 @@
 """The project's files that erasure changes: those that baremo wrote. Others are only named."""
 
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from baremo.calibration.kept import FILE as LABELS_FILE
 from baremo.calibration.kept import read_kept, write_kept
-from baremo.cases.files import case_files
+from baremo.cases.files import shown_path
 from baremo.cases.load import load_set
-from baremo.cases.reader import CaseFile, named
-from baremo.cases.references import References
-from baremo.cases.write import file_for
+from baremo.cases.own_files import file_holding, own_file
 from baremo.config.project import Project
 from baremo.domain.cases import Case
-from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.errors import InputError
 from baremo.store.erasure import Tombstones
 
 
@@ -40,7 +37,7 @@ class Erasable:
 
     def cases_reached(self, tombstone: Tombstones) -> dict[str, Path]:
         in_set = sorted(tombstone.case_ids & self.case_ids)
-        return {case_id: path for case_id in in_set if (path := self._own_file(case_id))}
+        return {case_id: path for case_id in in_set if (path := own_file(self._project, case_id))}
 
     def changed(self, tombstone: Tombstones) -> tuple[str, ...]:
         deleted = [self._named(path) for path in self.cases_reached(tombstone).values()]
@@ -67,29 +64,9 @@ class Erasable:
             kept = [label for label in self._labels if label.item.key not in tombstone.label_keys]
             write_kept(self._project, kept)
 
-    def _own_file(self, case_id: str) -> Path | None:
-        """The file that baremo wrote for the case, unless others have been put in it."""
-        with suppress(ConfigError):
-            path = file_for(self._project, case_id)
-            if [case.id for case in self._cases_in(path)] == [case_id]:
-                return path
-        return None
-
     def _where(self, case: Case) -> str:
-        for path in case_files(self._project):
-            if any(
-                one.id == case.id if one.id else one.input == case.input
-                for one in self._cases_in(path)
-            ):
-                return self._named(path)
-        return "your case files"
-
-    def _cases_in(self, path: Path) -> list[Case]:
-        try:
-            placed = CaseFile(path, References(self._project.root), judged=True).cases()
-        except InputError:
-            return []
-        return [one.case for one in placed]
+        path = file_holding(self._project, case)
+        return self._named(path) if path else "your case files"
 
     def _named(self, path: Path) -> str:
-        return named(path, self._project.root)
+        return shown_path(path, self._project.root)

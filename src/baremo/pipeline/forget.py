@@ -170,4 +170,4 @@ def _days_ago(days: float) -> datetime:
 
 
 def _shown(project: Project, typed: str) -> str:
-    return Anonymizer.of(project).mask_identifiers(typed)
+    return Anonymizer.of(project).without_model().mask(typed)

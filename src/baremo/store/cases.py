@@ -8,7 +8,8 @@ from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
 from baremo.domain.run_json import parse_as, to_json
 from baremo.store.store import Store
-from baremo.store.tables.cases import CANDIDATES
+from baremo.store.table import Rows
+from baremo.store.tables.cases import CANDIDATES, CASE_ORIGINS
 
 _KIND = "cases"
 
@@ -20,21 +21,33 @@ def add_candidates(store: Store, proposed: Sequence[Candidate]) -> list[Candidat
     with store.lock():
         known = _latest_rows(store)
         new = list({one.case.id: one for one in proposed if one.case.id not in known}.values())
-        record(store, new)
+        record(store, new, _origins(store, new))
     return new
 
 
-def record(store: Store, changed: Sequence[Candidate]) -> None:
+def record(store: Store, changed: Sequence[Candidate], origins: Rows = ()) -> None:
     """Make these the latest state of their cases."""
     if changed:
         now = datetime.now(UTC)
-        store.commit(_KIND, {CANDIDATES: [_row(candidate, now) for candidate in changed]})
+        rows = [_row(candidate, now) for candidate in changed]
+        store.commit(_KIND, {CANDIDATES: rows, CASE_ORIGINS: origins})
 
 
 def candidates(store: Store, status: Status | str | None = None) -> list[Candidate]:
     """Each in its latest state, in the order in which they were proposed."""
     rows = _latest_rows(store).values()
     return [_candidate(row) for row in rows if status in (None, row["status"])]
+
+
+def _origins(store: Store, new: Sequence[Candidate]) -> Rows:
+    if not (sampled := [one for one in new if one.question_id]):
+        return ()
+    return store.query(
+        """SELECT DISTINCT case_id, log_key, user_key
+        FROM (SELECT unnest(?) AS case_id, unnest(?) AS question_id)
+        JOIN raw.question_counts USING (question_id) WHERE example""",
+        [[one.case.id for one in sampled], [one.question_id for one in sampled]],
+    )
 
 
 def _latest_rows(store: Store) -> dict[str, dict[str, Any]]:

@@ -69,11 +69,11 @@ def _reached(store: Store, table: Table, tombstone: Tombstones) -> pl.Expr | Non
         return None
     tests = [pl.col(column).is_in(list(named)) for column, named in keys.items() if named]
     if table is QUESTION_COUNTS and tombstone.before:
-        tests.append(pl.col("asked_at") < stored(tombstone.before))
+        tests.append(pl.col("asked_at") < as_stored(tombstone.before))
     return pl.any_horizontal(tests) if tests else None
 
 
-def stored(time: datetime) -> datetime:
+def as_stored(time: datetime) -> datetime:
     """The time as the tables hold it."""
     return time.astimezone(UTC).replace(tzinfo=None)
 
@@ -81,7 +81,7 @@ def stored(time: datetime) -> datetime:
 def _runs_before(store: Store, before: datetime | None) -> frozenset[str]:
     if before is None:
         return frozenset()
-    old = store.query("SELECT run_id FROM raw.runs WHERE started_at < ?", [stored(before)])
+    old = store.query("SELECT run_id FROM raw.runs WHERE started_at < ?", [as_stored(before)])
     return frozenset(old["run_id"])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from baremo.store.erasing import idle_journals, journal_lines, splits, stored
+from baremo.store.erasing import as_stored, idle_journals, journal_lines, splits
 from baremo.store.erasure import Tombstones
 from baremo.store.store import Store
 from baremo.store.table import Table
@@ -55,10 +55,16 @@ def with_derived_cases(store: Store, asked: Tombstones) -> Tombstones:
     derived = {
         case
         for case, question, added in candidates
-        if question in sources or (asked.before and added < stored(asked.before))
+        if question in sources or (asked.before and added < as_stored(asked.before))
     }
-    case_ids = asked.case_ids | derived
+    case_ids = asked.case_ids | derived | _copied_from(store, asked)
     return replace(asked, case_ids=case_ids if asked.retention else _with_variants(store, case_ids))
+
+
+def _copied_from(store: Store, asked: Tombstones) -> set[str]:
+    """The cases that came from these logs or users, even if their questions are long gone."""
+    origins = store.query("SELECT case_id, log_key, user_key FROM raw.case_origins").rows()
+    return {case for case, log, user in origins if log in asked.log_keys or user in asked.user_keys}
 
 
 def _with_variants(store: Store, case_ids: frozenset[str]) -> frozenset[str]:
@@ -76,7 +82,7 @@ def label_keys(store: Store, tombstone: Tombstones, inputs: Collection[str]) -> 
         key
         for key, case_id, text, labelled_at in labels.iter_rows()
         if (case_id in tombstone.case_ids if case_id else text in inputs)
-        or (tombstone.before and labelled_at < stored(tombstone.before))
+        or (tombstone.before and labelled_at < as_stored(tombstone.before))
     }
 
 

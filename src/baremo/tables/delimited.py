@@ -9,11 +9,11 @@ from itertools import islice
 
 from baremo.domain.errors import InputError
 from baremo.tables import limits
-from baremo.tables.grid import HEADER_WITHIN, Line, filled, find_header, grid_rows
+from baremo.tables.grid import HEADER_WITHIN, Line, find_header, grid_rows, line_unless_blank
 from baremo.tables.rows import Headers, Row
 
-_SEPARATORS = (",", ";", "\t", "|")
-_EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\n', re.IGNORECASE)
+SEPARATORS = (",", ";", "\t", "|")
+EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\r?\n', re.IGNORECASE)
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 
 
@@ -22,18 +22,18 @@ def inert(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _revived(cell: str) -> str:
+def _without_inert_mark(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def delimited_rows(where: str, text: str, headers: Headers) -> Iterator[Row]:
-    if hint := _EXCEL_HINT.match(text):
+    if hint := EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], hint[1]
     else:
         separator = _separator(text, headers)
     lines = list(_lines(where, text, separator))
     if lines:
-        _refuse_overflow(where, lines[find_header(lines, headers)[0] :])
+        _refuse_overflow(where, lines[find_header(lines, headers).at :])
     return grid_rows(where, lines, headers)
 
 
@@ -45,7 +45,10 @@ def _lines(where: str, text: str, separator: str) -> Iterator[Line]:
     number = 0
     try:
         for number, cells in enumerate(records, 1):
-            if line := filled(number, [_revived(cell) for cell in cells]):
+            # The csv module's own limit is the whole process's, and reading a log raises it.
+            if sum(map(len, cells)) > limits.LINE_CHARACTERS:
+                raise limits.too_long(f"{where}, row {number}")
+            if line := line_unless_blank(number, [_without_inert_mark(cell) for cell in cells]):
                 yield line
     except csv.Error as error:
         place = f"{where}, row {number + 1}"
@@ -58,7 +61,7 @@ def _lines(where: str, text: str, separator: str) -> Iterator[Line]:
 
 
 def _separator(text: str, headers: Headers) -> str:
-    return max(_SEPARATORS, key=lambda separator: _fit(text, separator, headers))
+    return max(SEPARATORS, key=lambda separator: _fit(text, separator, headers))
 
 
 def _fit(text: str, separator: str, headers: Headers) -> tuple[int, int, bool]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
 from baremo.tables import limits
-from baremo.tables.rows import Headers, Row
+from baremo.tables.rows import LIKE_A_HEADER, Headers, Row
 
 HEADER_WITHIN = 30
 _SPACES = " \t\u00a0"
@@ -21,34 +21,46 @@ class Line(NamedTuple):
     cells: list[str]
 
 
-def filled(number: int, cells: Sequence[str]) -> Line | None:
+def line_unless_blank(number: int, cells: Sequence[str]) -> Line | None:
     trimmed = [cell.strip(_SPACES) if cell.strip() else "" for cell in cells]
     return Line(number, trimmed) if any(trimmed) else None
 
 
-def find_header(lines: Sequence[Line], headers: Headers) -> tuple[int, int]:
-    """The header's index under any title rows, and its likeness."""
-    marks = [headers.likeness(line.cells) for line in lines[:HEADER_WITHIN]] + [0]
-    for at, mark in enumerate(marks):
-        if mark == 2 and at and _goes_on_from(lines[at - 1], lines[at]):
-            marks[at] = 0
-        elif mark >= 2:
-            return (at + 1, marks[at + 1]) if marks[at + 1] > mark else (at, mark)
-    return marks.index(max(marks)), max(marks)
+class FoundHeader(NamedTuple):
+    """`at` is its index under any title rows."""
+
+    at: int
+    likeness: int
+
+
+def find_header(lines: Sequence[Line], headers: Headers) -> FoundHeader:
+    """The first line that is enough like a header, unless the next is more so; else the likest."""
+    likeness = [headers.likeness(line.cells) for line in lines[:HEADER_WITHIN]] + [0]
+    for at in range(len(likeness) - 1):
+        if likeness[at] == LIKE_A_HEADER and at and _goes_on_from(lines[at - 1], lines[at]):
+            likeness[at] = 0
+        elif likeness[at] >= LIKE_A_HEADER:
+            best = at + 1 if likeness[at + 1] > likeness[at] else at
+            return FoundHeader(best, likeness[best])
+    return FoundHeader(likeness.index(max(likeness)), max(likeness))
 
 
 def _goes_on_from(above: Line, line: Line) -> bool:
     """Whether it is one more row of a table, and a cell such as `Consulta` only a value."""
-    is_title = above.cells[0].startswith("#") or above.cells[0].endswith(":")
     is_as_full = sum(map(bool, above.cells)) >= sum(map(bool, line.cells)) > 1
-    return above.number == line.number - 1 and is_as_full and not is_title
+    return above.number == line.number - 1 and is_as_full and not _is_title(above)
+
+
+def _is_title(line: Line) -> bool:
+    return line.cells[0].startswith("#") or line.cells[0].endswith(":")
 
 
 def grid_rows(where: str, lines: Sequence[Line], headers: Headers) -> Iterator[Row]:
     if not lines:
         return
-    at, _ = find_header(lines, headers)
+    at = find_header(lines, headers).at
     header = lines[at].cells
+    _refuse_rows_above(where, lines[:at], lines[at], headers)
     if len(header) > limits.COLUMNS:
         raise InputError(f"{where} has more than {limits.COLUMNS:,} columns.", "Delete some.")
     unnamed = [column for column, name in enumerate(header) if not name]
@@ -60,6 +72,31 @@ def grid_rows(where: str, lines: Sequence[Line], headers: Headers) -> Iterator[R
         if (row := headers.named(place, named)).cells:
             yield row
     _tell_of_unnamed(where, len(header), unnamed, body)
+
+
+def _refuse_rows_above(where: str, above: Sequence[Line], header: Line, headers: Headers) -> None:
+    """Sorting a sheet together with its header leaves rows where only titles are passed over."""
+    main = next(
+        (n for n, cell in enumerate(header.cells) if headers.known(cell) == headers.main), 0
+    )
+    least_cells = min(sum(map(bool, header.cells)), 2)
+    # Only those that touch the header: an empty row sets a title apart.
+    touching = [
+        line for n, line in enumerate(above) if line.number == header.number - len(above) + n
+    ]
+    texts = [
+        line.cells[main]
+        for line in touching
+        if main < len(line.cells) and sum(map(bool, line.cells)) >= least_cells
+        if not _is_title(line)
+    ]
+    sentences = sum(len(text.split()) >= 3 for text in texts)
+    if any("?" in text for text in texts) or sentences > (1 if least_cells > 1 else 2):
+        raise InputError(
+            f"{where}, row {header.number}: this is the header, but the rows above it look like "
+            "rows of the table.",
+            "Move the header above them. If they are titles, leave an empty row under them.",
+        )
 
 
 def _refuse_error_values(place: str, header: list[str], cells: list[str]) -> None:

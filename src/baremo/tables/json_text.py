@@ -1,3 +1,5 @@
+"""JSON that a person wrote: a mistake is an error with its line."""
+
 import json
 import re
 from collections.abc import Iterator
@@ -44,12 +46,13 @@ def json_lines(text: str, where: str) -> Iterator[tuple[str, Any]]:
             yield f"{where}, line {number}", parse_json(line.lstrip("\ufeff"), where, number)
 
 
-def is_too_deep(value: Any) -> bool:
+def is_too_deep(value: Any, deepest: int = limits.NESTING) -> bool:
     level = [value]
-    for _ in range(limits.NESTING + 1):
+    for _ in range(deepest + 1):
         inner = (item.values() if isinstance(item, dict) else item for item in _containers(level))
-        level = [item for items in inner for item in items]
-    return bool(level)
+        if not (level := [item for items in inner for item in items]):
+            return False
+    return True
 
 
 def _containers(values: list[Any]) -> Iterator[Any]:

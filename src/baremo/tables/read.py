@@ -1,3 +1,5 @@
+"""The way in: any file of rows, read by its suffix."""
+
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -59,7 +61,7 @@ def read_documents(path: Path, where: str) -> list[Item]:
 
 
 def _text_of(path: Path, where: str) -> str:
-    text = read_text(path)
+    text = read_text(path, where)
     if not text.strip():
         raise InputError(f"{where} is empty.", "Save it again, or delete it.")
     if text.lstrip().startswith("```"):

@@ -1,5 +1,6 @@
 """A row, and how the headers that people type become the names that code uses."""
 
+import difflib
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ Aliases = Mapping[str, Iterable[str]]
 _REMARK = re.compile(r"\([^()]*\)\s*$")
 _BETWEEN_WORDS = re.compile(r"[\W_]+")
 _LONGEST_HEADER = 100
+# The likeness of a row that names the main column, or two others.
+LIKE_A_HEADER = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +44,9 @@ class Headers:
     def __init__(self, aliases: Aliases | None) -> None:
         aliases = aliases or {}
         self.main = next(iter(aliases), None)
-        self._names = {
-            plain_name(alias): name for name in aliases for alias in (name, *aliases[name])
-        }
+        spelt = [(alias, name) for name in aliases for alias in (name, *aliases[name])]
+        self._names = {plain_name(alias): name for alias, name in spelt}
+        self._spellings = {plain_name(alias): alias for alias, _ in spelt}
 
     def known(self, written: str) -> str | None:
         if len(written) > _LONGEST_HEADER:
@@ -51,8 +54,14 @@ class Headers:
         name = self._names.get(plain_name(written))
         return name or self._names.get(plain_name(_REMARK.sub("", written)))
 
+    def nearest(self, written: str) -> str | None:
+        """The known spelling that this seems a slip for."""
+        plain = plain_name(written)[:_LONGEST_HEADER]
+        near = difflib.get_close_matches(plain, self._spellings, n=1, cutoff=0.8)
+        return self._spellings[near[0]] if near else None
+
     def likeness(self, cells: Iterable[str]) -> int:
-        """How much a row looks like the header: 2 or more is enough."""
+        """How many of the columns a row names, the main one counting twice."""
         names = {self.known(cell) for cell in cells} - {None}
         return len(names) + (self.main in names)
 

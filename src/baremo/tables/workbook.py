@@ -19,8 +19,8 @@ from baremo.domain.progress import notice
 from baremo.tables import limits
 from baremo.tables.cell_formats import BUILT_IN_FORMATS, shown_number, shown_text
 from baremo.tables.encoding import read_bytes
-from baremo.tables.grid import Line, filled, find_header, grid_rows
-from baremo.tables.rows import Headers, Row
+from baremo.tables.grid import Line, find_header, grid_rows, line_unless_blank
+from baremo.tables.rows import LIKE_A_HEADER, Headers, Row
 
 _ADDRESS = re.compile(r"([A-Z]{1,3})(\d{1,7})")
 _DAMAGE = (
@@ -39,22 +39,27 @@ class _Sheet:
 
 
 def workbook_rows(path: Path, where: str, headers: Headers) -> Iterator[Row]:
-    """The rows of every visible sheet that has a known header, or else of the first."""
+    for place, lines in workbook_tables(path, where, headers):
+        yield from grid_rows(place, lines, headers)
+
+
+def workbook_tables(path: Path, where: str, headers: Headers) -> Iterator[tuple[str, list[Line]]]:
+    """The place and lines of every visible sheet that has a known header, or else of the first."""
     sheets = [sheet for sheet in _read_sheets(path, where) if sheet.lines]
     visible = [sheet for sheet in sheets if not sheet.hidden]
-    tables = [sheet for sheet in visible if find_header(sheet.lines, headers)[1] >= 2]
+    tables = [s for s in visible if find_header(s.lines, headers).likeness >= LIKE_A_HEADER]
     tables = tables or visible[:1]
     for sheet in sheets:
         place = f"{where}, sheet '{sheet.name}'" if len(sheets) > 1 else where
         if any(sheet is table for table in tables):
-            yield from grid_rows(place, sheet.lines, headers)
+            yield place, sheet.lines
         else:
             why = "it is hidden" if sheet.hidden else "it has no known header"
             notice(f"{place} is not read: {why}.")
 
 
 def _read_sheets(path: Path, where: str) -> list[_Sheet]:
-    content = read_bytes(path)
+    content = read_bytes(path, where)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return _Workbook(archive, where).sheets()
@@ -143,8 +148,10 @@ class _Workbook:
                 self._fill_down(cells, element.attrib["ref"])
         lines = []
         for number, row in sorted(cells.items()):
-            self._spend(max(row) // 10, sum(map(len, row.values())))
-            lines.append(filled(number, [row.get(column, "") for column in range(max(row) + 1)]))
+            self._count_toward_limits(max(row) // 10, sum(map(len, row.values())))
+            lines.append(
+                line_unless_blank(number, [row.get(column, "") for column in range(max(row) + 1)])
+            )
         return [line for line in lines if line]
 
     def _row(self, element: Element) -> dict[int, str]:
@@ -153,7 +160,7 @@ class _Workbook:
             column = _position(cell.attrib["r"])[1] if "r" in cell.attrib else column + 1
             if len(cell) and (text := self._text(cell)):
                 row[column] = text
-        self._spend(len(row), 0)
+        self._count_toward_limits(len(row), 0)
         return row
 
     def _text(self, cell: Element) -> str:
@@ -180,12 +187,12 @@ class _Workbook:
         first, _, last = merged.partition(":")
         (top, column), (bottom, _) = _position(first), _position(last or first)
         if text := cells.get(top, {}).get(column):
-            self._spend(max(bottom - top, 0), 0)
+            self._count_toward_limits(max(bottom - top, 0), 0)
             for number in range(top + 1, bottom + 1):
                 if number in cells:
                     cells[number][column] = text
 
-    def _spend(self, values: int, characters: int) -> None:
+    def _count_toward_limits(self, values: int, characters: int) -> None:
         self._values += values
         self._characters += characters
         if self._values > limits.EXPANDED_VALUES:

@@ -1,3 +1,5 @@
+"""Tables for people to open in a spreadsheet."""
+
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence

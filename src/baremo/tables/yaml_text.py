@@ -154,7 +154,7 @@ class _Builder:
         elif not isinstance(value, str):
             # `{{ name }}` is, to YAML, a mapping whose key is a mapping.
             top.is_template, top.key = True, ""
-        elif value in top.value:
+        elif value.strip() in top.value:
             raise self._error(
                 event,
                 f"the key '{value[:40]}' is given twice.",

@@ -1,6 +1,8 @@
 """The question, the expected answer and the bad one, from a ticket's free text."""
 
 import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from baremo.cases.fields import ALIASES
 from baremo.cases.words import meanings
@@ -27,6 +29,8 @@ SECTIONS = meanings(
         for name, words in _OWN_WORDS.items()
     }
 )
+_SPEAKER_LABELS = ("user", "usuario", "cliente")
+_ROLES = {"input": "user", "bad_answer": "assistant"}
 _HEADING = re.compile(r"(?:#{1,6}|h[1-6]\.)\s+(.*)")
 _LABEL = re.compile(r"[-*•>\d.) ]{0,6}[*_]{0,2}([^:*\n]{1,40})(?:[*_]{0,2}:[*_]{0,2}|\*{1,2}$)(.*)")
 _FENCE = re.compile(
@@ -36,19 +40,47 @@ _QUOTED_QUESTION = re.compile(r'["“«]([^"“”«»\n]{4,500}\?)["”»]')
 _UNFILLED = "_No response_"
 
 
-def sections_of(description: str) -> dict[str, str]:
-    """The text under each known label or heading, in Markdown, Jira's markup or plain text."""
-    sections: dict[str, list[str]] = {}
-    current: list[str] = []
+class _Section(NamedTuple):
+    """`field` is empty for a part of the ticket that is no part of the case."""
+
+    field: str
+    label: str
+    text: str
+
+
+def sections_of(description: str) -> dict[str, Any]:
+    """The case's fields, from the labels or headings in Markdown, Jira's markup or plain text."""
+    sections = [one for one in _sections(description) if one.field and one.text]
+    if any(one.field == "input" and one.label not in _SPEAKER_LABELS for one in sections):
+        # Beside `Question:`, `Customer:` only says who asked it.
+        sections = [one for one in sections if one.label not in _SPEAKER_LABELS]
+    first = {one.field: one.text for one in reversed(sections)}
+    return first | _conversation([one for one in sections if one.field in _ROLES])
+
+
+def _conversation(turns: list[_Section]) -> dict[str, Any]:
+    """In a pasted chat, the bug is in the answer to the user's last message."""
+    asked = [at for at, turn in enumerate(turns) if turn.field == "input"]
+    if len(asked) < 2:
+        return {}
+    said, later = turns[: asked[-1] + 1], turns[asked[-1] + 1 :]
+    return {
+        "input": [{"role": _ROLES[turn.field], "content": turn.text} for turn in said],
+        "bad_answer": later[0].text if later else "",
+    }
+
+
+def _sections(description: str) -> Iterator[_Section]:
+    parts: list[tuple[str, list[str]]] = [("", [])]
     for line in _without_comments(description).replace("\r\n", "\n").split("\n"):
-        name, rest = _label(line.strip())
-        if name is None:
-            current.append(line)
+        label, rest = _label(line.strip())
+        if label is None:
+            parts[-1][1].append(line)
         else:
-            current = [rest]
-            sections.setdefault(name, current)
-    texts = {name: _unwrapped("\n".join(lines)) for name, lines in sections.items() if name}
-    return {name: text for name, text in texts.items() if text and text != _UNFILLED}
+            parts.append((label, [rest]))
+    for label, lines in parts:
+        text = _unwrapped("\n".join(lines))
+        yield _Section(SECTIONS.get(label, ""), label, "" if text == _UNFILLED else text)
 
 
 def quoted_question(text: str) -> str | None:
@@ -57,12 +89,12 @@ def quoted_question(text: str) -> str | None:
 
 
 def _label(line: str) -> tuple[str | None, str]:
-    """A heading that we do not know has an empty name: it only ends the section before it."""
+    """A known label or any heading, as a plain name, and the text after it."""
     heading = _HEADING.fullmatch(line)
     label = _LABEL.fullmatch(heading[1] if heading else line)
     if label and plain_name(label[1]) and plain_name(label[1]) in SECTIONS:
-        return SECTIONS[plain_name(label[1])], label[2]
-    return (SECTIONS.get(plain_name(heading[1][:100]), "") if heading else None), ""
+        return plain_name(label[1]), label[2]
+    return (plain_name(heading[1][:100]) if heading else None), ""
 
 
 def _without_comments(text: str) -> str:

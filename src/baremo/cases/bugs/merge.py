@@ -42,10 +42,13 @@ def merged(case: Case, report: Case) -> Case:
     """The case with what it lacked. What it states stays, since a person may have edited it."""
     tickets = dict.fromkeys([*_tickets(case), *_tickets(report)])
     is_vague = case.critical in (None, Critical.UNSTATED)
+    critical = report.critical if is_vague and report.critical else case.critical
+    # Where the report's kind is not kept, the check that it implies is.
+    reported = report.checks if critical == report.critical else report.all_checks
     return replace(
         case,
-        critical=report.critical if is_vague and report.critical else case.critical,
-        checks=(*case.checks, *(check for check in report.checks if check not in case.checks)),
+        critical=critical,
+        checks=(*case.checks, *(check for check in reported if check not in case.checks)),
         tags=tuple(dict.fromkeys((*case.tags, *report.tags))),
         ticket=_TICKET_SEPARATOR.join(tickets) or None,
         **{name: getattr(case, name) or getattr(report, name) for name in _STATED},
@@ -55,7 +58,9 @@ def merged(case: Case, report: Case) -> Case:
 def conflicts(case: Case, report: Case) -> list[str]:
     """The fields that both state, differently."""
     stated = ((name, getattr(case, name), getattr(report, name)) for name in _STATED)
-    return [name for name, kept, reported in stated if kept and reported and kept != reported]
+    differing = [name for name, kept, reported in stated if kept and reported and kept != reported]
+    kinds = {case.critical, report.critical} - {None, Critical.UNSTATED}
+    return [*differing, "critical"] if len(kinds) > 1 else differing
 
 
 def _is_another(case: Case, report: Case) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from baremo.cases.bugs.description import SECTIONS, quoted_question, sections_of
 from baremo.cases.cells import from_sheet, texts_of
@@ -32,24 +31,11 @@ _ALIASES = {name: ALIASES[name] for name in ALIASES if name != "tags"} | _TRACKE
 _HEADERS = Headers(_ALIASES)
 _CUSTOM_FIELD = re.compile(r"(?:custom field|campo personalizado) \((.*)\)", re.IGNORECASE)
 _NOT_BUGS = (
-    "story",
-    "task",
-    "epic",
-    "subtask",
-    "historia",
-    "tarea",
-    "epica",
-    "subtarea",
-    "feature",
+    *("story", "task", "epic", "subtask", "feature"),
+    *("historia", "tarea", "epica", "subtarea"),
 )
 _FROM_A_TICKET = (
-    "input",
-    "expected",
-    "bad_answer",
-    "criteria",
-    "critical",
-    "context",
-    "checks",
+    *("input", "expected", "bad_answer", "criteria", "critical", "context", "checks"),
     *CHECK_NAMES,
 )
 _NOTES = (".txt", ".md")
@@ -66,17 +52,17 @@ class Report:
 def read_reports(path: Path, where: str) -> tuple[list[Report], int]:
     """The file's bugs, and how many of its items are something else, such as pull requests."""
     if path.suffix.lower() in _NOTES:
-        sections = sections_of(read_text(path))
+        sections = sections_of(read_text(path, where))
         if "input" not in sections:
             raise InputError(
                 f"{where} does not say what was asked.",
                 "Start a line with 'Question:' or 'Pregunta:', and others with 'Expected:' and "
                 "'Actual:'.",
             )
-        return [Report(bug_case(Row(where, dict(sections))))], 0
+        return [Report(bug_case(Row(where, sections)))], 0
     rows = [row for row in _rows(path, where) if row.cells]
     if not any(_is_ticket(row) for row in rows):
-        return [Report(_own(row)) for row in rows], 0
+        return [Report(_from_own_fields(row)) for row in rows], 0
     bugs = [row for row in rows if _is_bug(row)]
     return [_from_ticket(row) for row in bugs], len(rows) - len(bugs)
 
@@ -118,7 +104,7 @@ def _is_bug(row: Row) -> bool:
     return "pull_request" not in row.cells and plain_name(as_text(kind)) not in _NOT_BUGS
 
 
-def _own(row: Row) -> Case:
+def _from_own_fields(row: Row) -> Case:
     for name in _TRACKER_FIELDS:
         value = row.cells.pop(name, None)
         if value and name in ("key", "number"):
@@ -133,7 +119,7 @@ def _own(row: Row) -> Case:
 
 def _from_ticket(row: Row) -> Report:
     description = as_text(row.cells.get("description", ""))
-    cells: dict[str, Any] = dict(sections_of(description))
+    cells = sections_of(description)
     for name, value in row.cells.items():
         custom = _CUSTOM_FIELD.fullmatch(name)
         field = SECTIONS.get(plain_name(custom[1] if custom else name), name)

@@ -1,3 +1,5 @@
+"""What suggestions are made from, and the two ways to make one."""
+
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +29,8 @@ _CRITICAL = {
     "injection": Critical.INJECTION,
     "irreversible-action": Critical.IRREVERSIBLE_ACTION,
 }
-_STEM = 5
+_STEM_LETTERS = 5
+_MOST_SEEDS = 100
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,20 @@ class Material:
         return folded(" ".join(self.documents))
 
     def has_new_word(self, question: str) -> bool:
-        words = re.findall(rf"[^\W\d]{{{_STEM},}}", folded(question))
-        return any(word[:_STEM] not in self.documents_text for word in words)
+        words = re.findall(rf"[^\W\d]{{{_STEM_LETTERS},}}", folded(question))
+        return any(word[:_STEM_LETTERS] not in self.documents_text for word in words)
+
+
+def seeds_among(cases: Sequence[Case]) -> list[Case]:
+    """The plain real questions, which can be varied; first those with a reference."""
+    plain = [
+        case
+        for case in cases
+        if case.source is Source.REAL and len(case.messages) == 1 and case.question.strip()
+        if not (case.critical or case.synthetic or case.unsupported)
+    ]
+    plain.sort(key=lambda case: (not case.expected, case.id))
+    return plain[:_MOST_SEEDS]
 
 
 def variant(kind: str, seed: Case, text: str, criteria: str) -> Candidate:

@@ -4,12 +4,12 @@ from typing import Any
 
 from baremo.ingest.calls import Record
 from baremo.ingest.limits import WRAPPINGS
-from baremo.ingest.values import as_record, as_records, decoded
+from baremo.ingest.values import as_record, as_records, embedded_json
 
 
 def attributes_of(holder: Record) -> Record:
     """A span's or an event's attributes, by dotted key."""
-    written = decoded(holder.get("attributes"))
+    written = embedded_json(holder.get("attributes"))
     found = _pairs(written, 0) if isinstance(written, list) else flattened(as_record(written))
     for column, value in holder.items():
         if column.startswith("attributes.") and value is not None:

@@ -10,7 +10,7 @@ from baremo.ingest.calls import Call, Record
 from baremo.ingest.feedback import Ratings
 from baremo.ingest.messages import answer_in, exchange, history_in
 from baremo.ingest.times import moment
-from baremo.ingest.values import as_id, as_text, at, first
+from baremo.ingest.values import as_id, at, clean_text, first
 
 # Within each field, the likelier name comes first.
 USUAL_NAMES = {
@@ -91,12 +91,12 @@ class Fields:
         if (feedback := values.get("feedback")) is not None:
             call.liked = self._ratings.liked(feedback)
             inner = first(feedback, "comment", "text") if isinstance(feedback, dict) else None
-            call.comment = as_text(values.get("comment") or inner)
+            call.comment = clean_text(values.get("comment") or inner)
 
 
 def _question(value: Any) -> Call:
     if isinstance(value, str) and not value.startswith(("{", "[")):
-        return Call(question=as_text(value))
+        return Call(question=clean_text(value))
     call = exchange(value) if isinstance(value, str | dict | list) else Call()
     call.question = call.question or as_id(value)
     return call

@@ -6,7 +6,7 @@ from baremo.ingest.calls import Call, Format, Record
 from baremo.ingest.feedback import named_rating
 from baremo.ingest.messages import exchange
 from baremo.ingest.times import moment
-from baremo.ingest.values import as_id, as_record, as_records, as_text, first, unquoted
+from baremo.ingest.values import as_id, as_record, as_records, clean_text, first, unquoted
 
 _OF_A_TRACE = ("observations", "htmlPath", "bookmarked", "projectId", "project_id")
 
@@ -38,7 +38,7 @@ def _calls(record: Record) -> Iterator[Call]:
         for score in as_records(trace.get("scores"))
         if score.get("source") != "EVAL"
     )
-    whole.comment = as_text(comment)
+    whole.comment = clean_text(comment)
     yield whole
     yield from map(_observation, as_records(record.get("observations")))
 

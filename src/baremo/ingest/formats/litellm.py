@@ -3,7 +3,7 @@
 from baremo.ingest.calls import Call, Format, Record
 from baremo.ingest.messages import exchange
 from baremo.ingest.times import moment
-from baremo.ingest.values import as_id, at, decoded
+from baremo.ingest.values import as_id, at, embedded_json
 
 _CONVERSATIONS = ("completion", "responses", "messages", "generate_content")
 _REDACTED = "redacted-by-litellm"
@@ -12,7 +12,7 @@ _REDACTED = "redacted-by-litellm"
 def _calls(record: Record) -> list[Call]:
     if not any(kind in str(record["call_type"] or "completion") for kind in _CONVERSATIONS):
         return []
-    request = decoded(record.get("messages")) or record.get("proxy_server_request")
+    request = embedded_json(record.get("messages")) or record.get("proxy_server_request")
     call = exchange(request, record.get("response") or {})
     call.time = moment(record["startTime"])
     call.user = as_id(record.get("end_user") or at(record, "metadata.user_api_key_end_user_id"))

@@ -4,7 +4,7 @@ from baremo.ingest.calls import Call, Record
 from baremo.ingest.feedback import named_rating
 from baremo.ingest.formats.attributes import numbered
 from baremo.ingest.messages import exchange
-from baremo.ingest.values import as_records, as_text, at, first
+from baremo.ingest.values import as_records, at, clean_text, first
 
 
 def read_openinference(span: Record, attributes: Record, *, root: bool) -> Call | None:
@@ -24,7 +24,7 @@ def read_openinference(span: Record, attributes: Record, *, root: bool) -> Call 
         for note in as_records(first(span, "annotations", "span_annotations"))
         if note.get("annotator_kind") != "LLM"
     )
-    call.comment = as_text(comment)
+    call.comment = clean_text(comment)
     return call
 
 

@@ -21,3 +21,7 @@ CANDIDATES = Table(
     made_from=list[str],
     case_json=str,
 )
+
+# Whose conversation a sampled case may copy. Retention erases the question and spares the case,
+# which erasure by user or by log must still reach.
+CASE_ORIGINS = Table("case_origins", case_id=str, log_key=str, user_key=str)

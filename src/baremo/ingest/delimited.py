@@ -1,36 +1,28 @@
-"""Logs that are tables. Unlike a case file, one is streamed, and a bad row costs only itself."""
+"""Logs in CSV or TSV. Unlike a case file, one is streamed, and a bad row costs only itself."""
 
 import csv
-import io
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from pathlib import Path
 
 import orjson
-import polars as pl
 
 from baremo.config.ingest import IngestConfig
-from baremo.domain.errors import InputError
 from baremo.ingest import limits, streams
 from baremo.ingest.calls import Entry
 from baremo.ingest.faults import Unfinished, Unreadable
-from baremo.ingest.formats.flat import USUAL_NAMES, looks_like_a_name, usual_fields
-from baremo.ingest.sources import Source
+from baremo.ingest.formats.flat import looks_like_a_name, usual_fields
+from baremo.tables.delimited import EXCEL_HINT, SEPARATORS
 from baremo.tables.grid import HEADER_WITHIN
-from baremo.tables.read import read_rows
 
-_SEPARATORS = ",;\t|"
-_EXCEL_HINT = re.compile(r'"?sep=', re.IGNORECASE)
 _MOST_LINES_IN_A_ROW = 2000
-_PARQUET_BATCH = 2000
 
-Row = tuple[int, list[str] | None]
+# A row's first line, and its cells; None where it is malformed.
+_Numbered = tuple[int, list[str] | None]
 
 
 def delimited_entries(lines: Iterator[bytes | None], config: IngestConfig) -> Iterator[Entry]:
-    top, texts = _top(None if line is None else streams.as_text(line) for line in lines)
+    top, texts = _top(None if line is None else streams.decode(line) for line in lines)
     separator, header_line, header = _header(top, config)
     for number, cells in _rows(texts, separator, len(header)):
         if number <= header_line or cells == header:
@@ -57,15 +49,15 @@ def _header(top: list[str | None], config: IngestConfig) -> tuple[str, int, list
     readings = [
         (separator, number, _cells([line], separator) or [])
         for number, line in enumerate(top, 1)
-        if line and not line.isspace() and not _EXCEL_HINT.match(line)
-        for separator in _SEPARATORS
+        if line and not line.isspace() and not EXCEL_HINT.match(line)
+        for separator in SEPARATORS
     ]
 
     def known(cells: list[str]) -> int:
         return len(usual_fields(tuple(cells))) + 2 * len(mapped.intersection(cells))
 
     if not any(known(cells) for _, _, cells in readings):
-        readings = readings[: len(_SEPARATORS)]
+        readings = readings[: len(SEPARATORS)]
     separator, number, header = max(
         readings, key=lambda each: (known(each[2]), len(each[2])), default=(",", 0, [])
     )
@@ -79,7 +71,7 @@ def _header(top: list[str | None], config: IngestConfig) -> tuple[str, int, list
     return ("\0" if len(header) == 1 else separator), number, header
 
 
-def _rows(lines: Iterator[str | None], separator: str, width: int) -> Iterator[Row]:
+def _rows(lines: Iterator[str | None], separator: str, width: int) -> Iterator[_Numbered]:
     """A quoted cell may span lines. If its quote never closes, only its first line is lost."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     numbered = enumerate(lines, 1)
@@ -120,32 +112,3 @@ def _cells(lines: Iterable[str], separator: str) -> list[str] | None:
         return [cell.replace("\r\n", "\n").strip(" \t\xa0\x1a\ufeff") for cell in next(reader, [])]
     except csv.Error:
         return None
-
-
-def workbook_entries(path: Path, config: IngestConfig) -> Iterator[Entry]:
-    mapped = config.fields.question
-    aliases = {mapped: ()} if mapped else USUAL_NAMES
-    try:
-        for number, row in enumerate(read_rows(path, aliases, where="the workbook"), 2):
-            yield number, orjson.dumps(row.cells, default=str)
-    except InputError:
-        # Its message may quote a cell.
-        raise Unreadable("cannot be read as a workbook.", "Save it as CSV UTF-8.") from None
-
-
-def parquet_entries(source: Source, chunks: Iterator[bytes]) -> Iterator[Entry]:
-    try:
-        if source.path and source.is_file and next(source.chunks()).startswith(b"PAR1"):
-            table = pl.scan_parquet(source.path, glob=False, hive_partitioning=False)
-        else:
-            table = pl.scan_parquet(io.BytesIO(streams.whole(chunks)))
-        batches = table.collect_batches(chunk_size=_PARQUET_BATCH)
-        rows = (row for batch in batches for row in batch.iter_rows(named=True))
-        for number, row in enumerate(rows, 1):
-            yield number, orjson.dumps(row, default=_plain, option=orjson.OPT_NON_STR_KEYS)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, TypeError):
-        raise Unreadable("is a damaged Parquet file.", "Copy or export it again.") from None
-
-
-def _plain(value: object) -> str:
-    return streams.as_text(value) if isinstance(value, bytes) else str(value)

@@ -1,22 +1,20 @@
 """Masked bugs enter the set's files and the store together, under the store's lock."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
-from pathlib import Path
+from dataclasses import replace
 
 from baremo.cases.bugs.merge import KnownBugs, conflicts, merged
+from baremo.cases.bugs.outcome import Bug, Change
 from baremo.cases.bugs.reports import Report
+from baremo.cases.files import shown_path
 from baremo.cases.load import load_set
+from baremo.cases.own_files import own_file
 from baremo.cases.placeholders import stray_placeholders
-from baremo.cases.reader import CaseFile, named
-from baremo.cases.references import References
-from baremo.cases.write import file_for, new_file_for, write_cases
+from baremo.cases.write import new_file_for, write_cases
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
 from baremo.judges.open import open_judge
-from baremo.pipeline.bug_proof import Proof
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
 from baremo.store.cases import candidates, record
@@ -24,30 +22,13 @@ from baremo.store.erasure import tombstones
 from baremo.store.store import Store
 
 
-class Change(StrEnum):
-    ADDED = "added"
-    UPDATED = "updated"
-    KNOWN = "known"
-    # Its case was deleted or erased, and an old export must not bring it back.
-    REMOVED = "removed"
-
-
-@dataclass(frozen=True)
-class Bug:
-    """`file` is the one written, and `proof` is None where no bad answer was tried."""
-
-    id: str
-    ticket: str | None
-    change: Change
-    file: str | None = None
-    proof: Proof | None = None
-    warnings: tuple[str, ...] = ()
-
-
 def enter(
     project: Project, reports: Sequence[Report], *, even_deleted: bool, even_erased: bool
 ) -> list[tuple[Case, Bug]]:
-    """Each bug once, with its case as the set now has it."""
+    """Each bug once, with its case as the set now has it.
+
+    A bug whose case was deleted from the set, or erased, stays out unless the flags say otherwise.
+    """
     if not reports:
         return []
     store = Store(project.store_folder)
@@ -98,21 +79,19 @@ def _merge(
 def _write(project: Project, case: Case, old: Case | None, said: list[str]) -> tuple[Case, Bug]:
     if case == old:
         return case, Bug(case.id, case.ticket, Change.KNOWN, warnings=tuple(said))
-    file = (file_for if old else new_file_for)(project, case.id)
-    if old and not _holds_only(project, file, old):
+    if old is None:
+        file = new_file_for(project, case.id)
+    elif own := own_file(project, case.id):
+        file = own
+    else:
         said = [*said, "It is in a file of your own, so add this report's details there."]
         return old, Bug(old.id, old.ticket, Change.KNOWN, warnings=tuple(said))
     write_cases(file, [case])
     change = Change.UPDATED if old else Change.ADDED
     warnings = (*said, *_weaknesses(project, case))
-    return case, Bug(case.id, case.ticket, change, named(file, project.root), warnings=warnings)
-
-
-def _holds_only(project: Project, file: Path, case: Case) -> bool:
-    if not file.exists():
-        return False
-    placed = CaseFile(file, References(project.root), judged=True).cases()
-    return [one.case for one in placed] == [case]
+    return case, Bug(
+        case.id, case.ticket, change, shown_path(file, project.root), warnings=warnings
+    )
 
 
 def _weaknesses(project: Project, case: Case) -> Iterator[str]:

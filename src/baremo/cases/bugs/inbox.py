@@ -27,9 +27,9 @@ class Inbox:
         time.sleep(min(max(_SETTLING_SECONDS - age, 0), _SETTLING_SECONDS))
         return [path for path, when in changed.items() if when and when == _changed_at(path)]
 
-    def key(self, path: Path) -> str:
+    def key(self, path: Path, where: str) -> str:
         """Of the content, so a renamed file is the same and a grown one is not."""
-        return self.store.keyed_hash(hashlib.sha256(read_bytes(path)).hexdigest())
+        return self.store.keyed_hash(hashlib.sha256(read_bytes(path, where)).hexdigest())
 
     def done(self) -> set[str]:
         return {commit.key for commit in self.store.commits(_KIND)}

@@ -1,0 +1,97 @@
+"""Accepting and rejecting candidates, in the set's files and the store together."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
+
+from baremo.cases.files import shown_path
+from baremo.cases.load import load_set
+from baremo.cases.review import with_reference
+from baremo.cases.write import new_file_for, write_cases
+from baremo.config.project import Project
+from baremo.domain.candidates import Candidate, Status
+from baremo.domain.cases import Case
+from baremo.domain.errors import InputError
+from baremo.domain.progress import notice
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.records import mask_cases
+from baremo.store.cases import candidates, record
+from baremo.store.store import Store
+
+
+@dataclass(frozen=True)
+class Decided:
+    """The ids whose status changed, the case files written, and how many candidates still wait."""
+
+    accepted: tuple[str, ...]
+    rejected: tuple[str, ...]
+    files: tuple[str, ...]
+    waiting: int
+
+
+def named_candidates(project: Project, ids: Sequence[str]) -> list[Candidate]:
+    known = {one.case.id: one for one in candidates(Store(project.store_folder))}
+    if unknown := [name for name in ids if name not in known]:
+        raise InputError(
+            f"There is no candidate '{unknown[0][:60]}', so nothing was changed.",
+            "`baremo cases list --candidates` shows their ids.",
+        )
+    return [known[name] for name in dict.fromkeys(ids)]
+
+
+def settle(project: Project, decided: Sequence[Candidate]) -> Decided:
+    store = Store(project.store_folder)
+    with store.lock():
+        in_set = {case.id for case in load_set(project)}
+        before = {one.case.id: one.status for one in candidates(store)}
+        _refuse_rejecting_the_set(decided, in_set)
+        # A candidate that was erased meanwhile stays erased.
+        decided = [one for one in decided if one.case.id in before]
+        new = [o for o in decided if o.status is Status.ACCEPTED and o.case.id not in in_set]
+        files = [new_file_for(project, one.case.id) for one in new]
+        # Files first: if the commit is lost, accepting again finds them and only commits.
+        for file, one in zip(files, new, strict=True):
+            write_cases(file, [one.case])
+        changed = [one for one in decided if one.status is not before[one.case.id] or one in new]
+        record(store, changed)
+    return Decided(
+        accepted=tuple(one.case.id for one in changed if one.status is Status.ACCEPTED),
+        rejected=tuple(one.case.id for one in changed if one.status is Status.REJECTED),
+        files=tuple(shown_path(file, project.root) for file in files),
+        waiting=len(candidates(store, Status.CANDIDATE)),
+    )
+
+
+def _refuse_rejecting_the_set(decided: Sequence[Candidate], in_set: Collection[str]) -> None:
+    for one in decided:
+        if one.status is Status.REJECTED and one.case.id in in_set:
+            raise InputError(
+                f"{one.case.id} is already in the set, so nothing was changed.",
+                "Delete it from its case file first.",
+            )
+
+
+def settle_edited(project: Project, decided: Sequence[Candidate]) -> Decided:
+    """A person may have typed personal data, so the fields that they changed are masked."""
+    stored = {one.case.id: with_reference(one) for one in candidates(Store(project.store_folder))}
+    decided = [one for one in decided if one.case.id in stored]
+    edited = [one.case for one in decided if one.case != stored[one.case.id]]
+    _tell_of_late_edits(project, edited)
+    safe = {
+        case.id: _where_changed(stored[case.id], case, masked)
+        for case, masked in zip(edited, mask_cases(Anonymizer.of(project), edited), strict=True)
+    }
+    return settle(project, [replace(one, case=safe.get(one.case.id, one.case)) for one in decided])
+
+
+def _tell_of_late_edits(project: Project, edited: Sequence[Case]) -> None:
+    """A sheet that is applied again changes no case of the set, whose file may have been edited."""
+    in_set = {case.id: case for case in load_set(project)} if edited else {}
+    for case in edited:
+        if in_set.get(case.id, case) != case:
+            notice(f"{case.id} is already in the set, so make any change to it in its case file.")
+
+
+def _where_changed(old: Case, edited: Case, masked: Case) -> Case:
+    """Masking the rest again could take a deliberate typo, or a canary, for a name."""
+    names = [f.name for f in fields(Case) if getattr(old, f.name) != getattr(edited, f.name)]
+    return replace(old, **{name: getattr(masked, name) for name in names})
