@@ -123,6 +123,11 @@ def test_mistakes_stop_the_load(load, name, content, message):
         load(name, content)
 
 
+@pytest.mark.parametrize("header", ["N° Caso", "Nº caso", "Nro. caso", "ID Caso", "Test Case ID"])
+def test_a_sheets_own_ids_are_kept(load, header):
+    assert [case.id for case in load("a.csv", f"{header};Pregunta\nCP-01;q\n")] == ["CP-01"]
+
+
 def test_the_header_is_not_mistaken(load):
     assert [
         case.input for case in load("a.csv", "Mensaje;Tipo\nhola;Consulta\nchao;Reclamo\n")

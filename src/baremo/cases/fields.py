@@ -21,7 +21,10 @@ OWN_FIELDS = {
         *("question", "questions", "query", "user_input"),
         *("messages", "mensajes", "conversation", "conversación", "turns"),
     ),
-    "id": ("case_id", "test_id", "identificador", "id caso", "id del caso"),
+    "id": (
+        *("case_id", "test_id", "test_case_id", "identificador", "id caso", "id del caso"),
+        *("n° caso", "nº caso", "nro caso", "n° de caso", "nº de caso", "número de caso"),
+    ),
     "expected": (
         *("respuesta esperada", "respuestas esperadas", "esperado", "esperada", "referencia"),
         *("resultado esperado", "salida esperada", "respuesta correcta", "respuesta ideal"),
