@@ -16,7 +16,7 @@ def test_a_test_can_gate_on_the_verdict(shop, make_project):
 
 def test_only_a_go_is_true(shop, make_project):
     make_project(shop.config(), cases(2))
-    part = baremo.run(cases=["q1"])
+    part = baremo.run(cases="q1")
     assert (bool(part), part.verdict, part.exit_code) == (False, "inconclusive", 3)
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from baremo.pipeline import identity
+from support.loopback import Reply
 from support.shop import RUBRIC, cases
 
 TRACKS = """
@@ -73,3 +74,19 @@ def test_with_nothing_tracked_it_always_runs(shop, make_project, baremo):
     baremo("run", "--if-changed")
     baremo("run", "--if-changed")
     assert len(shop.bot.requests) == 4
+
+
+def test_a_stopped_run_since_the_last_go_is_not_passed_over(shop, project, baremo):
+    baremo("run")
+    score, shop.score = shop.score, lambda request: Reply(status=402)
+    shop.answers["q1"] = "nota=0"
+    assert baremo("run").code == 3
+    shop.score = score
+    assert baremo("run", "--if-changed").code == 1
+
+
+def test_a_run_that_erasure_has_emptied_is_not_reused(project, baremo):
+    baremo("run")
+    baremo("forget", "--older-than", 0)
+    again = baremo("run", "--if-changed", "--json").json
+    assert (again["reused"], len(again["cases"])) == (False, 2)

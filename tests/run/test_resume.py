@@ -1,5 +1,15 @@
+import shutil
+import threading
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
+from baremo.domain.answers import CheckResult, Missing, ScoredAnswer
+from baremo.domain.cases import Case, CheckKind
+from baremo.domain.errors import StoreError
+from baremo.evaluation.jobs import can_be_kept
+from baremo.store.journal import Journal
 from support.loopback import Reply
 from support.shop import RUBRIC, cases
 
@@ -46,10 +56,11 @@ def test_a_budget_stops_the_run_cleanly(shop, make_project, baremo, limit, sent)
     [
         ("prompt.md", ("Sé", "No seas"), "target"),
         ("baremo.toml", ("/ask", "/v2"), "target"),
+        ("baremo.toml", ('"rules"', '"rules"\nallow = ["a@b.cl"]'), "[privacy] table"),
         ("cases/set.json", ('"input": "q3"', '"input": "otra"'), "set"),
     ],
 )
-def test_resume_refuses_a_changed_target_or_set(shop, make_project, baremo, file, change, what):
+def test_resume_refuses_after_a_change(shop, make_project, baremo, file, change, what):
     config = shop.config(ONE_AT_A_TIME, RUBRIC + '[target.tracks]\nprompt = "prompt.md"')
     path = make_project(config, cases(3) | {"prompt.md": "Sé amable."}).root / file
     restore = refuse_after(shop, 1)
@@ -109,3 +120,68 @@ def test_answers_older_than_a_later_run_are_not_resumed(shop, make_project, bare
     assert baremo("run").code == 1
     again = baremo("run", "--resume")
     assert again.code == 1 and "no unfinished run" in again.err
+
+
+@pytest.fixture
+def regressing(shop, make_project, baremo):
+    """The id of a good run, after which every answer is worse and still meets the threshold."""
+    make_project(shop.config(ONE_AT_A_TIME, f"{RUBRIC}[threshold]\nmean = 1.0"), cases(14))
+    good = baremo("run", "--json")
+    Path("good.json").write_text(good.out, "utf-8")
+    shop.answers |= {f"q{number}": "nota=1" for number in range(1, 15)}
+    return good.json["run_id"]
+
+
+def test_a_resumed_run_keeps_its_baseline(shop, regressing, baremo):
+    restore = refuse_after(shop, 16)
+    assert baremo("run", "--baseline", regressing).code == 3
+    restore()
+    resumed = baremo("run", "--resume", "--json").json
+    assert (resumed["verdict"], resumed["baseline"]) == ("no_go", regressing)
+
+
+def test_a_resumed_run_is_not_its_own_baseline(shop, regressing, baremo):
+    shop.answers["q1"] = [Reply(status=500), "nota=1"]
+    assert baremo("run", "--baseline", "last").code == 1
+    assert baremo("run", "--baseline", "last", "--resume").code == 1
+
+
+def test_a_baseline_file_must_be_given_again(shop, regressing, baremo):
+    shutil.rmtree(".baremo")
+    restore = refuse_after(shop, 16)
+    assert baremo("run", "--baseline", "good.json").code == 3
+    restore()
+    refused = baremo("run", "--resume")
+    assert refused.code == 2 and "--baseline FILE" in refused.err
+    assert baremo("run", "--resume", "--baseline", "good.json").code == 1
+
+
+def test_a_failing_part_since_the_stop_is_not_passed_over(shop, make_project, baremo):
+    make_project(shop.config(ONE_AT_A_TIME), cases(3, q1={"critical": True}))
+    restore = refuse_after(shop, 2)
+    baremo("run")
+    restore()
+    shop.answers["q1"] = "nota=0"
+    assert (baremo("run", "--case", "q1").code, baremo("run", "--resume").code) == (1, 1)
+
+
+def test_a_full_disk_during_a_slow_score_is_reported_as_such(
+    shop, make_project, baremo, monkeypatch
+):
+    def full(journal, scored):
+        reported.set()
+        raise StoreError("No space left.")
+
+    make_project(shop.config(ONE_AT_A_TIME), cases(1))
+    score, reported = shop.score, threading.Event()
+    shop.score = lambda request: reported.wait(10) and score(request)
+    monkeypatch.setattr(Journal, "add", full)
+    result = baremo("run")
+    assert result.code == 2 and "No space left" in result.err
+
+
+def test_a_timeout_that_failed_a_check_is_not_asked_again():
+    late = CheckResult(CheckKind.MAX_SECONDS, False)
+    timed_out = ScoredAnswer("q1", 1, Missing("timed out", timed_out=True))
+    assert not can_be_kept(Case("q1", "?"), timed_out)
+    assert can_be_kept(Case("q1", "?"), replace(timed_out, checks=(late,)))

@@ -1,6 +1,7 @@
 import pytest
 
-from support.loopback import completion
+from baremo.pipeline.forget import forget
+from support.loopback import Reply, completion
 from support.shop import cases
 
 OVERRULE = ("overrule", "last", "--by", "QA", "--reason", "El juez leyó mal a ana@correo.cl.")
@@ -53,3 +54,53 @@ def test_rescore_judges_stored_answers_as_a_new_run(shop, no_go, baremo):
     runs = baremo("sql", "FROM runs SELECT run_id, verdict ORDER BY run_id", "--json").json
     assert [run["verdict"] for run in runs] == ["no_go", "go"]
     assert result.json["rescored_from"] == runs[0]["run_id"]
+
+
+@pytest.mark.parametrize("again", [("rescore", "last"), ("run", "--resume")])
+def test_a_persons_no_go_outlives_the_judges_next_word(shop, make_project, baremo, again):
+    make_project(shop.config("repeats = 1"), cases(10, q1={"critical": True}))
+    shop.answers["q2"] = [Reply(status=500), "nota=2"]
+    assert baremo("run").code == 0
+    assert baremo(*OVERRULE, "--case", "q1", "--score", 0).code == 1
+    assert baremo(*again).code == 1
+
+
+def test_an_overrule_under_another_rubric_is_dropped_aloud(no_go, baremo):
+    assert baremo(*OVERRULE, "--case", "q1", "--score", 2).code == 0
+    config = no_go.root / "baremo.toml"
+    config.write_text(config.read_text("utf-8").replace("Incorrecta", "Falsa"), "utf-8")
+    again = baremo("rescore", "last")
+    assert again.code == 1 and "overrules" in again.err
+
+
+def test_an_overrule_typed_in_another_encoding_is_stored(no_go, baremo):
+    flags = ("--by", "Jos\udce9", "--reason", "le\udcf3 mal", "--case", "q1", "--score", 2)
+    assert baremo("overrule", "last", *flags).code == 0
+
+
+def test_rescore_does_not_bring_back_what_was_erased_meanwhile(shop, make_project, baremo):
+    project = make_project(shop.config("repeats = 1"), cases(1))
+    baremo("run")
+    score = shop.score
+    shop.score = lambda request: forget(project, cases=["q1"]) and score(request)
+    assert baremo("rescore", "last").code == 2
+    assert baremo("sql", "FROM answers", "--json").json == []
+
+
+def test_a_part_is_still_a_part_when_rescored(shop, make_project, baremo):
+    make_project(shop.config("repeats = 1"), cases(2))
+    assert (baremo("run", "--case", "q1").code, baremo("rescore", "last").code) == (3, 3)
+
+
+def test_erasing_the_failing_case_does_not_make_a_run_go(no_go, baremo):
+    assert baremo("forget", "--case", "q1").code == 0
+    refused = baremo(*OVERRULE, "--case", "q2", "--score", 2)
+    assert refused.code == 2 and "erased" in refused.err
+    assert baremo("rescore", "last").code == 3
+
+
+def test_an_overrule_is_held_against_the_runs_baseline(shop, make_project, baremo):
+    make_project(shop.config("repeats = 1"), cases(10, q1={"source": "bug"}))
+    baremo("run")
+    assert baremo("run", "--baseline", "last").code == 0
+    assert baremo(*OVERRULE, "--case", "q1", "--score", 0).code == 1

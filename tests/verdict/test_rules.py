@@ -197,3 +197,49 @@ def test_what_a_baseline_holds_against_a_go(kind, verdict):
 def test_a_case_with_no_answer_at_all_is_refused():
     with pytest.raises(ValueError, match="each with a mark"):
         outcome([rubric(2), []])
+
+
+@pytest.mark.parametrize("kind", Critical)
+@pytest.mark.parametrize(
+    ("bad", "metrics"),
+    [
+        (answer(rubric=0), [RUBRIC]),
+        (answer(rubric=2, bias=0), [RUBRIC, BIAS]),
+        (answer(FAILED, bias=1), [BIAS]),
+        (answer(FAILED), []),
+    ],
+)
+def test_every_kind_of_critical_case_fails_on_any_zero(kind, bad, metrics):
+    good = answer(PASSED, **{metric.name: metric.best for metric in metrics})
+    cases = [Case("c0", "?", critical=kind), *(Case(f"c{n}", "?") for n in range(1, 10))]
+    answers = [replace(good, case_id=case.id, repeat=1) for case in cases]
+    answers.append(replace(bad, case_id="c0", repeat=2))
+    assert kinds(decide(cases, answers, Rules(tuple(metrics)))) == [ReasonKind.CRITICAL_FAILED]
+
+
+def test_a_critical_cases_missing_checks_never_allow_go():
+    unanswered = ScoredAnswer("", 0, Missing("down"), (CheckResult(CheckKind.CONTAINS, None),))
+    decided = outcome([[answer(PASSED), unanswered], *[[answer(PASSED)]] * 9], [], critical=[0])
+    assert (decided.verdict, decided.cases[0].passed) == ("inconclusive", None)
+
+
+def test_a_critical_answer_exactly_at_a_metrics_threshold_passes():
+    assert outcome([[answer(g_eval=0.7)]], [G_EVAL], critical=[0]).verdict == "go"
+
+
+def test_one_failed_check_in_many_repeats_fails_the_case():
+    (result,) = outcome([[*[answer(PASSED)] * 9, answer(FAILED)]], []).cases
+    assert (result.passed, result.flaky) == (False, True)
+
+
+@pytest.mark.parametrize(("pass_rate", "verdict"), [(0.9, "go"), (0.91, "no_go")])
+def test_the_configured_pass_rate_gates_metrics_beside_a_rubric(pass_rate, verdict):
+    cases = [[answer(rubric=2, bias=0.5)], *[[answer(rubric=2, bias=1)]] * 9]
+    assert outcome(cases, [RUBRIC, BIAS], pass_rate=pass_rate).verdict == verdict
+
+
+def test_the_last_overrule_counts_and_only_on_its_own_metric():
+    rulings = (Overrule("rubric", 2, "Ana", "bien"), Overrule("rubric", 1, "Luis", "le falta"))
+    overruled = replace(answer(rubric=0, bias=0.2), overrules=rulings)
+    (result,) = outcome([[overruled]], [RUBRIC, BIAS]).cases
+    assert (result.mean, result.metrics) == (1, {"bias": 0.2})

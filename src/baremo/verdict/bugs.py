@@ -20,8 +20,9 @@ def with_bug_statuses(
 
 
 def _status(result: CaseResult, rules: Rules, earlier: BugStatus) -> BugStatus:
-    if result.passed and not rules.is_failing(result):
-        return BugStatus.FIXED
-    if result.passed is None:
+    # Beside metrics, `passed` leaves the rubric out, so it does not tell if the rubric is missing.
+    if result.passed is not False and result.missing:
         return earlier
+    if not rules.is_failing(result):
+        return BugStatus.FIXED
     return BugStatus.OPEN if earlier is BugStatus.OPEN else BugStatus.REOPENED
