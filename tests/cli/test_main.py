@@ -1,9 +1,13 @@
 import json
+import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
+from baremo.cli import output
 from baremo.cli.app import COMMANDS
 from baremo.cli.main import call
 from baremo.pipeline import run
@@ -49,6 +53,44 @@ def test_a_crash_exits_4_and_quotes_nothing(make_project, monkeypatch, capsys, f
     monkeypatch.setattr(run, "plan_run", crash)
     assert call(["run"]) == 4
     assert "12.345" not in capsys.readouterr().err
+
+
+def test_a_run_with_no_answer_points_to_the_live_check(serve, make_project, baremo):
+    bot = serve(lambda request: {"reply": "Sí"})
+    target = f'url = "{bot.url}"\nbody = {{ q = "{{input}}" }}\nanswer = "answer"'
+    make_project(f'[target]\nkind = "http"\n{target}', {"cases/a.csv": "input,contains\nhola,sí"})
+    assert "Next: No answer came. `baremo check --live`" in baremo("run").out
+    assert "mend [target]" in baremo("check", "--live").out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a signal is sent as POSIX does")
+def test_ctrl_c_ends_a_prompt_at_once_with_polars_loaded():
+    script = (
+        "import polars; from baremo.cli import output, prompts;"
+        "print(prompts.ask_line(output.console(), '?'))"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as asking:
+        assert asking.stdout.read(1) == b"?"
+        while psutil.Process(asking.pid).status() != psutil.STATUS_SLEEPING:
+            time.sleep(0.01)
+        asking.send_signal(signal.SIGINT)
+        assert asking.wait(60) == 0
+        assert asking.stdout.read().strip() == b"None"
+
+
+def test_a_run_starts_before_polars_or_duckdb_is_loaded():
+    script = "import sys, baremo.cli.main, baremo.cli.commands.run; print(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    assert not {b"polars", b"duckdb", b"numpy"} & set(printed.split())
+
+
+@pytest.mark.parametrize("arguments", [["trends"], ["sql", "runs"], ["sql", "case_history"]])
+def test_a_run_id_is_whole_at_80_columns(shop, make_project, baremo, monkeypatch, arguments):
+    make_project(shop.config(), cases(1))
+    run_id = baremo("run", "--json").json["run_id"]
+    monkeypatch.setattr(output, "_WIDTH_WHEN_PIPED", 80)
+    assert run_id in baremo(*arguments).out
 
 
 def test_a_run_loads_no_heavy_library_and_switches_telemetry_off(shop, make_project):

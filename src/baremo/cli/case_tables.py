@@ -11,6 +11,7 @@ from baremo.domain.text import counted, one_line
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.text import Text
 
     from baremo.pipeline.cases import Decided
 
@@ -25,17 +26,9 @@ def candidate_document(candidate: Candidate) -> dict[str, Any]:
 
 
 def print_cases(console: "Console", cases: Sequence[Case], waiting: int) -> None:
-    columns = ["id", "source", "critical", "input", "judged by", "unsupported"]
-    width = len(columns) - (not any(case.unsupported for case in cases))
-    rows = [
-        (
-            *(case.id, case.source, case.critical, one_line(case.question, 60), _judged_by(case)),
-            styled(", ".join(case.unsupported), "yellow"),
-        )[:width]
-        for case in cases
-    ]
+    rows = [(case.id, _kind(case), one_line(case.question, 60), _judged_by(case)) for case in cases]
     if rows:
-        console.print(table(columns[:width], rows), "")
+        console.print(table(("id", "source", "input", "judged by"), rows), "")
     console.print(f"The set has {counted(len(cases), 'case')}.")
     if waiting:
         console.print(f"{_waiting(waiting)}: `baremo cases list --candidates`.")
@@ -73,7 +66,14 @@ def _waiting(count: int) -> str:
     return f"{counted(count, 'candidate waits', 'candidates wait')} for review"
 
 
-def _judged_by(case: Case) -> str | None:
+def _kind(case: Case) -> str:
+    return f"{case.source}\ncritical" if case.critical else case.source
+
+
+def _judged_by(case: Case) -> "Text":
     checks = case.all_checks and counted(len(case.all_checks), "check")
     parts = ["expected" if case.expected else "", "criteria" if case.criteria else "", checks]
-    return ", ".join(part for part in parts if part) or None
+    shown = styled("\n".join(part for part in parts if part) or "-")
+    if case.unsupported:
+        shown += styled(f"\nunsupported: {', '.join(case.unsupported)}", "yellow")
+    return shown

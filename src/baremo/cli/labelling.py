@@ -31,6 +31,7 @@ def ask_for_labels(project: Project, sample: Sample, *, on_stderr: bool) -> int:
     console.print(
         styled(f"Labelling {metric.name} as {sample.labeller}. Each mark is saved at once.")
     )
+    console.print("Personal data is masked: the same placeholder is the same value.", style="dim")
     for level in metric.levels:
         console.print(styled(f"  Example of {level.score}: {level.example}", "dim"))
     marks = [str(mark) for mark in meanings(metric)]

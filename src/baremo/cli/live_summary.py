@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from baremo.cli.output import grid, say, styled
+from baremo.cli.output import grid, say, say_next, styled
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.text import one_line
 
@@ -42,6 +42,8 @@ def print_live(console: "Console", trial: "Trial") -> None:
     console.print(grid(_rows(trial)))
     for note in trial.advice:
         say(console, note, "yellow")
+    if not trial.ok:
+        say_next(console, "See that your bot is running, and mend [target] in baremo.toml.")
 
 
 def _rows(trial: "Trial") -> Iterator[tuple[str, str]]:
@@ -51,7 +53,7 @@ def _rows(trial: "Trial") -> Iterator[tuple[str, str]]:
     if isinstance(answer, Missing):
         yield "cause", answer.cause
         return
-    yield "answer", answer.text or "(empty)"
+    yield "answer, masked", answer.text or "(empty)"
     yield "context", "\n".join(_passages(answer)) or "none"
     yield "tool calls", "\n".join(_calls(answer)) or "none"
     if answer.model:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 VERDICT_COLOURS = {"go": "green", "no_go": "red", "inconclusive": "yellow"}
+LONGEST_ID = 26
 _WIDTH_WHEN_PIPED = 120
 
 
@@ -78,11 +79,20 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
     from rich.table import Table
     from rich.text import Text
 
-    built = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+    built = Table(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        padding=(0, 1, 0, 0),
+        pad_edge=False,
+        header_style="dim",
+    )
     for column in columns:
         built.add_column(styled(column), overflow="fold")
     for row in rows:
         built.add_row(
             *(c if isinstance(c, Text) else styled("-" if c is None else str(c)) for c in row)
         )
+    # The first column holds ids, which must be copied whole.
+    first = built.columns[0]
+    first.no_wrap = all(len(str(cell)) <= LONGEST_ID for cell in first.cells)
     return built

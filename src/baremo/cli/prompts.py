@@ -1,5 +1,6 @@
 """Questions to the person at the terminal. The end of the input, or Ctrl-C, gives None."""
 
+import signal
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -11,8 +12,11 @@ if TYPE_CHECKING:
 
 
 def ask_line(console: "Console", prompt: str) -> str | None:
-    console.print(styled(prompt, "bold"), end="", soft_wrap=True)
+    if sys.platform != "win32":
+        # Polars' handler restarts a read, so Ctrl-C would wait for Enter.
+        signal.siginterrupt(signal.SIGINT, True)
     try:
+        console.print(styled(prompt, "bold"), end="", soft_wrap=True)
         line = sys.stdin.readline()
     except KeyboardInterrupt:
         line = ""

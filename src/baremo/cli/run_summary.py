@@ -19,14 +19,17 @@ if TYPE_CHECKING:
     from baremo.verdict.case_records import CaseRecord
 
 _MOST_CASES_SHOWN = 30
-_MEND = "Mend the target, then try a failing case alone with `baremo run --case ID`."
+_MEND = (
+    "`baremo compare` shows what changed since an earlier run. "
+    "Mend it, then try a failing case alone with `baremo run --case ID`."
+)
 _NEXT = {
     ReasonKind.CRITICAL_FAILED: _MEND,
     ReasonKind.MEAN_LOW: _MEND,
     ReasonKind.OVERALL_LOW: _MEND,
     ReasonKind.PASS_RATE_LOW: _MEND,
     ReasonKind.BUG_REOPENED: _MEND,
-    ReasonKind.REGRESSED: "`baremo compare` shows what changed and which cases moved.",
+    ReasonKind.REGRESSED: _MEND,
     ReasonKind.MISSING: "`baremo run --resume` asks only for what is missing.",
     ReasonKind.PARTIAL: "Run the whole set with `baremo run`.",
     ReasonKind.UNCALIBRATED: "Score some answers with `baremo label`, then `baremo calibrate`.",
@@ -195,6 +198,8 @@ def _print_missing(console: "Console", run: Run) -> None:
 
 
 def _next_steps(run: Run) -> list[str]:
+    if run.answers and all(isinstance(scored.answer, Missing) for scored in run.answers):
+        return ["No answer came. `baremo check --live` tries the target with one call."]
     steps = [_NEXT[reason.kind] for reason in run.outcome.reasons if reason.kind in _NEXT]
     if run.outcome.verdict is Verdict.NO_GO and run.rules.standing.uncalibrated:
         steps.append("The judge is not fully calibrated: if you disagree with it, `baremo label`.")

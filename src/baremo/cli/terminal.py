@@ -19,6 +19,7 @@ _SECONDS_BETWEEN_LINES = 5
 class TerminalWatcher(Watcher):
     def __init__(self) -> None:
         self._bars: Progress | None = None
+        self._noticed: set[str] = set()
 
     @contextmanager
     def progress(self, label: str, total: int | None) -> Iterator[Advance]:
@@ -33,7 +34,10 @@ class TerminalWatcher(Watcher):
                 bars.remove_task(bar)
 
     def notice(self, text: str) -> None:
-        print(printable(text), file=sys.stderr, flush=True)
+        """Each is given once, though a command may read the set many times."""
+        if text not in self._noticed:
+            self._noticed.add(text)
+            print(printable(text), file=sys.stderr, flush=True)
 
     @contextmanager
     def _shown_bars(self) -> Iterator["Progress"]:

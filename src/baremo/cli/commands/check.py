@@ -6,7 +6,6 @@ from baremo.cli.options import DEFAULTS, Flag, Options
 from baremo.cli.output import show
 from baremo.config.project import load_project
 from baremo.domain.errors import BaremoError
-from baremo.domain.progress import Watcher, watched_by
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -25,8 +24,7 @@ def command(*, live: Flag = False, options: Options = DEFAULTS) -> int:
 
     project = load_project(options.project)
     checked = launch(check, project)
-    with watched_by(Watcher()):  # it reads the set again, whose notices were just given
-        trial = launch(try_target, project) if live else None
+    trial = launch(try_target, project) if live else None
     ok = not checked.problems and (trial is None or trial.ok)
     document: dict[str, Any] = {"ok": ok, **vars(checked), "live": trial and live_document(trial)}
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import sys
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,7 +10,7 @@ from cyclopts import Parameter
 
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Flag, Options, Text
-from baremo.cli.output import show, styled, table
+from baremo.cli.output import LONGEST_ID, show, styled, table
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
 from baremo.domain.text import counted, one_line, printable
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 200
 _LONGEST_CELL = 300
-_NARROWEST_COLUMN = 11
 
 
 def command(
@@ -70,7 +70,7 @@ def _print_csv(selected: Selected) -> None:
 
 def _print_table(console: "Console", selected: Selected) -> None:
     rows = [[_shown(cell) for cell in row] for row in selected.rows[:_MOST_ROWS]]
-    if len(selected.columns) * _NARROWEST_COLUMN <= console.width:
+    if _least_width([selected.columns, *rows]) <= console.width:
         console.print(table(selected.columns, rows))
     else:
         for number, row in enumerate(rows, 1):
@@ -79,6 +79,12 @@ def _print_table(console: "Console", selected: Selected) -> None:
     if len(selected.rows) > _MOST_ROWS:
         count = f"The first {_MOST_ROWS} of {count}; --csv and --json print them all."
     console.print(styled(count, "dim"))
+
+
+def _least_width(rows: Sequence[Sequence[str | None]]) -> int:
+    """Of a table in which only long texts wrap, and no id or time does."""
+    widths = (max(len(cell or "") for cell in column) for column in zip(*rows, strict=True))
+    return sum(min(width, LONGEST_ID) + 2 for width in widths) - 2
 
 
 def _shown(cell: Any) -> str | None:

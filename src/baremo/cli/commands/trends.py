@@ -64,7 +64,7 @@ def _print(console: "Console", found: Trends) -> None:
         _summary(*series) for series in _all_series(found) if any(v is not None for v in series[1])
     ]
     console.print("", table(("", "trend", "first", "latest", "lowest", "highest"), rows), "")
-    columns = ("run", "verdict", "cases", found.figure, "95% interval", "panel", "changed")
+    columns = ("run", "verdict", found.figure, "95% interval", "changed")
     console.print(table(columns, [_run_row(p, found.figure) for p in points[-_RUNS_LISTED:]]))
 
 
@@ -114,9 +114,7 @@ def _run_row(point: Point, figure: str) -> list[object]:
     return [
         point.run_id,
         styled(Verdict(point.verdict).label, VERDICT_COLOURS[point.verdict]),
-        f"{point.cases:,}",
         None if value is None else f"{value:.2f}",
         point.interval and "{:.2f} to {:.2f}".format(*point.interval),
-        None if point.panel is None else f"{point.panel:.2f}",
         ", ".join(point.changed),
     ]
