@@ -188,6 +188,12 @@ def test_names_are_listed_and_suggested(make_project, baremo):
     assert "Did you mean 'flakiest_cases'?" in baremo("sql", "flakiest").err
 
 
+def test_an_unknown_column_says_how_to_list_them(make_project, baremo):
+    make_project()
+    assert 'baremo sql "DESCRIBE runs"' in baremo("sql", "select nope from cases").err
+    assert "run_id" in baremo("sql", "DESCRIBE runs").out
+
+
 def test_every_column_is_described_and_the_schema_page_is_current():
     script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "schema_page.py"))
     assert [row for row in script["described_columns"]() if None in row] == []

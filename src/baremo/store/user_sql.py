@@ -21,7 +21,7 @@ _READING_FUNCTIONS = frozenset(
     {"range", "generate_series", "unnest", "repeat", "json_each", "json_tree"}
     | {"duckdb_views", "duckdb_columns", "duckdb_functions", "duckdb_types"}
 )
-_ABOUT_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
+_ABOUT_THE_QUERY = (duckdb.ParserException, duckdb.CatalogException)
 _REMEDY = "`baremo sql --list` names the views and the named queries."
 
 
@@ -49,6 +49,10 @@ def select(store: Store, sql: str) -> Selected:
         raise InputError("The query is nested too deeply.", "Split it with WITH.") from None
     except duckdb.PermissionException:
         raise InputError("The query reads a file outside the store.", _REMEDY) from None
+    except duckdb.BinderException as error:
+        raise InputError(
+            str(error), '`baremo sql "DESCRIBE runs"` lists a view\'s columns.'
+        ) from None
     except duckdb.Error as error:
         raise InputError(_without_cells(error), _REMEDY) from None
 
