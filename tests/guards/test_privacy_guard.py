@@ -4,11 +4,13 @@ import asyncio
 
 import pytest
 
+from baremo.calibration.kept import masked_items
 from baremo.config.environment import remember_secret
 from baremo.config.privacy import PrivacyConfig
 from baremo.domain.answers import Answer, Overrule, ScoredAnswer
 from baremo.domain.cases import Case, Message
-from baremo.domain.errors import PrivacyError
+from baremo.domain.errors import PrivacyError, Stopped
+from baremo.domain.labels import Item
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
 from baremo.privacy.leaks import leaked_kinds
@@ -93,6 +95,11 @@ def test_the_served_model_and_an_overrules_reason_are_masked():
     assert (scored.answer.model, scored.overrules[0].reason) == ("ft:[EMAIL_1]", "Dio [RUT_1]")
 
 
+def test_a_label_is_masked_even_if_its_case_is_synthetic():
+    item = Item("rubric", Case("a", RUT, synthetic=True), Answer(RUT))
+    assert RUT not in repr(masked_items(ANONYMIZER, [item]))
+
+
 def test_an_id_with_an_identifier_stops_a_run_before_any_call(shop, make_project, baremo):
     make_project(shop.config(judge=INTERNAL), cases(1, q1={"id": "cliente-12345678-5"}))
     assert baremo("run").code == 2 and not shop.bot.requests
@@ -125,16 +132,22 @@ def test_a_test_value_reaches_only_the_target(shop, make_project, baremo):
     assert "70123456" not in prompt_of(shop.judge.requests[0])
 
 
-def test_a_stop_is_masked_and_a_saved_answer_agrees_with_its_case(shop, make_project, baremo):
-    asked = cases(1, q1={"expected": RUT})
-    make_project(shop.config("repeats = 1", judge=INTERNAL), asked)
+def test_why_a_run_stopped_is_masked(shop, make_project, baremo, monkeypatch):
+    def refuse(budget):
+        raise Stopped(f"No credit for {RUT}.")
+
+    make_project(shop.config(), cases(1))
+    monkeypatch.setattr("baremo.evaluation.budget.Budget.take_call", refuse)
+    assert baremo("run", "--json").json["reasons"] == [
+        "The run was stopped: No credit for [RUT_1]."
+    ]
+
+
+def test_a_resumed_answer_stays_comparable_with_its_reference(shop, make_project, baremo):
+    make_project(shop.config("repeats = 1", judge=INTERNAL), cases(1, q1={"expected": RUT}))
     shop.answers["q1"] = f"nota=2 {RUT}"
-    score, shop.score = (
-        shop.score,
-        lambda _: Reply({"error": {"message": f"Sin saldo: {RUT}"}}, 402),
-    )
-    stopped = baremo("run", "--json")
-    assert stopped.code == 3 and RUT not in stopped.out + stopped.err
+    score, shop.score = shop.score, lambda request: Reply(status=402)
+    assert baremo("run").code == 3
     shop.score = score
     baremo("run", "--resume")
     judged = [fenced(shop.judge.requests[-1], tag)[0][1] for tag in ("reference", "answer")]

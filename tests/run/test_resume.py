@@ -146,6 +146,13 @@ def test_a_resumed_run_is_not_its_own_baseline(shop, regressing, baremo):
     assert baremo("run", "--baseline", "last", "--resume").code == 1
 
 
+def test_last_is_refused_where_it_names_the_run_being_completed(shop, regressing, baremo):
+    shop.answers["q1"] = [Reply(status=500), "nota=1"]
+    baremo("run")
+    refused = baremo("run", "--resume", "--baseline", "last")
+    assert refused.code == 2 and "by its id" in refused.err
+
+
 def test_a_baseline_file_must_be_given_again(shop, regressing, baremo):
     shutil.rmtree(".baremo")
     restore = refuse_after(shop, 16)
