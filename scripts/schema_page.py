@@ -7,8 +7,9 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
+from baremo.store.named_queries import named_queries
 from baremo.store.store import Store
-from baremo.store.user_sql import named_queries, select
+from baremo.store.user_sql import select
 
 PAGE = Path(__file__).parents[1] / "docs" / "schema.md"
 _COLUMNS = """

@@ -144,6 +144,14 @@ def test_an_example_is_known_whatever_number_its_placeholder_has(project_with, b
     assert found(baremo, "l.jsonl")["labels"] == len(GOOD)
 
 
+def test_a_bare_name_is_not_taken_for_an_example_that_is_another_name(project_with, baremo):
+    rubric = RUBRIC.replace("Nunca cerramos.", "Pedro Rojas.")
+    row = {"input": "¿Quién es la gerenta?", "answer": "Camila Soto", "label": 0}
+    project_with(rubric, {"l.jsonl": label_lines(GOOD) + json.dumps(row)})
+
+    assert found(baremo, "l.jsonl")["labels"] == len(GOOD) + 1
+
+
 def test_a_file_of_which_nothing_counts_replaces_nothing(project_with, baremo):
     example = {"input": "¿Cierran?", "answer": "Nunca cerramos.", "label": 0}
     project = project_with(files={"l.jsonl": json.dumps(example)})

@@ -13,6 +13,7 @@ from baremo.domain.labels import Item, Label
 from baremo.domain.metrics import Metric
 from baremo.domain.text import counted, folded
 from baremo.judges.judge import Judge
+from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.statistics.agreement import agreed, confusion, weighted_kappa
 
 
@@ -95,7 +96,11 @@ def _settled(group: list[Label]) -> Label:
 def _is_example(item: Item, shown: list[str]) -> bool:
     """An example is the answer alone, or holds it together with its question."""
     answer, question = _words(item.answer.text), _words(item.case.question)
-    return any(answer == text or (answer in text and question in text) for text in shown)
+    # Any two names mask to the same placeholder, which makes them no more the same answer.
+    has_words = bool(_words(PLACEHOLDER.sub("", item.answer.text)).strip())
+    return any(
+        (has_words and answer == text) or (answer in text and question in text) for text in shown
+    )
 
 
 def _words(text: str) -> str:

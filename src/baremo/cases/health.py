@@ -40,7 +40,7 @@ def health_of(
         sources={source.value: sources[source] for source in Source},
         critical={kind.value: kinds[kind] for kind in Critical},
         duplicates=tuple(_duplicates(cases, find_alike)),
-        without_reference=tuple(case.id for case in cases if not (case.expected or case.criteria)),
+        without_reference=tuple(case.id for case in cases if case.lacks_reference),
         unsupported=unsupported_by_kind(cases),
         coverage=coverage,
         warnings=(),

@@ -76,6 +76,10 @@ class Case:
         return next((m.content for m in reversed(self.messages) if m.role == "user"), "")
 
     @property
+    def lacks_reference(self) -> bool:
+        return not (self.expected or self.criteria)
+
+    @property
     def all_checks(self) -> tuple[Check, ...]:
         """The written checks, and the one that `critical: personal_data` implies."""
         written = any(check.kind is CheckKind.NO_PERSONAL_DATA for check in self.checks)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 RUBRIC = "rubric"
@@ -35,3 +36,9 @@ class Metric:
     @property
     def best(self) -> int:
         return 2 if self.name == RUBRIC else 1
+
+
+def needing_calibration(selected: Sequence[Metric]) -> list[Metric]:
+    """For a Go: the rubric; without one, G-Eval; without that, every metric."""
+    first = [metric for name in (RUBRIC, G_EVAL) for metric in selected if metric.name == name]
+    return first[:1] or list(selected)

@@ -1,3 +1,4 @@
+import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -80,6 +81,10 @@ class Outcome:
     pass_rate: float | None = None
     missing: int = 0
     cases: tuple[CaseResult, ...] = ()
+
+    def metric_mean(self, name: str) -> float | None:
+        had = [mean for case in self.cases if (mean := case.metrics.get(name)) is not None]
+        return math.fsum(had) / len(had) if had else None
 
     @property
     def exit_code(self) -> int:

@@ -1,7 +1,6 @@
 """A run's numbers against their thresholds, and its failing cases."""
 
 from dataclasses import dataclass
-from statistics import fmean
 
 from baremo.domain.metrics import G_EVAL, RUBRIC
 from baremo.domain.runs import Run
@@ -59,11 +58,8 @@ def figures(run: Run) -> list[Figure]:
 
 def metric_means(run: Run) -> dict[str, float | None]:
     """Of the metrics whose thresholds hold only for each case."""
-    means = {}
-    for name in (m.name for m in run.rules.metrics if m.name not in (RUBRIC, G_EVAL)):
-        had = [mean for case in run.outcome.cases if (mean := case.metrics.get(name)) is not None]
-        means[name] = fmean(had) if had else None
-    return means
+    names = [m.name for m in run.rules.metrics if m.name not in (RUBRIC, G_EVAL)]
+    return {name: run.outcome.metric_mean(name) for name in names}
 
 
 def critical_failures(run: Run, say: Words) -> str:

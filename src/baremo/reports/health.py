@@ -22,7 +22,7 @@ def health(cases: Sequence[Case], say: Words) -> Health:
     by_source, by_kind = Counter(c.source for c in cases), Counter(c.critical for c in cases)
     sources = {s: by_source[s] for s in Source if by_source[s] or s is not Source.BUG}
     critical = {k: by_kind[k] for k in Critical if by_kind[k] or k is not Critical.UNSTATED}
-    bare = sum(not (case.expected or case.criteria or case.all_checks) for case in cases)
+    bare = sum(case.lacks_reference for case in cases)
     asked = {(*(folded(turn.content) for turn in c.messages), str(c.vars)) for c in cases}
     no_source = say.names("source", (name for name, count in sources.items() if not count))
     no_kind = say.names("critical_kind", (name for name, count in critical.items() if not count))

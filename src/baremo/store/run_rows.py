@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import UTC
-from statistics import fmean, median
+from statistics import median
 from typing import Any
 
 import orjson
@@ -105,7 +105,7 @@ def _run_row(run: Run) -> Row:
         "interval_high": high,
         "overall": outcome.overall,
         "pass_rate": outcome.pass_rate,
-        "metrics_json": _json(_metric_means(outcome.cases)),
+        "metrics_json": _json(_metric_means(run)),
         "cases": len(run.cases),
         "answers": len(run.answers),
         "missing": outcome.missing,
@@ -123,13 +123,9 @@ def _run_row(run: Run) -> Row:
     }
 
 
-def _metric_means(results: Iterable[CaseResult]) -> dict[str, float]:
-    means = defaultdict(list)
-    for result in results:
-        for metric, mean in result.metrics.items():
-            if mean is not None:
-                means[metric].append(mean)
-    return {metric: fmean(values) for metric, values in means.items()}
+def _metric_means(run: Run) -> dict[str, float]:
+    means = {metric.name: run.outcome.metric_mean(metric.name) for metric in run.rules.metrics}
+    return {name: mean for name, mean in means.items() if mean is not None}
 
 
 def _result_row(run: Run, case: Case, result: CaseResult) -> Row:

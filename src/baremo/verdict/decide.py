@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from baremo.domain.answers import ScoredAnswer
 from baremo.domain.cases import Case
-from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.metrics import G_EVAL, RUBRIC, needing_calibration
 from baremo.domain.runs import Rules
 from baremo.domain.verdicts import CaseResult, Outcome, Reason, ReasonKind, Verdict
 from baremo.statistics.intervals import mean_interval
@@ -117,9 +117,7 @@ def _result(case: Case, tallies: Tallies, rules: Rules) -> CaseResult:
 
 
 def _lacking_calibration(rules: Rules) -> dict[str, str]:
-    """It is needed on the rubric; without one, on G-Eval; without that, on every metric."""
-    every = [metric.name for metric in rules.metrics]
-    needed = next(([name] for name in (RUBRIC, G_EVAL) if name in every), every)
+    needed = [metric.name for metric in needing_calibration(rules.metrics)]
     return {name: why for name, why in rules.standing.uncalibrated.items() if name in needed}
 
 
