@@ -33,6 +33,14 @@ def pytest_configure(config):
     config.add_cleanup(home.cleanup)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    # In one process, so that they share one server.
+    for item in items:
+        if item.get_closest_marker("prefect") or "prefect_server" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("prefect"))
+
+
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch):
     """No test may find a real key, or the developer's own store or Prefect server."""

@@ -23,7 +23,7 @@ _RUNS_AT_ONCE = 4
 _SECONDS_BETWEEN_POLLS = 3
 
 
-def schedules(project: Project) -> dict[str, str | None]:
+def _schedules(project: Project) -> dict[str, str | None]:
     """Each served flow's module, and its cron. Setting a retention is what schedules it."""
     config = project.config
     crons = config.schedule.model_dump(exclude={"timezone"})
@@ -32,18 +32,19 @@ def schedules(project: Project) -> dict[str, str | None]:
     return crons
 
 
-def register(project: Project) -> tuple[Runner, list[RunnerDeployment]]:
+def register(project: Project) -> tuple[Runner, list[dict[str, str | None]]]:
+    """The runner, and each deployment's name and cron."""
     runner = Runner(limit=_RUNS_AT_ONCE, query_seconds=_SECONDS_BETWEEN_POLLS)
-    deployments = [_deployment(project, name, cron) for name, cron in schedules(project).items()]
+    deployments = [(_deployment(project, m, cron), cron) for m, cron in _schedules(project).items()]
     try:
-        for deployment in deployments:
+        for deployment, _ in deployments:
             runner.add_deployment(deployment)
     except PrefectHTTPStatusError as error:
         raise ConfigError(
             f"The Prefect server refused a deployment with HTTP {error.response.status_code}.",
             "If it has a password, set PREFECT_API_AUTH_STRING.",
         ) from None
-    return runner, deployments
+    return runner, [{"name": f"{d.flow_name}/{d.name}", "cron": cron} for d, cron in deployments]
 
 
 def serve_until_interrupted(runner: Runner) -> None:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -28,10 +28,18 @@ _SECONDS_TO_START = 300
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-@contextmanager
-def own_server(
+def server_for(
     project: Project, host: str = "127.0.0.1", port: int = 0, *, ui: bool = True
-) -> Iterator[str]:
+) -> AbstractContextManager[str]:
+    """The address of the user's server, or else of one that lasts as long as the context."""
+    if joined := os.environ.get("PREFECT_API_URL"):
+        refuse_unreachable(joined)
+        return nullcontext(joined.rstrip("/").removesuffix("/api"))
+    return _own_server(project, host, port, ui)
+
+
+@contextmanager
+def _own_server(project: Project, host: str, port: int, ui: bool) -> Iterator[str]:
     """Start it, point this process and its children at it, and give its address."""
     _refuse_open_to_all(host)
     Store(project.store_folder).create()

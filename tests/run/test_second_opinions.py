@@ -104,3 +104,16 @@ def test_an_overrule_is_held_against_the_runs_baseline(shop, make_project, barem
     baremo("run")
     assert baremo("run", "--baseline", "last").code == 0
     assert baremo(*OVERRULE, "--case", "q1", "--score", 0).code == 1
+
+
+def test_an_overrule_needs_the_baseline_that_the_run_was_held_against(
+    shop, make_project, baremo, monkeypatch
+):
+    project = make_project(shop.config(), cases(2))
+    (project.root / "main.json").write_text(baremo("run", "--json").out, "utf-8")
+    monkeypatch.setenv("BAREMO_HOME", str(project.root / "runner"))
+    baremo("run", "--baseline", "main.json")
+    refused = baremo(*OVERRULE, "--case", "q1", "--score", 1)
+    assert refused.code == 2 and "baremo import" in refused.err
+    baremo("import", "main.json")
+    assert baremo(*OVERRULE, "--case", "q1", "--score", 1).code == 0

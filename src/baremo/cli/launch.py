@@ -44,11 +44,8 @@ def launch(
 @contextmanager
 def prefect_session(project: Project) -> Iterator[None]:
     """Within it, `launch` runs flows: on the user's server, or else on one of the project's."""
-    if os.environ.get("PREFECT_API_URL"):
+    with flows_support("server").server_for(project, ui=False):
         yield
-    else:
-        with flows_support("server").own_server(project, ui=False):
-            yield
 
 
 def flows_support(name: str) -> Any:

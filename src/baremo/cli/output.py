@@ -37,13 +37,9 @@ def print_json(document: object) -> None:
 def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
-    class Piped(Console):
-        def on_broken_pipe(self) -> None:
-            raise BrokenPipeError  # rich would exit 1, which is No-Go
-
     stream = sys.stderr if stderr else sys.stdout
     width = None if stream.isatty() else _WIDTH_WHEN_PIPED
-    return Piped(file=stream, width=width, markup=False, emoji=False, highlight=False)
+    return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
 
 
 def styled(text: str, style: str = "") -> "Text":

@@ -68,7 +68,6 @@ def with_overrules_of(old: Run, answers: Sequence[ScoredAnswer], rubric: str) ->
 
 
 def conclude(store: Store, run: Run, baseline: Run | None = None) -> Run:
-    """The run with its outcome. Without a `baseline`, what its rules hold against it stands."""
     from baremo.verdict.bugs import with_bug_statuses
     from baremo.verdict.decide import decide
 

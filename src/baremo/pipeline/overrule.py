@@ -42,10 +42,19 @@ def overrule(
         judged = _find(old, case, repeat, metric)
         ruled = replace(judged, overrules=(*judged.overrules, ruling))
         answers = tuple(ruled if scored is judged else scored for scored in old.answers)
-        baseline = load_run(store, old.baseline) if old.baseline in run_ids(store) else None
+        baseline = _baseline_of(store, old)
         decided = conclude(store, replace(old, answers=answers), baseline)
         save_overrule(store, decided, ruled, ruling)
     return decided
+
+
+def _baseline_of(store: Store, run: Run) -> Run | None:
+    if run.baseline and run.baseline not in run_ids(store):
+        raise InputError(
+            f"Run {run.run_id} was held against a file, and must be again.",
+            "Add that baseline to the history first: `baremo import FILE`.",
+        )
+    return load_run(store, run.baseline) if run.baseline else None
 
 
 def _refuse_off_the_scale(metric: str, score: float) -> None:

@@ -1,5 +1,3 @@
-import os
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from baremo.cli.launch import flows_support
@@ -21,21 +19,10 @@ def command(*, port: Count = 4200, host: Name = "127.0.0.1", options: Options = 
         The address to listen on. Beyond loopback, PREFECT_SERVER_API_AUTH_STRING must be set.
     """
     project = load_project(options.project)
-    server = flows_support("server")
-    if joined := os.environ.get("PREFECT_API_URL"):
-        server.refuse_unreachable(joined)
-    running = nullcontext(joined.removesuffix("/api")) if joined else None
-    with running or server.own_server(project, host, port) as url:
+    with flows_support("server").server_for(project, host, port) as url:
         deployments = flows_support("deployments")
         runner, served = deployments.register(project)
-        document = {
-            "url": url,
-            "timezone": project.config.schedule.timezone,
-            "deployments": [
-                {"name": f"{each.flow_name}/{each.name}", "cron": cron}
-                for each, cron in zip(served, deployments.schedules(project).values(), strict=True)
-            ],
-        }
+        document = {"url": url, "timezone": project.config.schedule.timezone, "deployments": served}
         show(options, document, lambda console: _print_served(console, document))
         deployments.serve_until_interrupted(runner)
 
