@@ -1,5 +1,6 @@
 """What the demo says as it goes."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -69,8 +70,12 @@ class Story:
                 "The demo should give Go and then No-Go: this is a bug in baremo.", "bold red"
             )
         self._say(f"\nTry these, after `cd {as_typed(self._folder)}`:")
+        # Under `uv run`, baremo is not on the user's own PATH.
+        prefix = "uv run " if "UV_RUN_RECURSION_DEPTH" in os.environ else ""
         for command, purpose in _TO_TRY.items():
-            console.print(f"  {command:<14}", styled(f" # {purpose}", "dim"), soft_wrap=True)
+            console.print(
+                f"  {prefix}{command:<14}", styled(f" # {purpose}", "dim"), soft_wrap=True
+            )
         self._say("For your own bot: `baremo init DIR`.")
 
     def document(self) -> dict[str, Any]:

@@ -16,6 +16,8 @@ from baremo.privacy.records import mask_scored
 from baremo.targets.target import Target
 
 Reply = TypeVar("Reply", Answer, Score)
+# More workers than slots, so that no slot idles while answers wait to be masked.
+_WORKERS_A_SLOT = {"rules": 2, "model": 4}
 _SECONDS_UNSAVED = 0.4
 _NOT_SCORED = Missing("The run ended before the judge scored it.")
 _NO_ANSWER = Missing("There is no answer to score.")
@@ -63,8 +65,9 @@ class _Runner:
 
     async def run(self, jobs: Sequence[Job], advance: Advance) -> list[ScoredAnswer]:
         queue = iter(jobs)
-        # More workers than slots, so that no slot idles while an answer is being masked.
-        count = min(len(jobs), 2 * self._concurrency)
+        count = min(
+            len(jobs), _WORKERS_A_SLOT[self._who.anonymizer.config.names] * self._concurrency
+        )
         workers = [asyncio.create_task(self._work(queue, advance)) for _ in range(count)]
         try:
             await asyncio.gather(*workers)

@@ -38,7 +38,7 @@ def run_ids(store: Store) -> list[str]:
 
 
 def commits_of(store: Store, run_id: str) -> list[Commit]:
-    return [commit for commit in store.commits(RUN, OVERRULE) if commit.key == run_id]
+    return store.commits(RUN, OVERRULE, key=run_id)
 
 
 def find_run(store: Store, name: str) -> str:

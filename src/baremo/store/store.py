@@ -104,9 +104,12 @@ class Store:
                 sync_folder(self.commits_folder)
         return _commit(name)
 
-    def commits(self, *kinds: str) -> list[Commit]:
-        """The commits of these kinds, or of all, oldest first."""
-        commits = map(_commit, sorted(self._commit_names()))
+    def commits(self, *kinds: str, key: str = "") -> list[Commit]:
+        """The commits of these kinds, or of all, oldest first; with a `key`, only its own."""
+        # Names are sifted before they are parsed: every run asks, and there may be thousands.
+        starts = tuple(f".{kind}" for kind in kinds) or "."
+        names = [n for n in self._commit_names() if n.startswith(starts, 10) and n.endswith(key)]
+        commits = (c for c in map(_commit, sorted(names)) if not key or c.key == key)
         return [c for c in commits if c.number and (not kinds or c.kind in kinds)]
 
     def path(self, commit: Commit) -> Path:
@@ -223,8 +226,7 @@ class Store:
     def _commit_names(self) -> list[str]:
         if not self.commits_folder.exists():
             return []
-        with os.scandir(self.commits_folder) as entries:
-            return [entry.name for entry in entries if entry.name[:10].isdigit()]
+        return [name for name in os.listdir(self.commits_folder) if name[:10].isdigit()]  # noqa: PTH208
 
     def _refuse_other_formats(self) -> None:
         with writing(self.folder):
