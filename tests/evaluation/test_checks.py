@@ -95,7 +95,7 @@ def test_max_seconds_and_a_timeout():
     assert result("max_seconds", 2, Missing("down")).passed is None
 
 
-@pytest.mark.parametrize("kind", set(CheckKind) - {CheckKind.MAX_SECONDS})
+@pytest.mark.parametrize("kind", sorted(set(CheckKind) - {CheckKind.MAX_SECONDS}))
 def test_a_missing_answers_checks_are_missing(kind):
     assert result(kind, "a", Missing("slow", timed_out=True)).passed is None
 
