@@ -11,7 +11,7 @@ from baremo.config.settings import Config
 from baremo.domain.cases import Case, CheckKind, Critical, Source
 from baremo.domain.health import Coverage, SetHealth
 from baremo.domain.text import counted, folded
-from baremo.verdict.reasons import listed
+from baremo.verdict.reasons import listed, named_cases
 
 FindAlike = Callable[[Sequence[str]], list[list[int]]]
 
@@ -83,7 +83,7 @@ def _lacking(health: SetHealth) -> Iterator[str]:
             + (", and others." if len(health.duplicates) > 1 else ".")
         )
     if health.without_reference:
-        yield f"No `expected` or `criteria` in {_named(health.without_reference)}."
+        yield f"No `expected` or `criteria` in {named_cases(health.without_reference)}."
     if health.coverage and health.coverage.share < _LEAST_COVERAGE:
         yield (
             f"Only {health.coverage.share:.0%} of recent traffic has a case near it. "
@@ -95,23 +95,20 @@ def _idle(cases: Sequence[Case], config: Config) -> Iterator[str]:
     """What the cases state that will not do what it seems to."""
     unread = [case.id for case in cases if case.expected or case.criteria]
     if unread and not reads_references(config):
-        yield f"No [rubric] or g_eval reads the `expected` or `criteria` of {_named(unread)}."
+        yield f"No [rubric] or g_eval reads the `expected` or `criteria` of {named_cases(unread)}."
     if stray := [case.id for case in cases if stray_placeholders(case)]:
         yield (
-            f"A reference or check holds a placeholder that is not in the input, in {_named(stray)}"
-            ". Write the value, and list it in `allow` under [privacy] if it is public."
+            "A reference or check holds a placeholder that is not in the input, in "
+            f"{named_cases(stray)}. Write the value, and list it in `allow` under [privacy] if it "
+            "is public."
         )
     if joined := [case.id for case in cases if _forbids_several_as_one(case)]:
         yield (
             f"A `not_contains` seems to list several texts, but looks for them as one, in "
-            f"{_named(joined)}. Give each its own check, or its own line in the cell."
+            f"{named_cases(joined)}. Give each its own check, or its own line in the cell."
         )
 
 
 def _forbids_several_as_one(case: Case) -> bool:
     forbidden = (check.value for check in case.checks if check.kind is CheckKind.NOT_CONTAINS)
     return any(map(_SEVERAL_TEXTS.fullmatch, forbidden))
-
-
-def _named(ids: Sequence[str]) -> str:
-    return f"{counted(len(ids), 'case')} ({listed(ids)})"

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.metrics import FAITHFULNESS, Metric
-from baremo.domain.text import counted
 from baremo.judges.judge import Judge
-from baremo.verdict.reasons import listed
+from baremo.verdict.reasons import named_cases
 
 Applying = Mapping[str, tuple[Metric, ...]]
 
@@ -26,7 +25,7 @@ def metrics_by_case(
         )
     if unjudged := [c.id for c in cases if not applying[c.id] and not c.all_checks]:
         raise ConfigError(
-            f"No rubric, metric or check applies to {_named(unjudged)}.",
+            f"No rubric, metric or check applies to {named_cases(unjudged)}.",
             "Add a [rubric] or [metrics] table to baremo.toml, or give those cases checks.",
         )
     return applying
@@ -45,10 +44,7 @@ def refuse_cases(refusals: Iterable[tuple[Case, str | None]], who_cannot: str) -
         if why:
             refused[why].append(case.id)
     if refused:
-        lines = [f"{who_cannot} {_named(ids)}: {why.rstrip('.')}." for why, ids in refused.items()]
+        lines = [
+            f"{who_cannot} {named_cases(ids)}: {why.rstrip('.')}." for why, ids in refused.items()
+        ]
         raise ConfigError("\n".join(lines), "Mend those cases or baremo.toml. Nothing was called.")
-
-
-def _named(ids: Sequence[str]) -> str:
-    unique = list(dict.fromkeys(ids))
-    return f"{counted(len(unique), 'case')} ({listed(unique)})"

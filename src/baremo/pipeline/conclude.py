@@ -1,7 +1,7 @@
 """From a run's answers to its outcome, against its history and its baseline."""
 
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -9,7 +9,6 @@ from baremo.calibration.standing import standing
 from baremo.config.project import Project
 from baremo.domain.answers import Score, ScoredAnswer
 from baremo.domain.cases import Source
-from baremo.domain.errors import StoreError
 from baremo.domain.progress import notice
 from baremo.domain.runs import Rules, Run, Standing
 from baremo.domain.verdicts import BugStatus, Outcome
@@ -44,18 +43,6 @@ def todays_rules(
     config = project.config
     metrics = mask_metrics(anonymizer, config.selected_metrics)
     return Rules(metrics, config.threshold.pass_rate, judged, partial)
-
-
-def erasure_watch(store: Store) -> Callable[[], bool]:
-    """A test that raises if data is erased from now on, which work in hand would bring back."""
-    before = store.commits("erasure")
-
-    def none_since() -> bool:
-        if store.commits("erasure") != before:
-            raise StoreError("Data was erased meanwhile, so nothing was stored.", "Try again.")
-        return True
-
-    return none_since
 
 
 def with_overrules_of(old: Run, answers: Sequence[ScoredAnswer], rubric: str) -> list[ScoredAnswer]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from baremo import __version__
+from baremo.calibration import records
 from baremo.config.environment import REFERENCE
 from baremo.domain.cases import Case
 from baremo.domain.fingerprints import fingerprint
@@ -68,7 +69,7 @@ def inputs(plan: Plan, store: Store, identity: Identity, baseline: str | None) -
     config = plan.project.config.model_dump_json()
     standing = judge_standing(plan.project, plan.judge)
     variables = {name: os.environ.get(name) for name in REFERENCE.findall(config)}
-    calibration = plan.project.root / "calibration.json"
+    calibration = plan.project.root / records.FILE
     calibrated = calibration.read_bytes().hex() if calibration.is_file() else None
     return _keyed(store, [identity, config, variables, calibrated, standing, baseline, __version__])
 

@@ -10,8 +10,7 @@ from baremo.history.masking import masked_run
 from baremo.history.run_files import read_run_file
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.store.erasure import tombstones
-from baremo.store.history import save_imported
-from baremo.store.runs import run_ids
+from baremo.store.runs import run_ids, save_run
 from baremo.store.store import Store
 
 
@@ -51,5 +50,5 @@ def _import(store: Store, file: str, run: Run) -> Imported:
     too_old = gone.before is not None and run.started_at < gone.before
     erased = {case.id for case in run.cases if too_old or case.id in gone.case_ids}
     # Another store's key made `inputs`, and --if-changed must never repeat a file's verdict.
-    added = save_imported(store, replace(run, inputs=None), erased)
+    added = save_run(store, replace(run, inputs=None), erased=erased)
     return replace(known, added=added, erased_cases=len(erased))

@@ -16,7 +16,6 @@ from baremo.judges.judge import Judge
 from baremo.judges.open import open_judge
 from baremo.pipeline.conclude import (
     conclude,
-    erasure_watch,
     judge_standing,
     new_run_id,
     todays_rules,
@@ -25,6 +24,7 @@ from baremo.pipeline.conclude import (
 from baremo.pipeline.identity import with_scoring
 from baremo.pipeline.plan import is_judge_free
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.store.erasure import erasure_watch
 from baremo.store.runs import has_lost_cases, load_run, save_run
 from baremo.store.store import Store
 

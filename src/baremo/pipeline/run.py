@@ -18,7 +18,6 @@ from baremo.pipeline import resume as resuming
 from baremo.pipeline.conclude import (
     UNDECIDED,
     conclude,
-    erasure_watch,
     judge_standing,
     todays_rules,
 )
@@ -26,6 +25,7 @@ from baremo.pipeline.identity import Identity, identify, inputs, set_fingerprint
 from baremo.pipeline.plan import Plan, Selection, is_judge_free, plan_run
 from baremo.pipeline.unchanged import reusable_run
 from baremo.privacy.records import mask_cases
+from baremo.store.erasure import erasure_watch
 from baremo.store.journal import Header
 from baremo.store.runs import save_run
 from baremo.store.store import Store

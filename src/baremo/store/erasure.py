@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
+from baremo.domain.errors import StoreError
 from baremo.store.store import Commit, Store
 from baremo.store.tables.erasures import ERASURES
 
@@ -43,6 +44,18 @@ def commit_tombstone(store: Store, tombstone: Tombstones) -> None:
     row = asdict(tombstone) | {name: sorted(getattr(tombstone, name)) for name in _SETS}
     row |= {"erasure_id": erasure_id, "requested_at": datetime.now(UTC)}
     store.commit(_ASKED, {ERASURES: [row]}, key=erasure_id)
+
+
+def erasure_watch(store: Store) -> Callable[[], bool]:
+    """A test that raises if data is erased from now on, which work in hand would bring back."""
+    before = store.commits(_ASKED)
+
+    def none_since() -> bool:
+        if store.commits(_ASKED) != before:
+            raise StoreError("Data was erased meanwhile, so nothing was stored.", "Try again.")
+        return True
+
+    return none_since
 
 
 def finish_pending(store: Store, outside: Callable[[Tombstones], None]) -> int:

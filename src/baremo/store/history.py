@@ -1,16 +1,14 @@
-"""Many runs at once, from two small files a run; and runs from other machines."""
+"""Many runs at once, from two small files a run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
 from baremo.domain.errors import StoreError
-from baremo.domain.runs import Run
 from baremo.store.disk import parquet, replace_synced
-from baremo.store.run_rows import detail_rows, summary_rows
-from baremo.store.runs import OVERRULE, RUN, commits_of, run_ids, whole_runs
+from baremo.store.runs import latest_commits, run_ids, whole_runs
 from baremo.store.store import Commit, Store
 from baremo.store.table import Table
 from baremo.store.tables.runs import CASE_RESULTS, RUNS
@@ -24,7 +22,7 @@ def run_summaries(store: Store, columns: Sequence[str]) -> pl.DataFrame:
 
     A long history's rows are cached in one file, which erasure therefore need not touch.
     """
-    latest = {commit.name: commit for commit in _latest_commits(store).values()}
+    latest = {commit.name: commit for commit in latest_commits(store).values()}
     cache = store.folder / "cache" / "run_summaries.parquet"
     known = _cached(cache, columns).filter(pl.col("commit").is_in(list(latest)))
     cached_names = set(known["commit"])
@@ -48,7 +46,7 @@ def _cached(path: Path, columns: Sequence[str]) -> pl.DataFrame:
 
 def case_summaries(store: Store, ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
     """The case results of the runs with these ids, in their order."""
-    latest = _latest_commits(store)
+    latest = latest_commits(store)
     return _read(store, CASE_RESULTS, [latest[run_id] for run_id in ids], columns)
 
 
@@ -56,22 +54,6 @@ def latest_run(store: Store) -> str | None:
     """The id of the newest whole run, or else of the newest of any kind."""
     whole = (str(row["run_id"]) for row in whole_runs(store))
     return next(whole, None) or max(run_ids(store), default=None)
-
-
-def save_imported(store: Store, run: Run, erased: Collection[str]) -> bool:
-    """Stored as erasure would have left it: with its figures, and without those cases' rows."""
-    rows = {
-        table: [row for row in some if row.get("case_id") not in erased]
-        for table, some in (summary_rows(run) | detail_rows(run)).items()
-    }
-    commit = store.commit(
-        RUN, rows, key=run.run_id, recheck=lambda: not commits_of(store, run.run_id)
-    )
-    return commit is not None
-
-
-def _latest_commits(store: Store) -> dict[str, Commit]:
-    return dict(sorted({c.key: c for c in store.commits(RUN, OVERRULE)}.items()))
 
 
 def _read(

@@ -1,6 +1,6 @@
 """A run is one commit. An overrule is another, with the run's summaries worked out again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from baremo.domain.answers import Overrule, ScoredAnswer
@@ -16,13 +16,23 @@ RUN, OVERRULE = "run", "overrule"
 LAST = "last"
 
 
-def save_run(store: Store, run: Run, recheck: Callable[[], bool] = lambda: True) -> bool:
-    """False if the store has it already, or `recheck`, asked under the lock, says no."""
+def save_run(
+    store: Store,
+    run: Run,
+    recheck: Callable[[], bool] = lambda: True,
+    *,
+    erased: Collection[str] = (),
+) -> bool:
+    """False if the store has it already, or `recheck`, asked under the lock, says no.
+
+    The rows of `erased` cases are left out and the run's figures kept, as erasure would leave it.
+    """
+    rows = {
+        table: [row for row in some if row.get("case_id") not in erased]
+        for table, some in (summary_rows(run) | detail_rows(run)).items()
+    }
     commit = store.commit(
-        RUN,
-        summary_rows(run) | detail_rows(run),
-        key=run.run_id,
-        recheck=lambda: not commits_of(store, run.run_id) and recheck(),
+        RUN, rows, key=run.run_id, recheck=lambda: not commits_of(store, run.run_id) and recheck()
     )
     return commit is not None
 
@@ -39,6 +49,11 @@ def run_ids(store: Store) -> list[str]:
 
 def commits_of(store: Store, run_id: str) -> list[Commit]:
     return store.commits(RUN, OVERRULE, key=run_id)
+
+
+def latest_commits(store: Store) -> dict[str, Commit]:
+    """For each run, oldest first, the commit that holds its current summaries."""
+    return dict(sorted({commit.key: commit for commit in store.commits(RUN, OVERRULE)}.items()))
 
 
 def find_run(store: Store, name: str) -> str:
@@ -63,9 +78,8 @@ def load_run(store: Store, name: str) -> Run:
 
 def newest_runs(store: Store) -> Iterator[dict[str, Any]]:
     """The `runs` row of each run, newest first, read as it is asked for."""
-    latest = {commit.key: commit for commit in store.commits(RUN, OVERRULE)}
-    for run_id in sorted(latest, reverse=True):
-        yield from _rows(store, RUNS, [latest[run_id]])
+    for commit in reversed(latest_commits(store).values()):
+        yield from _rows(store, RUNS, [commit])
 
 
 def whole_runs(store: Store) -> Iterator[dict[str, Any]]:

@@ -68,6 +68,11 @@ def listed(ids: Sequence[str]) -> str:
     return f"{named} (+{len(ids) - _MOST_NAMED})" if len(ids) > _MOST_NAMED else named
 
 
+def named_cases(ids: Sequence[str]) -> str:
+    unique = list(dict.fromkeys(ids))
+    return f"{counted(len(unique), 'case')} ({listed(unique)})"
+
+
 def _told_apart(value: Fraction, threshold: Fraction) -> tuple[str, str]:
     """With enough decimals that 1.598 is not shown as 1.60 against 1.60."""
     for decimals in range(2, 16):
