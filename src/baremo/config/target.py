@@ -41,7 +41,11 @@ class _Target(Section):
     tracks: TracksConfig = Field(default_factory=TracksConfig)
 
 
-class ReplyConfig(_Target):
+class _CalledTarget(_Target):
+    whole_endings: Texts = ()
+
+
+class ReplyConfig(_CalledTarget):
     """Dotted paths into a reply."""
 
     answer: ReplyPath | None = None
@@ -110,7 +114,7 @@ class HttpTargetConfig(ReplyConfig, ConnectionConfig):
         return self
 
 
-class ChatTargetConfig(_Target, ChatModelConfig, ConnectionConfig):
+class ChatTargetConfig(_CalledTarget, ChatModelConfig, ConnectionConfig):
     kind: Literal["chat"]
     provider: Provider = "compatible"
     system_prompt: str | None = None

@@ -23,6 +23,10 @@ def as_object(value: object) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def text_or_none(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
 
@@ -40,6 +44,21 @@ def first_choice(document: object) -> Json:
 def finish_reason(document: object) -> str:
     """Without the detail that some servers add after a colon; empty where there is none."""
     return (text_or_none(first_choice(document).get("finish_reason")) or "").partition(":")[0]
+
+
+def output_text(document: object) -> str:
+    """What the assistant says in a reply of OpenAI's Responses API."""
+    items = map(as_object, as_list(as_object(document).get("output")))
+    messages = (item for item in items if item.get("type") == "message")
+    texts = (
+        "".join(
+            text_or_none(part.get("text")) or ""
+            for part in map(as_object, as_list(message.get("content")))
+            if part.get("type") == "output_text"
+        )
+        for message in messages
+    )
+    return "\n\n".join(filter(None, texts))
 
 
 def arguments_of(written: object) -> Json:
