@@ -43,6 +43,7 @@ PASSING = [
     Reply({"error": {"code": 502, "message": ECHO}}),
     Reply(chat_reply("Ho", "insufficient_system_resource")),
     Reply(chat_reply("Ho", "aborted")),
+    Reply({"choices": [{"message": {"content": "Ho"}, "error": {"code": 502}}]}),
 ]
 
 
@@ -71,6 +72,8 @@ def test_a_passing_fault_is_retried_within_bounds(serve, complete, fault):
         ("compatible", error(400, "The maximum context length is 4096"), "too long"),
         ("anthropic", error(400, "prompt is too long"), "too long"),
         ("anthropic", anthropic_reply(stop="max_tokens"), "cut the reply off"),
+        ("anthropic", anthropic_reply(stop="pause_turn"), "paused"),
+        ("anthropic", anthropic_reply(stop=None), "not known to be whole"),
         ("anthropic", anthropic_reply(stop="refusal"), "declined"),
         ("anthropic", anthropic_reply(stop="model_context_window_exceeded"), "too long"),
         ("anthropic", anthropic_reply(stop="schema_enforcement_failed"), "schema"),
@@ -210,6 +213,13 @@ def test_a_server_that_never_was_there_is_not_waited_for_again_and_again(serve, 
 
     assert all(isinstance(reply, Missing) for reply in with_model("compatible", server, many))
     assert len(waits) == 3 * 2
+
+
+@pytest.mark.parametrize(("ending", "taken"), [(None, True), ("", True), ("recitation", False)])
+def test_a_judge_needs_no_ending_but_takes_no_unknown_one(serve, complete, ending, taken):
+    reply = complete("compatible", serve(in_turn(chat_reply("{}", ending))), judging=True)
+
+    assert isinstance(reply, Missing) is not taken
 
 
 def test_an_empty_answer_is_an_answer(serve, complete):

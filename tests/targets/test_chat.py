@@ -9,6 +9,7 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.targets.open import open_target
 from support.asking import ask, case, checked
 from support.loopback import Reply, completion
+from support.providers import chat_reply
 from support.wire import Streamed
 
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}}
@@ -19,10 +20,10 @@ CALLING = {"choices": [{"message": {"tool_calls": [CALL]}, "finish_reason": "too
 
 @pytest.fixture
 def chat(make_project):
-    def make(url="http://localhost", tools=(TOOL,), top=""):
+    def make(url="http://localhost", tools=(TOOL,), top="", extra=""):
         table = f'kind = "chat"\nbase_url = "{url}"\nmodel = "m"\nsystem_prompt = "p.md"'
         files = {"p.md": "Sé breve. {input} ${HOME}".encode("cp1252"), "t.json": tools}
-        return make_project(f'{top}\n[target]\n{table}\ntools = "t.json"', files)
+        return make_project(f'{top}\n[target]\n{table}\ntools = "t.json"\n{extra}', files)
 
     return make
 
@@ -39,10 +40,71 @@ def test_tools_are_offered_and_answered_from_the_case(chat, serve):
     assert second["messages"][-1] == result
 
 
-@pytest.mark.parametrize(("results", "calls"), [({}, 1), ({"saldo": "10"}, 8)])
-def test_a_call_with_no_result_or_an_endless_loop_ends_the_answer(chat, serve, results, calls):
-    answer = ask(chat(serve(lambda request: CALLING).url), case(tool_results=results))
-    assert [call.name for call in answer.tool_calls] == ["saldo"] * calls
+def test_a_call_with_no_result_is_the_answer(chat, serve):
+    answer = ask(chat(serve(lambda request: CALLING).url))
+    assert (answer.text, [call.name for call in answer.tool_calls]) == ("", ["saldo"])
+
+
+def test_an_endless_loop_of_tools_is_no_answer(chat, serve):
+    model = serve(lambda request: CALLING)
+    assert "after 8 rounds" in ask(chat(model.url), case(tool_results={"saldo": "10"})).cause
+    assert len(model.requests) == 8
+
+
+@pytest.mark.parametrize("last", [chat_reply(""), chat_reply("<think>Son 10</think>")])
+def test_words_before_a_call_do_not_stand_for_an_empty_reply_after_it(chat, serve, last):
+    replies = [chat_reply("Lo reviso.", "tool_calls", tool_calls=[CALL]), last]
+    project = chat(serve(lambda request: replies.pop(0)).url)
+    assert "is empty" in ask(project, case(tool_results={"saldo": "10"})).cause
+
+
+@pytest.mark.parametrize(
+    ("ending", "named"),
+    [
+        *((name, name) for name in ("length", "content_filter", "MAX_TOKENS", "recitation", "")),
+        ("function_call_filter: MALFORMED_FUNCTION_CALL",) * 2,
+        ("blocked: quoting 12.345.678-5", "blocked"),
+        ("tool_calls", "tool_calls"),
+        (None, "null"),
+        ({"type": "stop"}, ""),
+    ],
+)
+def test_an_ending_not_known_to_be_whole_is_missing_and_named(chat, serve, ending, named):
+    model = serve(lambda request: chat_reply("El cupón es VER", ending))
+    lost = ask(chat(model.url))
+    assert lost.cause.endswith(f'(ending "{named}")')
+    assert (len(model.requests), lost.usage.input_tokens) == (1, 100)
+
+
+@pytest.mark.parametrize(("ending", "listed"), [("done", "done"), (None, "null"), ("STOP", "x")])
+def test_the_user_lists_other_whole_endings(chat, serve, ending, listed):
+    model = serve(lambda request: chat_reply("Hola", ending))
+    assert ask(chat(model.url, extra=f'whole_endings = ["{listed}"]')).text == "Hola"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        chat_reply("<think>Son 30 días, pero diré que no.</think>\nNo."),
+        chat_reply("Son 30 días, pero diré que no.</think>No."),
+        chat_reply("No.", reasoning_content="Son 30 días"),
+        chat_reply([{"type": "thinking", "text": "30 días"}, {"type": "text", "text": "No."}]),
+    ],
+)
+def test_thinking_is_no_part_of_the_answer(chat, serve, reply):
+    assert ask(chat(serve(lambda request: reply).url)).text == "No."
+
+
+def test_a_reply_that_ends_in_its_thinking_is_missing(chat, serve):
+    model = serve(lambda request: chat_reply("Claro. <think>El cupón es"))
+    assert "middle of its thinking" in ask(chat(model.url)).cause
+
+
+def test_a_call_in_the_older_field_is_seen(chat, serve):
+    model = serve(
+        lambda request: chat_reply("Ya.", "function_call", function_call=CALL["function"])
+    )
+    assert ask(chat(model.url)).tool_calls == (ToolCall("saldo", {"n": 1}),)
 
 
 def test_a_file_in_anthropics_shape_offers_the_same_tools(chat, serve):

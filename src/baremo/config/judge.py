@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from baremo.config.connection import ConnectionConfig
-from baremo.config.section import Count, Number, Section
+from baremo.config.section import Count, Number, Section, Texts
 
 Provider = Literal["deepseek", "openai", "azure", "anthropic", "gemini", "ollama", "compatible"]
 Price = Annotated[float, Number, Field(ge=0)]
@@ -28,6 +28,7 @@ class ChatModelConfig(Section):
     max_tokens: Count | None = None
     thinking: bool = False
     prices: PricesConfig | None = None
+    whole_endings: Texts = ()
 
     @field_validator("api_key_env")
     @classmethod

@@ -10,12 +10,6 @@ from baremo.providers.shapes import Json, as_object, text_or_none, usage_in
 
 _REQUIRED_LIMIT = 4096
 _SYSTEM_ROLES = ("system", "developer")
-_UNFINISHED = {
-    "max_tokens": (FaultKind.UNUSABLE, "cut the reply off at the token limit; raise max_tokens"),
-    "refusal": (FaultKind.UNUSABLE, "declined to answer"),
-    "schema_enforcement_failed": (FaultKind.UNUSABLE, "could not fit the reply to the schema"),
-    "model_context_window_exceeded": (FaultKind.FINAL, "found the prompt too long for the model"),
-}
 
 
 def request(
@@ -33,8 +27,6 @@ def request(
 
 def read(document: Json) -> Completion | Fault:
     content, usage = document.get("content"), usage_in(document)
-    if unfinished := _UNFINISHED.get(str(document.get("stop_reason"))):
-        return Fault(*unfinished, usage=usage)
     if not isinstance(content, list):
         return Fault(FaultKind.PASSING, "sent JSON that is not a message", usage=usage)
     text = text_of(content) or ""
@@ -43,7 +35,8 @@ def read(document: Json) -> Completion | Fault:
     if calls:
         turn |= {"tool_calls": calls, "blocks": content}  # signed thinking must come back intact
     model = text_or_none(document.get("model"))
-    return Completion(text, tuple(map(tool_call, calls)), turn, model, usage=usage)
+    ending = document.get("stop_reason")
+    return Completion(text, tuple(map(tool_call, calls)), turn, ending, model, usage=usage)
 
 
 def _turns(messages: list[Json]) -> list[Json]:

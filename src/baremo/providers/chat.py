@@ -15,6 +15,7 @@ from baremo.providers.endpoint import Endpoint, check_settings, endpoint, key_va
 from baremo.providers.faults import Fault, FaultKind, classify, error_in, error_text, of_transport
 from baremo.providers.options import Options
 from baremo.providers.shapes import Json
+from baremo.providers.unfinished import unfinished
 from baremo.transport.client import Client, Response
 from baremo.transport.errors import TransportFault
 from baremo.transport.retry import Pause
@@ -25,6 +26,7 @@ _PROTOCOLS = {
     "openai": (openai_protocol.request, openai_protocol.read),
     "anthropic": (anthropic_protocol.request, anthropic_protocol.read),
 }
+_WRITTEN = (FaultKind.UNUSABLE, FaultKind.CUT)
 # So many rejections with no success are a fault of the settings, not of the cases.
 _REJECTIONS_TO_STOP = 10
 # A server that so many calls have never reached is not worth more waiting.
@@ -65,6 +67,8 @@ class ChatModel:
         self._dialect = DIALECTS[provider]
         self._request, self._read = _PROTOCOLS[self._dialect.protocol]
         self._options = Options.of(self._dialect, config, judging=judging)
+        # A judge's JSON is read strictly, which shows a cut that the server does not name.
+        self._whole_endings = (*config.whole_endings, *(("null", "") if judging else ()))
         self._retries = retries
         self._client = Client(timeout, connection)
         self._pause = Pause()
@@ -125,7 +129,7 @@ class ChatModel:
                 tries = f" ({attempt + 1} tries)" if attempt else ""
                 timed_out = outcome.kind is FaultKind.TIMED_OUT
                 return Missing(outcome.cause + tries, timed_out, self._priced(spent))
-            if outcome.kind is not FaultKind.UNUSABLE:
+            if outcome.kind not in _WRITTEN:
                 busy = outcome.kind is FaultKind.BUSY
                 await self._pause.before_retry(attempt, outcome.wait, everyone=busy)
             attempt += 1
@@ -142,7 +146,7 @@ class ChatModel:
         except Stopped as stop:
             self._stopped = stop
             raise
-        if isinstance(outcome, Completion) or outcome.kind is FaultKind.UNUSABLE:
+        if isinstance(outcome, Completion) or outcome.kind in _WRITTEN:
             self._accepted = True
         elif outcome.kind is FaultKind.REJECTED and not self._accepted:
             self._count_rejection(outcome)
@@ -184,6 +188,10 @@ class ChatModel:
             outcome = Fault(FaultKind.PASSING, f"sent {what}")
         else:
             outcome = self._read(document)
+        if isinstance(outcome, Completion):
+            has_calls = bool(outcome.tool_calls)
+            if fault := unfinished(outcome.ending, self._whole_endings, has_calls=has_calls):
+                outcome = replace(fault, usage=outcome.usage)
         if self._dialect.cuts_long_prompts and _was_cut(messages, outcome.usage):
             cause = "read only part of the prompt; raise its context length"
             outcome = Fault(FaultKind.FINAL, cause)

@@ -9,12 +9,13 @@ class Completion:
     """`usage` covers every try, and `seconds` only the last.
 
     `message` is the turn in OpenAI's shape, with the ids of its tool calls, for a caller that
-    goes on with the conversation.
+    goes on with the conversation. `ending` is as the server wrote it.
     """
 
     text: str
     tool_calls: tuple[ToolCall, ...]
     message: Json
+    ending: object
     model: str | None = None
     system_fingerprint: str | None = None
     usage: Usage = field(default_factory=Usage)

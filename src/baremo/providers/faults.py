@@ -23,6 +23,7 @@ class FaultKind(Enum):
     UNSENT = auto()  # the server never got it
     TIMED_OUT = auto()  # no whole reply within the timeout
     UNUSABLE = auto()  # the model wrote something, and it is of no use
+    CUT = auto()  # the same, because it reached the token limit
     FINAL = auto()  # this call would fail again
     REJECTED = auto()  # the same, for a reason that may hold for every call
 

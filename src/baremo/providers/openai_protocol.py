@@ -5,21 +5,14 @@ from baremo.providers.completion import Completion
 from baremo.providers.faults import Fault, FaultKind
 from baremo.providers.options import Options
 from baremo.providers.shapes import (
-    BROKEN_OFF,
     Json,
     arguments_of,
+    as_list,
     as_object,
-    finish_reason,
     first_choice,
     text_or_none,
     usage_in,
 )
-
-_UNFINISHED = dict.fromkeys(BROKEN_OFF, (FaultKind.PASSING, "broke the reply off")) | {
-    "length": (FaultKind.UNUSABLE, "cut the reply off at the token limit; raise max_tokens"),
-    "content_filter": (FaultKind.UNUSABLE, "filtered the reply under its content policy"),
-    "insufficient_system_resource": (FaultKind.BUSY, "broke the reply off for lack of capacity"),
-}
 
 
 def request(
@@ -37,17 +30,19 @@ def request(
 
 
 def read(document: Json) -> Completion | Fault:
-    message, usage = as_object(first_choice(document).get("message")), usage_in(document)
-    if unfinished := _UNFINISHED.get(finish_reason(document)):
-        return Fault(*unfinished, usage=usage)
+    choice, usage = first_choice(document), usage_in(document)
+    message = as_object(choice.get("message"))
     if message.get("refusal"):
         return Fault(FaultKind.UNUSABLE, "declined to answer", usage=usage)
+    # A plain server names no ending, and a gateway may put an error in its place.
+    ending = "error" if choice.get("error") else choice.get("finish_reason", "stop")
     text = text_of(message.get("content"))
-    if not message or text is None:
+    if text is None or not (message or choice.get("finish_reason")):
         return Fault(FaultKind.PASSING, "sent JSON that is not a chat completion", usage=usage)
-    listed = message.get("tool_calls")
-    numbered = enumerate(listed if isinstance(listed, list) else ())
-    calls = [_with_id(as_object(call), number) for number, call in numbered]
+    listed = as_list(message.get("tool_calls"))
+    if not listed and (function := message.get("function_call")):
+        listed = [{"function": function}]
+    calls = [_with_id(as_object(call), number) for number, call in enumerate(listed)]
     turn: Json = {"role": "assistant", "content": text}
     if calls:
         turn["tool_calls"] = calls
@@ -57,6 +52,7 @@ def read(document: Json) -> Completion | Fault:
         text,
         tuple(map(tool_call, calls)),
         turn,
+        ending,
         text_or_none(document.get("model")),
         text_or_none(document.get("system_fingerprint")),
         usage,

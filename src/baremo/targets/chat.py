@@ -10,6 +10,7 @@ from baremo.domain.cases import Case, CheckKind, Critical
 from baremo.domain.errors import ConfigError
 from baremo.providers.chat import ChatModel
 from baremo.providers.completion import Completion
+from baremo.providers.thinking import without_thinking
 from baremo.tables.encoding import read_text
 from baremo.targets.documents import as_text, storable
 from baremo.targets.target import TOOL_CHECKS, chat_messages, tool_name, unseen_tools
@@ -65,23 +66,34 @@ class ChatTarget:
             rounds.append(completion)
             results = [_answered(call, case).result for call in completion.tool_calls]
             if not results or None in results:
-                break
+                return _answer(rounds, case)
             messages.append(completion.message)
             messages += (
                 {"role": "tool", "tool_call_id": call["id"], "content": result}
                 for call, result in zip(completion.message["tool_calls"], results, strict=True)
             )
-        return Answer(
-            "\n\n".join(completion.text for completion in rounds if completion.text),
-            tool_calls=tuple(_answered(call, case) for at in rounds for call in at.tool_calls),
-            model=rounds[-1].model,
-            seconds=sum(completion.seconds for completion in rounds),
-            retries=sum(completion.retries for completion in rounds),
-            usage=_usage_of(rounds),
-        )
+        cause = f"the model was still calling tools after {_MOST_ROUNDS} rounds"
+        return Missing(cause, usage=_usage_of(rounds))
 
     async def aclose(self) -> None:
         await self._model.aclose()
+
+
+def _answer(rounds: list[Completion], case: Case) -> Answer | Missing:
+    said = [without_thinking(completion.text) for completion in rounds]
+    usage = _usage_of(rounds)
+    if None in said:
+        return Missing("the reply ends in the middle of its thinking", usage=usage)
+    if len(rounds) > 1 and not (rounds[-1].tool_calls or (said[-1] or "").strip()):
+        return Missing("the reply to the tools' results is empty", usage=usage)
+    return Answer(
+        "\n\n".join(filter(None, said)),
+        tool_calls=tuple(_answered(call, case) for at in rounds for call in at.tool_calls),
+        model=rounds[-1].model,
+        seconds=sum(completion.seconds for completion in rounds),
+        retries=sum(completion.retries for completion in rounds),
+        usage=usage,
+    )
 
 
 def _usage_of(rounds: list[Completion]) -> Usage:
