@@ -59,7 +59,7 @@ def _server(url: str) -> list[str]:
 
 
 def _from_command(project: Project, command: Sequence[str]) -> bytes:
-    from baremo.targets.processes import Processes, ProcessFault, program_words
+    from baremo.transport.processes import Processes, ProcessFault, program_words
 
     words = program_words(command, project.root, "target.tracks.version_command")
 

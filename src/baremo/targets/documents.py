@@ -6,11 +6,8 @@ from typing import Any
 
 import orjson
 
-from baremo.config.environment import without_secrets
-from baremo.domain.text import printable
 from baremo.targets.paths import ABSENT
 
-_EXCERPT = 300
 _TEXT_BLOCKS = ("text", "output_text")
 
 
@@ -24,16 +21,6 @@ def parse(content: str | bytes) -> Any:
         return json.loads(content, strict=False)  # NaN, a BOM, half of a surrogate pair
     except (ValueError, RecursionError):
         return ABSENT
-
-
-def decode(content: bytes, charset: str | None = None) -> str:
-    for encoding in (charset, "utf-8-sig"):
-        try:
-            if encoding:
-                return content.decode(encoding)
-        except (UnicodeError, LookupError):
-            continue
-    return content.decode("cp1252", "replace")
 
 
 def well_formed(text: str) -> str:
@@ -65,20 +52,6 @@ def as_text(value: Any) -> str:
             "".join(block["text"] for block in value if block["type"] in _TEXT_BLOCKS)
         )
     return orjson.dumps(storable(value)).decode()
-
-
-def excerpt(text: str) -> str:
-    """The start of an error's text, for a cause.
-
-    It is cut after a plain word, since the masking would not recognize half of a RUT or a name.
-    """
-    line = " ".join(printable(without_secrets(text[: 20 * _EXCERPT])).split())
-    if len(line) <= _EXCERPT:
-        return line
-    words = line[:_EXCERPT].split(" ")[:-1]
-    while words and not (words[-1].isalpha() and words[-1].islower()):
-        words.pop()
-    return " ".join([*words, "…"])
 
 
 def _is_block(value: Any) -> bool:

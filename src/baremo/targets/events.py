@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from baremo.targets.documents import decode, parse
+from baremo.targets.documents import parse
 from baremo.targets.paths import ABSENT
+from baremo.transport.text import decode
 
 Framing = Literal["sse", "ndjson"]
 _LINE_END = re.compile(rb"\r\n|\r|\n")

@@ -14,10 +14,10 @@ from baremo.targets.http_call import ErrorStatus, HttpCall
 from baremo.targets.outage import Outage
 from baremo.targets.replies import Observer, Reply, ReplyReader
 from baremo.targets.target import chat_messages, unseen_tools
-from baremo.targets.tokens import Tokens
 from baremo.transport.client import Client
 from baremo.transport.errors import TransportFault
 from baremo.transport.retry import Pace, Pause
+from baremo.transport.tokens import Tokens
 
 _MOST_RENEWALS = 3
 _DOWN = (401, 407, 502, 503)

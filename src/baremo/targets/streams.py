@@ -7,13 +7,14 @@ from itertools import pairwise
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
 from baremo.providers.shapes import finish_reason
-from baremo.targets.documents import as_text, excerpt, parse
+from baremo.targets.documents import as_text, parse
 from baremo.targets.events import Event, EventReader, Framing
 from baremo.targets.paths import find
 from baremo.targets.replies import Reply, is_standard_path
 from baremo.targets.stream_shapes import rebuilt, standard_text
 from baremo.transport.client import Stream
 from baremo.transport.errors import TransportFault
+from baremo.transport.text import excerpt
 
 _DONE = "[DONE]"
 _END_KINDS = (

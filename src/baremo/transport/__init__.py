@@ -1,1 +1,1 @@
-"""HTTP, for every part of baremo. The only importer of httpx."""
+"""HTTP, tokens and child processes, for every part of baremo. The only importer of httpx."""

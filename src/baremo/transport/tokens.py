@@ -1,23 +1,24 @@
-"""The token of `[target.auth]`. All workers share one, and one of them renews it."""
+"""The token of `[target.auth]` or `[judge.auth]`. Workers share it, and one renews it."""
 
 import asyncio
 import base64
+import json
 import math
 import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, quote_plus, urlencode
 
+from baremo.config.auth import AuthConfig
 from baremo.config.connection import ConnectionConfig
 from baremo.config.environment import remember_secret, resolve
 from baremo.config.project import Project
-from baremo.config.target import AuthConfig
 from baremo.domain.errors import Stopped
-from baremo.targets.documents import decode, parse
-from baremo.targets.processes import Processes, ProcessFault, program_words
 from baremo.transport.client import Client, Response
 from baremo.transport.errors import TransportFault
+from baremo.transport.processes import Processes, ProcessFault, program_words
 from baremo.transport.retry import Pause, hinted_wait
+from baremo.transport.text import decode
 
 _OAUTH_ERRORS = (
     *("invalid_request", "invalid_client", "invalid_grant", "invalid_scope"),
@@ -26,11 +27,24 @@ _OAUTH_ERRORS = (
 _RENEW_AT = 0.8
 
 
+class _NoToken(Exception):
+    pass
+
+
 class Tokens:
-    def __init__(self, project: Project, auth: AuthConfig, connection: ConnectionConfig) -> None:
+    """`owner` is the table that holds `auth`: "target" or "judge"."""
+
+    def __init__(
+        self,
+        project: Project,
+        auth: AuthConfig,
+        connection: ConnectionConfig,
+        owner: str = "target",
+    ) -> None:
         self._source = (
-            _Command(project, auth) if auth.command else _OAuth(project, auth, connection)
+            _Command(project, auth, owner) if auth.command else _OAuth(project, auth, connection)
         )
+        self._owner = owner
         self._lock = asyncio.Lock()
         self._token = ""
         self._good_until = -math.inf
@@ -44,9 +58,12 @@ class Tokens:
             if time.monotonic() >= self._good_until:
                 try:
                     self._accept(await self._source.fetch())
-                except Stopped as stop:
-                    self._stopped = stop
-                    raise
+                except _NoToken as cause:
+                    self._stopped = Stopped(
+                        f"No token for the {self._owner}: {cause}.",
+                        f"Check [{self._owner}.auth] in baremo.toml.",
+                    )
+                    raise self._stopped from None
             return self._token
 
     def refused(self, issued: int) -> None:
@@ -61,7 +78,7 @@ class Tokens:
         token = grant.get("access_token") or grant.get("accessToken") or grant.get("token")
         token = token.strip().removeprefix("Bearer ") if isinstance(token, str) else ""
         if not token or not token.isprintable():
-            raise _no_token("the reply holds neither one line with a token nor an access_token")
+            raise _NoToken("the reply holds neither one line with a token nor an access_token")
         remember_secret(token)
         remember_secret(quote(token, safe=""))
         lifetime = math.inf
@@ -72,8 +89,8 @@ class Tokens:
 
 
 class _Command:
-    def __init__(self, project: Project, auth: AuthConfig) -> None:
-        self._words = program_words(auth.command or (), project.root, "target.auth.command")
+    def __init__(self, project: Project, auth: AuthConfig, owner: str) -> None:
+        self._words = program_words(auth.command or (), project.root, f"{owner}.auth.command")
         self._processes = Processes(project.root)
         self._timeout = project.config.timeout
 
@@ -81,9 +98,9 @@ class _Command:
         try:
             output = await self._processes.run(self._words, b"", self._timeout, {})
         except ProcessFault as fault:
-            raise _no_token(f"the command {fault.cause}") from None
+            raise _NoToken(f"the command {fault.cause}") from None
         printed = decode(output.content)
-        return grant if isinstance(grant := parse(printed), dict) else {"token": printed}
+        return _object_in(printed) or {"token": printed}
 
     async def aclose(self) -> None:
         await self._processes.aclose()
@@ -115,11 +132,10 @@ class _OAuth:
         if response.status in (400, 401, 403, 422):
             self._ways.reverse()
             response = await self._post(*self._ways[0])
-        grant = parse(response.content)
-        grant = grant if isinstance(grant, dict) else {}
+        grant = _object_in(decode(response.content))
         if response.status not in (200, 201):
             code = f" ({grant['error']})" if grant.get("error") in _OAUTH_ERRORS else ""
-            raise _no_token(f"token_url answered HTTP {response.status}{code}")
+            raise _NoToken(f"token_url answered HTTP {response.status}{code}")
         return grant
 
     async def aclose(self) -> None:
@@ -140,10 +156,14 @@ class _OAuth:
                 hint = hinted_wait(response.headers)
             except TransportFault as fault:
                 if last or not fault.passing:
-                    raise _no_token(fault.cause) from None
+                    raise _NoToken(fault.cause) from None
             await Pause().before_retry(attempt, hint)
             attempt += 1
 
 
-def _no_token(cause: str) -> Stopped:
-    return Stopped(f"No token for the target: {cause}.", "Check [target.auth] in baremo.toml.")
+def _object_in(text: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}

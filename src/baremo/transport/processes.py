@@ -15,8 +15,8 @@ from pathlib import Path
 
 from baremo.config.environment import remember_secret, resolve
 from baremo.domain.errors import ConfigError
-from baremo.targets import warden
-from baremo.targets.documents import decode, excerpt
+from baremo.transport import warden
+from baremo.transport.text import decode, excerpt
 
 LARGEST_OUTPUT = 16 * 2**20
 _KEPT_OF_STDERR = 16_384

@@ -1,0 +1,30 @@
+"""What a server or a process sent, as text."""
+
+from baremo.config.environment import without_secrets
+from baremo.domain.text import printable
+
+_EXCERPT = 300
+
+
+def decode(content: bytes, charset: str | None = None) -> str:
+    for encoding in (charset, "utf-8-sig"):
+        try:
+            if encoding:
+                return content.decode(encoding)
+        except (UnicodeError, LookupError):
+            continue
+    return content.decode("cp1252", "replace")
+
+
+def excerpt(text: str) -> str:
+    """The start of an error's text, for a cause.
+
+    It is cut after a plain word, since the masking would not recognize half of a RUT or a name.
+    """
+    line = " ".join(printable(without_secrets(text[: 20 * _EXCERPT])).split())
+    if len(line) <= _EXCERPT:
+        return line
+    words = line[:_EXCERPT].split(" ")[:-1]
+    while words and not (words[-1].isalpha() and words[-1].islower()):
+        words.pop()
+    return " ".join([*words, "…"])
