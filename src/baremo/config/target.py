@@ -66,7 +66,7 @@ class HttpTargetConfig(ReplyConfig, ConnectionConfig):
     )
     auth: AuthConfig | None = None
     conversation: Literal["whole", "turns"] | None = None
-    stream: Literal["sse", "ndjson"] | None = None
+    stream: Literal["sse", "ndjson", "vercel"] | None = None
     stream_end: Annotated[str, Field(min_length=1)] | Literal[False] | None = None
     answer_event: str | None = None
 

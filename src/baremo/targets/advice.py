@@ -1,7 +1,8 @@
 """What one good reply suggests about the paths that the config has, or lacks."""
 
 from baremo.config.target import ReplyConfig, TargetConfig
-from baremo.targets.replies import Reply, found, is_standard_path, likely_context, standard_message
+from baremo.targets.messages import is_standard_path, standard_message
+from baremo.targets.replies import Reply, found, likely_context
 from baremo.targets.tool_calls import path_of_calls
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from typing import Any
 
 import orjson
@@ -9,6 +10,7 @@ import orjson
 from baremo.targets.paths import ABSENT
 
 _TEXT_BLOCKS = ("text", "output_text")
+_NOT_SAID = re.compile(r"tool|thinking|reasoning|function_call|^step-start$")
 
 
 def parse(content: str | bytes) -> Any:
@@ -58,4 +60,4 @@ def _is_block(value: Any) -> bool:
     kind = value.get("type") if isinstance(value, dict) else None
     if kind in _TEXT_BLOCKS:
         return isinstance(value.get("text"), str)
-    return isinstance(kind, str) and kind.endswith(("tool_use", "tool_result", "thinking"))
+    return isinstance(kind, str) and bool(_NOT_SAID.search(kind))

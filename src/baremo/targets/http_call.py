@@ -6,7 +6,7 @@ from http import HTTPStatus
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
 from baremo.targets.documents import as_text, parse
-from baremo.targets.events import framing_of
+from baremo.targets.events import framing_in, framing_of
 from baremo.targets.paths import ABSENT
 from baremo.targets.replies import Reply
 from baremo.targets.streams import StreamReader
@@ -28,7 +28,6 @@ _HINTS = {
     422: "check `body`",
 }
 _WEB_PAGE = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
-_EVENTS = re.compile(r"\s*(data|event): ?\S.*\n+(data|event|id):")
 
 
 class ErrorStatus(TransportFault):
@@ -72,7 +71,7 @@ class HttpCall:
             if cookies is not None:
                 cookies.update(stream.cookies)
             content_type = stream.headers.get("content-type", "").lower()
-            if framing := self._config.stream or framing_of(content_type):
+            if framing := self._config.stream or framing_of(stream.headers):
                 return await self._streams.read(stream, framing)
             return self._whole(await stream.read(), content_type, stream.seconds)
 
@@ -89,14 +88,8 @@ class HttpCall:
             return Reply([document], seconds)
         if _WEB_PAGE.match(text):
             return Missing("the reply is a web page, perhaps a login; check `url`")
-        if document is ABSENT and (_EVENTS.match(text) or _has_json_lines(text)):
-            framing = "sse" if _EVENTS.match(text) else "ndjson"
+        if framing := framing_in(text):
             return Missing(f'the reply is a stream under another type; set stream = "{framing}"')
         if document is ABSENT and ("json" in content_type or text.lstrip().startswith('{"')):
             return Missing("the reply is not whole, valid JSON")
         return Reply([text], seconds)
-
-
-def _has_json_lines(text: str) -> bool:
-    first, _, rest = text.lstrip().partition("\n")
-    return rest.startswith("{") and isinstance(parse(first), dict)

@@ -1,5 +1,6 @@
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case, CheckKind
+from baremo.targets.emptiness import unless_empty
 from baremo.targets.target import has_check, unseen_tools
 
 
@@ -20,7 +21,7 @@ class RecordedTarget:
         return 0
 
     async def ask(self, case: Case, repeat: int) -> Answer | Missing:
-        return Missing("no answer is recorded") if case.answer is None else Answer(case.answer)
+        return unless_empty(Answer(case.answer or ""), case)
 
     async def aclose(self) -> None:
         pass

@@ -8,8 +8,13 @@ from typing import Any
 from baremo.config.target import PythonTargetConfig, ReplyConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
 from baremo.domain.cases import Case, CheckKind
-from baremo.providers.shapes import BROKEN_OFF, finish_reason, usage_in
-from baremo.targets.documents import as_text, well_formed
+from baremo.providers.shapes import usage_in
+from baremo.providers.thinking import without_thinking
+from baremo.targets.documents import as_text, parse, well_formed
+from baremo.targets.emptiness import error_text, unless_empty
+from baremo.targets.endings import failed, failures_in, unfinished
+from baremo.targets.events import framing_in
+from baremo.targets.messages import is_standard_path, standard_message
 from baremo.targets.paths import ABSENT, field_names, find, follow, likely_path, nodes, steps
 from baremo.targets.target import TOOL_CHECKS, has_check
 from baremo.targets.tool_calls import UnknownShape, path_of_calls, read_tool_calls
@@ -25,8 +30,11 @@ _CONTEXT_NAMES = (
 )
 _PLAIN = (str, int, float)
 _PASSAGE_KEYS = ("text", "content", "page_content", "texto", "contenido")
-_OPENAI_TEXT = re.compile(r"choices\.0\.(message|delta)\.content")
-_ANTHROPIC_TEXT = re.compile(r"content(\.(-?\d+|\*))?\.text|delta\.text")
+_ABOUT_THE_REPLY = ("status", "id", "object", "model", "role", "type")
+_NEVER_THE_ANSWER = (
+    *_ABOUT_THE_REPLY,
+    *("event", "error", "thinking", "reasoning", "reasoning_content", "arguments"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +62,8 @@ class ReplyReader:
     def read(self, reply: Reply, case: Case) -> Answer | Missing:
         if self._observer:
             self._observer(reply)
-        if reply.documents and (reason := finish_reason(reply.documents[0])) in BROKEN_OFF:
-            return Missing(f"the target broke the reply off (finish_reason: {reason})")
+        if not reply.streamed and (fault := self._fault_in(reply.documents[0])):
+            return fault
         message = standard_message(reply.documents[0]) if reply.documents else None
         calls = self._tool_calls(reply, message, case)
         if isinstance(calls, Missing):
@@ -63,7 +71,11 @@ class ReplyReader:
         text = self._text(reply, message, bool(calls))
         if isinstance(text, Missing):
             return text
-        if len(text) > LONGEST_ANSWER:
+        if (said := without_thinking(text)) is None:
+            return Missing("the reply ends in the middle of its thinking")
+        if not (self._paths.answer or message) and (error := error_text(said)):
+            return error
+        if len(said) > LONGEST_ANSWER:
             return Missing(f"the answer is longer than {LONGEST_ANSWER:,} characters")
         context = self._context(reply, case)
         if isinstance(context, Missing):
@@ -71,18 +83,33 @@ class ReplyReader:
         models = found(reply, self._paths.model or "model")
         model = well_formed(models[-1]) if models and isinstance(models[-1], str) else None
         usage = usage_in(reply.documents[0]) if message else Usage()
-        return Answer(
-            text, context, calls, model, reply.seconds, reply.first_token_seconds, usage=usage
+        answer = Answer(
+            said, context, calls, model, reply.seconds, reply.first_token_seconds, usage=usage
+        )
+        return unless_empty(answer, case)
+
+    def _fault_in(self, document: Any) -> Missing | None:
+        path, also = self._paths.answer, self._paths.whole_endings
+        if isinstance(document, str) and path is None:
+            if framing_in(document):
+                return Missing("the reply is a stream's raw events; give only the answer's text")
+            document = parse(document)
+        # With such a path the user has said that the error is what is being tested.
+        is_tested = path is not None and steps(path)[:1] in ((), ("error",), ("errors",))
+        return unfinished(document, also) or (
+            None if is_tested else failed(failures_in(document), also)
         )
 
     def _text(self, reply: Reply, message: Any, has_calls: bool) -> str | Missing:
         path = self._paths.answer
+        if message and path and steps(path)[-1:] in ((name,) for name in _ABOUT_THE_REPLY):
+            return Missing(f"'{path}' is not the model's text; remove `answer` from [target]")
         if reply.text is not None:
             return well_formed(reply.text)
-        if reply.streamed:
-            value = ABSENT
-        elif message and (self._standard or not (path or found(reply, "answer"))):
+        if message and (self._standard or not (path or found(reply, "answer"))):
             value = message.get("content")
+        elif reply.streamed:
+            value = None if has_calls else ABSENT
         elif path is None and len(reply.documents) == 1 and isinstance(reply.documents[0], _PLAIN):
             value = reply.documents[0]
         else:
@@ -131,29 +158,12 @@ def found(reply: Reply, path: str) -> list[Any]:
     return [value for at in reply.documents if (value := find(at, path)) is not ABSENT]
 
 
-def is_standard_path(path: str | None) -> bool:
-    """Whether the path names the text of an OpenAI or Anthropic reply, streamed or not."""
-    plain = ".".join(steps(path or "."))
-    return bool(_OPENAI_TEXT.fullmatch(plain) or _ANTHROPIC_TEXT.fullmatch(plain))
-
-
-def standard_message(document: Any) -> dict[str, Any] | None:
-    """The assistant's message of an OpenAI or Anthropic reply."""
-    if not isinstance(document, dict):
-        return None
-    if isinstance(message := find(document, "choices.0.message"), dict):
-        return {"role": "assistant", **message}
-    blocks = document.get("content")
-    if isinstance(blocks, list) and all(isinstance(b, dict) and "type" in b for b in blocks):
-        return {"role": "assistant", "content": blocks}
-    return None
-
-
 def likely_answer(reply: Reply, written: str | None) -> str | None:
     def is_text(value: Any) -> bool:
         return isinstance(value, str) and bool(value)
 
-    texts = {p: len(text) for at in reply.documents for p, text in nodes(at) if is_text(text)}
+    fields = (field for at in reply.documents for field in nodes(at) if is_text(field[1]))
+    texts = {p: len(text) for p, text in fields if p.rpartition(".")[2] not in _NEVER_THE_ANSWER}
     named = likely_path(reply.documents, written or "answer", _ANSWER_NAMES, is_text)
     return named or max(texts, key=texts.__getitem__, default=None)
 

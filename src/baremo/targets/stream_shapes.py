@@ -1,25 +1,55 @@
-"""OpenAI's and Anthropic's streams, rebuilt as the reply that each gives unstreamed."""
+"""The tool calls, model and usage of a known protocol's stream, as one reply would have them."""
 
 from typing import Any
 
-from baremo.providers.shapes import as_object, finish_reason
+from baremo.providers.shapes import as_list, as_object
 from baremo.targets.paths import find
 
-
-def standard_text(data: Any) -> str:
-    text = find(data, "choices.0.delta.content")
-    if isinstance(data, dict) and data.get("type") == "content_block_delta":
-        text = find(data, "delta.text")
-    return text if isinstance(text, str) else ""
+# AG-UI's events and Vercel's.
+_AGENT_EVENTS = (
+    *("RUN_STARTED", "RUN_FINISHED", "TOOL_CALL_START"),
+    *("start-step", "text-start", "text-delta", "tool-input-available"),
+)
+_CALL_FIELDS = {
+    "name": ("toolCallName", "toolName"),
+    "arguments": ("args", "input"),
+    "result": ("content", "result", "output"),
+}
 
 
 def rebuilt(events: list[Any]) -> dict[str, Any] | None:
     records = [data for data in events if isinstance(data, dict)]
+    kinds = {str(data.get("type")) for data in records}
     if any(isinstance(find(data, "choices.0.delta"), dict) for data in records):
         return _openai(records)
-    if any(data.get("type") == "content_block_start" for data in records):
+    if "content_block_start" in kinds:
         return _anthropic(records)
-    return None
+    if "response.completed" in kinds:
+        return _responses(records)
+    if any("candidates" in data for data in records):
+        parts = [p for data in records for p in as_list(find(data, "candidates.0.content.parts"))]
+        return {"candidates": [{"content": {"parts": parts}}]}
+    return {"tool_calls": _agent_calls(records)} if kinds.intersection(_AGENT_EVENTS) else None
+
+
+def _responses(events: list[dict[str, Any]]) -> dict[str, Any]:
+    """Some servers leave the output out of the last event."""
+    last = [as_object(e.get("response")) for e in events if e.get("type") == "response.completed"]
+    items = [e.get("item") for e in events if e.get("type") == "response.output_item.done"]
+    return last[-1] | {"object": "response", "output": items or last[-1].get("output")}
+
+
+def _agent_calls(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    calls: dict[str, dict[str, Any]] = {}
+    call_id = ""
+    for event in events:
+        if str(event.get("type")).startswith(("TOOL_CALL_", "tool-")):
+            call_id = str(event.get("toolCallId") or event.get("toolCallName") or call_id)
+            call = calls.setdefault(call_id, {})
+            _extend(call, "arguments", event.get("delta"))
+            for field, keys in _CALL_FIELDS.items():
+                call |= {field: event[key] for key in keys if event.get(key) is not None}
+    return list(calls.values())
 
 
 def _openai(chunks: list[dict[str, Any]]) -> dict[str, Any]:
@@ -34,10 +64,8 @@ def _openai(chunks: list[dict[str, Any]]) -> dict[str, Any]:
                 calls.append(call)
             call["name"] = call["name"] or function.get("name")
             _extend(call, "arguments", function.get("arguments"))
-    message = {"content": "".join(map(standard_text, chunks)), "tool_calls": calls}
     usage = next((chunk["usage"] for chunk in reversed(chunks) if chunk.get("usage")), None)
-    reason = next(filter(None, map(finish_reason, reversed(chunks))), None)
-    return {"choices": [{"message": message, "finish_reason": reason}], "usage": usage}
+    return {"choices": [{"message": {"tool_calls": calls}}], "usage": usage}
 
 
 def _call_parts(delta: dict[str, Any]) -> list[dict[str, Any]]:
@@ -65,7 +93,6 @@ def _anthropic(events: list[dict[str, Any]]) -> dict[str, Any]:
             open_blocks[index] = {"type": "text", **as_object(event.get("content_block"))}
             blocks.append(open_blocks[index])
         elif event.get("type") == "content_block_delta" and index in open_blocks:
-            _extend(open_blocks[index], "text", standard_text(event))
             _extend(open_blocks[index], "input", as_object(event.get("delta")).get("partial_json"))
     return {"content": blocks, "model": model, "usage": usage}
 

@@ -1,5 +1,6 @@
 """Tool calls and their results, in OpenAI's and Anthropic's shapes or as plain records."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -92,7 +93,9 @@ def _is_result(record: dict[str, Any]) -> bool:
 
 def _call(record: dict[str, Any]) -> ToolCall:
     function = record["function"] if isinstance(record.get("function"), dict) else record
-    name = _first(function, _NAME)
+    # The tools that OpenAI runs itself have no name but their type, such as web_search_call.
+    built_in = re.fullmatch(r"(?!function_|tool_|custom_|mcp_)(\w+)_call", str(record.get("type")))
+    name = _first(function, _NAME) or (built_in and built_in[1])
     if not isinstance(name, str) or not name:
         raise UnknownShape
     arguments = arguments_of(_first(function, _ARGUMENTS))
