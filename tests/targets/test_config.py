@@ -88,7 +88,8 @@ def test_the_definition_follows_the_code(make_project, table):
 
 def test_the_recorded_target_gives_the_cases_answer_and_refuses_what_it_cannot_know(make_project):
     project = make_project('[target]\nkind = "recorded"')
-    assert ask(project, case(answer="")).text == ""
+    assert ask(project, case(answer="Sí")).text == "Sí"
+    assert ask(project, case(answer="")).cause == "the answer is empty"
     target = open_target(project)
     assert "no `answer`" in target.refuse(case())
     assert "no duration" in target.refuse(checked("max_seconds", 1, answer="a"))

@@ -27,7 +27,6 @@ def read(document, one=None, **paths):
     ("document", "path", "text"),
     [
         ({"answer": "a"}, None, "a"),
-        ({"answer": ""}, "answer", ""),
         ("plain", None, "plain"),
         (42, None, "42"),
         ({"answer": "a", "content": []}, None, "a"),
@@ -51,7 +50,9 @@ def test_a_wrong_path_lists_the_fields_and_the_likely_one_but_no_value():
     )
 
 
-@pytest.mark.parametrize("document", [{"answer": None}, {"answer": []}, {}, [], "plain"])
+@pytest.mark.parametrize(
+    "document", [{"answer": ""}, {"answer": None}, {"answer": []}, {}, [], "plain"]
+)
 def test_no_text_is_never_an_empty_answer(document):
     assert isinstance(read(document, answer="answer"), Missing)
 

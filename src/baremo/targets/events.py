@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any, Literal
 
 from baremo.providers.shapes import as_object
-from baremo.targets.documents import decode, parse
+from baremo.targets.documents import parse
 from baremo.targets.paths import ABSENT
+from baremo.transport.text import decode
 
 Framing = Literal["sse", "ndjson", "vercel"]
 _LINE_END = re.compile(rb"\r\n|\r|\n")
@@ -17,9 +18,19 @@ _LABELS = ("kind", "message_type", "role", "channel", "phase", "stage")
 _FLAGS = ("thought", "thinking", "reasoning", "is_thinking", "isThinking", "is_reasoning")
 # The data stream's codes, under the names that they have in Vercel's later stream of events.
 _VERCEL_PARTS = {
-    **{"0": "text-delta", "3": "error", "d": "finish", "e": "finish-step", "f": "start-step"},
-    **{"9": "tool-input-available", "a": "tool-output-available", "b": "tool-input-start"},
-    **{"c": "tool-args", "2": "custom", "8": "annotations", "h": "source", "k": "file"},
+    "0": "text-delta",
+    "2": "custom",
+    "3": "error",
+    "8": "annotations",
+    "9": "tool-input-available",
+    "a": "tool-output-available",
+    "b": "tool-input-start",
+    "c": "tool-args",
+    "d": "finish",
+    "e": "finish-step",
+    "f": "start-step",
+    "h": "source",
+    "k": "file",
     **dict.fromkeys("gij", "reasoning"),
 }
 _LOOKS_LIKE: dict[Framing, re.Pattern[str]] = {

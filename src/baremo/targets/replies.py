@@ -102,7 +102,7 @@ class ReplyReader:
 
     def _text(self, reply: Reply, message: Any, has_calls: bool) -> str | Missing:
         path = self._paths.answer
-        if message and path and steps(path)[-1:] in ((name,) for name in _ABOUT_THE_REPLY):
+        if message and path and path.rpartition(".")[2] in _ABOUT_THE_REPLY:
             return Missing(f"'{path}' is not the model's text; remove `answer` from [target]")
         if reply.text is not None:
             return well_formed(reply.text)

@@ -48,7 +48,7 @@ def _agent_calls(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
             call = calls.setdefault(call_id, {})
             _extend(call, "arguments", event.get("delta"))
             for field, keys in _CALL_FIELDS.items():
-                call |= {field: event[key] for key in keys if event.get(key) is not None}
+                call.update((field, event[key]) for key in keys if event.get(key) is not None)
     return list(calls.values())
 
 
