@@ -45,7 +45,8 @@ def pytest_collection_modifyitems(items):
 def _own_environment(monkeypatch):
     """No test may find a real key, or the developer's own store or Prefect server."""
     for name in list(os.environ):
-        if name.endswith("_API_KEY") or name in ("BAREMO_HOME", "PREFECT_API_URL"):
+        is_key = name.endswith("_API_KEY") or name.startswith("AWS_")
+        if is_key or name in ("BAREMO_HOME", "PREFECT_API_URL"):
             monkeypatch.delenv(name)
 
 

@@ -59,7 +59,8 @@ def test_every_provider_gives_a_score(make_project, serve, monkeypatch, provider
 
     (score,) = scores(project, (CASE, ANSWER, project.config.selected_metrics[0]))
 
-    assert (score.value, score.explanation, score.model) == (2, "Correcta.", "served-1")
+    served = None if provider == "bedrock" else "served-1"
+    assert (score.value, score.explanation, score.model) == (2, "Correcta.", served)
     assert len(server.requests) == 1
 
 
@@ -166,7 +167,7 @@ def test_every_repeat_is_a_request(make_project, server):
 def test_a_useless_reply_is_retried_and_then_missing(make_project, serve, useless):
     replies = [useless] * 4 + [chat_reply('{"reasoning": "Mal", "score": 0}')]
     server = serve(lambda request: replies.pop(0))
-    project = make_project("retries = 2\n" + judge_table(server) + RUBRIC)
+    project = make_project("retries = 2\n" + judge_table(server, "max_tokens = 900") + RUBRIC)
     request = (CASE, ANSWER, project.config.selected_metrics[0])
 
     assert isinstance(*scores(project, request), Missing)
@@ -225,6 +226,19 @@ def test_the_fingerprint_follows_all_that_can_move_a_score(fingerprint, monkeypa
     prints.append(fingerprint())
 
     assert len(set(prints)) == len(prints)
+
+
+@pytest.mark.parametrize(
+    ("judge", "released"),
+    [
+        ("", "3ed95f179ee138da"),
+        ('provider = "openai"\nthinking = true', "a5e68513cc07b80e"),
+        ('provider = "anthropic"', "df683b2959f6e9b1"),
+        (BASE, "6aeb74ba38d0ecb1"),
+    ],
+)
+def test_a_calibration_of_the_first_release_still_matches(fingerprint, judge, released):
+    assert fingerprint(judge) == released
 
 
 def test_the_fingerprint_ignores_secrets_ports_and_thresholds(fingerprint, monkeypatch):

@@ -24,13 +24,16 @@ def test_each_provider_accepts_the_first_request(serve, complete, provider, judg
 
     reply = complete(provider, server, schema=SCHEMA if judging else None, judging=judging)
 
-    assert (reply.text, reply.model, reply.retries) == (VERDICT, "served-1", 0)
-    cached = 60 if provider in ("deepseek", "openai", "azure", "anthropic") else 0
+    served = None if provider == "bedrock" else "served-1"
+    assert (reply.text, reply.model, reply.retries) == (VERDICT, served, 0)
+    cached = 60 if provider in ("deepseek", "openai", "azure", "anthropic", "bedrock") else 0
     assert reply.usage == Usage(100, 10, cached, None)
     (request,) = server.requests
     steady = judging and provider != "anthropic"
-    assert request.json.get("temperature") == (0 if steady else None)
-    assert bool(request.json.keys() & {"response_format", "output_config"}) == judging
+    sampling = request.json.get("inferenceConfig", request.json)
+    assert sampling.get("temperature") == (0 if steady else None)
+    json_fields = {"response_format", "output_config", "outputConfig"}
+    assert bool(request.json.keys() & json_fields) == judging
 
 
 @pytest.mark.parametrize(
@@ -125,6 +128,51 @@ def test_thinking_can_be_left_on(serve, complete):
     assert "thinking" not in server.requests[0].json
 
 
+@pytest.mark.parametrize("provider", ["deepseek", "compatible"])
+def test_deepseek_gets_reasoning_back_in_every_earlier_turn(serve, with_model, provider):
+    def thinking(request):
+        said = [turn for turn in request.json["messages"] if turn["role"] == "assistant"]
+        if any("reasoning_content" not in turn for turn in said):
+            return error(400, "The `reasoning_content` in the thinking mode must be passed back")
+        call = {"id": "a", "function": {"name": "stock", "arguments": "{}"}}
+        return chat_reply(None, "tool_calls", tool_calls=[call], reasoning_content="Lo miro")
+
+    async def two_rounds(model):
+        turns = [*ASK, {"role": "assistant", "content": "¿Cuál?"}, *ASK]
+        first = await model.complete(turns, tools=TOOLS)
+        result = {"role": "tool", "tool_call_id": "a", "content": "3"}
+        return await model.complete([*turns, first.message, result], tools=TOOLS)
+
+    server = serve(thinking)
+
+    assert with_model(provider, server, two_rounds, thinking=True).tool_calls
+    sent = [turn.get("reasoning_content") for turn in server.requests[-1].json["messages"]]
+    assert sent == [None, "", None, "Lo miro", None]
+    assert len(server.requests) == (2 if provider == "deepseek" else 3)
+
+
+@pytest.mark.parametrize(
+    ("settings", "thinking"),
+    [({}, {"type": "disabled"}), ({"thinking": True}, None), ({"judging": True}, None)],
+)
+def test_anthropic_thinks_as_a_target_only_if_asked(serve, complete, settings, thinking):
+    server = serve(providers.anthropic)
+
+    complete("anthropic", server, **settings)
+
+    assert server.requests[0].json.get("thinking") == thinking
+
+
+@pytest.mark.parametrize("taken", [{"type": "between_tools"}, None])
+def test_anthropics_other_ways_with_thinking(serve, complete, taken):
+    def model(request):
+        if request.json.get("thinking") != taken:
+            return error(400, f"thinking.type is not supported; use {taken or 'adaptive'}")
+        return providers.anthropic(request)
+
+    assert complete("anthropic", serve(model)).text == VERDICT
+
+
 def test_cost_takes_the_price_of_cached_tokens(serve, complete):
     prices = {"input": 2, "cached_input": 0.5, "output": 10}
 
@@ -180,6 +228,8 @@ def test_anthropic_takes_earlier_tool_calls_in_openais_shape(serve, complete):
     [
         ("compatible", {}, "needs a base_url"),
         ("azure", {"model": "m"}, "RESOURCE.openai.azure.com"),
+        ("bedrock", {"model": "m"}, "bedrock-runtime.us-east-1"),
+        ("bedrock", {"model": "m", "base_url": "http://localhost"}, "BEDROCK, or AWS_ACCESS_KEY"),
         ("ollama", {}, "needs a model"),
         ("anthropic", {"temperature": 0}, "refuses any temperature"),
         ("deepseek", {}, "DEEPSEEK_API_KEY is not set"),

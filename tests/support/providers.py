@@ -1,6 +1,7 @@
 """Each provider as a loopback handler that enforces its documented rules."""
 
 import json
+from urllib.parse import unquote
 
 from support.loopback import Reply
 
@@ -15,6 +16,7 @@ SETUPS = {
     "azure": ("/openai/v1", "AZURE_OPENAI_API_KEY", "our-deployment"),
     "anthropic": ("", "ANTHROPIC_API_KEY", "claude-haiku-5-5"),
     "gemini": ("/v1beta/openai", "GEMINI_API_KEY", "gemini-3.8-flash"),
+    "bedrock": ("", "AWS_BEARER_TOKEN_BEDROCK", "us.amazon.nova-pro-v1:0"),
     "ollama": ("/v1", None, "llama3.2"),
     "compatible": ("/v1", None, None),
 }
@@ -41,6 +43,48 @@ def anthropic_reply(*blocks, stop="end_turn"):
         "output_tokens": 10,
     }
     return {"model": "served-1", "content": list(blocks), "stop_reason": stop, "usage": usage}
+
+
+def response(*output, status="completed", **fields):
+    """Of OpenAI's Responses API."""
+    usage = {
+        "input_tokens": 100,
+        "input_tokens_details": {"cached_tokens": 60, "cache_write_tokens": 0},
+        "output_tokens": 10,
+        "output_tokens_details": {"reasoning_tokens": 4},
+        "total_tokens": 110,
+    }
+    return {
+        "id": "resp_1",
+        "object": "response",
+        "created_at": 1,
+        "model": "served-1",
+        "status": status,
+        "error": None,
+        "incomplete_details": None,
+        "output": list(output),
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
+        "usage": usage,
+        **fields,
+    }
+
+
+def message_item(text, status="completed"):
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    item = {"type": "message", "id": "msg_1", "role": "assistant"}
+    return item | {"status": status, "content": content}
+
+
+def converse_reply(*blocks, stop="end_turn"):
+    usage = {"inputTokens": 40, "cacheReadInputTokens": 60, "outputTokens": 10, "totalTokens": 110}
+    output = {"message": {"role": "assistant", "content": list(blocks)}}
+    return {"output": output, "stopReason": stop, "usage": usage, "metrics": {"latencyMs": 1}}
+
+
+def aws_error(status, name, message):
+    return Reply({"message": message}, status, {"x-amzn-ErrorType": f"{name}:http://internal/"})
 
 
 def deepseek(request):
@@ -101,7 +145,8 @@ def anthropic(request):
     valid = (
         headers.get("anthropic-version") == "2026-10-21"
         and {"model", "max_tokens"} <= body.keys()
-        and body.keys() <= {"model", "max_tokens", "messages", "system", "tools", "output_config"}
+        and body.keys() - {"model", "max_tokens", "messages"}
+        <= {"system", "tools", "output_config", "thinking"}
         and roles == (["user", "assistant"] * len(roles))[: len(roles)]
         and all("input_schema" in tool for tool in body.get("tools", ()))
         and (not output or (output["type"] == "json_schema" and _is_strict(output["schema"])))
@@ -112,9 +157,31 @@ def anthropic(request):
     return anthropic_reply(thinking, {"type": "text", "text": VERDICT})
 
 
+def bedrock(request):
+    body = request.json
+    if unquote(request.path) != f"/model/{SETUPS['bedrock'][2]}/converse":
+        return aws_error(404, "UnknownOperationException", "Not found")
+    if request.headers["Authorization"] != f"Bearer {KEY}":
+        return aws_error(403, "AccessDeniedException", "Authentication failed")
+    roles = [message["role"] for message in body["messages"]]
+    blocks = [block for message in body["messages"] for block in message["content"]]
+    output = body.get("outputConfig", {}).get("textFormat")
+    valid = (
+        body.keys() <= {"messages", "system", "inferenceConfig", "toolConfig", "outputConfig"}
+        and body.get("inferenceConfig", {}).keys() <= {"maxTokens", "temperature"}
+        and roles == (["user", "assistant"] * len(roles))[: len(roles)]
+        and all(len(block) == 1 and block.get("text", "-").strip() for block in blocks)
+        and (not output or _is_strict(json.loads(output["structure"]["jsonSchema"]["schema"])))
+    )
+    if not valid:
+        return aws_error(400, "ValidationException", "Invalid request")
+    thinking = {"reasoningContent": {"reasoningText": {"text": '{"score": 0}', "signature": "s"}}}
+    return converse_reply(thinking, {"text": VERDICT})
+
+
 HANDLERS = {
     handler.__name__: handler
-    for handler in (deepseek, openai, azure, anthropic, gemini, ollama, compatible)
+    for handler in (deepseek, openai, azure, anthropic, gemini, bedrock, ollama, compatible)
 }
 
 

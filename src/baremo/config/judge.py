@@ -1,12 +1,15 @@
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from baremo.config.auth import AuthConfig
 from baremo.config.connection import ConnectionConfig
 from baremo.config.section import Count, Number, Section, Texts
 
-Provider = Literal["deepseek", "openai", "azure", "anthropic", "gemini", "ollama", "compatible"]
+Provider = Literal[
+    "deepseek", "openai", "azure", "anthropic", "gemini", "bedrock", "ollama", "compatible"
+]
 Price = Annotated[float, Number, Field(ge=0)]
 
 
@@ -24,6 +27,7 @@ class ChatModelConfig(Section):
     model: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    auth: AuthConfig | None = None
     temperature: Annotated[float, Number, Field(ge=0, le=2)] | None = None
     max_tokens: Count | None = None
     thinking: bool = False
@@ -36,6 +40,12 @@ class ChatModelConfig(Section):
         if name is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
             raise ValueError("it takes the bare name of a variable, such as MY_KEY, not the key")
         return name
+
+    @model_validator(mode="after")
+    def _one_credential(self) -> Self:
+        if self.auth and self.api_key_env:
+            raise ValueError("the token of auth is sent in place of a key, so take api_key_env out")
+        return self
 
 
 class JudgeConfig(ChatModelConfig, ConnectionConfig):

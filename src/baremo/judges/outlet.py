@@ -15,6 +15,7 @@ from baremo.providers.chat import ChatModel
 from baremo.providers.completion import Completion
 from baremo.providers.endpoint import NoKey
 from baremo.providers.shapes import Json
+from baremo.transport.tokens import Tokens
 
 T = TypeVar("T")
 
@@ -39,12 +40,14 @@ class Outlet:
         config = project.config
         self._external = config.judge.is_external
         self._anonymizer = anonymizer
+        judge = config.judge.located(project.path)
         self._model = ChatModel(
             provider,
             config.judge,
             timeout=config.timeout,
             retries=config.retries,
-            connection=config.judge.located(project.path),
+            connection=judge,
+            open_tokens=lambda auth: Tokens(project, auth, judge, "judge"),
             judging=True,
         )
 

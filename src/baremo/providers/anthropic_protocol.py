@@ -1,5 +1,7 @@
 """Anthropic's Messages API, to and from OpenAI's shape."""
 
+from collections.abc import Callable
+
 import orjson
 
 from baremo.providers.completion import Completion
@@ -15,9 +17,10 @@ _SYSTEM_ROLES = ("system", "developer")
 def request(
     messages: list[Json], tools: list[Json] | None, schema: Json | None, options: Options
 ) -> Json:
-    body: Json = {"max_tokens": options.limit or _REQUIRED_LIMIT, "messages": _turns(messages)}
-    if system := [text_of(m["content"]) or "" for m in messages if m["role"] in _SYSTEM_ROLES]:
-        body["system"] = "\n\n".join(system)
+    limit = options.limit or _REQUIRED_LIMIT
+    body: Json = {"max_tokens": limit, "messages": turns(messages, _blocks), **options.thinking_off}
+    if (system := system_text(messages)).strip():
+        body["system"] = system
     if tools:
         body["tools"] = [_tool(tool["function"]) for tool in tools]
     if schema and options.json_modes:
@@ -30,7 +33,7 @@ def read(document: Json) -> Completion | Fault:
     if not isinstance(content, list):
         return Fault(FaultKind.PASSING, "sent JSON that is not a message", usage=usage)
     text = text_of(content) or ""
-    calls = [_call(block) for block in map(as_object, content) if block.get("type") == "tool_use"]
+    calls = [call_of(block) for block in map(as_object, content) if block.get("type") == "tool_use"]
     turn: Json = {"role": "assistant", "content": text}
     if calls:
         turn |= {"tool_calls": calls, "blocks": content}  # signed thinking must come back intact
@@ -39,23 +42,26 @@ def read(document: Json) -> Completion | Fault:
     return Completion(text, tuple(map(tool_call, calls)), turn, ending, model, usage=usage)
 
 
-def _turns(messages: list[Json]) -> list[Json]:
+def system_text(messages: list[Json]) -> str:
+    return "\n\n".join(text_of(m["content"]) or "" for m in messages if m["role"] in _SYSTEM_ROLES)
+
+
+def turns(messages: list[Json], blocks_of: Callable[[Json], list[Json]]) -> list[Json]:
     """Roles alternate, and the results of one turn's tool calls come in one user turn."""
-    turns: list[Json] = []
+    joined: list[Json] = []
     for message in messages:
-        if message["role"] in _SYSTEM_ROLES or not (blocks := _blocks(message)):
+        blocks = list(message.get("blocks") or blocks_of(message))
+        if message["role"] in _SYSTEM_ROLES or not blocks:
             continue
         role = "assistant" if message["role"] == "assistant" else "user"
-        if turns and turns[-1]["role"] == role:
-            turns[-1]["content"] += blocks
+        if joined and joined[-1]["role"] == role:
+            joined[-1]["content"] += blocks
         else:
-            turns.append({"role": role, "content": blocks})
-    return turns
+            joined.append({"role": role, "content": blocks})
+    return joined
 
 
 def _blocks(message: Json) -> list[Json]:
-    if "blocks" in message:
-        return list(message["blocks"])
     text = text_of(message.get("content"))
     if call_id := message.get("tool_call_id"):
         return [{"type": "tool_result", "tool_use_id": call_id, "content": text}]
@@ -69,11 +75,11 @@ def _blocks(message: Json) -> list[Json]:
 
 
 def _tool(function: Json) -> Json:
-    described = {key: function[key] for key in ("name", "description") if key in function}
+    described = {key: function[key] for key in ("name", "description", "strict") if key in function}
     return described | {"input_schema": function.get("parameters") or {"type": "object"}}
 
 
-def _call(block: Json) -> Json:
+def call_of(block: Json) -> Json:
     arguments = orjson.dumps(block.get("input") or {}).decode()
     function = {"name": block.get("name", ""), "arguments": arguments}
     return {"id": block.get("id"), "type": "function", "function": function}

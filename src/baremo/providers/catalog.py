@@ -20,10 +20,14 @@ class Dialect:
     key_variable: str | None = None
     needs_key: bool = True
     key_header: str = "Authorization"
-    protocol: Literal["openai", "anthropic"] = "openai"
+    protocol: Literal["openai", "anthropic", "converse"] = "openai"
     limit_field: str = "max_tokens"
     json_modes: tuple[JsonMode, ...] = ("schema", "object")
     thinking_off: Json = field(default_factory=dict)
+    # A judge's thinking is part of what was calibrated.
+    judge_keeps_thinking: bool = False
+    wants_reasoning_back: bool = False
+    has_responses: bool = False
     takes_temperature: bool = True
     takes_temperature_thinking: bool = True
     # A limit counts hidden reasoning too, and must fit the context of a self-hosted model.
@@ -32,6 +36,7 @@ class Dialect:
 
 
 _NO_REASONING = {"reasoning_effort": "none"}
+_NO_THINKING = {"thinking": {"type": "disabled"}}
 
 DIALECTS: dict[Provider, Dialect] = {
     "deepseek": Dialect(
@@ -40,13 +45,15 @@ DIALECTS: dict[Provider, Dialect] = {
         model="deepseek-flash",
         key_variable="DEEPSEEK_API_KEY",
         json_modes=("object",),
-        thinking_off={"thinking": {"type": "disabled"}},
+        thinking_off=_NO_THINKING,
+        wants_reasoning_back=True,
     ),
     "openai": Dialect(
         "OpenAI",
         base_url="https://api.openai.com/v1",
         model="gpt-6-luna",
         key_variable="OPENAI_API_KEY",
+        has_responses=True,
         limit_field="max_completion_tokens",
         thinking_off=_NO_REASONING,
         takes_temperature_thinking=False,
@@ -55,6 +62,7 @@ DIALECTS: dict[Provider, Dialect] = {
         "Azure OpenAI",
         key_variable="AZURE_OPENAI_API_KEY",
         key_header="api-key",
+        has_responses=True,
         limit_field="max_completion_tokens",
         thinking_off=_NO_REASONING,
         takes_temperature_thinking=False,
@@ -67,6 +75,8 @@ DIALECTS: dict[Provider, Dialect] = {
         key_header="x-api-key",
         protocol="anthropic",
         json_modes=("schema",),
+        thinking_off=_NO_THINKING,
+        judge_keeps_thinking=True,
         takes_temperature=False,
         takes_temperature_thinking=False,
     ),
@@ -76,6 +86,14 @@ DIALECTS: dict[Provider, Dialect] = {
         model="gemini-3.8-flash",
         key_variable="GEMINI_API_KEY",
         json_modes=("object",),
+    ),
+    "bedrock": Dialect(
+        "Bedrock",
+        key_variable="AWS_BEARER_TOKEN_BEDROCK",
+        protocol="converse",
+        limit_field="maxTokens",
+        json_modes=("schema",),
+        judge_tokens=4096,
     ),
     "ollama": Dialect(
         "Ollama",

@@ -21,3 +21,4 @@ class Completion:
     usage: Usage = field(default_factory=Usage)
     retries: int = 0
     seconds: float = 0.0
+    only_thought: bool = False

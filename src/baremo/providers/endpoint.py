@@ -2,16 +2,22 @@
 
 import ipaddress
 import os
+import re
 from dataclasses import dataclass, field
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, quote, urlsplit
 
 from baremo.config.environment import REFERENCE, remember_secret, resolve
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.domain.errors import ConfigError
 from baremo.providers.catalog import DIALECTS, Dialect
+from baremo.providers.signature import Signer, signer_for
 
 _ANTHROPIC_VERSION = "2026-10-21"
-_EXAMPLE_URLS = {"azure": "https://RESOURCE.openai.azure.com/openai/v1"}
+_EXAMPLE_URLS = {
+    "azure": "https://RESOURCE.openai.azure.com/openai/v1",
+    "bedrock": "https://bedrock-runtime.us-east-1.amazonaws.com",
+}
+_DEPLOYMENT = re.compile(r"(.*/openai)/deployments/([^/]+)")
 
 
 class NoKey(ConfigError):
@@ -20,9 +26,17 @@ class NoKey(ConfigError):
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
+    """`responses` is the URL and the model for the Responses API.
+
+    `credential` says, for messages, where the key or the token comes from.
+    """
+
     model: str | None
     url: str = field(repr=False)
+    responses: tuple[str, str | None] = field(repr=False)
     headers: dict[str, str] = field(repr=False)
+    signer: Signer | None
+    credential: str
 
 
 def check_settings(provider: Provider, config: ChatModelConfig) -> None:
@@ -48,16 +62,34 @@ def check_settings(provider: Provider, config: ChatModelConfig) -> None:
 def endpoint(provider: Provider, config: ChatModelConfig) -> Endpoint:
     dialect = DIALECTS[provider]
     base = _split(resolve(config.base_url or dialect.base_url or ""))
+    base = base._replace(path=_base_path(base), fragment="")
+    model = resolve(config.model) if config.model else dialect.model
+    headers: dict[str, str] = {}
+    signer, credential = None, f"the key in {_key_variable(dialect, config)}"
     if dialect.protocol == "anthropic":
-        path = _base_path(base).removesuffix("/v1") + "/v1/messages"
-        headers = {"anthropic-version": _ANTHROPIC_VERSION}
+        path = base.path.removesuffix("/v1") + "/v1/messages"
+        headers["anthropic-version"] = _ANTHROPIC_VERSION
+    elif dialect.protocol == "converse":
+        path, model = f"{base.path}/model/{quote(model or '', safe='')}/converse", None
+        if not (config.auth or config.api_key_env or os.getenv(dialect.key_variable or "")):
+            signer = signer_for(base.hostname or "")
     else:
-        path, headers = _base_path(base) + "/chat/completions", {}
-    if key := _key(dialect, config):
+        path = base.path + "/chat/completions"
+    if config.auth:
+        credential = "the token of the auth table in baremo.toml"
+    elif signer:
+        credential = "the key in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+    elif key := _key(dialect, config):
         bearer = dialect.key_header == "Authorization"
         headers[dialect.key_header] = f"Bearer {key}" if bearer else key
-    model = resolve(config.model) if config.model else dialect.model
-    return Endpoint(model, base._replace(path=path, fragment="").geturl(), headers)
+    url = base._replace(path=path).geturl()
+    return Endpoint(model, url, _responses(base, model), headers, signer, credential)
+
+
+def _responses(base: SplitResult, model: str | None) -> tuple[str, str | None]:
+    if older := _DEPLOYMENT.fullmatch(base.path):  # Azure has no Responses under a deployment
+        base, model = base._replace(path=f"{older[1]}/v1", query=""), older[2]
+    return base._replace(path=base.path + "/responses").geturl(), model
 
 
 def identity(provider: Provider, config: ChatModelConfig) -> dict[str, str | None]:
@@ -81,7 +113,7 @@ def identity(provider: Provider, config: ChatModelConfig) -> dict[str, str | Non
     }
 
 
-def key_variable(dialect: Dialect, config: ChatModelConfig) -> str:
+def _key_variable(dialect: Dialect, config: ChatModelConfig) -> str:
     """For messages. What is not written like a variable's name may be the key itself."""
     name = config.api_key_env or dialect.key_variable
     return name if name and name.isupper() else "the variable that api_key_env names"
@@ -90,9 +122,11 @@ def key_variable(dialect: Dialect, config: ChatModelConfig) -> str:
 def _key(dialect: Dialect, config: ChatModelConfig) -> str:
     name = config.api_key_env or dialect.key_variable
     key = os.environ.get(name, "").strip() if name else ""
-    shown = key_variable(dialect, config)
+    shown = _key_variable(dialect, config)
     if not key and (dialect.needs_key or config.api_key_env):
-        raise NoKey(f"{dialect.title} needs a key, and {shown} is not set.", f"Set {shown}.")
+        signs = dialect.protocol == "converse" and not config.api_key_env
+        other = ", or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY" if signs else ""
+        raise NoKey(f"{dialect.title} needs a key, and {shown} is not set.", f"Set {shown}{other}.")
     if not (key.isascii() and key.isprintable()):
         raise ConfigError(
             f"The key in {shown} holds a line break or a character that no key has.",

@@ -21,6 +21,9 @@ def request(
     body = {"messages": messages, **options.fields()}
     if tools:
         body["tools"] = tools
+    if tools and options.reasoning_back:
+        empty = {"reasoning_content": ""}
+        body["messages"] = [empty | m if m["role"] == "assistant" else m for m in messages]
     if schema and options.json_modes[:1] == ("schema",):
         described = {"name": "reply", "strict": True, "schema": schema}
         body["response_format"] = {"type": "json_schema", "json_schema": described}
@@ -48,6 +51,7 @@ def read(document: Json) -> Completion | Fault:
         turn["tool_calls"] = calls
         if reasoning := message.get("reasoning_content"):
             turn["reasoning_content"] = reasoning  # DeepSeek wants it back with the results
+    thought = message.get("reasoning_content") or message.get("reasoning")
     return Completion(
         text,
         tuple(map(tool_call, calls)),
@@ -56,6 +60,7 @@ def read(document: Json) -> Completion | Fault:
         text_or_none(document.get("model")),
         text_or_none(document.get("system_fingerprint")),
         usage,
+        only_thought=bool(thought) and not (calls or text.strip()),
     )
 
 

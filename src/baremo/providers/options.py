@@ -11,8 +11,12 @@ from baremo.providers.catalog import Dialect, JsonMode
 from baremo.providers.shapes import Json
 
 _ALWAYS_REASONS = re.compile(r"gpt-6[.\d]*-astra|gpt-6\.[12]-sol")
-_ABOUT_JSON = re.compile(r"response_format|json_schema|json_object|output_config|json mode")
+_ABOUT_JSON = re.compile(
+    r"response_format|json_schema|json_object|output_?config|json mode|structured output"
+)
 _ABOUT_THINKING = re.compile(r"reasoning[_. ]effort|thinking")
+_FOR_RESPONSES = re.compile(r"/responses|responses api|function tools with reasoning")
+_BETWEEN_TOOLS = {"thinking": {"type": "between_tools"}}
 _OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
@@ -21,38 +25,53 @@ class Options:
     json_modes: tuple[JsonMode, ...]
     thinking_off: Json
     temperature: float | None
-    limit: int | None
     limit_field: str
     # What the user wrote is never given up.
     temperature_is_ours: bool
+    # Whether tools go to the Responses API. None until there is a reason for or against.
+    responses: bool | None
+    # With tools and thinking, DeepSeek refuses an earlier turn that has no `reasoning_content`.
+    reasoning_back: bool
+    limit: int | None = None
 
     @classmethod
     def of(cls, dialect: Dialect, config: ChatModelConfig, *, judging: bool) -> "Options":
         thinks = config.thinking or bool(_ALWAYS_REASONS.search(config.model or ""))
+        left_on = thinks or (judging and dialect.judge_keeps_thinking)
         ours = config.temperature is None
         taken = dialect.takes_temperature_thinking if thinks else dialect.takes_temperature
         return cls(
             json_modes=dialect.json_modes,
-            thinking_off={} if thinks else dialect.thinking_off,
+            thinking_off={} if left_on else dialect.thinking_off,
             temperature=0 if judging and ours and taken else config.temperature,
-            limit=config.max_tokens or (dialect.judge_tokens if judging else None),
             limit_field=dialect.limit_field,
             temperature_is_ours=ours,
+            responses=True if thinks and dialect.has_responses else None,
+            reasoning_back=thinks and dialect.wants_reasoning_back,
         )
 
     def fields(self) -> Json:
         chosen = {"temperature": self.temperature, self.limit_field: self.limit}
         return self.thinking_off | {k: value for k, value in chosen.items() if value is not None}
 
-    def without(self, complaint: str, dialect: Dialect, *, asked_json: bool) -> "Options | None":
-        """These options less the one that the complaint names, if it names one."""
+    def mended(self, complaint: str, dialect: Dialect, *, asked_json: bool) -> "Options | None":
+        """These options with the change that the complaint calls for, if it calls for one."""
         if asked_json and self.json_modes and _ABOUT_JSON.search(complaint):
             return replace(self, json_modes=self.json_modes[1:])
         if self.thinking_off and _ABOUT_THINKING.search(complaint):
-            return replace(self, thinking_off={})
+            # Some of Anthropic's models name this as their way to turn thinking off.
+            other = "between_tools" in complaint and self.thinking_off != _BETWEEN_TOOLS
+            return replace(self, thinking_off=_BETWEEN_TOOLS if other else {})
+        if dialect.protocol == "openai":
+            if self.responses is None and _FOR_RESPONSES.search(complaint):
+                return replace(self, responses=True)
+            if self.responses and "encrypted content is not supported" in complaint:
+                return replace(self, responses=False)  # the model does not reason
+            if not self.reasoning_back and "reasoning_content" in complaint:
+                return replace(self, reasoning_back=True)
         if self.temperature_is_ours and self.temperature is not None and "temperature" in complaint:
             return replace(self, temperature=None)
-        unswapped = self.limit is not None and self.limit_field == dialect.limit_field
+        unswapped = self.limit_field == dialect.limit_field and self.limit_field in _OTHER_LIMIT
         if unswapped and "max_completion_tokens" in complaint and "support" in complaint:
             return replace(self, limit_field=_OTHER_LIMIT[self.limit_field])
         return None

@@ -13,8 +13,6 @@ Json = dict[str, Any]
 
 # The key under which a tool call keeps arguments that are not a JSON object.
 UNREADABLE = "unreadable"
-# The values of `finish_reason` with which a server admits that it did not finish the reply.
-BROKEN_OFF = ("aborted", "abort", "error", "insufficient_system_resource")
 _MOST_TOKENS = 2**31
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 
@@ -39,11 +37,6 @@ def without_json_escapes(text: str) -> str:
 def first_choice(document: object) -> Json:
     choices = as_object(document).get("choices")
     return as_object(choices[0]) if isinstance(choices, list) and choices else {}
-
-
-def finish_reason(document: object) -> str:
-    """Without the detail that some servers add after a colon; empty where there is none."""
-    return (text_or_none(first_choice(document).get("finish_reason")) or "").partition(":")[0]
 
 
 def output_text(document: object) -> str:
@@ -74,8 +67,9 @@ def arguments_of(written: object) -> Json:
 
 def usage_in(document: object) -> Usage:
     usage = as_object(as_object(document).get("usage"))
-    is_openai = "prompt_tokens" in usage or "completion_tokens" in usage
-    return _openai_usage(usage) if is_openai else _anthropic_usage(usage)
+    if "prompt_tokens" in usage or "completion_tokens" in usage:
+        return _openai_usage(usage)
+    return _converse_usage(usage) if "inputTokens" in usage else _anthropic_usage(usage)
 
 
 def _openai_usage(usage: Json) -> Usage:
@@ -88,9 +82,17 @@ def _openai_usage(usage: Json) -> Usage:
 
 
 def _anthropic_usage(usage: Json) -> Usage:
-    cached = _count(usage, "cache_read_input_tokens")
-    fresh = _count(usage, "input_tokens") + _count(usage, "cache_creation_input_tokens")
-    return Usage(fresh + cached, _count(usage, "output_tokens"), cached)
+    """OpenAI's Responses use the same names, but count cached tokens among the input tokens."""
+    read = _count(usage, "cache_read_input_tokens")
+    total = _count(usage, "input_tokens") + _count(usage, "cache_creation_input_tokens") + read
+    cached = read or _count(as_object(usage.get("input_tokens_details")), "cached_tokens")
+    return Usage(total, _count(usage, "output_tokens"), min(total, cached))
+
+
+def _converse_usage(usage: Json) -> Usage:
+    cached = _count(usage, "cacheReadInputTokens")
+    fresh = _count(usage, "inputTokens") + _count(usage, "cacheWriteInputTokens")
+    return Usage(fresh + cached, _count(usage, "outputTokens"), cached)
 
 
 def _count(usage: Json, field: str) -> int:

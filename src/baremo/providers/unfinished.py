@@ -5,16 +5,12 @@ from collections.abc import Collection
 
 from baremo.config.environment import without_secrets
 from baremo.providers.endings import is_whole
-from baremo.providers.faults import Fault, FaultKind
+from baremo.providers.faults import CUT_OFF, Fault, FaultKind
 
 _KNOWN = {
     ending: (kind, cause)
     for kind, cause, endings in (
-        (
-            FaultKind.CUT,
-            "cut the reply off at the token limit; raise max_tokens",
-            "length max_tokens max_output_tokens",
-        ),
+        (FaultKind.CUT, CUT_OFF, "length max_tokens max_output_tokens"),
         (FaultKind.PASSING, "broke the reply off", "aborted abort error failed cancelled"),
         (
             FaultKind.BUSY,

@@ -15,6 +15,7 @@ from baremo.tables.encoding import read_text
 from baremo.targets.documents import as_text, storable
 from baremo.targets.target import TOOL_CHECKS, chat_messages, tool_name, unseen_tools
 from baremo.targets.tool_file import read_tools
+from baremo.transport.tokens import Tokens
 
 _MOST_ROUNDS = 8
 
@@ -32,12 +33,14 @@ class ChatTarget:
             self._tools = read_tools(_text_of(project, config.tools, "tools"), config.tools)
         self._tool_names = [tool["function"]["name"] for tool in self._tools or ()]
         self.shows_tool_calls = self._tools is not None
+        connection = config.located(project.path)
         self._model = ChatModel(
             config.provider,
             config,
             timeout=project.config.timeout,
             retries=project.config.retries,
-            connection=config.located(project.path),
+            connection=connection,
+            open_tokens=lambda auth: Tokens(project, auth, connection),
         )
 
     def refuse(self, case: Case) -> str | None:

@@ -1,0 +1,60 @@
+"""Amazon Bedrock's Converse, to and from OpenAI's shape."""
+
+import orjson
+
+from baremo.providers.anthropic_protocol import call_of, system_text, turns
+from baremo.providers.completion import Completion
+from baremo.providers.faults import Fault, FaultKind
+from baremo.providers.openai_protocol import text_of, tool_call
+from baremo.providers.options import Options
+from baremo.providers.shapes import Json, as_object, text_or_none, usage_in
+
+
+def request(
+    messages: list[Json], tools: list[Json] | None, schema: Json | None, options: Options
+) -> Json:
+    said = turns(messages, _blocks)
+    if said and said[0]["role"] != "user":  # most models refuse that, and a blank text too
+        said.insert(0, {"role": "user", "content": [{"text": "."}]})
+    body: Json = {"messages": said}
+    if (system := system_text(messages)).strip():
+        body["system"] = [{"text": system}]
+    if inference := options.fields():
+        body["inferenceConfig"] = inference
+    if tools:
+        body["toolConfig"] = {"tools": [_tool(tool["function"]) for tool in tools]}
+    if schema and options.json_modes:
+        structure = {"jsonSchema": {"name": "reply", "schema": orjson.dumps(schema).decode()}}
+        body["outputConfig"] = {"textFormat": {"type": "json_schema", "structure": structure}}
+    return body
+
+
+def read(document: Json) -> Completion | Fault:
+    content = as_object(as_object(document.get("output")).get("message")).get("content")
+    usage = usage_in(document)
+    if not isinstance(content, list):
+        return Fault(FaultKind.PASSING, "sent JSON that is not a reply of Converse", usage=usage)
+    blocks = [as_object(block) for block in content]
+    text = "".join(text_or_none(block.get("text")) or "" for block in blocks)
+    uses = (as_object(block["toolUse"]) for block in blocks if "toolUse" in block)
+    calls = [call_of(use | {"id": use.get("toolUseId")}) for use in uses]
+    # Signed reasoning must come back intact, and a blank text is refused.
+    kept = [block for block in blocks if str(block.get("text", "-")).strip()]
+    turn = {"role": "assistant", "content": text, "tool_calls": calls, "blocks": kept}
+    ending = document.get("stopReason")
+    return Completion(text, tuple(map(tool_call, calls)), turn, ending, usage=usage)
+
+
+def _blocks(message: Json) -> list[Json]:
+    text = text_of(message.get("content")) or ""
+    if call_id := message.get("tool_call_id"):
+        return [{"toolResult": {"toolUseId": call_id, "content": [{"text": text}]}}]
+    return [{"text": text}] if text.strip() else []
+
+
+def _tool(function: Json) -> Json:
+    described = {
+        key: function[key] for key in ("name", "description", "strict") if function.get(key)
+    }
+    schema = function.get("parameters") or {"type": "object"}
+    return {"toolSpec": described | {"inputSchema": {"json": schema}}}

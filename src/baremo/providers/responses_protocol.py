@@ -1,0 +1,60 @@
+"""OpenAI's Responses API, for tools offered to a model that reasons."""
+
+from baremo.providers.completion import Completion
+from baremo.providers.faults import Fault, FaultKind
+from baremo.providers.openai_protocol import tool_call
+from baremo.providers.options import Options
+from baremo.providers.shapes import Json, as_list, as_object, output_text, text_or_none, usage_in
+
+
+def request(
+    messages: list[Json], tools: list[Json] | None, schema: Json | None, options: Options
+) -> Json:
+    chosen = {"temperature": options.temperature, "max_output_tokens": options.limit}
+    return {
+        "input": [item for message in messages for item in _items(message)],
+        # Chat Completions is not strict unless a tool asks for it, and this API is.
+        "tools": [{"type": "function", "strict": False, **t["function"]} for t in tools or ()],
+        # The service keeps nothing, so the reasoning travels with the conversation.
+        "store": False,
+        "include": ["reasoning.encrypted_content"],
+        **{key: value for key, value in chosen.items() if value is not None},
+    }
+
+
+def read(document: Json) -> Completion | Fault:
+    output, usage = document.get("output"), usage_in(document)
+    if not isinstance(output, list):
+        return Fault(FaultKind.PASSING, "sent JSON that is not a response", usage=usage)
+    items = [as_object(item) for item in output]
+    parts = (as_object(part) for item in items for part in as_list(item.get("content")))
+    if any(part.get("type") == "refusal" for part in parts):
+        return Fault(FaultKind.UNUSABLE, "declined to answer", usage=usage)
+    calls = [
+        {"id": item.get("call_id"), "type": "function", "function": item}
+        for item in items
+        if item.get("type") == "function_call"
+    ]
+    text = output_text(document)
+    turn = {"role": "assistant", "content": text, "tool_calls": calls, "items": output}
+    model = text_or_none(document.get("model"))
+    return Completion(
+        text, tuple(map(tool_call, calls)), turn, _ending(document, items), model, usage=usage
+    )
+
+
+def _ending(document: Json, items: list[Json]) -> object:
+    if reason := as_object(document.get("incomplete_details")).get("reason"):
+        return reason
+    if document.get("status") != "completed":
+        return document.get("status")
+    statuses = (item.get("status") for item in items)
+    return next((status for status in statuses if status not in (None, "completed")), "completed")
+
+
+def _items(message: Json) -> list[Json]:
+    if "items" in message:
+        return list(message["items"])
+    if call_id := message.get("tool_call_id"):
+        return [{"type": "function_call_output", "call_id": call_id, "output": message["content"]}]
+    return [{"role": message["role"], "content": message["content"]}]
