@@ -1,5 +1,7 @@
 from baremo.config.project import load_project
+from baremo.domain.text import counted
 from baremo.pipeline.bug import add_bugs
+from baremo.pipeline.notify import tell
 
 from .support.frame import Ending, baremo_flow
 
@@ -7,4 +9,14 @@ from .support.frame import Ending, baremo_flow
 @baremo_flow("bug-inbox")
 def bug_inbox(project: str, paths: tuple[str, ...] = ()) -> Ending:
     """Make a regression case of each bug in these files, or else in the inbox folder."""
-    return Ending(add_bugs(load_project(project), paths=paths))
+    loaded = load_project(project)
+    result = add_bugs(loaded, paths=paths)
+    if not result.waiting:
+        return Ending(result)
+    news = (
+        f"{counted(result.waiting, 'bug waits', 'bugs wait')} outside the set, since masking may "
+        "have left no point. See `baremo cases review`."
+    )
+    if not paths:
+        tell(loaded, news)
+    return Ending(result, message=news)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields, replace
 
 from baremo.cases.files import shown_path
 from baremo.cases.load import load_set
+from baremo.cases.masked_values import masked_values
+from baremo.cases.point import lost_point
 from baremo.cases.review import with_reference
 from baremo.cases.write import new_file_for, write_cases
 from baremo.config.project import Project
@@ -20,12 +22,16 @@ from baremo.store.store import Store
 
 @dataclass(frozen=True)
 class Decided:
-    """The ids whose status changed, the case files written, and how many candidates still wait."""
+    """The ids whose status changed, the case files written, and how many candidates still wait.
+
+    `flagged` are those that were to be accepted and still wait, since nobody has seen their flag.
+    """
 
     accepted: tuple[str, ...]
     rejected: tuple[str, ...]
     files: tuple[str, ...]
     waiting: int
+    flagged: tuple[str, ...] = ()
 
 
 def named_candidates(project: Project, ids: Sequence[str]) -> list[Candidate]:
@@ -38,8 +44,13 @@ def named_candidates(project: Project, ids: Sequence[str]) -> list[Candidate]:
     return [known[name] for name in dict.fromkeys(ids)]
 
 
-def settle(project: Project, decided: Sequence[Candidate]) -> Decided:
+def settle(project: Project, decided: Sequence[Candidate], unseen: Collection[str] = ()) -> Decided:
+    """Of the `unseen` ids, one that masking has left with no point is not accepted."""
     store = Store(project.store_folder)
+    accepted = (one.case for one in decided if one.status is Status.ACCEPTED)
+    flags = {case.id: flag for case in accepted if (flag := lost_point(case))}
+    held = tuple(case_id for case_id in flags if case_id in unseen)
+    decided = [one for one in decided if one.case.id not in held]
     with store.lock():
         in_set = {case.id for case in load_set(project)}
         before = {one.case.id: one.status for one in candidates(store)}
@@ -53,11 +64,14 @@ def settle(project: Project, decided: Sequence[Candidate]) -> Decided:
             write_cases(file, [one.case])
         changed = [one for one in decided if one.status is not before[one.case.id] or one in new]
         record(store, changed)
+    for case in (one.case for one in new if one.case.id in flags):
+        notice(f"{case.id} is accepted in spite of its flag: {flags[case.id]}")
     return Decided(
         accepted=tuple(one.case.id for one in changed if one.status is Status.ACCEPTED),
         rejected=tuple(one.case.id for one in changed if one.status is Status.REJECTED),
         files=tuple(shown_path(file, project.root) for file in files),
         waiting=len(candidates(store, Status.CANDIDATE)),
+        flagged=held,
     )
 
 
@@ -80,7 +94,19 @@ def settle_edited(project: Project, decided: Sequence[Candidate]) -> Decided:
         case.id: _where_changed(stored[case.id], case, masked)
         for case, masked in zip(edited, mask_cases(Anonymizer.of(project), edited), strict=True)
     }
-    return settle(project, [replace(one, case=safe.get(one.case.id, one.case)) for one in decided])
+    # Whoever typed these has not seen what masking made of them.
+    remasked = [case.id for case in edited if safe[case.id] != case]
+    settled = settle(
+        project, [replace(one, case=safe.get(one.case.id, one.case)) for one in decided], remasked
+    )
+    for case in (case for case in edited if case.id in remasked):
+        masked = ", ".join(map(str, masked_values(case, safe[case.id])))
+        notice(
+            f"What you typed for {case.id} was masked: {masked}. If that is no personal data, "
+            "list it in `allow` under [privacy]"
+            + (" and review it again." if case.id in settled.flagged else " and mend its file.")
+        )
+    return settled
 
 
 def _tell_of_late_edits(project: Project, edited: Sequence[Case]) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from baremo.cases.load import reads_references, unsupported_by_kind
 from baremo.cases.placeholders import stray_placeholders
+from baremo.cases.point import lost_question
 from baremo.config.settings import Config
 from baremo.domain.cases import Case, CheckKind, Critical, Source
 from baremo.domain.health import Coverage, SetHealth
@@ -101,6 +102,11 @@ def _idle(cases: Sequence[Case], config: Config) -> Iterator[str]:
             "A reference or check holds a placeholder that is not in the input, in "
             f"{named_cases(stray)}. Write the value, and list it in `allow` under [privacy] if it "
             "is public."
+        )
+    if spoiled := [case.id for case in cases if lost_question(case.messages)]:
+        yield (
+            f"Masking may have left no point in the question of {named_cases(spoiled)}. If a "
+            "placeholder stands for a product or an ordinary word, write that word."
         )
     if joined := [case.id for case in cases if _forbids_several_as_one(case)]:
         yield (

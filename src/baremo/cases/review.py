@@ -7,6 +7,7 @@ from pathlib import Path
 from baremo.cases.cells import from_sheet
 from baremo.cases.fields import ALIASES
 from baremo.cases.parse import parse_case
+from baremo.cases.point import lost_point
 from baremo.cases.variables import gather_variables
 from baremo.cases.words import meanings
 from baremo.cases.write import case_cells
@@ -22,7 +23,7 @@ _COLUMNS = (
     *(_DECISION, "id", "traffic", "input", "expected", "criteria"),
     *("source", "critical", "checks", "tags"),
 )
-_ALIASES = {**ALIASES, "decision": ("accept", "aceptar"), "traffic": ("tráfico",)}
+_ALIASES = {**ALIASES, "decision": ("accept", "aceptar"), "traffic": ("tráfico",), "flag": ()}
 _DECISIONS = meanings(
     {
         Status.ACCEPTED: "accept, accepted, a, ok, aceptar, aceptado, aceptada, acepto, aprobado",
@@ -40,9 +41,20 @@ def with_reference(candidate: Candidate) -> Case:
     return replace(candidate.case, expected=(candidate.proposed,))
 
 
+def flag_of(candidate: Candidate) -> str | None:
+    """Why masking may have left it with no point, if so."""
+    return lost_point(with_reference(candidate))
+
+
 def write_review(path: Path, waiting: Sequence[Candidate]) -> None:
-    rows = (case_cells(with_reference(one)) | {"traffic": one.traffic} for one in waiting)
-    write_table(path, _COLUMNS, rows)
+    rows = [
+        case_cells(with_reference(one)) | {"traffic": one.traffic, "flag": flag_of(one)}
+        for one in waiting
+    ]
+    columns = list(_COLUMNS)
+    if any(row["flag"] for row in rows):
+        columns.insert(columns.index("input") + 1, "flag")
+    write_table(path, columns, rows)
 
 
 def read_review(path: Path, known: Mapping[str, Candidate]) -> list[Candidate]:
@@ -79,6 +91,7 @@ def _decision(row: Row) -> Status:
 
 def _edited(row: Row, case: Case) -> Case:
     row.cells.pop("traffic", None)
+    row.cells.pop("flag", None)
     gather_variables(row, strict=True)
     own = case_cells(case)
     kept = {name: own[name] for name in own if name in _KEPT_IF_BLANK or name not in _COLUMNS}

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from baremo.cases.document import case_document
-from baremo.cli.output import styled, table
-from baremo.domain.candidates import Candidate
+from baremo.cases.review import flag_of
+from baremo.cli.output import say, styled, table
+from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
 from baremo.domain.text import counted, one_line
 
@@ -18,11 +19,12 @@ if TYPE_CHECKING:
 REVIEW_NEXT = (
     "`baremo cases review`, or in a sheet, `baremo cases export review.xlsx --candidates`."
 )
+_FLAGS_SHOWN = 10
 
 
 def candidate_document(candidate: Candidate) -> dict[str, Any]:
     facts = {name: getattr(candidate, name) for name in ("status", "proposed", "traffic", "share")}
-    return case_document(candidate.case) | facts
+    return case_document(candidate.case) | facts | {"flag": flag_of(candidate)}
 
 
 def print_cases(console: "Console", cases: Sequence[Case], waiting: int) -> None:
@@ -48,6 +50,14 @@ def print_candidates(console: "Console", candidates: Sequence[Candidate]) -> Non
     if rows:
         columns = ("candidate", "kind", "stands for", "input", "proposed reference")
         console.print(table(columns, rows), "")
+    print_flags(console, candidates)
+
+
+def print_flags(console: "Console", candidates: Sequence[Candidate]) -> None:
+    waiting = (one for one in candidates if one.status is Status.CANDIDATE)
+    for candidate, flag in ((one, flag_of(one)) for one in waiting):
+        if flag:
+            say(console, f"{candidate.case.id} is flagged: {flag}", "yellow")
 
 
 def print_decided(console: "Console", decided: "Decided") -> None:
@@ -59,6 +69,14 @@ def print_decided(console: "Console", decided: "Decided") -> None:
         console.print(f"Rejected {counted(len(decided.rejected), 'candidate')}.")
     if not decided.accepted and not decided.rejected:
         console.print("Nothing changed.")
+    if flagged := decided.flagged:
+        ids = ", ".join(flagged[:_FLAGS_SHOWN]) + (", …" if flagged[_FLAGS_SHOWN:] else "")
+        say(
+            console,
+            f"Not accepted, since masking may have left no point in {counted(len(flagged), 'case')}"
+            f": {ids}. `baremo cases review` shows why, and lets you mend the question.",
+            "yellow",
+        )
     console.print(f"{_waiting(decided.waiting)}.")
 
 

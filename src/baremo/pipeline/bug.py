@@ -1,7 +1,7 @@
 """Escaped bugs become regression cases, in the set's files and in the store."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from baremo.cases.bugs.entry import enter
 from baremo.cases.bugs.inbox import Inbox
 from baremo.cases.bugs.outcome import Bug, Change, with_proof
 from baremo.cases.bugs.reports import bug_case
+from baremo.cases.masked_values import MaskedValue, masked_values
 from baremo.cases.write import write_cases
 from baremo.config.project import Project
 from baremo.domain.errors import InputError
@@ -32,6 +33,10 @@ class Bugs:
     def added(self) -> int:
         return sum(bug.change is Change.ADDED for bug in self.bugs)
 
+    @property
+    def waiting(self) -> int:
+        return sum(bug.change is Change.WAITING for bug in self.bugs)
+
 
 def draft_bug(
     project: Project,
@@ -43,6 +48,7 @@ def draft_bug(
     critical: str | None = None,
     criteria: str | None = None,
     checks: Sequence[str] = (),
+    on_masked: Callable[[Sequence[MaskedValue]], None] = lambda values: None,
 ) -> Path:
     """Mask one bug into a file for `add_bugs`, so that a flow is given a path and no text."""
     given = {"input": input, "expected": expected, "bad_answer": answer, "ticket": ticket}
@@ -51,7 +57,9 @@ def draft_bug(
     case = bug_case(Row("The bug", {**cells, "checks": list(map(_encodable, checks))}))
     Store(project.store_folder).create()
     path = _drafts(project) / f"{secrets.token_hex(8)}.json"
-    write_cases(path, mask_cases(Anonymizer.of(project), [case]))
+    (masked,) = mask_cases(Anonymizer.of(project), [case])
+    write_cases(path, [masked])
+    on_masked(masked_values(case, masked))
     return path
 
 
@@ -73,7 +81,7 @@ def add_bugs(project: Project, *, paths: Sequence[str] = ()) -> Bugs:
     for draft in drafts:
         draft.unlink(missing_ok=True)
     batch.raise_faults()
-    untouched = (Change.REMOVED,) if files else (Change.REMOVED, Change.KNOWN)
+    untouched = (Change.REMOVED, Change.WAITING, *(() if files else (Change.KNOWN,)))
     tried = [case for case, bug in entered if bug.change not in untouched]
     proofs = stage("try the bad answers", lambda: prove(project, anonymizer, tried))
     return Bugs(tuple(with_proof(bug, proofs.get(bug.id)) for _, bug in entered), batch.not_bugs)

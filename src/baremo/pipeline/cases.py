@@ -43,13 +43,18 @@ def waiting(project: Project) -> list[Candidate]:
     return with_status(project, Status.CANDIDATE)
 
 
-def accept(project: Project, *, ids: Sequence[str], references: bool = True) -> Decided:
-    """With `references`, a candidate's logged answer becomes its expected one."""
+def accept(
+    project: Project, *, ids: Sequence[str], references: bool = True, seen: bool = True
+) -> Decided:
+    """With `references`, a candidate's logged answer becomes its expected one.
+
+    Unless a person has `seen` each of them, a flagged one keeps waiting.
+    """
     chosen = [
         replace(one, case=with_reference(one) if references else one.case, status=Status.ACCEPTED)
         for one in named_candidates(project, ids)
     ]
-    return stage("accept", lambda: settle(project, chosen))
+    return stage("accept", lambda: settle(project, chosen, () if seen else ids))
 
 
 def reject(project: Project, *, ids: Sequence[str]) -> Decided:

@@ -86,7 +86,7 @@ def demo(project: Project, step: Step) -> Iterator[Outcome]:
 def _sample(project: Project, step: Step) -> Sampled:
     candidates = step(sample, project, n=_SAMPLED).candidates
     cases = [one.case for one in sorted(candidates, key=lambda one: -one.traffic)]
-    step(accept, project, ids=[case.id for case in cases[:_ACCEPTED]])
+    step(accept, project, ids=[case.id for case in cases[:_ACCEPTED]], seen=False)
     questions = tuple(case.question for case in cases)
     return Sampled(questions[:_ACCEPTED], questions[_ACCEPTED:])
 

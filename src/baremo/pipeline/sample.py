@@ -7,6 +7,7 @@ import orjson
 
 from baremo.cases.identity import derived_id
 from baremo.cases.load import load_set
+from baremo.cases.point import lost_question
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case, Message
@@ -22,11 +23,15 @@ from baremo.store.store import Store
 
 @dataclass(frozen=True, slots=True)
 class SampleResult:
-    """`questions` is how many distinct questions there were to pick from."""
+    """`questions` is how many distinct questions there were to pick from.
+
+    `spoiled` is how many of them masking may have left with no point.
+    """
 
     questions: int
     candidates: tuple[Candidate, ...]
     accepted: bool
+    spoiled: int = 0
 
 
 def sample(project: Project, *, n: int | None = None, accept: bool = False) -> SampleResult:
@@ -36,16 +41,19 @@ def sample(project: Project, *, n: int | None = None, accept: bool = False) -> S
     wanted = n or project.config.sample.n
     added = stage("sample", lambda: _add_picks(project, rows, wanted)) if rows else []
     if accept and added:
-        cases.accept(project, ids=[candidate.case.id for candidate in added])
+        cases.accept(project, ids=[candidate.case.id for candidate in added], seen=False)
         ids = {candidate.case.id for candidate in added}
         added = [one for one in candidates(Store(project.store_folder)) if one.case.id in ids]
-    return SampleResult(len(rows), tuple(added), accepted=accept)
+    spoiled = sum(lost_question(_messages(row)) is not None for row in rows)
+    return SampleResult(len(rows), tuple(added), accepted=accept, spoiled=spoiled)
 
 
 def _add_picks(project: Project, rows: list[dict[str, Any]], n: int) -> list[Candidate]:
     store = Store(project.store_folder)
-    earlier = candidates(store)
-    covered = comparable(project, load_set(project))
+    in_set, proposed = load_set(project), candidates(store)
+    spoiled = [case for case in (*in_set, *(one.case for one in proposed)) if _is_spoiled(case)]
+    earlier = [one for one in proposed if not _is_spoiled(one.case)]
+    covered = comparable(project, [case for case in in_set if not _is_spoiled(case)])
     covered += [one.case.question for one in earlier if one.status is Status.CANDIDATE]
     picks = pick(
         [as_question(row) for row in rows],
@@ -53,6 +61,7 @@ def _add_picks(project: Project, rows: list[dict[str, Any]], n: int) -> list[Can
         covered=covered,
         # An accepted one that is no longer in the set was taken out on purpose.
         rejected=[one.case.question for one in earlier if one.status is not Status.CANDIDATE],
+        spoiled=[case.question for case in spoiled],
         seed=project.config.sample.seed,
     )
     proposed = [_candidate(rows[each.index], each) for each in picks]
@@ -60,9 +69,17 @@ def _add_picks(project: Project, rows: list[dict[str, Any]], n: int) -> list[Can
     return add_candidates(store, [one for one in proposed if one.case.id not in erased])
 
 
-def _candidate(row: dict[str, Any], picked: Pick) -> Candidate:
+def _is_spoiled(case: Case) -> bool:
+    return lost_question(case.messages) is not None
+
+
+def _messages(row: dict[str, Any]) -> tuple[Message, ...]:
     history = [Message(**turn) for turn in orjson.loads(row["history_json"] or "[]")]
-    asked = (*history, Message("user", row["text"])) if history else row["text"]
+    return (*history, Message("user", row["text"]))
+
+
+def _candidate(row: dict[str, Any], picked: Pick) -> Candidate:
+    asked = _messages(row) if row["history_json"] else row["text"]
     disliked = row["feedback"] == "disliked"
     return Candidate(
         Case(derived_id(asked), asked, tags=("disliked",) if disliked else ()),

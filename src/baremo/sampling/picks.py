@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from baremo.sampling.noise import is_noise, legibility
+from baremo.sampling.noise import gist, is_noise, legibility
 from baremo.sampling.similarity import NEAR, Matrix, Wordings, likeness
 
 _OWN_TRAFFIC_POWER = 0.3
@@ -37,9 +37,13 @@ def pick(
     *,
     covered: Sequence[str] = (),
     rejected: Sequence[str] = (),
+    spoiled: Sequence[str] = (),
     seed: int = 0,
 ) -> list[Pick]:
-    """At most `n`, none a near-duplicate of another, or of a `covered` or `rejected` text."""
+    """At most `n`, none a near-duplicate of another, or of a `covered` or `rejected` text.
+
+    A text that masking `spoiled` keeps out only its own words, not the question that it was.
+    """
     real = [index for index, question in enumerate(questions) if not is_noise(question.text)]
     if not real:
         return []
@@ -51,6 +55,8 @@ def pick(
     appeal = np.random.default_rng(abs(seed)).uniform(1, 1 + _JITTER, len(real))
     appeal *= [legibility(text) for text in texts]
     appeal[[questions[index].disliked for index in real]] *= _DISLIKED_BONUS
+    known = set(map(gist, spoiled))
+    appeal[[gist(text) in known for text in texts]] = 0
     everything = [*texts, *covered, *rejected]
     wordings = Wordings(everything)
     for alike in wordings.duplicates_of(range(len(texts), len(everything))):

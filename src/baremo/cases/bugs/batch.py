@@ -6,6 +6,7 @@ from pathlib import Path
 
 from baremo.cases.bugs.inbox import Inbox
 from baremo.cases.bugs.reports import Report, read_reports
+from baremo.cases.masked_values import masked_values
 from baremo.domain.errors import InputError
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
@@ -23,7 +24,10 @@ class Batch:
     def read(self, path: Path, where: str, anonymizer: Anonymizer) -> None:
         reports, others = read_reports(path, where)
         masked = mask_cases(anonymizer, [report.case for report in reports])
-        self.reports += [replace(r, case=case) for r, case in zip(reports, masked, strict=True)]
+        self.reports += [
+            replace(report, case=case, masked=masked_values(report.case, case))
+            for report, case in zip(reports, masked, strict=True)
+        ]
         self.not_bugs += others
 
     def raise_faults(self) -> None:

@@ -1,15 +1,17 @@
 """Masked bugs enter the set's files and the store together, under the store's lock."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from baremo.cases.bugs.merge import KnownBugs, conflicts, merged
+from baremo.cases.bugs.merge import KnownBugs, conflicts, merged, supersedes
 from baremo.cases.bugs.outcome import Bug, Change
 from baremo.cases.bugs.reports import Report
 from baremo.cases.files import shown_path
 from baremo.cases.load import load_set
+from baremo.cases.masked_values import MaskedValue
 from baremo.cases.own_files import own_file
 from baremo.cases.placeholders import stray_placeholders
+from baremo.cases.point import lost_point
 from baremo.cases.write import new_file_for, write_cases
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
@@ -22,28 +24,41 @@ from baremo.store.erasure import tombstones
 from baremo.store.store import Store
 
 
+@dataclass
+class _Merged:
+    """One case, and what its reports leave to be said."""
+
+    case: Case
+    warnings: list[str] = field(default_factory=list)
+    masked: list[MaskedValue] = field(default_factory=list)
+
+
 def enter(
     project: Project, reports: Sequence[Report], *, even_deleted: bool, even_erased: bool
 ) -> list[tuple[Case, Bug]]:
     """Each bug once, with its case as the set now has it.
 
     A bug whose case was deleted from the set, or erased, stays out unless the flags say otherwise.
+    One that masking may have left with no point waits in the store, as a candidate.
     """
     if not reports:
         return []
     store = Store(project.store_folder)
     with store.lock():
         before = {case.id: case for case in load_set(project)}
-        stored = {one.case.id for one in candidates(store)}
-        removed = set() if even_deleted else set(stored)
+        stored = {one.case.id: one for one in candidates(store)}
+        waiting = {name: o.case for name, o in stored.items() if o.status is Status.CANDIDATE}
+        removed = set() if even_deleted else stored.keys() - waiting.keys()
         removed |= set() if even_erased else tombstones(store).case_ids
-        cases, warnings = _merge(before, reports)
-        entered = []
-        for case in cases:
-            if case.id in removed and case.id not in before:
-                entered.append((case, Bug(case.id, case.ticket, Change.REMOVED)))
-            else:
-                entered.append(_write(project, case, before.get(case.id), warnings[case.id]))
+        entered = [
+            _entered(project, one, before.get(one.case.id), is_removed=one.case.id in removed)
+            for one in _merge(waiting | before, reports)
+        ]
+        held = [
+            Candidate(case)
+            for case, bug in entered
+            if bug.change is Change.WAITING and case != waiting.get(case.id)
+        ]
         unrecorded = [
             case
             for case, bug in entered
@@ -52,28 +67,46 @@ def enter(
         # A case that a person has edited since may hold personal data again.
         edited = mask_cases(Anonymizer.of(project), [c for c in unrecorded if c.id in before])
         new = [case for case in unrecorded if case.id not in before]
-        record(store, [Candidate(case, status=Status.ACCEPTED) for case in (*new, *edited)])
+        accepted = [Candidate(case, status=Status.ACCEPTED) for case in (*new, *edited)]
+        replaced = [
+            Candidate(old, status=Status.REJECTED)
+            for old in waiting.values()
+            if any(case.id != old.id and supersedes(case, old) for case in new)
+        ]
+        record(store, [*accepted, *held, *replaced])
     return entered
 
 
-def _merge(
-    before: dict[str, Case], reports: Sequence[Report]
-) -> tuple[list[Case], dict[str, list[str]]]:
+def _merge(before: dict[str, Case], reports: Sequence[Report]) -> list[_Merged]:
     known = KnownBugs(before.values())
-    cases: dict[str, Case] = {}
-    warnings: dict[str, list[str]] = {}
+    bugs: dict[str, _Merged] = {}
     for report in reports:
         case_id, same = known.identify(report.case)
-        said = warnings.setdefault(case_id, [])
-        cases[case_id] = merged(same, report.case) if same else replace(report.case, id=case_id)
-        known.put(cases[case_id])
+        case = merged(same, report.case) if same else replace(report.case, id=case_id)
+        known.put(case)
+        bug = bugs.setdefault(case_id, _Merged(case))
+        bug.case, said = case, bug.warnings
+        bug.masked += report.masked
         if same and (differing := conflicts(same, report.case)):
             said.append(
                 f"This report differs in {' and '.join(differing)}; the case keeps its own."
             )
         if report.guessed and not same:
             said.append("The ticket does not mark the question, so check the case's input.")
-    return list(cases.values()), warnings
+    return list(bugs.values())
+
+
+def _entered(
+    project: Project, one: _Merged, old: Case | None, *, is_removed: bool
+) -> tuple[Case, Bug]:
+    case, flag = one.case, lost_point(one.case)
+    if old is None and is_removed:
+        return case, Bug(case.id, case.ticket, Change.REMOVED)
+    if old is None and flag:
+        bug = Bug(case.id, case.ticket, Change.WAITING, warnings=tuple(one.warnings))
+    else:
+        case, bug = _write(project, case, old, one.warnings)
+    return case, replace(bug, question=case.question, flag=flag, masked=tuple(one.masked))
 
 
 def _write(project: Project, case: Case, old: Case | None, said: list[str]) -> tuple[Case, Bug]:

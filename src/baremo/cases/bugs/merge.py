@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from baremo.cases.identity import derived_id
 from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.text import folded
+from baremo.privacy.alignment import fits, kept_parts
 
 _TICKET_SEPARATOR = ", "
 _STATED = ("expected", "criteria", "context", "bad_answer", "tool_results")
+_JUDGED_BY = (*_STATED, "checks", "critical", "vars")
 
 
 class KnownBugs:
@@ -61,6 +64,20 @@ def conflicts(case: Case, report: Case) -> list[str]:
     differing = [name for name, kept, reported in stated if kept and reported and kept != reported]
     kinds = {case.critical, report.critical} - {None, Critical.UNSTATED}
     return [*differing, "critical"] if len(kinds) > 1 else differing
+
+
+def supersedes(case: Case, waiting: Case) -> bool:
+    """Whether it is the waiting bug again, with less of it masked and with all of its tickets."""
+    return (
+        waiting.source is Source.BUG
+        and set(_tickets(waiting)) <= set(_tickets(case))
+        and fits(kept_parts(waiting.question), case.question)
+        and all(_stated_again(getattr(waiting, name), getattr(case, name)) for name in _JUDGED_BY)
+    )
+
+
+def _stated_again(masked: Any, again: Any) -> bool:
+    return not masked or fits(kept_parts(repr(masked)), repr(again))
 
 
 def _is_another(case: Case, report: Case) -> bool:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from baremo.cases.masked_values import MaskedValue
+
 
 @dataclass(frozen=True, slots=True)
 class Proof:
@@ -16,13 +18,18 @@ class Change(StrEnum):
     ADDED = "added"
     UPDATED = "updated"
     KNOWN = "known"
+    # Masking may have left it with no point, so it is a candidate until a person has seen it.
+    WAITING = "waiting"
     # Its case was deleted or erased, and an old export must not bring it back.
     REMOVED = "removed"
 
 
 @dataclass(frozen=True)
 class Bug:
-    """`file` is the one written, and `proof` is None where no bad answer was tried."""
+    """`file` is the one written, and `proof` is None where no bad answer was tried.
+
+    `question` is the masked one, and `flag` says why it may have no point.
+    """
 
     id: str
     ticket: str | None
@@ -30,6 +37,9 @@ class Bug:
     file: str | None = None
     proof: Proof | None = None
     warnings: tuple[str, ...] = ()
+    question: str = ""
+    flag: str | None = None
+    masked: tuple[MaskedValue, ...] = ()
 
 
 def with_proof(bug: Bug, proof: Proof | None) -> Bug:

@@ -8,6 +8,7 @@ from pathlib import Path
 from baremo.cases.bugs.description import SECTIONS, quoted_question, sections_of
 from baremo.cases.cells import from_sheet, texts_of
 from baremo.cases.fields import ALIASES, CHECK_NAMES, misspelt
+from baremo.cases.masked_values import MaskedValue
 from baremo.cases.parse import parse_case
 from baremo.cases.variables import gather_variables, refuse_misspelt
 from baremo.cases.words import critical_in_labels
@@ -43,10 +44,11 @@ _NOTES = (".txt", ".md")
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """`case` is not masked yet. `guessed` says that the ticket did not mark its question."""
+    """`case` is raw until a batch masks it. `guessed`: the ticket did not mark its question."""
 
     case: Case
     guessed: bool = False
+    masked: tuple[MaskedValue, ...] = ()
 
 
 def read_reports(path: Path, where: str) -> tuple[list[Report], int]:

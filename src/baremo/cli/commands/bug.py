@@ -1,3 +1,5 @@
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -5,7 +7,7 @@ from cyclopts import Parameter
 
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Options, Several, Text
-from baremo.cli.output import say, show
+from baremo.cli.output import say, say_next, show
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
 from baremo.domain.text import counted, one_line
@@ -13,12 +15,15 @@ from baremo.domain.text import counted, one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from baremo.cases.bugs.outcome import Bug
+    from baremo.cases.masked_values import MaskedValue
     from baremo.pipeline.bug import Bugs
 
 _CHANGES = {
     "added": "added in {file}",
     "updated": "already in the set; {file} now has this report's details",
     "known": "already in the set",
+    "waiting": "not added; it waits for review",
     "removed": "not added, since its case was deleted or erased",
 }
 
@@ -67,11 +72,16 @@ def command(
         result = launch(add_bugs, project, paths=[str(file.resolve()) for file in files])
     else:
         told = {"expected": expected, "answer": answer, "ticket": ticket, "criteria": criteria}
-        draft = draft_bug(project, input=input, critical=critical, checks=check, **told)
+        masked: list[MaskedValue] = []
+        draft = draft_bug(
+            project, input=input, critical=critical, checks=check, on_masked=masked.extend, **told
+        )
         try:
             result = launch(add_bugs, project, paths=[str(draft)])
         finally:
             draft.unlink(missing_ok=True)
+        bugs = tuple(replace(bug, masked=(*masked, *bug.masked)) for bug in result.bugs)
+        result = replace(result, bugs=bugs)
 
     def render(console: "Console") -> None:
         _print(console, result)
@@ -87,14 +97,38 @@ def _print(console: "Console", result: "Bugs") -> None:
         ticket = f" ({one_line(bug.ticket, 60)})" if bug.ticket else ""
         change = _CHANGES[bug.change].format(file=bug.file)
         say(console, f"{bug.id}{ticket}: {change}.")
+        _print_masked(console, bug)
+        if bug.flag:
+            say(console, f"  Flagged: {bug.flag}", "yellow")
         if bug.proof and bug.proof.fails:
             line = f"  It fails on the bad answer, as it should: {one_line(bug.proof.why, 200)}"
             say(console, line, "green")
         for warning in bug.warnings:
             say(console, f"  Warning: {warning}", "yellow")
     if len(result.bugs) != 1:
-        console.print(f"Added {counted(result.added, 'bug')}.")
+        waiting = f"; {counted(result.waiting, 'waits', 'wait')}" if result.waiting else ""
+        console.print(f"Added {counted(result.added, 'bug')}{waiting}.")
     if result.not_bugs:
         console.print(
             f"Left out {counted(result.not_bugs, 'item')} that the tracker lists as other work."
         )
+    if result.waiting:
+        say_next(
+            console,
+            "if a masked word is no personal data, list it in `allow` under [privacy] and report "
+            "the bug again. `baremo cases review` accepts, mends or rejects what waits.",
+        )
+
+
+def _print_masked(console: "Console", bug: "Bug") -> None:
+    """Output that is piped may end in a CI log, so only a terminal is shown the values."""
+    if bug.masked or bug.flag:
+        say(console, f"  It asks: {one_line(bug.question, 200)}")
+    lines = (
+        f'  Masked "{one_line(one.value, 80)}" as {one}.'
+        if one.value and sys.stdout.isatty()
+        else f"  Masked: {one}."
+        for one in bug.masked
+    )
+    for line in dict.fromkeys(lines):
+        say(console, line)

@@ -99,13 +99,15 @@ def accept(
     ids
         The candidates' ids.
     every
-        All that wait for review.
+        All that wait for review, but for the flagged ones, which must be named.
     no_reference
         Leave the logged answers out.
     """
     project = load_project(options.project)
     chosen = _chosen(project, ids, every)
-    decided = launch(curation.accept, project, ids=chosen, references=not no_reference)
+    decided = launch(
+        curation.accept, project, ids=chosen, references=not no_reference, seen=not every
+    )
     show(options, decided, lambda console: print_decided(console, decided))
 
 
