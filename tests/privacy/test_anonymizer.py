@@ -52,7 +52,7 @@ def test_what_is_found_once_is_masked_wherever_it_recurs():
             "pagar la luz",
         ]
     ) == [
-        "xq [NAME_1] no sale, ni [ACCOUNT_1]",
+        "xq [PART_B_OF_NAME_1] no sale, ni [ACCOUNT_1]",
         "Me llamo [NAME_1], cuenta [ACCOUNT_1]",
         "pagar la luz",
     ]
@@ -75,7 +75,7 @@ def test_the_turn_before_is_a_cue(request_, reply, masked):
 
 def test_an_address_recurs_without_its_kind_of_street():
     masked = anonymizer().mask_together(["Av. Matta 120, depto 4", "no dice «Matta 120»"])
-    assert masked == ["[ADDRESS_1]", "no dice «[ADDRESS_1]»"]
+    assert masked == ["[ADDRESS_1]", "no dice «[PART_AB_OF_ADDRESS_1]»"]
 
 
 def test_people_who_share_a_name_stay_apart():
@@ -161,7 +161,7 @@ def test_with_the_model_masking_twice_changes_nothing():
     texts = ["hola soy javiera millapán rut 123456785", "dile a javiera que la pancha ya pagó"]
     masked = Anonymizer(PrivacyConfig()).mask_together(texts)
     assert masked[0] == "hola soy [NAME_1] rut [RUT_1]"
-    assert masked[1].startswith("dile a [NAME_1] que")
+    assert masked[1].startswith("dile a [PART_A_OF_NAME_1] que")
     assert Anonymizer(PrivacyConfig()).mask_together(masked) == masked
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from baremo.cases.document import case_document, input_document
 from baremo.domain.cases import Case, Message
-from baremo.domain.fingerprints import fingerprint
+from baremo.domain.fingerprints import masked_fingerprint
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_data
 from baremo.tables.values import as_text
@@ -84,5 +84,5 @@ def _as_texts(value: Any) -> Any:
 
 def _spelt(content: Any, prefix: str = "case") -> str:
     """In letters, so that no spreadsheet reads it as a number, nor the anonymizer as a phone."""
-    number = int(fingerprint(content), 16)
+    number = int(masked_fingerprint(content), 16)
     return f"{prefix}-" + "".join(ascii_lowercase[number // 26**n % 26] for n in range(_LETTERS))

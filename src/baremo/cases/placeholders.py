@@ -15,5 +15,6 @@ def stray_placeholders(case: Case) -> list[str]:
         return []
     given = [*(m.content for m in case.messages), *case.context]
     given += [as_text(case.vars), as_text(case.tool_results)]
-    held = dict.fromkeys(match[0] for match in PLACEHOLDER.finditer(wanted))
-    return [placeholder for placeholder in held if not any(placeholder in text for text in given)]
+    wholes = {whole for text in given for whole in PLACEHOLDER.findall(text)}
+    stray = (held[0] for held in PLACEHOLDER.finditer(wanted) if held.groups() not in wholes)
+    return list(dict.fromkeys(stray))

@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from baremo.domain.fingerprints import fingerprint
+from baremo.domain.fingerprints import masked_fingerprint
 
 
 class Source(StrEnum):
@@ -96,4 +96,4 @@ class Case:
         asked = [self.input, self.vars, self.tool_results]
         context = self.context if self.answer is None else ()
         judged = [self.expected, self.criteria, context, self.source, self.critical]
-        return fingerprint([*asked, *judged, self.checks])
+        return masked_fingerprint([*asked, *judged, self.checks])

@@ -1,7 +1,12 @@
 import hashlib
 import hmac
+import re
 
 import orjson
+
+from baremo.domain.personal import PART
+
+_PART = re.compile(rf"(?<=\[){PART}".encode())
 
 
 def fingerprint(value: object) -> str:
@@ -11,6 +16,12 @@ def fingerprint(value: object) -> str:
     """
     plain = orjson.loads(orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS))
     return hashlib.sha256(orjson.dumps(plain, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
+
+
+def masked_fingerprint(value: object) -> str:
+    """Of masked data. As it cannot tell one name from another, it takes a part for its whole."""
+    written = orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS)
+    return fingerprint(orjson.Fragment(_PART.sub(b"", written)))
 
 
 def keyed_hash(key: bytes, text: str) -> str:

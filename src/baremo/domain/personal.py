@@ -1,6 +1,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+# What opens the placeholder of a shorter form: Ana, of Ana Soto, is [PART_A_OF_NAME_1].
+PART = r"PART_[A-H]{1,7}_OF_"
+
 
 class Kind(StrEnum):
     """The built-in kinds of personal data, as placeholders spell them."""

@@ -12,7 +12,7 @@ from baremo.evaluation.checks import run_checks
 from baremo.evaluation.jobs import Job, is_irreversible, lacking
 from baremo.judges.judge import Judge
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.privacy.records import mask_scored
+from baremo.privacy.records import mask_scored, with_literals_marked
 from baremo.targets.target import Target
 
 Reply = TypeVar("Reply", Answer, Score)
@@ -163,6 +163,8 @@ class _Runner:
     def _checked(self, job: Job, answer: Answer | Missing) -> ScoredAnswer:
         checks = run_checks(job.case, answer, self._who.anonymizer)
         kept = answer.last if isinstance(answer, ReplayedAnswer) else answer
+        if isinstance(kept, Answer):
+            kept = with_literals_marked(self._who.anonymizer, job.case, kept)
         return self._unjudged(job, ScoredAnswer(job.case.id, job.repeat, kept, checks))
 
     def _unjudged(self, job: Job, scored: ScoredAnswer) -> ScoredAnswer:
@@ -175,7 +177,8 @@ class _Runner:
         return replace(scored, scores=scores)
 
     async def _save(self, job: Job, scored: ScoredAnswer) -> None:
-        masked = await mask_scored(self._who.anonymizer, job.written, scored)
+        case = job.case if job.saved else job.written
+        masked = await mask_scored(self._who.anonymizer, case, scored)
         self._latest[job.case.id, job.repeat] = masked
         if self._sink:
             self._sink.add(masked)

@@ -9,7 +9,7 @@ from baremo.config.privacy import PrivacyConfig
 from baremo.config.project import Project
 from baremo.domain.personal import Span
 from baremo.privacy.names import by_rules
-from baremo.privacy.placeholders import Numbering
+from baremo.privacy.numbering import Numbering
 from baremo.privacy.recurrence import Known
 from baremo.privacy.replies import cue_for
 from baremo.privacy.rewriting import after_cue, disjoint
@@ -143,9 +143,7 @@ class Anonymizer:
 def _masked(texts: Sequence[str], found: Found) -> list[str]:
     if not any(found):
         return list(texts)
-    numbering = Numbering()
-    numbering.reserve(texts)
-    return [numbering.masked(text, spans) for text, spans in zip(texts, found, strict=True)]
+    return Numbering().masked(texts, found)
 
 
 class _Recent:

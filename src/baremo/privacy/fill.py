@@ -12,10 +12,17 @@ from baremo.domain.cases import Case, Check, CheckKind
 from baremo.domain.personal import Kind
 from baremo.privacy.detectors.checksums import dni_letter, iban_remainder, luhn_digit, rut_digit
 from baremo.privacy.fields import changed_case, fields_of
-from baremo.privacy.placeholders import PLACEHOLDER
+from baremo.privacy.placeholders import PLACEHOLDER, places_in
 
 _GIVEN_NAMES = ("Camila", "Andrés", "Daniela", "Felipe", "Javiera", "Tomás", "Isabel", "Martín")
 _SURNAMES = ("Ejemplar", "Ficticio", "Inventado", "Supuesto")
+_MORE_SURNAMES = ("Fingido", "Irreal", "Figurado", "Simulado", "Imaginario", "Aparente", "Fabuloso")
+_DWELLINGS = ("depto", "torre", "piso", "block", "casa", "local", "oficina")
+_MORE: dict[str, list[str]] = {
+    Kind.NAME: [f" {surname}" for surname in _MORE_SURNAMES],
+    Kind.ADDRESS: [f", {dwelling} 1" for dwelling in _DWELLINGS],
+}
+_STREET_AND_NUMBER = re.compile(r"(.+?) #?(\d+)\b,? ?(.*)", re.DOTALL)
 _TEST_CARDS = ("4111111111111111", "5555555555554444", "4242424242424242", "4012888888881881")
 _PLACEHOLDER_IN_REGEX = re.compile(r"\\?(\[[A-Z_]{1,60}_[0-9]{1,6})\\?\]")
 
@@ -28,7 +35,13 @@ class Filling(NamedTuple):
 
 def fill_placeholders(case: Case, config: PrivacyConfig) -> Case:
     texts = [text.replace("\\]", "]") for text, _ in fields_of(case, changed_case)]
-    values = {filling.placeholder: filling.value for filling in fillings(texts, config)}
+    wholes = {filling.placeholder: filling for filling in fillings(texts, config)}
+    values = {
+        held: _picked(wholes[whole], places_in(held))
+        for whole, forms in _held(texts).items()
+        if whole in wholes
+        for held in forms
+    }
     if not values:
         return case
     filled = changed_case(
@@ -50,18 +63,48 @@ def _filled_regex(check: Check, values: dict[str, str]) -> Check:
 
 
 def fillings(texts: Iterable[str], config: PrivacyConfig) -> list[Filling]:
-    """The value for each placeholder. A user's own kind has one only if the config gives it."""
-    held = {
-        match[0]: match for text in texts if "[" in text for match in PLACEHOLDER.finditer(text)
-    }
+    """The value for each whole. A user's own kind has one only if the config gives it."""
     filled = []
-    for placeholder, match in held.items():
-        kind, number = match[1], int(match[2])
-        if number <= len(own := config.test_values.get(kind, ())):
-            filled.append(Filling(placeholder, kind, resolve(own[number - 1])))
+    for whole, forms in _held(texts).items():
+        kind, _, digits = whole[1:-1].rpartition("_")
+        if (number := int(digits)) <= len(own := config.test_values.get(kind, ())):
+            value = resolve(own[number - 1])
         elif kind in _STAND_INS:
-            filled.append(Filling(placeholder, kind, _STAND_INS[kind](number)))
+            value = _STAND_INS[kind](number)
+        else:
+            continue
+        filled.append(Filling(whole, kind, _lengthened(kind, value, forms)))
     return filled
+
+
+def _held(texts: Iterable[str]) -> dict[str, set[str]]:
+    """The placeholders in the texts, by the whole that each is or is a part of."""
+    forms: dict[str, set[str]] = {}
+    for text in texts:
+        for held in PLACEHOLDER.finditer(text) if "[" in text else ():
+            forms.setdefault(f"[{held[1]}_{held[2]}]", set()).add(held[0])
+    return forms
+
+
+def _lengthened(kind: str, value: str, forms: Iterable[str]) -> str:
+    """With enough words, or flats, that each of its parts is there and is shorter than it."""
+    places = [places for form in forms if (places := places_in(form))]
+    if not places:
+        return value
+    needed = max(max(len(each), *each) + 1 for each in places)
+    lacking = max(0, needed - len(_pieces(kind, value)))
+    return value + "".join(_MORE.get(kind, ())[:lacking])
+
+
+def _picked(whole: Filling, places: list[int]) -> str:
+    pieces = _pieces(whole.kind, whole.value)
+    return " ".join(pieces[place] for place in places if place < len(pieces)) or whole.value
+
+
+def _pieces(kind: str, value: str) -> list[str]:
+    if kind == Kind.ADDRESS and (address := _STREET_AND_NUMBER.fullmatch(value)):
+        return [address[1], address[2], *filter(None, address[3].split(", "))]
+    return value.split()
 
 
 def own_test_values(config: PrivacyConfig) -> list[tuple[str, str]]:
@@ -71,7 +114,10 @@ def own_test_values(config: PrivacyConfig) -> list[tuple[str, str]]:
 
 def _name(number: int) -> str:
     turn, given = divmod(number - 1, len(_GIVEN_NAMES))
-    return f"{_GIVEN_NAMES[given]} {_SURNAMES[(given + turn) % len(_SURNAMES)]}"
+    name = f"{_GIVEN_NAMES[given]} {_SURNAMES[(given + turn) % len(_SURNAMES)]}"
+    while turn := turn // len(_SURNAMES):
+        name += f" {_SURNAMES[turn % len(_SURNAMES)]}"
+    return name
 
 
 def _rut(number: int) -> str:

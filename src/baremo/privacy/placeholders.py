@@ -1,57 +1,34 @@
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
+from string import ascii_uppercase
 
-from baremo.domain.personal import Kind, Span
-from baremo.privacy.rewriting import Rewriting
-from baremo.privacy.values import value_of
+from baremo.domain.personal import PART
 
-PLACEHOLDER = re.compile(r"\[([A-Z]++(?:_[A-Z]++)*+)_([1-9][0-9]{0,5})\]")
-# Looking further back for a fuller form of a name would be quadratic in a list of names.
-_NAMES_COMPARED = 50
+# Its groups are the kind and the number, which a part shares with its whole.
+PLACEHOLDER = re.compile(rf"\[(?:{PART})?([A-Z]++(?:_[A-Z]++)*+)_([1-9][0-9]{{0,5}})\]")
+MOST_PARTS = 8
+# As a target may write one: in any case, and escaped for Markdown.
+_LOOK_ALIKE = re.compile(r"\\?\[((?:[A-Za-z]{1,30}+\\?_){1,8}+[0-9]{1,6}+)\\?\]")
 
 
-class Numbering:
-    """Gives each value one placeholder. It lives in memory, for one conversation."""
+def part_of(whole: str, places: Sequence[int]) -> str:
+    """The first and the third word of `[NAME_1]` are `[PART_AC_OF_NAME_1]`."""
+    return f"[PART_{''.join(ascii_uppercase[place] for place in places)}_OF_{whole[1:]}"
 
-    def __init__(self) -> None:
-        self._last: Counter[str] = Counter()
-        self._given: dict[tuple[str, str], str] = {}
-        self._people: list[tuple[set[str], str]] = []
 
-    def reserve(self, texts: Iterable[str]) -> None:
-        """New placeholders come after those that these texts already hold."""
-        for text in texts:
-            if "[" in text:
-                for kind, number in PLACEHOLDER.findall(text):
-                    self._last[kind] = max(self._last[kind], int(number))
+def places_in(placeholder: str) -> list[int]:
+    """Which parts of its whole a placeholder stands for; none if it is the whole."""
+    part = re.match(PART, placeholder[1:])
+    return [ascii_uppercase.index(letter) for letter in part[0].split("_")[1]] if part else []
 
-    def give(self, kind: str, value: str, placeholder: str) -> None:
-        self._given.setdefault((kind, value), placeholder)
-        if kind == Kind.NAME:
-            self._people.append((set(value.split()), placeholder))
 
-    def masked(self, text: str, spans: Sequence[Span]) -> str:
-        if not spans:
-            return text
-        edits = [(start, end, self._of(kind, text[start:end])) for start, end, kind in spans]
-        return Rewriting(text, edits).text
+def marked_as_literal(text: str, kinds: Collection[str], given: Collection[str]) -> str:
+    """`[NAME_1]` becomes `[LITERAL_NAME_1]`, unless the text's author was given it."""
 
-    def _of(self, kind: str, written: str) -> str:
-        value = value_of(kind, written)
-        if (kind, value) not in self._given:
-            if kind == Kind.NAME and (placeholder := self._same_person(value)):
-                self._given[kind, value] = placeholder
-            else:
-                self._last[kind] += 1
-                self.give(kind, value, f"[{kind}_{self._last[kind]}]")
-        return self._given[kind, value]
+    def marked(written: re.Match[str]) -> str:
+        plain = written[1].replace("\\", "").upper()
+        held = PLACEHOLDER.fullmatch(f"[{plain}]")
+        ours = held and held[1] in kinds and held[0] not in given
+        return f"[LITERAL_{plain}]" if ours else written[0]
 
-    def _same_person(self, name: str) -> str | None:
-        """`Ana` and `Ana Soto` are one person; `Ana Soto` and `Ana Rojas` are two."""
-        parts = set(name.split())
-        for known, placeholder in self._people[-_NAMES_COMPARED:]:
-            if parts <= known or known <= parts:
-                known.update(parts)
-                return placeholder
-        return None
+    return _LOOK_ALIKE.sub(marked, text) if "[" in text else text

@@ -23,9 +23,9 @@ from baremo.privacy.fields import (
 from baremo.privacy.fill import fillings, own_test_values
 from baremo.privacy.guard import refuse_identifying_ids
 from baremo.privacy.holdings import Holdings
-from baremo.privacy.placeholders import Numbering
+from baremo.privacy.numbering import Numbering
+from baremo.privacy.placeholders import PLACEHOLDER, marked_as_literal
 from baremo.privacy.rewriting import after_cue
-from baremo.privacy.values import value_of
 
 T = TypeVar("T")
 
@@ -56,13 +56,26 @@ def _mask_apart(anonymizer: Anonymizer, parts: "Sequence[_Part[T]]") -> list[T]:
     return [part.masked(spans, Numbering()) for part, spans in zip(parts, found, strict=True)]
 
 
+def with_literals_marked(anonymizer: Anonymizer, asked: Case, answer: Answer) -> Answer:
+    """For an answer as it comes from the target: a placeholder that it wrote stands for nothing."""
+    if not any("[" in text for text, _ in fields_of(answer, changed_answer)):
+        return answer
+    texts = _case_part(anonymizer, _Same(asked)).texts
+    given = {held[0] for text in texts for held in PLACEHOLDER.finditer(text)}
+    kinds = anonymizer.config.kinds
+    return changed_answer(answer, lambda text, _: marked_as_literal(text, kinds, given))
+
+
 async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) -> ScoredAnswer:
-    """Given the case before it was filled, filled values turn back into its placeholders."""
+    """Given the case before it was filled, filled values turn back into its placeholders.
+
+    An answer that is masked already must come with its masked case.
+    """
     remarks = _Part(anonymizer, scored, changed_remarks)
     if not isinstance(scored.answer, Answer):
         _, (masked,) = await _mask(anonymizer, case, [remarks])
         return cast(ScoredAnswer, masked)
-    said = _Part(anonymizer, scored.answer, changed_answer)
+    said = _Part(anonymizer, scored.answer, changed_answer, apart=True)
     _, (answer, masked) = await _mask(anonymizer, case, [said, remarks])
     return replace(cast(ScoredAnswer, masked), answer=answer)
 
@@ -72,7 +85,7 @@ async def mask_for_judge(
 ) -> tuple[Case, Answer, list[str]]:
     """One placeholder for one value throughout, so that answer and reference stay comparable."""
     parts: list[_Part[Any]] = [
-        _Part(anonymizer, answer, changed_answer),
+        _Part(anonymizer, answer, changed_answer, apart=True),
         _Part(anonymizer, list(extra), changed_data),
     ]
     case, (answer, texts) = await _mask(anonymizer, case, parts)
@@ -96,8 +109,13 @@ async def _mask(
         known += own_test_values(anonymizer.config)
         found = await anonymizer.find_aside(Conversation([*own.texts, *texts], known))
     numbering = Numbering()
+    if any(found[: len(own.texts)]):
+        # The case is stored masked by itself, where less may be found, and those numbers must hold.
+        if own.found_alone is None:
+            own.found_alone = await anonymizer.find_aside(Conversation(own.texts))
+        own.masked(own.found_alone, numbering)
     for placeholder, kind, value in filled:
-        numbering.give(kind, value_of(kind, value), placeholder)
+        numbering.give(kind, value, placeholder)
     records = []
     for part in (own, *parts):
         records.append(part.masked(found[: len(part.texts)], numbering))
@@ -125,24 +143,38 @@ def _case_part(anonymizer: Anonymizer, same: _Same) -> "_Part[Case]":
 
 
 class _Part(Generic[T]):
-    """A record, and its texts as they are searched."""
+    """A record, and its texts as they are searched.
+
+    If it is `apart`, no placeholder that it holds stands for a value that the case holds unmasked.
+    """
 
     def __init__(
-        self, anonymizer: Anonymizer, record: T, changed: Callable[[T, Change], T]
+        self,
+        anonymizer: Anonymizer,
+        record: T,
+        changed: Callable[[T, Change], T],
+        *,
+        apart: bool = False,
     ) -> None:
         self._record = record
         self._changed = changed
-        written = fields_of(record, changed)
-        self._fields = [(without_secrets(text), key) for text, key in written]
-        self._held_secrets = self._fields != written
-        self.texts = [searched(anonymizer, text, key) for text, key in self._fields]
+        self._apart = apart
+        fields = fields_of(record, changed)
+        self._written = [text for text, _ in fields]
+        self._plain = list(map(without_secrets, self._written))
+        self.texts = [
+            searched(anonymizer, text, key)
+            for text, (_, key) in zip(self._plain, fields, strict=True)
+        ]
+        self.found_alone: Found | None = None
 
     def masked(self, found: Found, numbering: Numbering) -> T:
-        numbering.reserve(self.texts)
-        if not any(found) and not self._held_secrets:
+        spans = [
+            after_cue(spans, len(cued) - len(text)) if spans else spans
+            for text, cued, spans in zip(self._plain, self.texts, found, strict=True)
+        ]
+        texts = numbering.masked(self._plain, spans, apart=self._apart)
+        if texts == self._written:
             return self._record
-        masked = (
-            numbering.masked(text, after_cue(spans, len(cued) - len(text)))
-            for (text, _), cued, spans in zip(self._fields, self.texts, found, strict=True)
-        )
+        masked = iter(texts)
         return self._changed(self._record, lambda text, key: next(masked))

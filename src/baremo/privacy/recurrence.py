@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.decoding import Reading
 from baremo.privacy.detectors.sight import vocabulary
-from baremo.privacy.values import WORD, value_of, words
+from baremo.privacy.values import FLOAT, WORD, value_of, words
 
 _SHORTEST_NAME = 3
 _SHORTEST_VALUE = 6
@@ -39,8 +39,12 @@ class Known:
             for part in parts:
                 if len(part) >= _SHORTEST_NAME and part.isalpha() and part not in _PARTICLES:
                     self._add((part,), kind)
-        if kind == Kind.ADDRESS and len(street := value_of(kind, written).split()) > 1:
+        if kind == Kind.ADDRESS and len(street := words(value_of(kind, written))) > 1:
             self._add(tuple(street[:_MOST_WORDS]), kind)
+            if parts[0].isdigit() and parts[1:2] == street[:1]:
+                self._add(tuple(parts[:2]), kind)
+        if FLOAT.fullmatch(written):
+            parts = [f"{float(written):.0f}"]
         whole = "".join(parts)
         if len(whole) >= _SHORTEST_VALUE and len(parts) <= _MOST_WORDS:
             self._add(tuple(parts), kind)

@@ -111,7 +111,7 @@ _TOWN_AND_POSTCODE = Pattern(
     r"""(?:[\s,]{1,4}(?![a-z]{4})[^\W\d_][^\W\d]{0,24}+(?:[-'][^\W\d]{1,24}+)?){1,8}[\s,]{1,4}
     (?:\d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]?[ ]\d[A-Z]{2})\b(?![.,]\d)"""
 )
-_NUMBER_FIRST = re.compile(r"(?<![\w$.,:/-])\d{1,5},? \Z")
+_NUMBER_FIRST = re.compile(r"(?<![\w$.,:/-])(?<!\d )\d{1,5},? \Z")
 _POSTAL_CODE = Pattern(
     r"""\b(?:(?:codigo[ ]postal|postal[ ]code|postcode|zip(?:[ ]?code)?|c\.?p\.?|cep)
         (?:[ ]es|[ ]is)?\W{1,4}
@@ -134,7 +134,6 @@ _GATES = (
     (vocabulary("depto dpto apto apt suite"), _FLAT),
     (vocabulary("apo dpo fpo"), _MILITARY),
 )
-_UNTELLING = STREETS | ENGLISH_STREETS | vocabulary("c n no nro num numero de del la el los las")
 
 
 def find_addresses(sight: Sight) -> list[Span]:
@@ -161,14 +160,3 @@ def _whole(sight: Sight, span: Span) -> Span:
     town = rest and not rest[0].islower() and (not rest[0].isupper() or "," in rest[0])
     start = span.start - len(number[0]) if number else span.start
     return Span(start, rest.end() if rest and town else span.end, span.kind)
-
-
-def street_and_number(folded: str) -> str:
-    """What two writings of one address share: `Av. Matta #120, depto 4` is `matta 120`."""
-    telling: list[str] = []
-    for word in re.findall(r"[^\W\d_º]+|\d+", folded):
-        if word in DWELLINGS and len(telling) > 1:
-            break
-        if word not in _UNTELLING:
-            telling.append(word)
-    return " ".join(telling) or folded

@@ -8,13 +8,22 @@ _CUES = vocabulary(
     cumpleanos cumple born birth
     birthday birthdate dateofbirth fechanacimiento dob bday nascimento"""
 )
-_MONTH = rf"""{
-    any_of(
-        "enero febrero marzo abril mayo junio julio agosto septiembre setiembre octubre noviembre "
-        "diciembre january february march april may june july august september october november "
-        "december ene feb mar abr jun jul ago sep sept oct nov dic jan apr aug dec"
-    )
-}\b\.?"""
+_MONTH_NAMES = (
+    "enero january ene jan",
+    "febrero february feb",
+    "marzo march mar",
+    "abril april abr apr",
+    "mayo may",
+    "junio june jun",
+    "julio july jul",
+    "agosto august ago aug",
+    "septiembre setiembre september sep sept",
+    "octubre october oct",
+    "noviembre november nov",
+    "diciembre december dic dec",
+)
+_MONTHS = {name: str(at) for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTH = rf"{any_of(frozenset(_MONTHS))}\b\.?"
 _DAY = r"(?:[0-3]?\d(?:st|nd|rd|th|ro|[°º])?|primero)"
 _YEAR = r"(?:,?[ /-](?:del?[ ]|of[ ])?(?:ano[ ])?(?:\d{4}|'?\d\d(?![:\d])))"
 _DATE = rf"""(?:[0-3]?\d[ ]?[ /.-][ ]?[0-3]?\d[ ]?[ /.-][ ]?(?:19|20)?\d\d
@@ -29,6 +38,7 @@ _CUED_AFTERWARDS = Pattern(
     rf"""(?<!\d)(?P<value>{_DATE}),?[ ](?:es[ ]mi|is[ ]my)[ ]
     (?:\w{{4,5}}[ ](?:de|of)[ ])?{any_of(_CUES)}"""
 )
+DATE = Pattern(rf"(?<!\d){_DATE}")
 _HISTORICAL = re.compile(r"\b(?:1[0-8]\d\d|190\d)\b")
 
 
@@ -41,3 +51,16 @@ def find_birth_dates(sight: Sight) -> list[Span]:
         for start, end, kind in pattern.spans(sight.folded, Kind.BIRTH_DATE)
         if not _HISTORICAL.search(sight.folded, start, end)
     ]
+
+
+def day_month_year(folded: str) -> str:
+    """`3 de mayo de 1990`, `03/05/1990` and `1990-05-03` are all `3/5/1990`."""
+    compact = re.fullmatch(r"(19\d\d|20\d\d)([01]\d)([0-3]\d)|(\d\d)(\d\d)(\d{4})", folded)
+    written = re.findall(r"\d+|[a-z]+", folded.replace("primero", "1"))
+    if compact:
+        written = list(filter(None, compact.groups()))
+    numbers = [word.lstrip("0") or "0" for word in written if word.isdigit()]
+    if len(numbers) > 1 and len(numbers[0]) == 4:
+        numbers.reverse()
+    numbers[1:1] = [_MONTHS[word] for word in written if word in _MONTHS]
+    return "/".join(numbers)
