@@ -18,6 +18,7 @@ def eval(
     baseline: str | None = None,
     resume: bool = False,
     if_changed: bool = False,
+    accept_set_change: bool = False,
 ) -> Ending:
     """Ask the target, score its answers and give the verdict."""
     loaded = load_project(project)
@@ -29,6 +30,7 @@ def eval(
         baseline=baseline,
         resume=resume,
         if_changed=if_changed,
+        accept_set_change=accept_set_change,
     )
     return announced(loaded, result)
 

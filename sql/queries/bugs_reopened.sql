@@ -1,7 +1,7 @@
 -- Which escaped bugs came back after they were fixed, when, and what changed then?
 SELECT case_id, ticket, started_at AS reopened_at, run_id, branch, changed, input
 FROM (
-    SELECT *, lag(holds IGNORE NULLS) OVER (PARTITION BY case_id ORDER BY started_at) AS held
+    SELECT *, lag(holds IGNORE NULLS) OVER (PARTITION BY case_id ORDER BY position) AS held
     FROM case_history
     WHERE source = 'bug'
 )

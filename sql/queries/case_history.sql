@@ -7,8 +7,8 @@ WITH thresholds AS (
 SELECT
     case_id, started_at, run_id, case_results.mean,
     passed AND coalesce(case_results.mean >= threshold, true) AS holds,
-    flaky, changed, source, branch, git_commit
+    flaky, changed, source, branch, git_commit, position
 FROM case_results
 JOIN run_history USING (run_id)
 JOIN thresholds USING (run_id)
-ORDER BY case_id, started_at DESC
+ORDER BY case_id, position DESC

@@ -4,7 +4,8 @@ SELECT
     avg(flaky::INT) AS flaky_share, avg(mean) AS mean
 FROM case_results
 WHERE run_id IN (
-    SELECT run_id FROM runs WHERE NOT partial AND rescored_from IS NULL ORDER BY run_id DESC LIMIT 30
+    SELECT run_id FROM runs WHERE NOT partial AND rescored_from IS NULL
+    ORDER BY position DESC LIMIT 30
 )
 GROUP BY case_id
 HAVING flaky_runs > 0

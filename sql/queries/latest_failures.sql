@@ -7,7 +7,7 @@ JOIN case_history USING (run_id, case_id)
 JOIN cases USING (case_id)
 JOIN answers USING (run_id, case_id)
 LEFT JOIN scores USING (run_id, case_id, repeat)
-WHERE run_id = (SELECT max(run_id) FROM run_history) AND NOT holds
+WHERE run_id = (SELECT arg_max(run_id, position) FROM run_history) AND NOT holds
 QUALIFY row_number() OVER (
     PARTITION BY case_id
     ORDER BY len(failed_checks) DESC, score / if(metric = 'rubric', 2, 1) NULLS LAST, repeat

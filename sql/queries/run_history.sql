@@ -1,6 +1,6 @@
 -- Which whole runs were made, on any branch, and what changed since the one before?
 WITH whole AS (
-    SELECT *, lag(run_id) OVER (ORDER BY started_at, run_id) AS previous
+    SELECT *, lag(run_id) OVER (ORDER BY position) AS previous
     FROM runs
     WHERE NOT partial AND rescored_from IS NULL
 ), differences AS (
@@ -31,6 +31,7 @@ SELECT
         if(other_documents, 'documents', NULL), if(other_tools, 'tools', NULL),
         if(other_version, 'version', NULL), if(other_target, 'target', NULL),
         if(other_set, 'set', NULL), if(other_rubric, 'rubric', NULL), if(other_judge, 'judge', NULL)
-    ], lambda what: what IS NOT NULL AND previous IS NOT NULL) AS changed
+    ], lambda what: what IS NOT NULL AND previous IS NOT NULL) AS changed,
+    position
 FROM differences
-ORDER BY started_at DESC, run_id DESC
+ORDER BY position DESC

@@ -1,6 +1,6 @@
 -- Which sources and tags do worst in the latest whole run?
 WITH latest AS (
-    SELECT * FROM case_results WHERE run_id = (SELECT max(run_id) FROM run_history)
+    SELECT * FROM case_results WHERE run_id = (SELECT arg_max(run_id, position) FROM run_history)
 )
 SELECT kind, name, count(*) AS cases, avg(mean) AS mean, avg(passed::INT) AS pass_rate
 FROM (

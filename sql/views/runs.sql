@@ -1,4 +1,22 @@
 CREATE VIEW runs AS
+WITH versions AS MATERIALIZED (
+    SELECT * FROM raw.runs
+), stored AS (
+    SELECT run_id, min(commit_number) AS number,
+        bool_and(inputs IS NULL AND rescored_from IS NULL) AS imported
+    FROM versions
+    GROUP BY run_id
+), followed AS (
+    -- An imported run follows the last of this store's own runs that began before it.
+    SELECT run.run_id, coalesce(max(own.number), 0) AS number, true AS imported
+    FROM (SELECT * FROM stored WHERE imported) AS run
+    LEFT JOIN (SELECT * FROM stored WHERE NOT imported) AS own
+        ON own.number < run.number AND own.run_id < run.run_id
+    GROUP BY run.run_id
+), ordered AS (
+    SELECT run_id, row_number() OVER (ORDER BY number, imported, run_id) AS position
+    FROM (SELECT * FROM stored WHERE NOT imported UNION ALL SELECT * FROM followed)
+)
 SELECT
     run_id, project, started_at, finished_at, verdict, reasons,
     mean, interval_low, interval_high, overall, pass_rate, metrics_json AS metrics,
@@ -8,8 +26,9 @@ SELECT
     prompt_fingerprint, documents_fingerprint, tools_fingerprint, version_fingerprint,
     target_fingerprint, set_fingerprint, rubric_fingerprint, judge_fingerprint,
     git_commit, branch, baremo_version, rescored_from, baseline,
-    first_value(verdict) OVER (PARTITION BY run_id ORDER BY commit_number) AS first_verdict
-FROM raw.runs
+    first_value(verdict) OVER (PARTITION BY run_id ORDER BY commit_number) AS first_verdict,
+    position
+FROM versions JOIN ordered USING (run_id)
 QUALIFY commit_number = max(commit_number) OVER (PARTITION BY run_id);
 
 COMMENT ON VIEW runs IS 'One row for each finished run, with its figures after any overrule.';
@@ -55,3 +74,4 @@ COMMENT ON COLUMN runs.baremo_version IS 'The version of baremo that ran it.';
 COMMENT ON COLUMN runs.rescored_from IS 'The run whose answers this one judged again.';
 COMMENT ON COLUMN runs.baseline IS 'The run that it was held against.';
 COMMENT ON COLUMN runs.first_verdict IS 'The verdict before any overrule.';
+COMMENT ON COLUMN runs.position IS 'Its place in the history, from 1. Order by this, since a clock can go back.';

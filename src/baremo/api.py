@@ -45,6 +45,7 @@ def run(
     *,
     baseline: str | Path | None = None,
     if_changed: bool = False,
+    accept_set_change: bool = False,
     cases: Sequence[str] = (),
     tags: Sequence[str] = (),
 ) -> Result:
@@ -56,6 +57,7 @@ def run(
         loaded,
         baseline=None if baseline is None else str(baseline),
         if_changed=if_changed,
+        accept_set_change=accept_set_change,
         cases=[cases] if isinstance(cases, str) else cases,
         tags=[tags] if isinstance(tags, str) else tags,
     )
@@ -74,10 +76,13 @@ def assert_go(
     *,
     baseline: str | Path | None = None,
     if_changed: bool = False,
+    accept_set_change: bool = False,
 ) -> Result:
     """Run the whole set, and raise AssertionError, with the reasons, unless the verdict is Go."""
     __tracebackhide__ = True
-    result = run(project, baseline=baseline, if_changed=if_changed)
+    result = run(
+        project, baseline=baseline, if_changed=if_changed, accept_set_change=accept_set_change
+    )
     if not result:
         failing = [case["id"] for case in result.json["cases"] if case["passed"] is False]
         lines = [f"baremo run {result.run_id}: {result.verdict or 'stopped'}", *result.reasons]

@@ -23,6 +23,7 @@ _MEND = (
     "`baremo compare` shows what changed since an earlier run. "
     "Mend it, then try a failing case alone with `baremo run --case ID`."
 )
+_SET_CHANGED = "Restore the cases. If the change is meant, run with --accept-set-change."
 _NEXT = {
     ReasonKind.CRITICAL_FAILED: _MEND,
     ReasonKind.MEAN_LOW: _MEND,
@@ -30,7 +31,16 @@ _NEXT = {
     ReasonKind.PASS_RATE_LOW: _MEND,
     ReasonKind.BUG_REOPENED: _MEND,
     ReasonKind.REGRESSED: _MEND,
-    ReasonKind.MISSING: "`baremo run --resume` asks only for what is missing.",
+    ReasonKind.MISSING: (
+        "`baremo run --resume` asks again for what an outage lost. "
+        "Where the target itself failed, mend it and use `baremo run`."
+    ),
+    ReasonKind.BASELINE_HELD_BACK: (
+        "Use `--baseline last`, the last Go. To accept the bot as it is, run without a baseline."
+    ),
+    ReasonKind.BASELINE_NEEDED: (
+        "Rescore the baseline first (`baremo import FILE` adds one that is a file), then this run."
+    ),
     ReasonKind.PARTIAL: "Run the whole set with `baremo run`.",
     ReasonKind.UNCALIBRATED: "Score some answers with `baremo label`, then `baremo calibrate`.",
     ReasonKind.INCOMPARABLE_BASELINE: "Judge the baseline again with `baremo rescore RUN`.",
@@ -200,7 +210,11 @@ def _print_missing(console: "Console", run: Run) -> None:
 def _next_steps(run: Run) -> list[str]:
     if run.answers and all(isinstance(scored.answer, Missing) for scored in run.answers):
         return ["No answer came. `baremo check --live` tries the target with one call."]
-    steps = [_NEXT[reason.kind] for reason in run.outcome.reasons if reason.kind in _NEXT]
+    steps = [
+        _SET_CHANGED if reason.is_about_the_set else _NEXT[reason.kind]
+        for reason in run.outcome.reasons
+        if reason.kind in _NEXT or reason.is_about_the_set
+    ]
     if run.outcome.verdict is Verdict.NO_GO and run.rules.standing.uncalibrated:
         steps.append("The judge is not fully calibrated: if you disagree with it, `baremo label`.")
     return list(dict.fromkeys(steps)) or ["`baremo report` writes a page to share."]

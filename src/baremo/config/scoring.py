@@ -45,7 +45,7 @@ class MetricConfig(Section):
 
 class ThresholdConfig(Section):
     mean: Annotated[float, Number, Field(ge=0, le=2)] = 1.6
-    pass_rate: Share = 0.8
+    pass_rate: Share | None = None
 
 
 def check_metric_names(metrics: dict[str, MetricConfig]) -> None:

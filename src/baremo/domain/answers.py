@@ -33,6 +33,11 @@ class Missing:
 
 
 @dataclass(frozen=True, slots=True)
+class Lost(Missing):
+    """Missing through an outage, which says nothing of the target. Only this is asked for again."""
+
+
+@dataclass(frozen=True, slots=True)
 class ToolCall:
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)

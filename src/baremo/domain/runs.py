@@ -1,10 +1,12 @@
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from baremo.domain.answers import ScoredAnswer, Usage
 from baremo.domain.cases import Case
 from baremo.domain.metrics import RUBRIC, Metric
-from baremo.domain.verdicts import CaseResult, Outcome, Reason
+from baremo.domain.verdicts import NOTES, CaseResult, Outcome, Reason
+
+DEFAULT_PASS_RATE = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +49,29 @@ class Rules:
     """All that a verdict depends on, besides cases and scores. `metrics` includes the rubric."""
 
     metrics: tuple[Metric, ...]
-    pass_rate: float = 0.8
+    pass_rate: float = DEFAULT_PASS_RATE
     standing: Standing = Standing()
     partial: bool = False
-    # What a baseline held against the run: a regression, a reopened bug, or being incomparable.
+    # What the comparison with a baseline found: failures, doubts and notes.
     against_baseline: tuple[Reason, ...] = ()
+    pass_rate_written: bool = False
+    accepts_set_change: bool = False
 
     def metric(self, name: str) -> Metric | None:
         return next((metric for metric in self.metrics if metric.name == name), None)
 
     @property
     def gates_on_pass_rate(self) -> bool:
-        """It does unless the rubric is all that is scored, so checks alone can be No-Go too."""
-        return [metric.name for metric in self.metrics] != [RUBRIC]
+        """The default one does unless the rubric is all that is scored."""
+        return self.pass_rate_written or [metric.name for metric in self.metrics] != [RUBRIC]
+
+    @property
+    def held_back_by(self) -> tuple[Reason, ...]:
+        """The findings against the baseline that rule out Go."""
+        return tuple(reason for reason in self.against_baseline if reason.kind not in NOTES)
+
+    def with_pass_rate(self, written: float | None) -> "Rules":
+        return self if written is None else replace(self, pass_rate=written, pass_rate_written=True)
 
     def is_failing(self, result: CaseResult) -> bool:
         """Whether a case needs a look: it did not pass, or its own mean is under the threshold."""

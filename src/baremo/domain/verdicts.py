@@ -34,6 +34,25 @@ class ReasonKind(StrEnum):
     UNCALIBRATED_METRICS = "uncalibrated_metrics"
     MODEL_LABELLED = "model_labelled"
     PROVISIONAL = "provisional"
+    BASELINE_HELD_BACK = "baseline_held_back"
+    BASELINE_NEEDED = "baseline_needed"
+    BASELINE_DROPPED = "baseline_dropped"
+    CRITICAL_LEFT = "critical_left"
+    MANY_LEFT = "many_left"
+    REWORDED_FAILS = "reworded_fails"
+    CASES_LEFT = "cases_left"
+    CASES_REWORDED = "cases_reworded"
+    SET_CHANGE_ACCEPTED = "set_change_accepted"
+
+
+# Of what a baseline brings up, only these leave the verdict as it is.
+NOTES = (
+    ReasonKind.CASES_LEFT,
+    ReasonKind.CASES_REWORDED,
+    ReasonKind.SET_CHANGE_ACCEPTED,
+    ReasonKind.BASELINE_DROPPED,
+)
+_SET_CHANGES = (ReasonKind.CRITICAL_LEFT, ReasonKind.MANY_LEFT, ReasonKind.REWORDED_FAILS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +62,10 @@ class Reason:
     kind: ReasonKind
     text: str
     facts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_about_the_set(self) -> bool:
+        return self.kind in _SET_CHANGES or self.facts.get("why") in ("cases", "replaced", "set")
 
 
 class BugStatus(StrEnum):

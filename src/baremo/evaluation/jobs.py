@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from baremo.domain.answers import Answer, Missing, ScoredAnswer
+from baremo.domain.answers import Lost, Missing, ScoredAnswer
 from baremo.domain.cases import Case, Critical
 from baremo.domain.metrics import Metric
 
@@ -23,12 +23,12 @@ def is_irreversible(case: Case) -> bool:
     return case.critical is Critical.IRREVERSIBLE_ACTION
 
 
-def can_be_kept(case: Case, saved: ScoredAnswer) -> bool:
+def stays_on_record(case: Case, scored: ScoredAnswer) -> bool:
     """Whether a resumed run keeps this, rather than asking the target again.
 
-    A timeout that failed a check is a result, and asking until it passes would be a false Go.
+    A crash or a timeout is a result, and asking until it passes would be a false Go.
     """
-    return isinstance(saved.answer, Answer) or saved.failed_a_check or is_irreversible(case)
+    return not isinstance(scored.answer, Lost) or scored.failed_a_check or is_irreversible(case)
 
 
 def lacking(job: Job, scored: ScoredAnswer) -> list[Metric]:

@@ -9,10 +9,11 @@ from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.progress import Advance, progress
 from baremo.evaluation.budget import Budget
 from baremo.evaluation.checks import run_checks
-from baremo.evaluation.jobs import Job, is_irreversible, lacking
+from baremo.evaluation.jobs import Job, is_irreversible, lacking, stays_on_record
 from baremo.judges.judge import Judge
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_scored, with_literals_marked
+from baremo.targets.emptiness import unless_empty
 from baremo.targets.target import Target
 
 Reply = TypeVar("Reply", Answer, Score)
@@ -93,7 +94,7 @@ class _Runner:
 
     async def _do(self, job: Job) -> None:
         if job.saved:
-            scored = self._unjudged(job, job.saved)
+            scored = self._kept(job, job.saved)
         elif answer := await self._ask(job):
             scored = self._checked(job, answer)
         else:
@@ -160,6 +161,14 @@ class _Runner:
         self._budget.spend(reply.usage)
         return reply
 
+    def _kept(self, job: Job, saved: ScoredAnswer) -> ScoredAnswer:
+        """A store of format 1 may hold an empty answer that passed its checks."""
+        if isinstance(saved.answer, Answer) and not saved.failed_a_check:
+            answer = unless_empty(saved.answer, job.case)
+            if isinstance(answer, Missing):
+                return self._checked(job, answer)
+        return self._unjudged(job, saved)
+
     def _checked(self, job: Job, answer: Answer | Missing) -> ScoredAnswer:
         checks = run_checks(job.case, answer, self._who.anonymizer)
         kept = answer.last if isinstance(answer, ReplayedAnswer) else answer
@@ -180,5 +189,5 @@ class _Runner:
         case = job.case if job.saved else job.written
         masked = await mask_scored(self._who.anonymizer, case, scored)
         self._latest[job.case.id, job.repeat] = masked
-        if self._sink:
+        if self._sink and stays_on_record(job.case, scored):
             self._sink.add(masked)

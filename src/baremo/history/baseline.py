@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from baremo.domain.comparisons import Comparison, MetricComparison
+from baremo.domain.comparisons import Comparison, MetricComparison, Move
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line
 from baremo.domain.verdicts import Reason, ReasonKind
-from baremo.history.compare import compare
+from baremo.history import set_change
+from baremo.history.changes import changes
+from baremo.history.compare import compare, records_of
 
 _WHY = {
     "judge": "it was scored by another judge",
@@ -22,17 +24,70 @@ _WHY = {
 def held_against(baseline: Run, run: Run) -> tuple[Reason, ...]:
     """`run` needs its case results, from a verdict that was worked out without the baseline."""
     comparison = compare(baseline, run)
-    if comparison.incomparable:
-        return (_incomparable(baseline, comparison.incomparable[0]),)
-    if against := tuple(_regressions(comparison)):
-        return against
-    if comparison.undecided:
-        return (_incomparable(baseline, "missing"),)
-    if baseline.rules.partial:
-        return (_incomparable(baseline, "partial"),)
-    if 2 * len(comparison.cases) < min(len(baseline.cases), len(run.cases)):
-        return (_incomparable(baseline, "replaced"),)
-    return ()
+    found = [*_regressions(comparison), *_doubts(baseline, comparison)]
+    if not run.rules.partial:
+        found += set_change.notes(comparison)
+    about_the_set = [] if run.rules.partial else _set_doubts(baseline, run, comparison)
+    if about_the_set and run.rules.accepts_set_change:
+        about_the_set = [set_change.ACCEPTED]
+    return (*found, *about_the_set)
+
+
+def can_be_compared(baseline: Run, run: Run) -> bool:
+    return not any(change.what in ("judge", "rubric") for change in changes(baseline, run))
+
+
+def without_baseline(baseline: str, *, held_back: bool) -> Reason:
+    """For a rescoring whose baseline the history lacks, or has under another judge or rubric."""
+    kind = ReasonKind.BASELINE_NEEDED if held_back else ReasonKind.BASELINE_DROPPED
+    text = (
+        f"This rescoring has no baseline: the history lacks run {baseline}, whole and under this "
+        f"judge and rubric.{' That baseline kept the run from Go.' * held_back}"
+    )
+    return Reason(kind, text, {"baseline": baseline})
+
+
+def _doubts(baseline: Run, comparison: Comparison) -> Iterator[Reason]:
+    if unlike := [why for why in comparison.incomparable if why != "cases"]:
+        yield _incomparable(baseline, unlike[0])
+    elif comparison.undecided:
+        yield _incomparable(baseline, "missing")
+    elif baseline.rules.partial:
+        yield _incomparable(baseline, "partial")
+    elif comparison.incomparable and not _set_differs(comparison):
+        yield _incomparable(baseline, "cases")
+    elif not all(r.is_about_the_set for r in baseline.rules.held_back_by) and not _rose(comparison):
+        yield _held_back(baseline, "scores")
+
+
+def _set_doubts(baseline: Run, run: Run, comparison: Comparison) -> list[Reason]:
+    """What --accept-set-change lifts."""
+    found = []
+    if comparison.incomparable == ("cases",) and _set_differs(comparison):
+        found.append(_incomparable(baseline, "cases"))
+    elif 2 * len(comparison.cases) < min(len(baseline.cases), len(run.cases)):
+        found.append(_incomparable(baseline, "replaced"))
+    if any(reason.is_about_the_set for reason in baseline.rules.held_back_by) and not (
+        comparison.added or comparison.edited or _rose(comparison)
+    ):
+        found.append(_held_back(baseline, "set"))
+    return found + set_change.doubts(comparison, *records_of(baseline, run))
+
+
+def _set_differs(comparison: Comparison) -> bool:
+    return bool(comparison.removed or comparison.edited)
+
+
+def _rose(comparison: Comparison) -> bool:
+    return any(case.move in (Move.FIXED, Move.BETTER) for case in comparison.cases)
+
+
+def _held_back(baseline: Run, why: str) -> Reason:
+    return Reason(
+        ReasonKind.BASELINE_HELD_BACK,
+        "The baseline was itself kept from Go by its own baseline, and no case is better now.",
+        {"why": why, "baseline": baseline.run_id},
+    )
 
 
 def _regressions(comparison: Comparison) -> Iterator[Reason]:

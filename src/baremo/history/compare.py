@@ -20,7 +20,7 @@ _ORDER = {move: place for place, move in enumerate(Move)}
 
 def compare(before: Run, after: Run) -> Comparison:
     """Only cases that both runs asked in the same words, and judged alike, are compared."""
-    old, new = case_records(_under_thresholds_of(after, before)), case_records(after)
+    old, new = records_of(before, after)
     shared = [(old[name], new[name]) for name in new if name in old]
     edited = {b.case.id for a, b in shared if a.case.fingerprint != b.case.fingerprint}
     common = [(a, b) for a, b in shared if b.case.id not in edited]
@@ -47,6 +47,10 @@ def compare(before: Run, after: Run) -> Comparison:
         undecided_bugs=() if incomparable else _perhaps_reopened(shared),
         repeats=min((len(record.answers) for record in new.values()), default=0),
     )
+
+
+def records_of(before: Run, after: Run) -> tuple[dict[str, CaseRecord], dict[str, CaseRecord]]:
+    return case_records(_under_thresholds_of(after, before)), case_records(after)
 
 
 def _under_thresholds_of(other: Run, run: Run) -> Run:

@@ -23,10 +23,10 @@ _ONE_IN_A_HUNDRED = NormalDist().inv_cdf(0.99)
 
 def current_thresholds(config: Config, latest: Run) -> dict[str, float]:
     """The config's thresholds, for what the latest run was scored on."""
-    configured = Rules(config.selected_metrics)
+    configured = Rules(config.selected_metrics).with_pass_rate(config.threshold.pass_rate)
     current = {MEAN: config.threshold.mean} if latest.rules.metric(RUBRIC) else {}
-    if latest.rules.gates_on_pass_rate:
-        current[PASS_RATE] = config.threshold.pass_rate
+    if replace(configured, metrics=latest.rules.metrics).gates_on_pass_rate:
+        current[PASS_RATE] = configured.pass_rate
     others = [metric for metric in latest.rules.metrics if metric.name != RUBRIC]
     return current | {m.name: (configured.metric(m.name) or m).threshold for m in others}
 
@@ -53,10 +53,8 @@ def replay(run: Run, thresholds: Mapping[str, float]) -> Replay:
         replace(m, threshold=thresholds.get(MEAN if m.name == RUBRIC else m.name, m.threshold))
         for m in run.rules.metrics
     )
-    pass_rate = thresholds.get(PASS_RATE, run.rules.pass_rate)
-    outcome = decide(
-        run.cases, run.answers, replace(run.rules, metrics=metrics, pass_rate=pass_rate)
-    )
+    rules = replace(run.rules, metrics=metrics).with_pass_rate(thresholds.get(PASS_RATE))
+    outcome = decide(run.cases, run.answers, rules)
     reasons = [reason.text for reason in outcome.reasons]
     return Replay(run.run_id, run.started_at, run.outcome.verdict, outcome.verdict, reasons)
 

@@ -31,16 +31,16 @@ def whole(runs: pl.DataFrame) -> pl.DataFrame:
     The latest rescoring of a run takes that run's place and time: its answers are the same ones.
     """
     origin: dict[str, str] = {}
-    for run_id, rescored_from in runs.sort("started_at")["run_id", "rescored_from"].iter_rows():
+    for run_id, rescored_from in runs["run_id", "rescored_from"].iter_rows():
         origin[run_id] = origin.get(rescored_from, rescored_from or run_id)
-    own_place = pl.col("started_at", "branch", "git_commit")
+    own_place = pl.col("place", "started_at", "branch", "git_commit")
     return (
         runs.with_columns(origin=pl.col("run_id").replace(origin))
-        .sort("started_at", "run_id")
+        .with_row_index("place")
         .with_columns(own_place.first().over("origin"))
         .filter(~pl.col("partial"), pl.col("verdict").is_not_null())
         .unique("origin", keep="last", maintain_order=True)
-        .sort("started_at", "origin")
+        .sort("place")
     )
 
 
@@ -67,8 +67,9 @@ def on_branch(runs: pl.DataFrame, branch: str) -> Timeline:
 def up_to(runs: pl.DataFrame, run: Run, configured: Sequence[str]) -> Timeline:
     """The main branch's runs before this one, and then this one, whatever its branch."""
     own = runs.filter(_is_of(run))
-    until = own["started_at"][0] if own.height else run.started_at.replace(tzinfo=None)
-    earlier = on_main(runs.filter(pl.col("started_at") < until), configured)
+    by_time = pl.col("started_at") < run.started_at.replace(tzinfo=None)
+    before = pl.col("place") < own["place"][0] if own.height else by_time
+    earlier = on_main(runs.filter(before), configured)
     return Timeline(pl.concat([earlier.runs, own]), earlier.branches)
 
 

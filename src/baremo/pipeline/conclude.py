@@ -22,7 +22,7 @@ UNDECIDED = Outcome(None, ())
 
 
 def new_run_id() -> tuple[str, datetime]:
-    """Ids sort by start: the time to the millisecond, then chance."""
+    """The time to the millisecond, then chance."""
     now = datetime.now(UTC)
     return f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03x}{secrets.token_hex(3)}", now
 
@@ -42,7 +42,8 @@ def todays_rules(
 ) -> Rules:
     config = project.config
     metrics = mask_metrics(anonymizer, config.selected_metrics)
-    return Rules(metrics, config.threshold.pass_rate, judged, partial)
+    rules = Rules(metrics, standing=judged, partial=partial)
+    return rules.with_pass_rate(config.threshold.pass_rate)
 
 
 def with_overrules_of(old: Run, answers: Sequence[ScoredAnswer], rubric: str) -> list[ScoredAnswer]:
@@ -82,6 +83,6 @@ def _earlier_bug_statuses(store: Store, run: Run, baseline: Run | None) -> dict[
     if not any(case.source is Source.BUG for case in run.cases):
         return {}
     own = run.rescored_from or run.run_id
-    earlier = (row for row in whole_runs(store) if row["run_id"] < own and not row["rescored_from"])
+    earlier = (row for row in whole_runs(store, before=own) if not row["rescored_from"])
     previous = next(earlier, None)
     return bug_statuses(store, previous["run_id"]) if previous else {}

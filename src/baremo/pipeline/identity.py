@@ -14,6 +14,7 @@ from baremo.domain.run_json import to_json
 from baremo.domain.runs import Fingerprints
 from baremo.history.tracks import tracked
 from baremo.judges.judge import Judge
+from baremo.pipeline.baselines import Gate
 from baremo.pipeline.conclude import judge_standing
 from baremo.pipeline.plan import Plan
 from baremo.store.store import Store
@@ -64,14 +65,14 @@ def set_fingerprint(masked_cases: Sequence[Case]) -> str:
     return fingerprint(sorted((case.id, case.fingerprint) for case in masked_cases))
 
 
-def inputs(plan: Plan, store: Store, identity: Identity, baseline: str | None) -> str:
+def inputs(plan: Plan, store: Store, identity: Identity, gate: Gate) -> str:
     """All that must match for `--if-changed` to repeat a verdict."""
     config = plan.project.config.model_dump_json()
     standing = judge_standing(plan.project, plan.judge)
     variables = {name: os.environ.get(name) for name in REFERENCE.findall(config)}
     calibration = plan.project.root / records.FILE
     calibrated = calibration.read_bytes().hex() if calibration.is_file() else None
-    return _keyed(store, [identity, config, variables, calibrated, standing, baseline, __version__])
+    return _keyed(store, [identity, config, variables, calibrated, standing, gate, __version__])
 
 
 def _keyed(store: Store, value: object) -> str:

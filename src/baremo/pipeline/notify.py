@@ -81,8 +81,8 @@ def _post(url: str, body: bytes) -> str | None:
 
 
 def _previous(store: Store, run: Run) -> Run | None:
-    for row in whole_runs(store):
-        if row["run_id"] < run.run_id and not row["rescored_from"] and row["branch"] == run.branch:
+    for row in whole_runs(store, before=run.run_id):
+        if not row["rescored_from"] and row["branch"] == run.branch:
             return load_run(store, row["run_id"])
     return None
 

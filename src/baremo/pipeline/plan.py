@@ -8,6 +8,7 @@ from baremo.cases.load import load_set, refuse_unsupported
 from baremo.config.project import Project
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
+from baremo.domain.progress import notice
 from baremo.evaluation.applicability import (
     Applying,
     metrics_by_case,
@@ -65,6 +66,8 @@ def plan_run(project: Project, selection: Selection = WHOLE_SET) -> Plan:
             "Write cases there, or accept some with `baremo sample --accept`.",
         )
     refuse_unsupported(whole_set, config)
+    if "mean" in config.threshold.model_fields_set and not config.rubric:
+        notice("[threshold] mean gates nothing, since there is no [rubric].")
     anonymizer = Anonymizer.of(project)
     refuse_identifying_ids(anonymizer, whole_set)
     target = open_target(project)

@@ -14,6 +14,7 @@ from baremo.evaluation.jobs import Job
 from baremo.evaluation.runner import Participants, evaluate
 from baremo.judges.judge import Judge
 from baremo.judges.open import open_judge
+from baremo.pipeline.baselines import with_its_baseline
 from baremo.pipeline.conclude import (
     conclude,
     judge_standing,
@@ -45,12 +46,13 @@ def rescore(project: Project, *, run: str) -> Run:
     answers = stage("score", lambda: _score_again(project, old, judge, anonymizer))
     fingerprints = with_scoring(old.fingerprints, judge, metrics)
     partial = old.rules.partial or has_lost_cases(store, old)
+    rules = todays_rules(project, anonymizer, judge_standing(project, judge, answers), partial)
     again = replace(
         old,
         run_id=run_id,
         started_at=started_at,
         finished_at=datetime.now(UTC),
-        rules=todays_rules(project, anonymizer, judge_standing(project, judge, answers), partial),
+        rules=replace(rules, accepts_set_change=old.rules.accepts_set_change),
         fingerprints=fingerprints,
         answers=tuple(with_overrules_of(old, answers, fingerprints.rubric)),
         judge=judge.name,
@@ -59,7 +61,7 @@ def rescore(project: Project, *, run: str) -> Run:
         rescored_from=old.rescored_from or old.run_id,
         baseline=None,
     )
-    decided = stage("decide", lambda: conclude(store, again))
+    decided = stage("decide", lambda: conclude(store, *with_its_baseline(store, old, again)))
     stage("store", lambda: save_run(store, decided, recheck=no_erasure_since))
     return decided
 

@@ -1,28 +1,40 @@
 """Where a run starts from: nothing, or the work that an earlier one saved."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from baremo.domain.answers import ScoredAnswer
+from baremo.domain.answers import Missing, ScoredAnswer
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import notice
 from baremo.domain.runs import Run
 from baremo.domain.text import counted
 from baremo.domain.verdicts import Verdict
-from baremo.evaluation.jobs import Job, can_be_kept
+from baremo.evaluation.jobs import Job, stays_on_record
+from baremo.pipeline.baselines import Gate, carried_over
 from baremo.pipeline.conclude import new_run_id, with_overrules_of
 from baremo.pipeline.identity import Identity
 from baremo.pipeline.plan import Plan, Selection
 from baremo.privacy.records import mask_cases
-from baremo.store.journal import Header, Journal, claim_unfinished, discard_unfinished
-from baremo.store.runs import LAST, load_run, run_ids
+from baremo.store.journal import (
+    Header,
+    Journal,
+    claim_unfinished,
+    discard_unfinished,
+    next_number,
+    unfinished,
+)
+from baremo.store.runs import LAST, load_run
 from baremo.store.store import Store
 
 
 @dataclass(frozen=True)
 class Saved:
+    """`earlier` are the runs that were unfinished when this one started."""
+
     journal: Journal
     header: Header
     answers: list[ScoredAnswer]
+    earlier: Sequence[str] = ()
 
     def selection(self, asked: Selection) -> Selection:
         own = Selection(self.header.cases, self.header.tags, self.header.repeats)
@@ -33,22 +45,15 @@ class Saved:
             )
         return own
 
-    def baseline(self, store: Store, asked: str | None) -> str | None:
-        """The run's own, unless another is named. By now `last` may be this very run."""
-        own = self.header.baseline
-        if own is None and asked == LAST and self.header.completes:
+    def gate(self, store: Store, asked: Gate) -> Gate:
+        header = self.header
+        if header.baseline is None and asked.baseline == LAST and header.completes:
             raise ConfigError(
-                f"`last` is run {self.header.completes}, the one that --resume would complete.",
+                f"`last` may be run {header.completes}, the one that --resume would complete.",
                 "Name the baseline by its id.",
             )
-        if own is None or asked not in (None, LAST):
-            return asked
-        if own not in run_ids(store):
-            raise ConfigError(
-                f"Run {self.header.run_id} began with a file as its baseline.",
-                "Give it again: `baremo run --resume --baseline FILE`.",
-            )
-        return own
+        own = Gate(header.baseline, header.accepts_set_change)
+        return carried_over(store, header.run_id, own, asked)
 
 
 def find_saved(store: Store) -> Saved | None:
@@ -63,10 +68,9 @@ def find_saved(store: Store) -> Saved | None:
         raise
 
 
-def start(
-    store: Store, plan: Plan, identity: Identity, baseline: str | None, saved: Saved | None
-) -> Saved:
+def start(store: Store, plan: Plan, identity: Identity, gate: Gate, saved: Saved | None) -> Saved:
     """Begin the run's journal, holding what can be kept of `saved`."""
+    earlier = unfinished(store)
     if saved is None:
         header = Header(
             *new_run_id(),
@@ -74,15 +78,21 @@ def start(
             set=identity.set,
             judge=identity.judge,
             privacy=identity.privacy,
-            baseline=baseline,
+            number=next_number(store),
+            **asdict(gate),
             **asdict(plan.selection),
         )
-        started = Saved(Journal(store, header.run_id), header, [])
+        started = Saved(Journal(store, header.run_id), header, [], earlier)
     else:
         _refuse_changes(saved.header, identity)
-        header = replace(saved.header, judge=identity.judge, baseline=baseline)
-        started = Saved(saved.journal, header, _kept(store, plan, identity, saved))
+        header = replace(saved.header, judge=identity.judge, **asdict(gate))
+        started = Saved(saved.journal, header, _kept(store, identity, saved), earlier)
         notice(f"Resuming {header.run_id} with {counted(len(started.answers), 'saved answer')}.")
+        if failed := sum(isinstance(scored.answer, Missing) for scored in started.answers):
+            notice(
+                f"Not asked again: {counted(failed, 'answer')} that the target failed to give. "
+                "Once it is mended, run without --resume."
+            )
     started.journal.begin(started.header, started.answers)
     return started
 
@@ -90,12 +100,14 @@ def start(
 def finish(store: Store, started: Saved, run: Run) -> None:
     """A run with missing scores leaves a journal, so that `--resume` completes it as a new run."""
     if not run.rules.partial or run.outcome.verdict is Verdict.NO_GO:
-        discard_unfinished(store, before=run.started_at)
+        # Resuming these would pass off their answers as newer than this run's.
+        discard_unfinished(store, set(started.earlier) - {run.run_id})
     if run.outcome.missing:
         run_id, now = new_run_id()
         journal = Journal(store, run_id)
         header = replace(started.header, run_id=run_id, started_at=now, completes=run.run_id)
-        journal.begin(header, list(run.answers))
+        cases = {case.id: case for case in run.cases}
+        journal.begin(header, [s for s in run.answers if stays_on_record(cases[s.case_id], s)])
         journal.close()
     started.journal.discard()
 
@@ -127,9 +139,8 @@ def _refuse_changes(header: Header, identity: Identity) -> None:
             )
 
 
-def _kept(store: Store, plan: Plan, identity: Identity, saved: Saved) -> list[ScoredAnswer]:
-    cases = {case.id: case for case in plan.cases}
-    kept = [scored for scored in saved.answers if can_be_kept(cases[scored.case_id], scored)]
+def _kept(store: Store, identity: Identity, saved: Saved) -> list[ScoredAnswer]:
+    kept = saved.answers
     if completed := saved.header.completes:
         kept = with_overrules_of(load_run(store, completed), kept, identity.fingerprints.rubric)
     if saved.header.judge == identity.judge:

@@ -8,13 +8,14 @@ from baremo import __version__
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.errors import BaremoError, Stopped
-from baremo.domain.progress import stage
+from baremo.domain.progress import notice, stage
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import Outcome
 from baremo.evaluation.budget import Budget
 from baremo.evaluation.runner import Participants, evaluate
 from baremo.history.git import checkout
 from baremo.pipeline import resume as resuming
+from baremo.pipeline.baselines import Gate, carried_over, held_back_last, load_baseline
 from baremo.pipeline.conclude import (
     UNDECIDED,
     conclude,
@@ -23,7 +24,7 @@ from baremo.pipeline.conclude import (
 )
 from baremo.pipeline.identity import Identity, identify, inputs, set_fingerprint
 from baremo.pipeline.plan import Plan, Selection, is_judge_free, plan_run
-from baremo.pipeline.unchanged import reusable_run
+from baremo.pipeline.unchanged import reusable_run, still_held_back
 from baremo.privacy.records import mask_cases
 from baremo.store.erasure import erasure_watch
 from baremo.store.journal import Header
@@ -50,24 +51,34 @@ def run(
     baseline: str | None = None,
     resume: bool = False,
     if_changed: bool = False,
+    accept_set_change: bool = False,
 ) -> RunResult:
     store = Store(project.store_folder)
     selection = Selection(tuple(cases), tuple(tags), repeats)
+    gate = Gate(baseline, accept_set_change)
     no_erasure_since = erasure_watch(store)
     with ExitStack() as cleanup:
         if saved := resuming.find_saved(store) if resume else None:
             cleanup.callback(saved.journal.close)
             selection = saved.selection(asked=selection)
-            baseline = saved.baseline(store, asked=baseline)
+            gate = saved.gate(store, asked=gate)
         plan = stage("plan", lambda: plan_run(project, selection))
-        against = _load_baseline(project, baseline)
         identity = stage("fingerprint", lambda: identify(plan, store))
-        baseline_id = against.run_id if against else None
-        same_as = inputs(plan, store, identity, baseline_id)
-        if if_changed and not saved and (last := reusable_run(store, plan, same_as)):
+        held = None
+        if not saved and baseline is None and (resume or if_changed):
+            held = held_back_last(store) if resume else still_held_back(store, plan, identity)
+        if held and if_changed and (last := reusable_run(store, plan, identity, Gate.of(held))):
+            return RunResult(last, reused=True)
+        if held:
+            gate = carried_over(store, held.run_id, Gate.of(held), gate)
+            notice(f"The baseline is {held.baseline}, which kept run {held.run_id} from Go.")
+        against = load_baseline(project, gate.baseline)
+        gate = replace(gate, baseline=against.run_id if against else None)
+        if if_changed and not saved and (last := reusable_run(store, plan, identity, gate)):
             return RunResult(last, against, reused=True)
+        same_as = inputs(plan, store, identity, gate)
         _load_models(plan)
-        started = resuming.start(store, plan, identity, baseline_id, saved)
+        started = resuming.start(store, plan, identity, gate, saved)
         cleanup.callback(started.journal.close)
         no_erasure_since()
         begun = _begun(plan, identity, started.header, same_as)
@@ -79,14 +90,6 @@ def run(
         stage("store", lambda: save_run(store, decided))
         resuming.finish(store, started, decided)
     return RunResult(decided, against)
-
-
-def _load_baseline(project: Project, name: str | None) -> Run | None:
-    if name is None:
-        return None
-    from baremo.pipeline.compare import load_named
-
-    return load_named(project, name)
 
 
 def _load_models(plan: Plan) -> None:
@@ -122,12 +125,13 @@ def _get_ready_to_store(store: Store) -> None:
 def _begun(plan: Plan, identity: Identity, header: Header, same_as: str) -> Run:
     commit, branch = checkout(plan.project.root)
     standing = judge_standing(plan.project, plan.judge)
+    rules = todays_rules(plan.project, plan.anonymizer, standing, plan.selection.is_partial)
     return Run(
         run_id=header.run_id,
         project=plan.project.name,
         started_at=header.started_at,
         finished_at=header.started_at,
-        rules=todays_rules(plan.project, plan.anonymizer, standing, plan.selection.is_partial),
+        rules=replace(rules, accepts_set_change=header.accepts_set_change),
         fingerprints=identity.fingerprints,
         cases=(),
         answers=(),

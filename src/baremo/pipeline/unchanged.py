@@ -1,14 +1,13 @@
 """Whether the last run still speaks for the project."""
 
-from typing import Any
-
 from baremo.config.project import Project
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import Verdict
-from baremo.pipeline.identity import identify, inputs
+from baremo.pipeline.baselines import Gate, held_back_last
+from baremo.pipeline.identity import Identity, identify, inputs
 from baremo.pipeline.plan import Plan, plan_run
-from baremo.store.journal import count_unfinished
-from baremo.store.runs import has_lost_cases, load_run, newest_runs
+from baremo.store.journal import unfinished
+from baremo.store.runs import has_lost_cases, last_stored, load_run, newest_runs
 from baremo.store.store import Store
 
 
@@ -18,26 +17,35 @@ def tracks_something(project: Project) -> bool:
     return target is not None and (target.kind == "chat" or any(dict(target.tracks).values()))
 
 
-def reusable_run(store: Store, plan: Plan, same_as: str) -> Run | None:
+def reusable_run(store: Store, plan: Plan, identity: Identity, gate: Gate) -> Run | None:
     if plan.selection.is_partial or not tracks_something(plan.project):
         return None
-    last = _last_with(store, same_as)
-    if last is None or last["verdict"] == Verdict.INCONCLUSIVE:
+    last = _last_with(store, inputs(plan, store, identity, gate))
+    if last is None or last.outcome.verdict is Verdict.INCONCLUSIVE:
         return None
-    run = load_run(store, last["run_id"])
-    return None if has_lost_cases(store, run) else run
+    return None if has_lost_cases(store, last) else last
+
+
+def still_held_back(store: Store, plan: Plan, identity: Identity) -> Run | None:
+    """The last run, if its baseline kept it from Go and nothing has changed since."""
+    last = held_back_last(store)
+    return last if last and last.inputs == inputs(plan, store, identity, Gate.of(last)) else None
 
 
 def would_stay_inconclusive(project: Project) -> bool:
     """Nothing has changed, and no outage was the cause: another run would only cost money."""
     store, plan = Store(project.store_folder), plan_run(project)
-    last = _last_with(store, inputs(plan, store, identify(plan, store), baseline=None))
-    return last is not None and last["verdict"] == Verdict.INCONCLUSIVE and not last["missing"]
+    identity = identify(plan, store)
+    held = still_held_back(store, plan, identity)
+    last = _last_with(store, inputs(plan, store, identity, Gate.of(held) if held else Gate()))
+    return bool(last and last.outcome.verdict is Verdict.INCONCLUSIVE and not last.outcome.missing)
 
 
-def _last_with(store: Store, same_as: str) -> dict[str, Any] | None:
+def _last_with(store: Store, same_as: str) -> Run | None:
     last = next(newest_runs(store), None)
     if last is None or last["partial"] or last["inputs"] != same_as:
         return None
-    # An unfinished run may have seen a failure since. One with missing scores leaves its own.
-    return None if count_unfinished(store) > bool(last["missing"]) else last
+    # An imported or unfinished run may have seen a failure. One with missing scores leaves its own.
+    if last["run_id"] != last_stored(store) or len(unfinished(store)) > bool(last["missing"]):
+        return None
+    return load_run(store, last["run_id"])

@@ -18,7 +18,7 @@ _WORTH_CACHING = 100
 
 
 def run_summaries(store: Store, columns: Sequence[str]) -> pl.DataFrame:
-    """One row a run, after any overrule. `columns` must hold no case's id or text.
+    """One row a run, oldest first, after any overrule. `columns` must hold no case's id or text.
 
     A long history's rows are cached in one file, which erasure therefore need not touch.
     """
@@ -34,7 +34,8 @@ def run_summaries(store: Store, columns: Sequence[str]) -> pl.DataFrame:
         with suppress(OSError):  # a store that is read-only still has its trends
             cache.parent.mkdir(exist_ok=True)
             replace_synced(cache, parquet(runs))
-    return runs.drop("commit")
+    in_order = pl.DataFrame({"commit": list(latest)}, {"commit": pl.String})
+    return in_order.join(runs, "commit", maintain_order="left").drop("commit")
 
 
 def _cached(path: Path, columns: Sequence[str]) -> pl.DataFrame:
@@ -53,7 +54,7 @@ def case_summaries(store: Store, ids: Sequence[str], columns: Sequence[str]) -> 
 def latest_run(store: Store) -> str | None:
     """The id of the newest whole run, or else of the newest of any kind."""
     whole = (str(row["run_id"]) for row in whole_runs(store))
-    return next(whole, None) or max(run_ids(store), default=None)
+    return next(whole, None) or next(reversed(run_ids(store)), None)
 
 
 def _read(

@@ -6,9 +6,11 @@ for the same case and repeat. The process that writes a journal holds its lock.
 
 import os
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -26,7 +28,8 @@ _SYNC_SECONDS = 0.5
 class Header:
     """`target`, `set`, `judge` and `privacy` identify what the saved work was done with.
 
-    `completes` is a stored run whose missing scores this one would fill.
+    `completes` is a stored run whose missing scores this one would fill. `number` orders the
+    journals, which a clock cannot be trusted to do.
     """
 
     run_id: str
@@ -40,6 +43,8 @@ class Header:
     privacy: str = ""
     baseline: str | None = None
     completes: str | None = None
+    accepts_set_change: bool = False
+    number: int = 0
 
 
 class Journal:
@@ -123,24 +128,39 @@ class Journal:
             self._fault = fault
 
 
+def unfinished(store: Store) -> list[str]:
+    """The ids of the runs that have a journal, oldest first."""
+    return [run_id for _, run_id in _numbered(store)]
+
+
+def next_number(store: Store) -> int:
+    return 1 + max((number for number, _ in _numbered(store)), default=0)
+
+
 def claim_unfinished(store: Store) -> Journal | None:
     """The newest run that has no verdict and no live process."""
-    for path in sorted(store.journals_folder.glob("*.jsonl"), reverse=True):
-        if (journal := Journal(store, path.stem)).claim():
-            if path.exists() and not commits_of(store, path.stem):
+    for run_id in reversed(unfinished(store)):
+        if (journal := Journal(store, run_id)).claim():
+            if run_id in unfinished(store) and not commits_of(store, run_id):
                 return journal
             journal.discard()
     return None
 
 
-def count_unfinished(store: Store) -> int:
-    return len(list(store.journals_folder.glob("*.jsonl")))
+def discard_unfinished(store: Store, ids: Iterable[str]) -> None:
+    """Those that a live process has are left."""
+    for run_id in ids:
+        if (journal := Journal(store, run_id)).claim():
+            journal.discard()
 
 
-def discard_unfinished(store: Store, before: datetime) -> None:
-    """Resuming these would pass off answers as newer than a later run's."""
-    for path in store.journals_folder.glob("*.jsonl"):
-        with suppress(FileNotFoundError):
-            journal = Journal(store, path.stem)
-            if path.stat().st_mtime < before.timestamp() and journal.claim():
-                journal.discard()
+def _numbered(store: Store) -> list[tuple[int, str]]:
+    return sorted((_number(path), path.stem) for path in store.journals_folder.glob("*.jsonl"))
+
+
+def _number(path: Path) -> int:
+    try:
+        with path.open("rb") as file:
+            return parse_as(Header, file.readline()).number
+    except (OSError, ValueError):  # whoever resumes it is told
+        return 0

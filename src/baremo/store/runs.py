@@ -1,6 +1,8 @@
 """A run is one commit. An overrule is another, with the run's summaries worked out again."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from baremo.domain.answers import Overrule, ScoredAnswer
@@ -43,8 +45,18 @@ def save_overrule(store: Store, run: Run, scored: ScoredAnswer, overrule: Overru
 
 
 def run_ids(store: Store) -> list[str]:
-    """Oldest first: an id begins with the run's start."""
-    return sorted(commit.key for commit in store.commits(RUN))
+    """Oldest first, by commit, since a clock can go back. sql/views/runs.sql has the same order.
+
+    A run that was made elsewhere has only its time, which its id begins with, to be placed by.
+    """
+    ids: list[str] = []
+    for commit in store.commits(RUN):
+        at = len(ids)
+        if ids and commit.key < ids[-1] and _is_imported(store, commit):
+            while at and commit.key < ids[at - 1]:
+                at -= 1
+        ids.insert(at, commit.key)
+    return ids
 
 
 def commits_of(store: Store, run_id: str) -> list[Commit]:
@@ -53,7 +65,9 @@ def commits_of(store: Store, run_id: str) -> list[Commit]:
 
 def latest_commits(store: Store) -> dict[str, Commit]:
     """For each run, oldest first, the commit that holds its current summaries."""
-    return dict(sorted({commit.key: commit for commit in store.commits(RUN, OVERRULE)}.items()))
+    ids = run_ids(store)
+    latest = {commit.key: commit for commit in store.commits(RUN, OVERRULE)}
+    return {run_id: latest[run_id] for run_id in ids}
 
 
 def find_run(store: Store, name: str) -> str:
@@ -76,14 +90,23 @@ def load_run(store: Store, name: str) -> Run:
     return run_from(summaries | details)
 
 
-def newest_runs(store: Store) -> Iterator[dict[str, Any]]:
-    """The `runs` row of each run, newest first, read as it is asked for."""
-    for commit in reversed(latest_commits(store).values()):
+def newest_runs(store: Store, before: str | None = None) -> Iterator[dict[str, Any]]:
+    """The `runs` row of each run, newest first, read as it is asked for.
+
+    With `before`, only the runs before that one; if it is not stored yet, that is all of them.
+    """
+    commits = takewhile(lambda commit: commit.key != before, latest_commits(store).values())
+    for commit in reversed(list(commits)):
         yield from _rows(store, RUNS, [commit])
 
 
-def whole_runs(store: Store) -> Iterator[dict[str, Any]]:
-    return (row for row in newest_runs(store) if not row["partial"])
+def whole_runs(store: Store, before: str | None = None) -> Iterator[dict[str, Any]]:
+    return (row for row in newest_runs(store, before) if not row["partial"])
+
+
+def last_stored(store: Store) -> str | None:
+    """The id of the run that was committed last, whenever it was made."""
+    return next((commit.key for commit in reversed(store.commits(RUN))), None)
 
 
 def has_lost_cases(store: Store, run: Run) -> bool:
@@ -95,6 +118,11 @@ def has_lost_cases(store: Store, run: Run) -> bool:
 def bug_statuses(store: Store, run_id: str) -> dict[str, BugStatus]:
     results = _rows(store, CASE_RESULTS, commits_of(store, run_id)[-1:])
     return {row["case_id"]: BugStatus(row["bug"]) for row in results if row["bug"]}
+
+
+@lru_cache(maxsize=10_000)
+def _is_imported(store: Store, commit: Commit) -> bool:
+    return not any(row["inputs"] or row["rescored_from"] for row in _rows(store, RUNS, [commit]))
 
 
 def _rows(store: Store, table: Table, commits: list[Commit]) -> list[dict[str, Any]]:

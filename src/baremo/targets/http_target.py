@@ -6,7 +6,7 @@ from typing import Any
 
 from baremo.config.project import Project
 from baremo.config.target import HttpTargetConfig
-from baremo.domain.answers import Answer, Missing, ReplayedAnswer, Usage
+from baremo.domain.answers import Answer, Lost, Missing, ReplayedAnswer, Usage
 from baremo.domain.cases import Case, Critical
 from baremo.domain.errors import Stopped
 from baremo.domain.text import counted
@@ -15,14 +15,15 @@ from baremo.targets.outage import Outage
 from baremo.targets.replies import Observer, Reply, ReplyReader
 from baremo.targets.target import chat_messages, unseen_tools
 from baremo.transport.client import Client
-from baremo.transport.errors import TransportFault
+from baremo.transport.errors import OUTAGES, TransportFault
 from baremo.transport.retry import Pace, Pause
 from baremo.transport.tokens import Tokens
 
 _MOST_RENEWALS = 3
 _DOWN = (401, 407, 502, 503)
 # Once any call has worked, these speak of a case and not of the config.
-_MISCONFIGURED = (*range(300, 400), 400, 403, 404, 405, 415, 422)
+_NOT_THERE = (*range(300, 400), 403, 404, 405)
+_MISCONFIGURED = (*_NOT_THERE, 400, 415, 422)
 
 
 @dataclass(slots=True)
@@ -169,7 +170,9 @@ class HttpTarget:
             cause += f", after {counted(retries, 'retry', 'retries')}"
         elif _is_irreversible(case) and fault.sent and (fault.passing or status == 401):
             cause += "; an irreversible action is never sent again"
-        return Missing(f"{cause}: {said}" if said else cause, fault.timed_out)
+        unreached = not fault.sent or status in OUTAGES or (misconfigured and status in _NOT_THERE)
+        kind = Lost if unreached else Missing
+        return kind(f"{cause}: {said}" if said else cause, fault.timed_out)
 
 
 def _is_irreversible(case: Case) -> bool:

@@ -1,3 +1,7 @@
+# A login, a limit or a gateway stood in the way, and the service itself did not fail.
+OUTAGES = (401, 407, 408, 429, 502, 503, 504, 529)
+
+
 class TransportFault(Exception):
     """A request that got no whole reply. `cause` holds no path, query, header or body.
 

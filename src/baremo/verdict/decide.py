@@ -7,7 +7,7 @@ from baremo.domain.answers import ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.metrics import G_EVAL, RUBRIC, needing_calibration
 from baremo.domain.runs import Rules
-from baremo.domain.verdicts import CaseResult, Outcome, Reason, ReasonKind, Verdict
+from baremo.domain.verdicts import NOTES, CaseResult, Outcome, Reason, ReasonKind, Verdict
 from baremo.statistics.intervals import mean_interval
 from baremo.verdict import reasons
 from baremo.verdict.tally import CHECKS, Tally, exact, tally
@@ -44,11 +44,11 @@ def _verdict(
 ) -> tuple[Verdict, list[Reason]]:
     baseline_doubts = [
         reason
-        for reason in rules.against_baseline
+        for reason in rules.held_back_by
         if reason.kind not in (ReasonKind.REGRESSED, ReasonKind.BUG_REOPENED)
     ]
     failures = _failures(tallied, rules, hopeful=True, missing=missing)
-    failures += [reason for reason in rules.against_baseline if reason not in baseline_doubts]
+    failures += [reason for reason in rules.held_back_by if reason not in baseline_doubts]
     if failures:
         return Verdict.NO_GO, failures
     doubts = []
@@ -123,7 +123,9 @@ def _lacking_calibration(rules: Rules) -> dict[str, str]:
 
 def _caveats(verdict: Verdict, rules: Rules) -> list[Reason]:
     standing, lacking = rules.standing, _lacking_calibration(rules)
-    found = [reasons.CALIBRATION_WAIVED] if lacking and not standing.required else []
+    found = [reason for reason in rules.against_baseline if reason.kind in NOTES]
+    if lacking and not standing.required:
+        found.append(reasons.CALIBRATION_WAIVED)
     if verdict is Verdict.GO:
         if others := [name for name in standing.uncalibrated if name != RUBRIC]:
             found.append(reasons.relied_on_uncalibrated(others))

@@ -63,9 +63,9 @@ PROVISIONAL = Reason(
 )
 
 
-def listed(ids: Sequence[str]) -> str:
-    named = ", ".join(sorted(ids)[:_MOST_NAMED])
-    return f"{named} (+{len(ids) - _MOST_NAMED})" if len(ids) > _MOST_NAMED else named
+def listed(ids: Sequence[str], most: int = _MOST_NAMED) -> str:
+    named = ", ".join(sorted(ids)[:most])
+    return f"{named} (+{len(ids) - most})" if len(ids) > most else named
 
 
 def named_cases(ids: Sequence[str]) -> str:

@@ -40,6 +40,7 @@ _NO_REPORTS = Reports()
 def command(
     *,
     baseline: RunName | None = None,
+    accept_set_change: Flag = False,
     resume: Flag = False,
     if_changed: Flag = False,
     case: Annotated[Several, Parameter(metavar="ID")] = (),
@@ -53,7 +54,10 @@ def command(
     Parameters
     ----------
     baseline
-        A run's id, `last`, or a --json file. A regression from it, or a reopened bug, is No-Go.
+        A run's id, a --json file, or `last` for the last Go. A regression from it, or a reopened
+        bug, is No-Go.
+    accept_set_change
+        Allow Go although cases have left the set, or been reworded, since the baseline.
     resume
         Finish the last unfinished run, paying only for what it lacks.
     if_changed
@@ -81,6 +85,7 @@ def command(
         baseline=baseline,
         resume=resume,
         if_changed=if_changed,
+        accept_set_change=accept_set_change,
     )
     if reports != _NO_REPORTS:
         from baremo.pipeline.report import write_reports
