@@ -8,7 +8,6 @@ import pytest
 from baremo.domain.answers import CheckResult, Missing, ScoredAnswer
 from baremo.domain.cases import Case, CheckKind
 from baremo.domain.errors import StoreError
-from baremo.evaluation.jobs import can_be_kept
 from baremo.store.journal import Journal
 from support.loopback import Reply
 from support.shop import RUBRIC, cases

@@ -72,8 +72,10 @@ def start(store: Store, plan: Plan, identity: Identity, gate: Gate, saved: Saved
     """Begin the run's journal, holding what can be kept of `saved`."""
     earlier = unfinished(store)
     if saved is None:
+        run_id, now = new_run_id()
         header = Header(
-            *new_run_id(),
+            run_id,
+            now,
             target=identity.target,
             set=identity.set,
             judge=identity.judge,
