@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from baremo.domain.answers import Answer, CheckResult, Overrule, Score, ScoredAnswer
 from baremo.domain.cases import Case, CheckKind, Critical, Source
 from baremo.domain.metrics import Metric
-from baremo.domain.verdicts import ReasonKind
+from baremo.domain.verdicts import NOTES, ReasonKind
 from baremo.history.baseline import held_against
 from baremo.history.compare import compare
 from support.runs import make_run, steady
@@ -193,5 +193,6 @@ def test_a_bug_is_reopened_on_the_rubric_even_where_its_metrics_pass(before, aft
     ],
 )
 def test_a_baseline_that_could_hide_a_regression_is_incomparable(baseline, why):
-    (reason,) = held_against(baseline, make_run(steady(), 1))
+    found = held_against(baseline, make_run(steady(), 1))
+    (reason,) = (reason for reason in found if reason.kind not in (*NOTES, ReasonKind.MANY_LEFT))
     assert (reason.kind, reason.facts["why"]) == (ReasonKind.INCOMPARABLE_BASELINE, why)

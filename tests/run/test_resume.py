@@ -1,3 +1,4 @@
+import json
 import shutil
 import threading
 from dataclasses import replace
@@ -5,12 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from baremo.domain.answers import CheckResult, Missing, ScoredAnswer
+from baremo.domain.answers import CheckResult, Lost, ScoredAnswer
 from baremo.domain.cases import Case, CheckKind
 from baremo.domain.errors import StoreError
+from baremo.evaluation.jobs import stays_on_record
 from baremo.store.journal import Journal
-from support.loopback import Reply
+from support.asking import http_config
+from support.loopback import Reply, completion
 from support.shop import RUBRIC, cases
+from support.wire import HANG_UP, Streamed
 
 ONE_AT_A_TIME = "repeats = 1\nconcurrency = 1"
 
@@ -86,7 +90,7 @@ def test_a_new_rubric_keeps_the_answers_and_scores_them_all_again(shop, make_pro
 
 def test_resume_completes_an_inconclusive_run_and_keeps_its_failures(shop, make_project, baremo):
     make_project(shop.config(ONE_AT_A_TIME), cases(5))
-    shop.answers |= {"q1": [Reply(status=500), "nota=1"], "q2": ["nota=0", "nota=2"]}
+    shop.answers |= {"q1": [Reply(status=503), "nota=1"], "q2": ["nota=0", "nota=2"]}
     assert baremo("run").code == 3
     resumed = baremo("run", "--resume", "--json")
     assert (resumed.json["verdict"], resumed.json["mean"]) == ("no_go", 1.4)
@@ -186,8 +190,49 @@ def test_a_full_disk_during_a_slow_score_is_reported_as_such(
     assert result.code == 2 and "No space left" in result.err
 
 
+def test_a_failure_of_the_targets_own_stays_through_every_resume(shop, make_project, baremo):
+    make_project(shop.config(ONE_AT_A_TIME), cases(4))
+    shop.answers |= {"q1": [Reply(status=500), "nota=2"], "q2": ["", "nota=2"]}
+    assert baremo("run").code == 3
+    for _ in range(3):
+        resumed = baremo("run", "--resume")
+        assert resumed.code == 3 and "Not asked again: 2 answers" in resumed.err
+    assert len(shop.bot.requests) == 4
+    assert baremo("run").code == 0
+
+
+@pytest.mark.parametrize("kind", ["http", "chat"])
+@pytest.mark.parametrize(
+    ("fault", "code"),
+    [(500, 3), (HANG_UP, 3), (Streamed([2.0]), 3), (429, 0), (502, 0), (503, 0), (504, 0)],
+)
+def test_only_what_an_outage_lost_is_asked_again(make_project, wire, baremo, kind, fault, code):
+    good = Reply(json.dumps(completion("Hola")))
+    replies = iter([Reply("", status=fault) if isinstance(fault, int) else fault, good])
+    url = wire(lambda request: next(replies)).url
+    top = "repeats = 1\nretries = 0\ntimeout = 1"
+    chat = f'{top}\n[target]\nkind = "chat"\nbase_url = "{url}"\nmodel = "m"'
+    checked = cases(1, q1={"checks": [{"contains": "Hola"}]})
+    make_project(chat if kind == "chat" else http_config(url, top=top), checked)
+    assert (baremo("run").code, baremo("run", "--resume").code) == (3, code)
+
+
+def test_a_crash_is_not_asked_again(make_project, baremo):
+    bot = """
+        import os, pathlib
+        def answer(text):
+            if not pathlib.Path("crashed").exists():
+                pathlib.Path("crashed").touch()
+                os._exit(1)
+            return "Hola"
+    """
+    config = 'repeats = 1\n[target]\nkind = "python"\ncallable = "bot:answer"'
+    make_project(config, cases(1, q1={"checks": [{"contains": "Hola"}]}) | {"bot.py": bot})
+    assert [baremo("run", *flags).code for flags in ([], ["--resume"], [])] == [3, 3, 0]
+
+
 def test_a_timeout_that_failed_a_check_is_not_asked_again():
     late = CheckResult(CheckKind.MAX_SECONDS, False)
-    timed_out = ScoredAnswer("q1", 1, Missing("timed out", timed_out=True))
-    assert not can_be_kept(Case("q1", "?"), timed_out)
-    assert can_be_kept(Case("q1", "?"), replace(timed_out, checks=(late,)))
+    timed_out = ScoredAnswer("q1", 1, Lost("no connection in time", timed_out=True))
+    assert not stays_on_record(Case("q1", "?"), timed_out)
+    assert stays_on_record(Case("q1", "?"), replace(timed_out, checks=(late,)))

@@ -5,6 +5,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from baremo.config.section import Number, Section, Share
 from baremo.domain.metrics import DEFAULT_THRESHOLDS, RUBRIC, Level, Metric
+from baremo.domain.runs import DEFAULT_PASS_RATE
 
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _CUSTOM_THRESHOLD = 0.70
@@ -45,7 +46,11 @@ class MetricConfig(Section):
 
 class ThresholdConfig(Section):
     mean: Annotated[float, Number, Field(ge=0, le=2)] = 1.6
-    pass_rate: Share | None = None
+    pass_rate: Share = DEFAULT_PASS_RATE
+
+    @property
+    def written_pass_rate(self) -> float | None:
+        return self.pass_rate if "pass_rate" in self.model_fields_set else None
 
 
 def check_metric_names(metrics: dict[str, MetricConfig]) -> None:

@@ -23,7 +23,7 @@ _ONE_IN_A_HUNDRED = NormalDist().inv_cdf(0.99)
 
 def current_thresholds(config: Config, latest: Run) -> dict[str, float]:
     """The config's thresholds, for what the latest run was scored on."""
-    configured = Rules(config.selected_metrics).with_pass_rate(config.threshold.pass_rate)
+    configured = Rules(config.selected_metrics).with_pass_rate(config.threshold.written_pass_rate)
     current = {MEAN: config.threshold.mean} if latest.rules.metric(RUBRIC) else {}
     if replace(configured, metrics=latest.rules.metrics).gates_on_pass_rate:
         current[PASS_RATE] = configured.pass_rate

@@ -43,7 +43,7 @@ def todays_rules(
     config = project.config
     metrics = mask_metrics(anonymizer, config.selected_metrics)
     rules = Rules(metrics, standing=judged, partial=partial)
-    return rules.with_pass_rate(config.threshold.pass_rate)
+    return rules.with_pass_rate(config.threshold.written_pass_rate)
 
 
 def with_overrules_of(old: Run, answers: Sequence[ScoredAnswer], rubric: str) -> list[ScoredAnswer]:

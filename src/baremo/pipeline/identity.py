@@ -72,7 +72,8 @@ def inputs(plan: Plan, store: Store, identity: Identity, gate: Gate) -> str:
     variables = {name: os.environ.get(name) for name in REFERENCE.findall(config)}
     calibration = plan.project.root / records.FILE
     calibrated = calibration.read_bytes().hex() if calibration.is_file() else None
-    return _keyed(store, [identity, config, variables, calibrated, standing, gate, __version__])
+    gates = [gate, plan.project.config.threshold.written_pass_rate]
+    return _keyed(store, [identity, config, variables, calibrated, standing, gates, __version__])
 
 
 def _keyed(store: Store, value: object) -> str:

@@ -7,7 +7,7 @@ import orjson
 from baremo.config.auth import AuthConfig
 from baremo.config.connection import ConnectionConfig
 from baremo.config.judge import ChatModelConfig, Provider
-from baremo.domain.answers import Missing, Usage
+from baremo.domain.answers import Lost, Missing, Usage
 from baremo.domain.errors import Stopped
 from baremo.providers import (
     anthropic_protocol,
@@ -155,7 +155,8 @@ class ChatModel:
                 self._unreached += outcome.kind is FaultKind.UNSENT
                 tries = f" ({attempt + 1} tries)" if attempt else ""
                 timed_out = outcome.kind is FaultKind.TIMED_OUT
-                return Missing(outcome.cause + tries, timed_out, self._priced(spent))
+                kind = Lost if outcome.outage else Missing
+                return kind(outcome.cause + tries, timed_out, self._priced(spent))
             if outcome.kind not in _WRITTEN:
                 busy = outcome.kind is FaultKind.BUSY
                 await self._pause.before_retry(attempt, outcome.wait, everyone=busy)

@@ -13,7 +13,7 @@ from baremo.domain.answers import Usage
 from baremo.domain.errors import Stopped
 from baremo.providers.shapes import as_object
 from baremo.transport.client import Response
-from baremo.transport.errors import TransportFault
+from baremo.transport.errors import OUTAGES, TransportFault
 from baremo.transport.retry import hinted_wait
 
 
@@ -37,6 +37,7 @@ class Fault:
     cause: str
     wait: float | None = None
     usage: Usage = field(default_factory=Usage)
+    outage: bool = False
 
 
 CUT_OFF = "cut the reply off at the token limit; raise max_tokens"
@@ -62,9 +63,9 @@ _BUSY = (429, 503, 529)
 
 def of_transport(fault: TransportFault) -> Fault:
     if not fault.passing:
-        return Fault(FaultKind.REJECTED, fault.cause)
+        return Fault(FaultKind.REJECTED, fault.cause, outage=not fault.sent)
     if not fault.sent:
-        return Fault(FaultKind.UNSENT, fault.cause)
+        return Fault(FaultKind.UNSENT, fault.cause, outage=True)
     return Fault(FaultKind.TIMED_OUT if fault.timed_out else FaultKind.PASSING, fault.cause)
 
 
@@ -99,8 +100,8 @@ def classify(response: Response, document: object, title: str, key: str) -> Faul
     if wait is None and (delay := _RETRY_DELAY.search(text)):
         wait = float(delay[1])
     if status in _BUSY:
-        return Fault(FaultKind.BUSY, f"was too busy ({shown})", wait)
-    return Fault(FaultKind.PASSING, f"failed ({shown})", wait)
+        return Fault(FaultKind.BUSY, f"was too busy ({shown})", wait, outage=True)
+    return Fault(FaultKind.PASSING, f"failed ({shown})", wait, outage=status in OUTAGES)
 
 
 def _reason_to_stop(status: int, text: str, key: str) -> tuple[str, str] | None:

@@ -13,6 +13,7 @@ from baremo.providers.completion import Completion
 from baremo.providers.thinking import without_thinking
 from baremo.tables.encoding import read_text
 from baremo.targets.documents import as_text, storable
+from baremo.targets.emptiness import unless_empty
 from baremo.targets.target import TOOL_CHECKS, chat_messages, tool_name, unseen_tools
 from baremo.targets.tool_file import read_tools
 from baremo.transport.tokens import Tokens
@@ -69,7 +70,8 @@ class ChatTarget:
             rounds.append(completion)
             results = [_answered(call, case).result for call in completion.tool_calls]
             if not results or None in results:
-                return _answer(rounds, case)
+                answer = _answer(rounds, case)
+                return answer if isinstance(answer, Missing) else unless_empty(answer, case)
             messages.append(completion.message)
             messages += (
                 {"role": "tool", "tool_call_id": call["id"], "content": result}
