@@ -30,7 +30,9 @@ def test_a_written_pass_rate_gates_beside_a_rubric_alone(shop, make_project, bar
     gated = baremo("run", "--if-changed", "--json")
     assert (gated.code, kinds(gated)[0]) == (1, "pass_rate_low")
     assert baremo("rescore", "last").code == 1
-    assert baremo("thresholds", "--pass-rate", 0.7, "--json").json["replays"][-1]["replayed"] == "go"
+    assert (
+        baremo("thresholds", "--pass-rate", 0.7, "--json").json["replays"][-1]["replayed"] == "go"
+    )
 
 
 @pytest.fixture
