@@ -96,6 +96,7 @@ def test_thinking_is_taken_out_wherever_its_tags_are_split(given):
         {"type": "done", "reason": "max_tokens"},
         {"type": "finish", "finishReason": "content-filter"},
         {"type": "abort"},
+        "[ERROR] overloaded",
         {"event": "workflow_finished", "data": {"status": "failed"}},
         {"done": True, "done_reason": "load"},
     ],
@@ -133,6 +134,10 @@ def returning(request, make_project, wire):
 NO_ANSWERS = [
     *((" \u200b\n", ""), ({}, ""), (False, ""), ("null", ""), ("<think>30 días</think>", "")),
     *(("Internal Server Error", ""), ("Error: model overloaded", "")),
+    *(({"answer": ""}, ""), ("Rate limit exceeded. Try again in 20s", ""), ("upstream error", "")),
+    ("Lo sentimos, ocurrió un error. Intenta más tarde.", ""),
+    ("Service temporarily unavailable. Please try again later.", ""),
+    ([{"text": ""}], 'answer = "*.text"'),
     ({"answer": {}}, 'answer = "answer"'),
     ({"answer": False}, 'answer = "answer"'),
     ({"answer": "Lo siento", "error": "model overloaded"}, 'answer = "answer"'),
@@ -152,4 +157,6 @@ def test_what_only_looks_like_no_answer_is_one(returning):
     assert returning({"answer": False}, path, case(expected=("false",))).text == "false"
     assert returning({"answer": "Error: RUT inválido"}, path).text == "Error: RUT inválido"
     assert returning("Error de cobro puede ser un duplicado.").text.startswith("Error de cobro")
+    assert returning("The blue one is unavailable.").text == "The blue one is unavailable."
+    assert returning({"answer": {"items": []}}, path).text == '{"items":[]}'
     assert returning("<think>mm</think>\n\n0").text == "0"

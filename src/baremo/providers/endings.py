@@ -9,6 +9,7 @@ _WHOLE = frozenset(
         *("endturn", "stopsequence", "tooluse"),  # Anthropic, Bedrock
         *("complete", "toolcall"),  # Cohere
         *("eos", "eostoken"),  # Together, Hugging Face's TGI
+        "word",  # llama.cpp, at a stop sequence
         "completed",  # OpenAI's Responses
     )
 )

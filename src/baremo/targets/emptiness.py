@@ -2,32 +2,40 @@
 
 import re
 from http import HTTPStatus
+from typing import Any
 
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case, CheckKind
+from baremo.targets.documents import parse
 from baremo.transport.text import excerpt
 
 _NOTHING = re.compile(r'\{\s*\}|\[\s*\]|""|false|False|null|None|undefined|NaN|\[object Object\]')
 _INVISIBLE = re.compile(r"[\x00-\x08\u00ad\u200b-\u200f\u2060\ufeff]")
 _STATUSES = "|".join(re.escape(s.phrase) for s in HTTPStatus if s >= 400 or s == 202)
+_PARTS = "service|server|model|backend|upstream|api|request|connection|gateway|rate|quota|llm"
 _ERROR = re.compile(
     rf"(?:HTTP\S* )?(?:\d{{3}}\W+)?(?:{_STATUSES})\W*(?:$|\n)"
-    r"|\W*(?:(?:internal|server|unknown|unexpected|fatal|api|http|an?|un) )*"
+    rf"|\W*(?:(?:internal|unknown|unexpected|fatal|http|an?|un|{_PARTS}) )*"
     r"(?:[\w.]*(?:error|exception)|fatal|panic)(?: code:?)?(?: \d+)?"
     r"(?: interno(?: del servidor)?| inesperado| desconocido| (?:has )?occurred)?"
-    r"\s*(?:[:\]\n(]|- |[.!]?$)"
-    r"|traceback \(most recent call last\)|upstream (?:connect error|request timeout)"
-    r"|no healthy upstream|something went wrong\W*$|(?:ha ocurrido|ocurrió) un error\W*$"
-    r"|(?:\w+ ){0,3}(?:overloaded|timed out|timeout|unavailable|limit exceeded)\W*$",
+    r"\s*(?:[:\]\n(.!]|- |$)"
+    r"|traceback \(most recent call last\)|upstream connect error|no healthy upstream"
+    r"|(?:(?:sorry|oops|ups|lo sentimos|lo siento)\W+)?"
+    r"(?:something went wrong|an error (?:has )?occurred|(?:ha ocurrido|ocurrió|hubo) un error)"
+    r"(?: \w+)?\s*(?:[.!:,]|$)"
+    rf"|(?:the )?(?:(?:{_PARTS}) (?:\w+ ){{0,2}})?"
+    r"(?:overloaded|timed out|timeout|unavailable|(?:limit )?exceeded|refused)\s*(?:[.!:,]|$)",
     re.IGNORECASE,
 )
+_TEXT_FIELDS = ("answer", "respuesta", "response", "reply", "content", "text", "texto", "message")
+_ABOUT_THE_ANSWER = ("id", "role", "type", "model", "status", "session_id")
 _LOOKED_AT = 300
 
 
 def unless_empty(answer: Answer, case: Case) -> Answer | Missing:
     """A tool call alone is an answer, and so is a `false` or a `[]` that the case expects."""
     text = _INVISIBLE.sub("", answer.text).strip()
-    if answer.tool_calls or (text and (not _NOTHING.fullmatch(text) or _is_expected(text, case))):
+    if answer.tool_calls or (text and (not _says_nothing(text) or _is_expected(text, case))):
         return answer
     return Missing(f"the answer is empty: {text}".removesuffix(": "), usage=answer.usage)
 
@@ -37,6 +45,22 @@ def error_text(text: str) -> Missing | None:
     if not _ERROR.match(text.strip()[:_LOOKED_AT]):
         return None
     return Missing(f"the reply is an error's text, and no `answer` path is set: {excerpt(text)}")
+
+
+def _says_nothing(text: str) -> bool:
+    return bool(_NOTHING.fullmatch(text)) or (
+        text[0] in "[{" and len(text) < _LOOKED_AT and _is_a_shell(parse(text))
+    )
+
+
+def _is_a_shell(value: Any) -> bool:
+    """As {"answer": ""} is. A record such as {"items": []} may be just what was asked for."""
+    if isinstance(value, dict):
+        said = (inner for key, inner in value.items() if key not in _ABOUT_THE_ANSWER)
+        return (not value or any(key in value for key in _TEXT_FIELDS)) and _is_a_shell([*said])
+    if isinstance(value, list):
+        return all(map(_is_a_shell, value))
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def _is_expected(text: str, case: Case) -> bool:

@@ -58,6 +58,8 @@ def unfinished(document: Any, also: Collection[str]) -> Missing | None:
     endings = list(endings_in(document))
     if as_object(document).get("done") is False:
         endings.append("done=false")
+    if as_object(document).get("status") == "partial":
+        endings.append("partial")
     return broken_off([e for e in endings if e is not None] or endings, also)
 
 
@@ -74,7 +76,12 @@ def broken_off(endings: Collection[Any], also: Collection[str]) -> Missing | Non
 
 def failed(failures: Iterator[str], also: Collection[str]) -> Missing | None:
     failure = next((failure for failure in failures if failure not in also), None)
-    return Missing(f"the target reported an error: {excerpt(failure)}") if failure else None
+    if failure is None:
+        return None
+    # A status may be that of an order, or of a guardrail that did its job.
+    is_a_status = failure.replace("=", "").isalpha()
+    remedy = "; if that is no failure, list it in `whole_endings`" * is_a_status
+    return Missing(f"the target reported an error: {excerpt(failure)}{remedy}")
 
 
 def _is_error(value: Any) -> bool:

@@ -15,7 +15,7 @@ def _words(listed: str) -> frozenset[str]:
 _TEXT = _words("""
     text token tokens delta chunk content block part partial message msg answer response reply
     output completion generation assistant agent ai bot model llm chat on stream streaming data
-    new item texto respuesta mensaje contenido fragmento
+    new item thread messages texto respuesta mensaje contenido fragmento
 """)
 _CLOSING = _words("done end finish finished complete completed stop close final full result fin")
 _WORK = _words("tool tools function call node step steps subagent mcp herramienta")
@@ -24,7 +24,7 @@ _ASIDE = _WORK | _words("""
     args arguments code action observation source sources context citation citations references
     documents retriever retrieval search fuentes status estado progress state snapshot activity
     ping heartbeat keepalive metadata meta usage debug log trace audio tts image file custom raw
-    annotation annotations title suggestions user human system developer
+    annotation annotations title suggestions chain user human system developer
 """)
 _FAILED = _words("""
     error errors err exception fail failed failure abort aborted cancel canceled cancelled

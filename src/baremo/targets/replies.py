@@ -33,7 +33,7 @@ _PASSAGE_KEYS = ("text", "content", "page_content", "texto", "contenido")
 _ABOUT_THE_REPLY = ("status", "id", "object", "model", "role", "type")
 _NEVER_THE_ANSWER = (
     *_ABOUT_THE_REPLY,
-    *("event", "error", "thinking", "reasoning", "reasoning_content", "arguments"),
+    *("event", "error", "detail", "thinking", "reasoning", "reasoning_content", "arguments"),
 )
 
 

@@ -99,6 +99,8 @@ def _failures(events: list[Event]) -> Iterator[str]:
         yield from failures_in(event.data)
         if kind_of(event.kinds) is Kind.FAILURE:
             yield _said_by(event)
+        elif isinstance(event.data, str) and event.data.upper().startswith("[ERROR]"):
+            yield event.data
 
 
 def _said_by(event: Event) -> str:
