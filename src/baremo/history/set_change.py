@@ -16,7 +16,7 @@ _SAYS = {
     ReasonKind.CASES_LEFT: "{counted} left the set since the baseline: {cases}.",
     ReasonKind.CASES_REWORDED: "{counted} had the wording or expectations changed: {cases}.",
     ReasonKind.CRITICAL_LEFT: "The set has lost {counted} marked as critical or as a bug: {cases}.",
-    ReasonKind.REWORDED_FAILS: "{counted} held in the baseline, and not since reworded: {cases}.",
+    ReasonKind.REWORDED_FAILS: "{counted} held in the baseline and, reworded, did not: {cases}.",
 }
 ACCEPTED = Reason(
     ReasonKind.SET_CHANGE_ACCEPTED, "The change of the set was accepted with --accept-set-change."
