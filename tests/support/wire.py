@@ -10,6 +10,9 @@ from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlsplit
 
 import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, load_pem_private_key
 
 from support.loopback import Reply, Request, Server
 
@@ -105,11 +108,24 @@ def _relay(near, far):
                 (far if source is near else near).sendall(data)
 
 
+def _without_key_usage(authority):
+    whole = x509.load_pem_x509_certificate(authority.cert_pem.bytes())
+    key = load_pem_private_key(authority.private_key_pem.bytes(), None)
+    kept = [each for each in whole.extensions if not isinstance(each.value, x509.KeyUsage)]
+    dates = (whole.not_valid_before_utc, whole.not_valid_after_utc)
+    builder = x509.CertificateBuilder(whole.issuer, whole.subject, key.public_key(), 1)
+    builder = builder.not_valid_before(dates[0]).not_valid_after(dates[1])
+    for extension in kept:
+        builder = builder.add_extension(extension.value, extension.critical)
+    certificate = builder.sign(key, SHA256()).public_bytes(Encoding.PEM)
+    return trustme.CA.from_pem(certificate, authority.private_key_pem.bytes())
+
+
 class Company:
     """A private authority, with its files written to a folder."""
 
-    def __init__(self, folder):
-        self._authority = trustme.CA()
+    def __init__(self, folder, key_usage=True):
+        self._authority = trustme.CA() if key_usage else _without_key_usage(trustme.CA())
         client = self._authority.issue_cert("qa.ejemplo.test")
         self.ca_bundle = folder / "ca.pem"
         self.client_cert = folder / "client.pem"

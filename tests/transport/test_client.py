@@ -2,6 +2,7 @@ import asyncio
 import gzip
 import itertools
 import logging
+import ssl
 from contextlib import aclosing
 
 import pytest
@@ -11,7 +12,7 @@ from baremo.domain.errors import ConfigError
 from baremo.transport.client import Client, download, requests_sent, send_now
 from baremo.transport.errors import BadStatus, TransportFault
 from support.loopback import Reply
-from support.wire import HANG_UP, Streamed
+from support.wire import HANG_UP, Company, Streamed
 
 
 def send_async(method, url, *, timeout=20, connection=None, **request):
@@ -144,6 +145,21 @@ def test_a_private_authority_is_trusted_only_when_named(send, wire, company):
     assert "ca_bundle" in fault.cause and not fault.sent and not fault.passing
     trusting = ConnectionConfig(ca_bundle=str(company.ca_bundle))
     assert send("GET", server.url, connection=trusting).content == b"ok"
+
+
+def test_an_authority_with_no_key_usage_is_trusted(send, wire, tmp_path, monkeypatch):
+    def as_from_python_3_13(make=ssl.create_default_context):
+        context = make()
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_from_python_3_13)
+    company = Company(tmp_path, key_usage=False)
+    server = wire(lambda request: Reply("ok"), company.server_tls())
+    trusting = ConnectionConfig(ca_bundle=str(company.ca_bundle))
+    assert send("GET", server.url, connection=trusting).content == b"ok"
+    misnamed = server.url.replace("127.0.0.1", "localhost")
+    assert "not trusted" in fault_of(send, "GET", misnamed, connection=trusting).cause
 
 
 def test_a_client_certificate_is_shown(send, wire, company):

@@ -23,6 +23,8 @@ def _public_context() -> ssl.SSLContext:
     import certifi
 
     context = ssl.create_default_context()
+    # From Python 3.13 on, this flag refuses many a company's authority, for lack of a key usage.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     context.load_verify_locations(certifi.where())
     return context
 
