@@ -14,9 +14,9 @@ import orjson
 from baremo.config.project import load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.run_json import run_document, to_json
-from baremo.pipeline.forget import finish_erasures
 from baremo.pipeline.run import RunResult
 from baremo.pipeline.run import run as run_pipeline
+from baremo.pipeline.upkeep import ready_store
 
 __all__ = ["BaremoError", "Result", "assert_go", "run"]
 
@@ -51,7 +51,7 @@ def run(
 ) -> Result:
     """Do what `baremo run` does. Raises BaremoError where that exits 2."""
     loaded = load_project(project)
-    finish_erasures(loaded)
+    ready_store(loaded)
     work = partial(
         run_pipeline,
         loaded,

@@ -9,6 +9,7 @@ from baremo.config.project import Project
 from baremo.domain.errors import ConfigError, InputError, StoreError
 from baremo.domain.progress import notice, stage
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.store.damage import refuse_damage
 from baremo.store.erasure import Tombstones, commit_tombstone, finish_pending
 from baremo.store.store import Store
 
@@ -44,12 +45,15 @@ class Erased:
 
 def user_key(project: Project, user_id: str) -> str:
     """All that baremo keeps of a user's id, and all that a flow is told."""
-    return Store(project.store_folder).keyed_hash(user_id.strip())
+    store = Store(project.store_folder)
+    refuse_damage(store)  # an older store's key is checked against its files
+    return store.keyed_hash(user_id.strip())
 
 
 def log_keys_of(project: Project, paths: Sequence[str]) -> list[str]:
     from baremo.pipeline.ingest import log_keys
 
+    refuse_damage(Store(project.store_folder))
     keys: set[str] = set()
     for path in paths:
         if not (found := log_keys(project, path)):

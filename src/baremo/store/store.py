@@ -13,6 +13,7 @@ from baremo.domain.errors import StoreError
 from baremo.domain.fingerprints import fingerprint, keyed_hash
 from baremo.store import views
 from baremo.store.disk import parquet, replace_synced, sync_folder, write_synced, writing
+from baremo.store.key import load_key
 from baremo.store.table import Rows, Table, all_tables
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 FORMAT = 1
+# In each commit, the names of its Parquet files.
+CONTENTS = "contents"
 _LOCK_PATIENCE_SECONDS = 600
 _ABANDONED_AFTER_SECONDS = 3600
 
@@ -94,6 +97,7 @@ class Store:
         with self._staged() as aside:
             for table, frame in frames.items():
                 write_synced(aside / table.file_name, parquet(frame))
+            write_synced(aside / CONTENTS, "\n".join(table.file_name for table in frames).encode())
             sync_folder(aside)
             with self.lock():
                 if not recheck():
@@ -159,13 +163,7 @@ class Store:
 
     @cached_property
     def key(self) -> bytes:
-        path = self.folder / "key"
-        if not path.exists():
-            with self.lock(), writing(self.folder):
-                if not path.exists():
-                    replace_synced(path, secrets.token_hex(32).encode(), mode=0o600)
-        with writing(self.folder):
-            return path.read_bytes()
+        return load_key(self)
 
     def prepare(self) -> None:
         """Rebuild the views file if the store is new or has moved, or baremo's views changed."""
@@ -176,7 +174,9 @@ class Store:
         wanted = fingerprint([self.folder, schemas, views.definitions()]).encode()
         stamp = self.folder / "views"
         with writing(self.folder):
-            if not (self.views_file.exists() and stamp.exists() and stamp.read_bytes() == wanted):
+            empty = self.commits_folder / views.EMPTY_COMMIT
+            needed = (self.views_file, stamp, *(empty / t.file_name for t in all_tables().values()))
+            if not (all(path.exists() for path in needed) and stamp.read_bytes() == wanted):
                 with self.lock():
                     self._write_empty_tables()
                     if self._write_views_file():

@@ -1,0 +1,97 @@
+"""Finds what is missing or cut. A view over the files would leave a missing one out in silence."""
+
+import os
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
+
+from baremo.domain.errors import StoreError
+from baremo.store.store import CONTENTS, Commit, Store
+from baremo.store.tables.questions import LOG_READS
+from baremo.store.tables.runs import RUNS
+from baremo.store.views import EMPTY_COMMIT
+
+_PARQUET_END = b"PAR1"
+# The tables that every commit of a kind had in the first release, which listed no contents.
+_ALWAYS = {
+    "run": {"runs"},
+    "overrule": {"runs", "overrules", "case_results"},
+    "ingest": {"log_reads", "log_marks"},
+    "cases": {"candidates"},
+    "labels": {"labels"},
+    "erasure": {"erasures"},
+}
+_OF_CASES = {"run_cases", "answers", "case_results"}
+
+
+def refuse_damage(store: Store) -> None:
+    commits = store.commits()
+    # One listing may miss a commit that is being renamed into place.
+    if (lost := _first_gap(commits)) and lost == _first_gap(store.commits()):
+        raise _damage(store, lost, f"The folder of commit {lost:010} is missing from the store")
+    runs = {commit.key for commit in commits if commit.kind == "run"}
+    for commit in commits:
+        # Not a Path, which costs as much as the reading: every command does this for every file.
+        folder = f"{store.commits_folder}{os.sep}{commit.name}"
+        if commit.kind == "overrule" and commit.key not in runs:
+            raise _damage(store, commit.number, f"{folder} overrules a run that is missing")
+        for name in _contents(store, commit, folder):
+            if problem := _problem(path := f"{folder}{os.sep}{name}"):
+                raise _damage(store, commit.number, f"{path} {problem}")
+    for empty in (store.commits_folder / EMPTY_COMMIT).glob("*.parquet"):
+        if _problem(str(empty)):
+            with suppress(OSError):
+                empty.unlink()  # it holds no rows, and is written again
+
+
+def _first_gap(commits: list[Commit]) -> int | None:
+    numbers = sorted({commit.number for commit in commits})
+    return next((due for due, number in enumerate(numbers, 1) if number != due), None)
+
+
+def _problem(path: str) -> str | None:
+    try:
+        with FileIO(path) as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(size - len(_PARQUET_END), len(_PARQUET_END)))
+            return None if file.read(len(_PARQUET_END)) == _PARQUET_END else "is cut short"
+    except FileNotFoundError:
+        return "is missing"
+    except OSError as error:
+        return f"cannot be read ({error.strerror})"
+
+
+def _contents(store: Store, commit: Commit, place: str) -> list[str]:
+    with suppress(OSError), FileIO(f"{place}{os.sep}{CONTENTS}") as file:
+        return file.read().decode("ascii", "replace").split()
+    folder = Path(place)
+    names = sorted(f"{table}.parquet" for table in _deduced(store, commit, folder))
+    if not any(_problem(str(folder / name)) for name in names):
+        with suppress(OSError):  # a store that is read-only can still be read
+            (folder / CONTENTS).write_text("\n".join(names), "ascii")
+    return names
+
+
+def _deduced(store: Store, commit: Commit, folder: Path) -> set[str]:
+    """The tables that a commit with no list of contents must have had."""
+    present = {path.stem for path in folder.glob("*.parquet")}
+    tables = present | _ALWAYS.get(commit.kind, set())
+    if commit.kind == "run" and present - {"runs"}:  # a run of erased cases has only its row
+        tables |= _OF_CASES
+    if any(_problem(str(folder / f"{table}.parquet")) for table in tables):
+        return tables
+    unscored = "answers" in tables and "scores" not in tables
+    if unscored and store.read(commit, RUNS)["metrics_json"].item() != "{}":
+        tables.add("scores")
+    uncounted = "log_reads" in tables and "question_counts" not in tables
+    if uncounted and store.read(commit, LOG_READS)["kept"].sum():
+        tables.add("question_counts")
+    return tables
+
+
+def _damage(store: Store, number: int, cause: str) -> StoreError:
+    return StoreError(
+        f"{cause}.",
+        "Restore it from a backup. With none, go on without what that commit held: in "
+        f"{store.commits_folder}, put an empty folder named {number:010}.lost in place of its own.",
+    )

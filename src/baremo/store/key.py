@@ -1,0 +1,89 @@
+"""The secret behind keyed hashes. Under another key, no stored user or log line is found again."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from baremo.domain.errors import StoreError
+from baremo.domain.fingerprints import keyed_hash
+from baremo.store.disk import replace_synced, writing
+from baremo.store.tables.questions import LOG_MARKS, LOG_READS
+
+if TYPE_CHECKING:
+    from baremo.store.store import Store
+
+_KEYED_COMMITS = ("ingest", "inbox")
+
+
+def load_key(store: "Store") -> bytes:
+    """`key.check` says which key is the store's. Left empty, it accepts any, or a new one."""
+    path, check_path = store.folder / "key", store.folder / "key.check"
+    with writing(store.folder):
+        if not _content(path):
+            _make(store, path, check_path)
+        key, check = path.read_bytes(), _content(check_path)
+        # An editor or a secrets manager may have added a line end.
+        for form in dict.fromkeys((key, key.strip())):
+            if _check_of(form) == check:
+                return form
+            if check == b"" or (check is None and _fits_first_release(store, form)):
+                return _adopted(form, check_path)
+        if check is None and _is_untouched(store, path):
+            return _adopted(key, check_path)
+    raise _refusal(f"{path} is not the key that this store was written with.", check_path)
+
+
+def _make(store: "Store", path: Path, check_path: Path) -> None:
+    with store.lock():
+        if _content(path):
+            return
+        check = _content(check_path)
+        if check or (check is None and store.commits(*_KEYED_COMMITS)):
+            raise _refusal(f"The store's key, {path}, is lost.", check_path)
+        replace_synced(path, secrets.token_hex(32).encode(), mode=0o600)
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes().strip() if path.exists() else None
+
+
+def _check_of(key: bytes) -> bytes:
+    return keyed_hash(key, "key check").encode()
+
+
+def _adopted(key: bytes, check_path: Path) -> bytes:
+    with suppress(OSError):  # a store that is read-only can still be read
+        replace_synced(check_path, _check_of(key))
+    return key
+
+
+def _fits_first_release(store: "Store", key: bytes) -> bool:
+    """That release kept no check, but it named a log file by the keyed hash of its first marks."""
+    return any(
+        keyed_hash(key, f"log {tuple(head[:length])}") == log
+        for log, head in _heads(store)
+        for length in range(1, len(head) + 1)
+    )
+
+
+def _heads(store: "Store") -> Iterator[tuple[str, list[int]]]:
+    for commit in store.commits("ingest"):
+        marks = store.read(commit, LOG_MARKS).filter(kind="head").sort("position")
+        yield from marks.group_by("log").agg("digest").iter_rows()
+
+
+def _is_untouched(store: "Store", path: Path) -> bool:
+    """All that can be known if no log was ingested, or only from URLs."""
+    first = (store.path(commit) / LOG_READS.file_name for commit in store.commits("ingest")[:1])
+    return all(path.stat().st_mtime <= file.stat().st_mtime for file in first)
+
+
+def _refusal(cause: str, check_path: Path) -> StoreError:
+    return StoreError(
+        cause,
+        f"Restore it from a backup. With none, make {check_path} an empty file to go on with "
+        "another key: `forget --user` will then miss what was ingested before, and a log that is "
+        "read again will count twice and bring back what was erased from it.",
+    )
