@@ -14,6 +14,7 @@ from baremo.domain.trends import Trends
 from baremo.ingest.validation import Expectation
 
 from .clean import clean
+from .link import current_link
 
 _MOST_ROWS = 200
 _RUNS_SHOWN = 30
@@ -102,7 +103,9 @@ def _threshold(run: Run, name: str) -> float | None:
 
 def _publish(project: Project, kind: str, description: str, markdown: str) -> None:
     key = re.sub(r"[^a-z0-9]+", "-", f"{folded(project.name)}-{kind}").strip("-")
-    create_markdown_artifact(markdown, key=key, description=description)
+    current_link.get().send(
+        lambda: create_markdown_artifact(markdown, key=key, description=description)
+    )
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

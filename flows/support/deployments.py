@@ -18,9 +18,25 @@ from baremo import __version__
 from baremo.config.project import Project
 from baremo.domain.errors import ConfigError
 
+from .link import server_answers
+
 _DAILY = "0 3 * * *"
 _RUNS_AT_ONCE = 4
 _SECONDS_BETWEEN_POLLS = 3
+
+
+class _Runner(Runner):
+    """Prefect's own ends its flow runs when it gives up on the server, which loses their work."""
+
+    gave_up = False
+
+    async def __aexit__(self, *exc_info: Any) -> None:
+        failed = isinstance(exc_info[1], Exception)
+        while failed and self._process_manager.flow_run_ids():
+            await asyncio.sleep(1)
+        if not await asyncio.to_thread(server_answers):
+            self.pause_on_shutdown, self.gave_up = False, failed
+        await super().__aexit__(*exc_info)
 
 
 def _schedules(project: Project) -> dict[str, str | None]:
@@ -32,10 +48,14 @@ def _schedules(project: Project) -> dict[str, str | None]:
     return crons
 
 
-def register(project: Project) -> tuple[Runner, list[dict[str, str | None]]]:
+def register(project: Project) -> tuple[_Runner, list[dict[str, str | None]]]:
     """The runner, and each deployment's name and cron."""
-    runner = Runner(limit=_RUNS_AT_ONCE, query_seconds=_SECONDS_BETWEEN_POLLS)
-    deployments = [(_deployment(project, m, cron), cron) for m, cron in _schedules(project).items()]
+    runner = _Runner(limit=_RUNS_AT_ONCE, query_seconds=_SECONDS_BETWEEN_POLLS)
+    served = project.config.schedule.served()
+    deployments = [
+        (_deployment(project, module, served.get(module, cron)), cron)
+        for module, cron in _schedules(project).items()
+    ]
     try:
         for deployment, _ in deployments:
             runner.add_deployment(deployment)
@@ -47,11 +67,18 @@ def register(project: Project) -> tuple[Runner, list[dict[str, str | None]]]:
     return runner, [{"name": f"{d.flow_name}/{d.name}", "cron": cron} for d, cron in deployments]
 
 
-def serve_until_interrupted(runner: Runner) -> None:
+def serve_until_interrupted(runner: _Runner) -> None:
     earlier = set(psutil.Process().children(recursive=True))
     try:
         with suppress(KeyboardInterrupt, TerminationSignal):
             asyncio.run(runner.start())
+    except Exception:
+        if not runner.gave_up:
+            raise
+        raise ConfigError(
+            "The Prefect server was lost. The flows that were running have stored their results.",
+            "Start `baremo serve` again. Its own server's log is .baremo/prefect/server.log.",
+        ) from None
     finally:
         _end(set(psutil.Process().children(recursive=True)) - earlier)
 

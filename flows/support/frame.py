@@ -1,6 +1,7 @@
 """What makes a function one of baremo's flows, and how the command line calls one."""
 
 import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
@@ -11,18 +12,23 @@ from pathlib import Path
 from typing import Any, ParamSpec
 
 from prefect import Flow, flow
+from prefect._internal.concurrency.cancellation import shield
 from prefect.client.schemas.objects import FlowRun, State
-from prefect.exceptions import CancelledRun, FailedRun
+from prefect.context import FlowRunContext
+from prefect.exceptions import Abort, CancelledRun, FailedRun
 from prefect.runtime import flow_run
+from prefect.settings import PREFECT_API_URL
 from prefect.states import Cancelled, Completed, Failed
 
 from baremo.config.project import Project, load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.progress import current_watcher, watched_by
-from baremo.pipeline.forget import finish_erasures
 from baremo.pipeline.notify import tell
+from baremo.pipeline.upkeep import ready_store
 
 from .clean import FlowFault, clean
+from .link import Link, current_link, exit_in_time
+from .server import refuse_unreachable
 from .watcher import FlowWatcher, without_raw_errors
 
 P = ParamSpec("P")
@@ -47,6 +53,7 @@ class Ending:
 class _Call:
     arguments: dict[str, Any]
     ending: Ending | None = None
+    fault: FlowFault | None = None
 
 
 _call: ContextVar[_Call | None] = ContextVar("call", default=None)
@@ -58,9 +65,13 @@ def baremo_flow(name: str) -> Callable[[Callable[P, Ending]], Flow[P, State[None
         def framed(*args: P.args, **kwargs: P.kwargs) -> State[None]:
             call = _call.get() or _Call({})
             arguments = dict(flow_run.parameters) | call.arguments
-            with watched_by(FlowWatcher(also=current_watcher())):
-                ending = without_raw_errors(lambda: _perform(function, arguments))
-            call.ending = ending
+            # Prefect interrupts a deployment's run if it cannot renew the lease on its slot.
+            with shield():
+                _work(call, lambda: _perform(function, arguments), name, arguments["project"])
+            if call.fault:
+                raise call.fault
+            ending = call.ending
+            assert ending is not None
             for logger in ("prefect.flow_runs", "prefect.engine"):
                 logging.getLogger(logger).addFilter(_is_no_named_ending)
             state = _STATE_TYPES.get(ending.state, Completed)
@@ -72,8 +83,38 @@ def baremo_flow(name: str) -> Callable[[Callable[P, Ending]], Flow[P, State[None
     return decorate
 
 
+def _work(call: _Call, perform: Callable[[], Ending], name: str, project: str) -> None:
+    link = Link()
+    token = current_link.set(link)
+    try:
+        with watched_by(FlowWatcher(also=current_watcher())):
+            call.ending = without_raw_errors(perform)
+    except FlowFault as fault:
+        call.fault = fault
+    finally:
+        current_link.reset(token)
+        link.close()
+    if not link.delivered():
+        _end_unreported(call, name, project)
+
+
+def _end_unreported(call: _Call, name: str, project: str) -> None:
+    """Spares Prefect's minutes of trying to report, unless another program called the flow."""
+    state = call.ending.state if call.ending else "Failed"
+    news = (
+        f"the Prefect server was lost, so it does not show that the {name} flow ended as {state}."
+    )
+    print(news[0].upper() + news[1:], file=sys.stderr)
+    with suppress(BaremoError):
+        tell(load_project(project), news)
+    if call.arguments:
+        raise Abort(news)
+    if (context := FlowRunContext.get()) and context.flow_run and context.flow_run.deployment_id:
+        exit_in_time(1)
+
+
 def _perform(function: Callable[..., Ending], arguments: dict[str, Any]) -> Ending:
-    finish_erasures(load_project(arguments["project"]))
+    ready_store(load_project(arguments["project"]))
     return function(**arguments)
 
 
@@ -90,12 +131,16 @@ def call_flow(name: str, project: Project, arguments: dict[str, Any]) -> object:
     _quieten_console()
     try:
         state = called(project=str(project.root), **recorded, return_state=True)
-        if call.ending is None:
+        if not (call.ending or call.fault):
             state.result()
-    except FlowFault as fault:
-        raise fault.error from None
+    except (Exception, Abort):
+        if not (call.ending or call.fault):  # else only the report to the server has failed
+            refuse_unreachable(PREFECT_API_URL.value())
+            raise
     finally:
         _call.reset(token)
+    if call.fault:
+        raise call.fault.error from None
     assert call.ending is not None
     return call.ending.result
 

@@ -9,8 +9,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
@@ -33,9 +34,16 @@ def server_for(
 ) -> AbstractContextManager[str]:
     """The address of the user's server, or else of one that lasts as long as the context."""
     if joined := os.environ.get("PREFECT_API_URL"):
-        refuse_unreachable(joined)
-        return nullcontext(joined.rstrip("/").removesuffix("/api"))
+        return _joined_server(joined)
     return _own_server(project, host, port, ui)
+
+
+@contextmanager
+def _joined_server(api_url: str) -> Iterator[str]:
+    refuse_unreachable(api_url)
+    is_local = is_loopback(urlsplit(api_url).hostname or "")
+    with _environment(_unproxied(api_url) if is_local else {}):
+        yield api_url.rstrip("/").removesuffix("/api")
 
 
 @contextmanager
@@ -90,10 +98,22 @@ def _settings(home: Path, url: str, ui: bool) -> dict[str, str]:
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": url,
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(ui),
-        "NO_PROXY": ",".join(filter(None, [os.environ.get("NO_PROXY"), "127.0.0.1,localhost"])),
+        **_unproxied(url),
     }
     if auth := os.environ.get(AUTH_VARIABLE):
         settings["PREFECT_API_AUTH_STRING"] = auth
+    return settings
+
+
+def _unproxied(url: str) -> dict[str, str]:
+    """Both spellings, since programs differ in which of the two they prefer."""
+    names = ("no_proxy", "NO_PROXY")
+    settings = {}
+    for name, other in (names, names[::-1]):
+        own = (os.environ.get(name) or os.environ.get(other) or "").strip()
+        hosts = filter(None, [own, "127.0.0.1", "localhost", urlsplit(url).hostname])
+        # A star means every host only when it stands alone.
+        settings[name] = own if own == "*" else ",".join(dict.fromkeys(hosts))
     return settings
 
 

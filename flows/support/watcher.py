@@ -1,8 +1,8 @@
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 from typing import Any, TypeVar, cast
 from uuid import UUID
 
@@ -14,6 +14,7 @@ from prefect.client.schemas.objects import State, TaskRun
 from baremo.domain.progress import Advance, Watcher
 
 from .clean import FlowFault, clean
+from .link import current_link
 
 T = TypeVar("T")
 RETRY_WAITS: list[float] = [2, 10, 30]
@@ -78,33 +79,32 @@ def _is_passing(task: Task[..., Any], task_run: TaskRun, state: State[Any]) -> b
 
 
 class _ProgressBar:
-    """Talks to the server from a thread of its own, so that the work never waits for it."""
-
     def __init__(self, label: str, total: int | None) -> None:
         self._label = label
         self._total = total
         self._done = 0
         self._shown_at = 0.0
         self._artifact: UUID | None = None
+        self._link = current_link.get()
         self._context = copy_context()
-        self._thread = ThreadPoolExecutor(1)
 
     def __enter__(self) -> "_ProgressBar":
         return self
 
     def __exit__(self, *_: object) -> None:
         self._show_soon()
-        self._thread.shutdown()
 
     def advance(self, steps: int) -> None:
         self._done += steps
-        if time.monotonic() - self._shown_at >= _SECONDS_BETWEEN_UPDATES:
+        is_due = time.monotonic() - self._shown_at >= _SECONDS_BETWEEN_UPDATES
+        if is_due and not self._link.is_behind:
             self._show_soon()
 
     def _show_soon(self) -> None:
         self._shown_at = time.monotonic()
         if self._total:
-            self._thread.submit(self._context.run, self._show, 100 * self._done / self._total)
+            percent = 100 * self._done / self._total
+            self._link.send(partial(self._context.run, self._show, percent))
 
     def _show(self, percent: float) -> None:
         if self._artifact is None:

@@ -121,11 +121,14 @@ def test_a_port_in_use_is_a_clear_error(make_project, baremo, serve):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
-def test_a_schedule_fires_behind_a_password_and_ctrl_c_leaves_no_process(tmp_path, shop):
+def test_a_schedule_fires_behind_a_password_and_ctrl_c_leaves_no_process(tmp_path, shop, serve):
+    proxy = serve(lambda request: "")
+    environment = {"PREFECT_SERVER_API_AUTH_STRING": "qa:clave"}
+    environment |= {"http_proxy": proxy.url, "no_proxy": "interno.example"}
     released = threading.Event()
     shop.answer = lambda request: released.wait(300)
     write_project(tmp_path, shop, NO_SCHEDULES.replace("eval = false", 'eval = "* * * * *"'))
-    with Served(tmp_path, environment={"PREFECT_SERVER_API_AUTH_STRING": "qa:clave"}) as served:
+    with Served(tmp_path, environment=environment) as served:
         flows = f"{served.api_url}/flows/filter"
         assert httpx.post(flows).status_code == 401
         assert len(httpx.post(flows, auth=("qa", "clave")).json()) == 7
@@ -135,3 +138,4 @@ def test_a_schedule_fires_behind_a_password_and_ctrl_c_leaves_no_process(tmp_pat
     assert served.process.returncode == 0, served.log.read_text()
     assert len(children) >= 2 and not psutil.wait_procs(children, timeout=10)[1]
     assert (Path(served.home) / "prefect.db").exists()
+    assert not proxy.requests

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from baremo.config.project import Project
-from baremo.pipeline.forget import finish_erasures
+from baremo.pipeline.upkeep import ready_store
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -33,12 +33,12 @@ def launch(
 ) -> T:
     # Standard output is for the result alone, whatever a library prints.
     with redirect_stdout(sys.stderr):
-        finish_erasures(project)
+        ready_store(project)
         flow = _FLOWS.get(function.__name__)
-        if not flow or not (api_url := os.environ.get("PREFECT_API_URL")):
+        if not flow or not os.environ.get("PREFECT_API_URL"):
             return function(project, *args, **kwargs)
-        flows_support("server").refuse_unreachable(api_url)
-        return cast(T, flows_support("frame").call_flow(flow, project, kwargs))
+        with prefect_session(project):
+            return cast(T, flows_support("frame").call_flow(flow, project, kwargs))
 
 
 @contextmanager

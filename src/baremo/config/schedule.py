@@ -3,29 +3,16 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, BeforeValidator, field_validator
 
+from baremo.config.cron import for_prefect, valid_cron
 from baremo.config.section import Section
+from baremo.domain.errors import ConfigError
 
 
 def _off_as_none(value: Any) -> Any:
     return None if value is False or value == "" else value
 
 
-def _valid_cron(cron: str | None) -> str | None:
-    from datetime import UTC, datetime
-
-    from cronsim import CronSim, CronSimError
-
-    if cron is not None:
-        try:
-            if len(cron.split()) != 5:
-                raise CronSimError
-            CronSim(cron, datetime.now(UTC))
-        except CronSimError:
-            raise ValueError('it must be five cron fields, such as "0 6 * * *", or false') from None
-    return cron
-
-
-Cron = Annotated[str | None, BeforeValidator(_off_as_none), AfterValidator(_valid_cron)]
+Cron = Annotated[str | None, BeforeValidator(_off_as_none), AfterValidator(valid_cron)]
 
 
 class ScheduleConfig(Section):
@@ -48,3 +35,14 @@ class ScheduleConfig(Section):
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError('it must be an IANA time zone, such as "America/Santiago"') from None
         return name
+
+    def served(self) -> dict[str, str]:
+        """The crons that are set, as Prefect reads them."""
+        crons = {}
+        for key, cron in self.model_dump(exclude={"timezone"}, exclude_none=True).items():
+            try:
+                crons[key] = for_prefect(cron)
+            except ValueError as remedy:
+                cause = f'Prefect cannot schedule {key} = "{cron}", under [schedule].'
+                raise ConfigError(cause, str(remedy)) from None
+        return crons

@@ -19,6 +19,7 @@ def command(*, port: Count = 4200, host: Name = "127.0.0.1", options: Options = 
         The address to listen on. Beyond loopback, PREFECT_SERVER_API_AUTH_STRING must be set.
     """
     project = load_project(options.project)
+    project.config.schedule.served()  # refuses a cron now, before the server's slow start
     with flows_support("server").server_for(project, host, port) as url:
         deployments = flows_support("deployments")
         runner, served = deployments.register(project)
