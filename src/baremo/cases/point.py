@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from baremo.cases.placeholders import stray_placeholders
 from baremo.domain.cases import Case, Message
 from baremo.domain.personal import Kind
+from baremo.privacy.alignment import whole_of
 from baremo.privacy.introductions import asks_for_a_name, doubtful_names, telling_words
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.tables.values import as_text
@@ -46,7 +47,8 @@ def lost_question(messages: Sequence[Message]) -> str | None:
 
 
 def _introduces(turn: str, placeholder: str) -> bool:
-    return placeholder in turn and all(d.placeholder != placeholder for d in doubtful_names(turn))
+    doubtful = (doubt.placeholder for doubt in doubtful_names(turn))
+    return placeholder in map(whole_of, PLACEHOLDER.finditer(turn)) and placeholder not in doubtful
 
 
 def _lost_judgement(case: Case) -> str | None:
@@ -58,7 +60,7 @@ def _lost_judgement(case: Case) -> str | None:
     checks_lost = all(any(held in value for held in stray) for value in values)
     if checks_lost and all(map(_is_all_masked, case.expected)):
         return f"Nothing is left to judge an answer by but {' and '.join(stray)}."
-    if any(_is_all_masked(text) and f"[{Kind.NAME}_" in text for text in case.expected):
+    if any(_is_all_masked(text) and f"{Kind.NAME}_" in text for text in case.expected):
         return "Masking left no word of the reference."
     return None
 

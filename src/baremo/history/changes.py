@@ -1,15 +1,11 @@
 """What differs between the things that two runs were made with."""
 
-import difflib
-import re
 from collections.abc import Iterator
 
 from baremo.domain.answers import Score
 from baremo.domain.comparisons import Change, FileChange
 from baremo.domain.runs import Fingerprints, Run
-
-_PLACEHOLDER = re.compile(r"\[[A-Z_]+_\d+\]")
-_WORD = re.compile(rf"{_PLACEHOLDER.pattern}|[^\W_]+|.")
+from baremo.history.prompt_diff import prompt_diff
 
 
 def changes(before: Run, after: Run) -> tuple[Change, ...]:
@@ -70,31 +66,8 @@ def _files(kind: str, old: Fingerprints, new: Fingerprints) -> tuple[FileChange,
         FileChange(
             path,
             "added" if path not in before else "removed" if path not in after else "edited",
-            _diff(old.prompt_texts.get(path), new.prompt_texts.get(path)),
+            prompt_diff(old.prompt_texts.get(path), new.prompt_texts.get(path)),
         )
         for path in sorted(before | after)
         if before.get(path) != after.get(path)
-    )
-
-
-def _diff(before: str | None, after: str | None) -> str | None:
-    """An edit can change how other lines are masked; those are shown only if nothing else is."""
-    old, new = (before or "").splitlines(), (after or "").splitlines()
-    evened = list(old)
-    for kind, start, end, new_start, new_end in difflib.SequenceMatcher(
-        None, old, new
-    ).get_opcodes():
-        if kind == "replace":
-            for at, line in zip(range(start, end), new[new_start:new_end], strict=False):
-                if _alike_but_for_masking(old[at], line):
-                    evened[at] = line
-    lines = difflib.unified_diff(old if evened == new else evened, new, lineterm="", n=2)
-    return "\n".join(list(lines)[2:]) or None
-
-
-def _alike_but_for_masking(one: str, other: str) -> bool:
-    words, others = _WORD.findall(one), _WORD.findall(other)
-    return len(words) == len(others) and all(
-        a == b or _PLACEHOLDER.fullmatch(a) or _PLACEHOLDER.fullmatch(b)
-        for a, b in zip(words, others, strict=True)
     )

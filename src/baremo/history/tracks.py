@@ -14,6 +14,7 @@ from baremo.config.tracks import TracksConfig
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.runs import Fingerprints
+from baremo.history.prompts import masked_prompt
 from baremo.history.remote_version import remote_version
 from baremo.tables.encoding import read_text
 
@@ -55,7 +56,7 @@ def masked_tracks(tracks: Fingerprints, anonymizer: "Anonymizer") -> Fingerprint
         tracks,
         files={kind: _under_masked_names(of, anonymizer) for kind, of in tracks.files.items()},
         prompt_texts={
-            anonymizer.mask_identifiers(name): anonymizer.mask(text)
+            anonymizer.mask_identifiers(name): masked_prompt(anonymizer, name, text)
             for name, text in tracks.prompt_texts.items()
         },
     )

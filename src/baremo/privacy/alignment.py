@@ -10,6 +10,11 @@ _HIDDEN = re.compile(rf"{PLACEHOLDER.pattern}|\[SECRET\]|\$\{{\w{{1,64}}\}}")
 _PUNCTUATION = re.compile(r"[^\w\[\]]*")
 
 
+def whole_of(placeholder: re.Match[str]) -> str:
+    """`[NAME_1]`, for itself and for any part of it."""
+    return f"[{placeholder[1]}_{placeholder[2]}]"
+
+
 def kept_parts(masked: str) -> list[str]:
     """What stands before, between and after its placeholders."""
     return _HIDDEN.split(masked)[:: _HIDDEN.groups + 1]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from baremo.domain.personal import Kind
 from baremo.domain.text import folded
+from baremo.privacy.alignment import whole_of
 from baremo.privacy.detectors.sight import any_of, vocabulary
 from baremo.privacy.placeholders import PLACEHOLDER
 
@@ -98,7 +99,7 @@ def _readings(masked: str) -> Iterator[tuple[Doubt, bool]]:
             or (end_of_person and _LISTED.fullmatch(masked, end_of_person, held.start()))
         )
         end_of_person = held.end() if is_person else None
-        yield Doubt(held[0], _ARTICLE.search(before) is not None), is_person
+        yield Doubt(whole_of(held), _ARTICLE.search(before) is not None), is_person
 
 
 def _is_set_apart(before: str, after: str) -> bool:
