@@ -29,6 +29,8 @@ class Call:
     outer: bool = False
     # What joins a batch's request to its answer in another file.
     batch_id: str | None = None
+    # When a log is read again, the number of the commit that first stored its record.
+    ingest: int = 0
 
 
 @dataclass(frozen=True, slots=True)

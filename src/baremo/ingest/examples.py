@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 import polars as pl
 
+from baremo.domain.cases import Message
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.progress import progress
 from baremo.ingest.calls import Call
@@ -13,7 +14,7 @@ from baremo.ingest.formats.flat import looks_like_a_name
 from baremo.ingest.tally import Choice, Tally, normalized
 from baremo.privacy.anonymizer import Anonymizer
 
-_DAY = 86_400
+DAY = 86_400
 _MASKED_AT_ONCE = 128
 _FIELDS_SHOWN = 25
 _FEEDBACK = {True: "liked", False: "disliked", None: None}
@@ -40,7 +41,7 @@ def counted_rows(tally: Tally, choice: Choice, now: float) -> pl.DataFrame:
     time = pl.col("time").fill_null(now)
     return (
         tally.sightings(kept)
-        .group_by("number", "user", day=(time // _DAY).cast(pl.Int64), maintain_order=True)
+        .group_by("number", "user", day=(time // DAY).cast(pl.Int64), maintain_order=True)
         .agg(
             time.min(),
             count=pl.len(),
@@ -60,16 +61,16 @@ def masked_examples(
     with progress("Anonymizing", len(keys)) as advance:
         for start in range(0, len(keys), _MASKED_AT_ONCE):
             some = keys[start : start + _MASKED_AT_ONCE]
-            groups = anonymizer.mask_groups([_texts(examples[key][0]) for key in some])
+            groups = anonymizer.mask_groups([texts_of(examples[key][0]) for key in some])
             for key, masked in zip(some, groups, strict=True):
                 call, user = examples[key]
-                day = int((call.time or now) // _DAY)
+                day = int((call.time or now) // DAY)
                 rows.append({"key": key, "user": user, "day": day, **_example(call, masked)})
             advance(len(some))
     return pl.DataFrame(rows, _EXAMPLES)
 
 
-def _texts(call: Call) -> list[str]:
+def texts_of(call: Call) -> list[str]:
     """The question first, so that its placeholders do not depend on the conversation."""
     texts = (call.question, call.answer, call.comment, *(turn.content for turn in call.history))
     return [text or "" for text in texts]
@@ -89,6 +90,12 @@ def _example(call: Call, masked: list[str]) -> dict[str, Any]:
         "feedback": _FEEDBACK[call.liked],
         "comment": comment or None,
     }
+
+
+def conversation(row: Mapping[str, Any]) -> tuple[Message, ...]:
+    """A stored example's turns, which end in its question."""
+    history = [Message(**turn) for turn in orjson.loads(row["history_json"] or "[]")]
+    return (*history, Message("user", row["text"]))
 
 
 def masked_fields(names: Iterable[str], anonymizer: Anonymizer) -> list[str]:

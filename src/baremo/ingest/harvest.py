@@ -22,7 +22,7 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.store.erasure import Tombstones
 from baremo.store.store import Store
 
-_PROGRESS_STEP = 1000
+PROGRESS_STEP = 1000
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,8 @@ def harvest_log(job: Job) -> Harvest:
     with progress("Reading questions", None) as advance:
         for call, user in _new(questions_in(calls), job, harvest, hasher):
             harvest.questions += 1
-            if harvest.questions % _PROGRESS_STEP == 0:
-                advance(_PROGRESS_STEP)
+            if harvest.questions % PROGRESS_STEP == 0:
+                advance(PROGRESS_STEP)
             if call.question and len(call.question) <= limits.QUESTION_CHARACTERS:
                 tally.add(hasher(normalized(call.question).encode()), call, user)
     choice = _choice(tally, job)
@@ -129,7 +129,7 @@ def _new(
     erased_log = job.log.key in job.erased.log_keys
     for call in questions:
         if call.trace is not None:
-            trace = hasher(f"{call.trace}\n{call.question}".encode())
+            trace = trace_digest(call, hasher)
             if trace in known_traces:
                 continue
             traces.append(trace)
@@ -139,6 +139,10 @@ def _new(
         else:
             yield call, bytes.fromhex(user) if user else None
     harvest.traces = digests(traces)
+
+
+def trace_digest(call: Call, hasher: Hasher) -> int:
+    return hasher(f"{call.trace}\n{call.question}".encode())
 
 
 def _choice(tally: Tally, job: Job) -> Choice:

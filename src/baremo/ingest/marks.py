@@ -47,14 +47,18 @@ class Seen:
 
     def take(self, digest: int) -> bool:
         """Whether the record was read before. Each earlier reading answers for one record."""
+        return self.place(digest) is not None
+
+    def place(self, digest: int) -> int | None:
+        """`take`, with the place of that reading among the sorted digests."""
         first = bisect_left(self._known, digest)
         if first == len(self._known):
-            return False
+            return None
         at = first + self._used[first]
         if at == len(self._known) or self._known[at] != digest:
-            return False
+            return None
         self._used[first] += 1
-        return True
+        return at
 
 
 class Heads:

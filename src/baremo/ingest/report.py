@@ -67,7 +67,7 @@ def _log_report(
     source: LogSource, reading: Reading, config: IngestConfig, anonymizer: Anonymizer
 ) -> LogReport:
     """Raises the error of a log that the user named and that cannot be read."""
-    name = _shown(source, anonymizer)
+    name = shown_name(source, anonymizer)
     if reading.fault:
         error: InputError | None = unreadable(source, reading.fault, anonymizer)
     else:
@@ -94,10 +94,10 @@ def line_numbers(count: int, lines: tuple[int, ...]) -> str:
 
 
 def unreadable(source: LogSource, fault: Unreadable, anonymizer: Anonymizer) -> InputError:
-    return InputError(f"{_shown(source, anonymizer)} {fault.cause}", fault.remedy)
+    return InputError(f"{shown_name(source, anonymizer)} {fault.cause}", fault.remedy)
 
 
-def _shown(source: LogSource, anonymizer: Anonymizer) -> str:
+def shown_name(source: LogSource, anonymizer: Anonymizer) -> str:
     return printable(anonymizer.mask(source.name))
 
 

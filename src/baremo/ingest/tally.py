@@ -86,7 +86,7 @@ class Tally:
             self.keys.append(key)
             self.counts.append(0)
             self.dislikes.append(0)
-            self.characters += _characters(_clipped(call))
+            self.characters += _characters(clipped(call))
         self.counts[number] += 1
         self.dislikes[number] += call.liked is False
         self._block.append((number, user, call.time, call.liked))
@@ -113,8 +113,8 @@ class Tally:
 
     def _offer(self, number: int, call: Call, user: bytes | None) -> None:
         held = self.examples.get(number)
-        if held is None or _worth(call) > _worth(held[0]):
-            self.examples[number] = (_clipped(call), user)
+        if held is None or worth(call) > worth(held[0]):
+            self.examples[number] = (clipped(call), user)
             if self._wanted is None and len(self.examples) > 4 * self._keep:
                 self._drop_hopeless_examples()
 
@@ -128,7 +128,7 @@ class Tally:
         self._block = []
 
 
-def _worth(call: Call) -> tuple[bool, bool, bool, bool]:
+def worth(call: Call) -> tuple[bool, bool, bool, bool]:
     """The best example shows what went wrong; failing that, it stands alone and is answered."""
     return call.liked is False, not call.history, call.answer is not None, call.liked is True
 
@@ -138,7 +138,7 @@ def _characters(call: Call) -> int:
     return len(call.question or "") + len(call.answer or "") + earlier
 
 
-def _clipped(call: Call) -> Call:
+def clipped(call: Call) -> Call:
     """A long text is dropped whole: half of an identifier would no longer be recognised."""
     if call.answer and len(call.answer) > limits.ANSWER_CHARACTERS:
         call.answer = None

@@ -24,7 +24,7 @@ _ATTEMPTS = 20
 
 def ingest(project: Project, *, paths: Sequence[str] = (), spread: Spread = map) -> IngestResult:
     """`spread` maps a picklable function over one job a file, and keeps their order."""
-    sources = _sources(project, paths)
+    sources = log_sources(project, paths)
     for _ in range(_ATTEMPTS):
         if result := _attempt(project, sources, spread):
             return result
@@ -50,7 +50,7 @@ def log_keys(project: Project, path: str) -> set[str]:
     return (by_content & known.keys()) | {log for log, digest in named if digest in addresses}
 
 
-def _sources(project: Project, paths: Sequence[str]) -> list[LogSource]:
+def log_sources(project: Project, paths: Sequence[str]) -> list[LogSource]:
     if not paths and not project.config.ingest.logs:
         raise ConfigError(
             "There is no log to read.",

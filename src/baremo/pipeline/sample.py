@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-import orjson
-
 from baremo.cases.identity import derived_id
 from baremo.cases.load import load_set
 from baremo.cases.point import lost_question
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
-from baremo.domain.cases import Case, Message
+from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import stage
+from baremo.ingest.examples import conversation
 from baremo.pipeline import cases
 from baremo.pipeline.coverage import as_question, comparable, stored_traffic
 from baremo.sampling.picks import Pick, pick
@@ -44,7 +43,7 @@ def sample(project: Project, *, n: int | None = None, accept: bool = False) -> S
         cases.accept(project, ids=[candidate.case.id for candidate in added], seen=False)
         ids = {candidate.case.id for candidate in added}
         added = [one for one in candidates(Store(project.store_folder)) if one.case.id in ids]
-    spoiled = sum(lost_question(_messages(row)) is not None for row in rows)
+    spoiled = sum(lost_question(conversation(row)) is not None for row in rows)
     return SampleResult(len(rows), tuple(added), accepted=accept, spoiled=spoiled)
 
 
@@ -73,13 +72,8 @@ def _is_spoiled(case: Case) -> bool:
     return lost_question(case.messages) is not None
 
 
-def _messages(row: dict[str, Any]) -> tuple[Message, ...]:
-    history = [Message(**turn) for turn in orjson.loads(row["history_json"] or "[]")]
-    return (*history, Message("user", row["text"]))
-
-
 def _candidate(row: dict[str, Any], picked: Pick) -> Candidate:
-    asked = _messages(row) if row["history_json"] else row["text"]
+    asked = conversation(row) if row["history_json"] else row["text"]
     disliked = row["feedback"] == "disliked"
     return Candidate(
         Case(derived_id(asked), asked, tags=("disliked",) if disliked else ()),

@@ -1,6 +1,6 @@
 """Candidates, and the bugs and accepted cases that went from the store to the set."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,7 +9,7 @@ from baremo.domain.cases import Case
 from baremo.domain.run_json import parse_as, to_json
 from baremo.store.store import Store
 from baremo.store.table import Rows
-from baremo.store.tables.cases import CANDIDATES, CASE_ORIGINS
+from baremo.store.tables.cases import CANDIDATES, CASE_ORIGINS, CASE_QUESTIONS
 
 _KIND = "cases"
 
@@ -37,6 +37,22 @@ def candidates(store: Store, status: Status | str | None = None) -> list[Candida
     """Each in its latest state, in the order in which they were proposed."""
     rows = _latest_rows(store).values()
     return [_candidate(row) for row in rows if status in (None, row["status"])]
+
+
+def case_questions(store: Store) -> set[tuple[str, str]]:
+    """Each sampled case's id, with every id that its question has had."""
+    return set(
+        store.query(
+            """SELECT case_id, question_id FROM raw.candidates WHERE question_id IS NOT NULL
+            UNION SELECT case_id, question_id FROM raw.case_questions"""
+        ).rows()
+    )
+
+
+def link_questions(store: Store, links: Collection[tuple[str, str]]) -> None:
+    if links:
+        rows = [{"case_id": case, "question_id": question} for case, question in sorted(links)]
+        store.commit(_KIND, {CASE_QUESTIONS: rows})
 
 
 def _origins(store: Store, new: Sequence[Candidate]) -> Rows:

@@ -1,4 +1,4 @@
-"""Erasure is the store's one rewrite: a tombstone, the rewriting, and a mark that it is done."""
+"""Erasure rewrites the store's files: a tombstone, the rewriting, and a mark that it is done."""
 
 import secrets
 from collections.abc import Callable

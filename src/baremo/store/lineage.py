@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from baremo.store.cases import case_questions
 from baremo.store.erasing import as_stored, idle_journals, journal_lines, splits
 from baremo.store.erasure import Tombstones
 from baremo.store.store import Store
@@ -43,20 +44,16 @@ def stored_inputs(store: Store, case_ids: Collection[str]) -> dict[str, set[str]
 
 def with_derived_cases(store: Store, asked: Tombstones) -> Tombstones:
     """Adds the questions behind the named cases, and the cases made of any erased question."""
-    candidates = store.query(
-        """SELECT case_id, max(question_id), min(changed_at)
-        FROM raw.candidates GROUP BY case_id"""
-    ).rows()
-    behind = {question for case, question, _ in candidates if question and case in asked.case_ids}
+    added = store.query("SELECT case_id, min(changed_at) FROM raw.candidates GROUP BY case_id")
+    questions = case_questions(store)
+    behind = {question for case, question in questions if case in asked.case_ids}
     asked = replace(asked, question_ids=frozenset(behind))
     rows = _erased(store, QUESTION_COUNTS, asked, "question_id", "count", "example")
     # A case copies one user's conversation, so it goes with that even if others asked the same.
     sources = set(rows.filter(pl.col("example"))["question_id"]) | _emptied_questions(store, rows)
-    derived = {
-        case
-        for case, question, added in candidates
-        if question in sources or (asked.before and added < as_stored(asked.before))
-    }
+    derived = {case for case, question in questions if question in sources}
+    if asked.before:
+        derived |= {case for case, when in added.rows() if when < as_stored(asked.before)}
     case_ids = asked.case_ids | derived | _copied_from(store, asked)
     return replace(asked, case_ids=case_ids if asked.retention else _with_variants(store, case_ids))
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from baremo.store.disk import parquet, replace_synced, writing
 from baremo.store.store import Commit, Store
 from baremo.store.table import Rows, Table
 from baremo.store.tables.questions import LOG_MARKS, LOG_READS, QUESTION_COUNTS
@@ -58,6 +59,49 @@ def marks(
         {"kind": kind.value, "all": logs is None, "logs": list(logs or ())},
         only=commits,
     )
+
+
+def marks_by_commit(
+    store: Store, commits: Sequence[Commit], kind: Mark, log: str
+) -> "pl.DataFrame":
+    """The `digest` and `commit_number` of one log's marks, sorted by both."""
+    return store.query(
+        "SELECT digest, commit_number FROM raw.log_marks WHERE kind = ? AND log = ? ORDER BY ALL",
+        [kind.value, log],
+        only=commits,
+    )
+
+
+def log_holding(store: Store, commits: Sequence[Commit], records: Sequence[int]) -> str | None:
+    """The log from which most of these records were read."""
+    found = store.query(
+        """SELECT log FROM raw.log_marks
+        WHERE kind = ? AND digest IN (SELECT unnest(CAST(? AS BIGINT[])))
+        GROUP BY log ORDER BY count(DISTINCT digest) DESC, log LIMIT 1""",
+        [Mark.RECORD.value, list(records)],
+        only=commits,
+    )
+    return str(found.item()) if len(found) else None
+
+
+def ingest_times(store: Store, commits: Sequence[Commit], log: str) -> dict[int, datetime]:
+    """When each commit that read the log began, which is the time of its undated lines."""
+    found = store.query(
+        "SELECT commit_number, ingested_at FROM raw.log_reads WHERE log_key = ?",
+        [log],
+        only=commits,
+    )
+    return {number: when.replace(tzinfo=UTC) for number, when in found.iter_rows()}
+
+
+def stored_counts(store: Store, commits: Sequence[Commit]) -> "dict[int, pl.DataFrame]":
+    return {commit.number: store.read(commit, QUESTION_COUNTS) for commit in commits}
+
+
+def replace_counts(store: Store, commit: Commit, counts: "pl.DataFrame") -> None:
+    """In place, so that no reader sees a row twice. The caller holds the store's lock."""
+    with writing(store.folder):
+        replace_synced(store.path(commit) / QUESTION_COUNTS.file_name, parquet(counts))
 
 
 def last_arrival(store: Store) -> datetime | None:

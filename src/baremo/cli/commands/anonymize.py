@@ -1,13 +1,18 @@
 import json
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
-from baremo.cli.options import DEFAULTS, Flag, Name, Options, Text
+from baremo.cli.name_summary import allow_list, print_names
+from baremo.cli.options import DEFAULTS, Flag, HowMany, Name, Options, Text
+from baremo.cli.output import show
 from baremo.config.project import Project, find_root, load_project
 from baremo.config.settings import Config
-from baremo.domain.errors import InputError
+from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.text import printable
-from baremo.pipeline.anonymize import Line, anonymize, is_jsonl
+from baremo.pipeline.anonymize import Line, anonymize, is_jsonl, report_names
+
+_NAMES_LISTED = 30
 
 
 def command(
@@ -16,6 +21,8 @@ def command(
     *,
     field: Name | None = None,
     spans: Flag = False,
+    report: Flag = False,
+    n: HowMany | None = None,
     options: Options = DEFAULTS,
 ) -> int:
     """
@@ -27,9 +34,32 @@ def command(
         Read JSONL and mask only this field. Dots lead into nested ones.
     spans
         Print where the personal data is, in code points, instead of masking it.
+    report
+        List the values most often masked as names, unmasked, so that products and jargon can be
+        allowed. It reads any log or folder that `baremo ingest` does, and stores nothing.
+    n
+        How many values --report lists. By default, 30.
     """
     in_project = options.project or find_root()
     project = load_project(options.project) if in_project else Project(Path.cwd(), Config())
+    if (report and spans) or (n is not None and not report):
+        raise ConfigError(
+            "--report takes no --spans, and -n goes only with --report.", "Leave one of them out."
+        )
+    if report:
+        return _report(project, file, field, _NAMES_LISTED if n is None else n, options)
+    return _mask(project, file, field, spans, options)
+
+
+def _report(project: Project, file: str, field: str | None, n: int, options: Options) -> int:
+    report = report_names(project, file=file, field=field, n=n)
+    allowed = project.config.privacy.allow
+    document = asdict(report) | {"allow": allow_list(report, allowed)}
+    show(options, document, lambda console: print_names(console, report, allowed))
+    return 0
+
+
+def _mask(project: Project, file: str, field: str | None, spans: bool, options: Options) -> int:
     as_json = spans or is_jsonl(file, field)
     faults = count = 0
     for count, line in enumerate(anonymize(project, file=file, field=field, spans=spans), 1):

@@ -2,8 +2,9 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from baremo.cli.launch import launch, prefect_session
-from baremo.cli.options import DEFAULTS, Options, Text
+from baremo.cli.options import DEFAULTS, Flag, Options, Text
 from baremo.cli.output import say_next, show, styled, table
+from baremo.cli.reread_summary import print_reread
 from baremo.config.project import load_project
 from baremo.domain.errors import InputError
 from baremo.domain.text import counted
@@ -14,13 +15,18 @@ if TYPE_CHECKING:
     from baremo.ingest.report import IngestResult, LogReport
 
 
-def command(*paths: Text, options: Options = DEFAULTS) -> int:
+def command(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> int:
     """
     Parameters
     ----------
     paths
         Files, folders, globs, URLs, or - for standard input. By default, [ingest] logs.
+    reread
+        Mask anew the questions already stored from these logs, after an upgrade or a change to
+        `allow`. It adds and counts nothing.
     """
+    if reread:
+        return _reread(paths, options)
     from baremo.pipeline.ingest import ingest
 
     project = load_project(options.project)
@@ -29,6 +35,14 @@ def command(*paths: Text, options: Options = DEFAULTS) -> int:
         result = launch(ingest, project, paths=list(paths))
     show(options, result, lambda console: _print(console, result))
     return InputError.exit_code if result.unreadable else 0
+
+
+def _reread(paths: tuple[str, ...], options: Options) -> int:
+    from baremo.pipeline.reread import reread
+
+    result = launch(reread, load_project(options.project), paths=paths)
+    show(options, result, lambda console: print_reread(console, result))
+    return 0
 
 
 def _print(console: "Console", result: "IngestResult") -> None:

@@ -25,3 +25,6 @@ CANDIDATES = Table(
 # Whose conversation a sampled case may copy. Retention erases the question and spares the case,
 # which erasure by user or by log must still reach.
 CASE_ORIGINS = Table("case_origins", case_id=str, log_key=str, user_key=str)
+
+# The ids that a sampled case's question has had, where reading its log again changed them.
+CASE_QUESTIONS = Table("case_questions", case_id=str, question_id=str)
