@@ -18,6 +18,7 @@ from support.on_disk import holding
 
 # A plan that is named like a person, which the rules mask whatever the name model does.
 PLAN = "cuanto vale el plan Valentina"
+PLANS = ("Valentina", "Javiera", "Catalina")
 MASKED_PLAN = "cuanto vale el plan [NAME_1]"
 ALLOWED = '[privacy]\nnames = "rules"\nallow = ["Valentina"]\n'
 
@@ -164,7 +165,7 @@ def drop_in_inbox(project, name, ticket):
     os.utime(path, (1, 1))
 
 
-def test_a_bug_waits_by_every_route_and_keeps_its_reports(make_project, baremo):
+def test_a_bug_waits_by_every_route_and_other_tickets_stay_apart(make_project, baremo):
     project = make_project()
     drop_in_inbox(project, "a.csv", "A-1")
     results = [baremo("bug", "--json"), baremo("bug", "inbox/a.csv", "--json")]
@@ -176,7 +177,18 @@ def test_a_bug_waits_by_every_route_and_keeps_its_reports(make_project, baremo):
     assert load_set(project) == []
     baremo("cases", "accept", results[0].json["bugs"][0]["id"])
     (case,) = load_set(project)
-    assert (case.source, case.ticket, case.expected) == ("bug", "A-1, A-2, A-3", ("Mil pesos",))
+    assert (case.source, case.ticket, case.expected) == ("bug", "A-1", ("Mil pesos",))
+    waiting = baremo("cases", "list", "--candidates", "--json").json
+    assert [one["ticket"] for one in waiting] == ["A-2", "A-3"]
+
+
+def test_bugs_that_only_masking_made_alike_are_not_merged(make_project, baremo):
+    rows = [f"cuanto vale el plan {plan},{price}" for price, plan in enumerate(PLANS)]
+    make_project(files={"bugs.csv": "\n".join(["input,expected", *rows])})
+    for _ in range(2):
+        baremo("bug", "bugs.csv")
+    waiting = baremo("cases", "list", "--candidates", "--json").json
+    assert [one["expected"] for one in waiting] == ["0", "1", "2"]
 
 
 def test_a_bug_reported_again_once_its_word_is_allowed_replaces_the_one_that_waits(
@@ -193,7 +205,7 @@ def test_a_bug_reported_again_once_its_word_is_allowed_replaces_the_one_that_wai
 
 @pytest.mark.parametrize("source", ["flags", "file"])
 def test_only_a_terminal_is_shown_the_masked_values(make_project, baremo, monkeypatch, source):
-    question = "Soy Ana Soto, rut 12.345.678-5, clave: Tr3s.tigres ¿mi saldo?"
+    question = "Soy Ana Soto (12.345.678-5), clave: Tr3s.tigres ¿mi saldo?"
     project = make_project(files={"raw/bug.txt": f"Pregunta: {question}"})
     report = ["bug", *(["--input", question] if source == "flags" else ["raw/bug.txt"])]
     piped = baremo(*report).out

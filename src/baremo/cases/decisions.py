@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from baremo.cases.files import shown_path
 from baremo.cases.load import load_set
 from baremo.cases.masked_values import masked_values
+from baremo.cases.placeholders import stray_placeholders
 from baremo.cases.point import lost_point
 from baremo.cases.review import with_reference
 from baremo.cases.write import new_file_for, write_cases
@@ -106,6 +107,9 @@ def settle_edited(project: Project, decided: Sequence[Candidate]) -> Decided:
             "list it in `allow` under [privacy]"
             + (" and review it again." if case.id in settled.flagged else " and mend its file.")
         )
+    for case in (safe[case_id] for case_id in settled.accepted if case_id in safe):
+        if stray := stray_placeholders(case):
+            notice(f"{case.id} still expects {', '.join(stray)}, which no answer will hold.")
     return settled
 
 

@@ -2,12 +2,10 @@
 
 import re
 from difflib import SequenceMatcher
-from os.path import commonprefix
 
 from baremo.privacy.placeholders import PLACEHOLDER
 
 _HIDDEN = re.compile(rf"{PLACEHOLDER.pattern}|\[SECRET\]|\$\{{\w{{1,64}}\}}")
-_PUNCTUATION = re.compile(r"[^\w\[\]]*")
 
 
 def whole_of(placeholder: re.Match[str]) -> str:
@@ -38,19 +36,25 @@ def fits(parts: list[str], text: str) -> bool:
 def replacements(raw: str, masked: str) -> list[tuple[str, str]]:
     """Each stretch of words that masking changed, with what it became."""
     before, after = raw.split(), masked.split()
+    steps = SequenceMatcher(None, before, after).get_opcodes()
     return [
-        _bare(" ".join(before[start:end]), " ".join(after[new_start:new_end]))
-        for kind, start, end, new_start, new_end in SequenceMatcher(
-            None, before, after
-        ).get_opcodes()
+        pair
+        for kind, start, end, new_start, new_end in steps
         if kind == "replace"
+        for pair in _apart(" ".join(before[start:end]), " ".join(after[new_start:new_end]))
     ]
 
 
-def _bare(value: str, placeholder: str) -> tuple[str, str]:
-    """Without the punctuation that both have around them."""
-    for _ in ("start", "end"):
-        shared = _PUNCTUATION.match(commonprefix([value, placeholder]))  # noqa: RUF071
-        cut = shared.end() if shared else 0
-        value, placeholder = value[cut:][::-1], placeholder[cut:][::-1]
-    return value, placeholder
+def _apart(raw: str, masked: str) -> list[tuple[str, str]]:
+    """A value for each placeholder, unless it is unclear where one ends and the next begins."""
+    parts = kept_parts(masked)
+    if len(parts) == 1 or not fits(parts, raw):
+        return [(raw, masked)]
+    rest = raw[len(parts[0]) : len(raw) - len(parts[-1])]
+    between, values = parts[1:-1], []
+    for at, part in enumerate(between):
+        if not part or rest.count(part) != "\0".join(between[at:]).count(part):
+            return [(raw, masked)]
+        value, _, rest = rest.partition(part)
+        values.append(value)
+    return list(zip([*values, rest], (held[0] for held in _HIDDEN.finditer(masked)), strict=True))

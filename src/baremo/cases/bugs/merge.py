@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from baremo.cases.identity import derived_id
+from baremo.cases.point import lost_question
 from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.text import folded
 from baremo.privacy.alignment import fits, kept_parts
@@ -37,7 +38,10 @@ class KnownBugs:
         case_id = derived_id(_asked(report), "bug")
         taken = self._by_id.get(case_id)
         if taken and (taken in alike or _is_another(taken, report)):
-            case_id = derived_id(f"{_asked(report)}\n{report.ticket}\n{report.vars}", "bug")
+            apart = f"{_asked(report)}\n{report.ticket}\n{report.vars}"
+            if not report.ticket and lost_question(report.messages):
+                apart += repr([getattr(report, name) for name in _STATED])
+            case_id = derived_id(apart, "bug")
         return case_id, self._by_id.get(case_id)
 
 
@@ -83,6 +87,11 @@ def _stated_again(masked: Any, again: Any) -> bool:
 def _is_another(case: Case, report: Case) -> bool:
     if case.vars != report.vars:
         return True
+    # Two questions that lost their point may have been about different things.
+    if lost_question(report.messages):
+        return (
+            report.ticket not in _tickets(case) if report.ticket else bool(conflicts(case, report))
+        )
     other_ticket = bool(case.ticket and report.ticket) and report.ticket not in _tickets(case)
     return other_ticket and bool({"expected", "criteria"} & set(conflicts(case, report)))
 
