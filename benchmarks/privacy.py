@@ -25,6 +25,8 @@ HOSTILE = (
     *("1", "1 ", "1.", "1-", "1234 ", "12.345.", "(1", "+1 ", "a", "a.", "a@", "@a", "a@b.cl "),
     *("a punto ", "a arroba ", "\\", "%25", "&amp;", "[A_", "calle ", "calle a 1 ", "vivo en "),
     *("clave=", "nací ", "?a=", "/users/", "a:", "Aa1", "eyJ", "sk-", "patente ", "Soy Ana "),
+    *('{"a":', '"rut":"', "['a', ", '\\"', "a=", "a='", "rut,", "rut,1\n", '"a,', "| rut ", "<td>"),
+    *("<a>", "<a ", "</a>", "a: b, ", "rut:\n ", " ", "-3.1234, ", "codigo ", "[NAME_1] 123 "),
 )
 TEMPLATES = """hola soy {PERSON} rut {RUT} y no me llega el pedido {order}
 me cobraron {price} dos veces en la tarjeta {CARD} el {day}

@@ -1,15 +1,19 @@
 """Each example marks what must be masked as «KIND:value». All the rest must stay."""
 
 import random
-import re
 
+import phonenumbers
 import pytest
 
 from baremo.config.privacy import PrivacyConfig
 from baremo.privacy.anonymizer import Anonymizer
+from support.marks import MARK, marked
 
-MARK = re.compile(r"«([A-Z_]+):(.*?)»", re.DOTALL)
-
+CHILEAN_AREAS = [
+    area
+    for area in range(22, 80)
+    if phonenumbers.is_valid_number(phonenumbers.parse(f"+56{area}3184500"))
+]
 PERSONAL = r"""
 mi rut es «RUT:12.345.678-5».
 «RUT:12345678-5», gracias
@@ -253,6 +257,32 @@ clave«SECRET:4521»
 «SECRET:gatito12» es mi clave
 el código que me llegó por sms es «SECRET:452198»
 nasí el «BIRTH_DATE:4 de julio del 85»
+celular: «PHONE:956781234.0», rut «RUT:12345678.0»
+el «PHONE:956781234.0» no contesta
+mi numero es el «PHONE:8765 4321»
+llamen al «PHONE:323184500» o al «PHONE:442733216»
+dejé el «PHONE:56713184500» y el «PHONE:44 273 32 16»
+me llego el codigo «SECRET:482913» al celu
+ingresé el código «SECRET:4821» y dice que expiró
+me pide un codigo, puse «SECRET:482913» y nada
+me llegó un sms con el «SECRET:482913»
+no llega el pedido, «PHONE:9 8765 4321»
+Tu código es «SECRET:482 913». No lo compartas
+«SECRET:482913» es tu código de verificación
+the code you texted, code «SECRET:48291», is wrong
+Your one-time code: «SECRET:482913»
+mi ubicacion «COORDINATE:-33.448890», «COORDINATE:-70.669265»
+ven a «COORDINATE:-33,44889» «COORDINATE:-70,66926» porfa
+https://maps.example/@«COORDINATE:-33.4488»,«COORDINATE:-70.6692»,15z
+gps «COORDINATE:40.416775», «COORDINATE:3.703790»
+latitud «COORDINATE:-33.448» y longitud «COORDINATE:-70.669»
+«COORDINATE:33°26'56"S» «COORDINATE:70°40'09.4"W»
+«ADDRESS:gabriela mistral 349 torre A 304»
+«ADDRESS:marta brunet 77 block 3 depto 21»
+«ADDRESS:eusebio lillo 349 edificio B 1204»
+nos vemos en «ADDRESS:arturo prat 455»
+en [NAME_1] «ADDRESS:1520» me dejaron el pedido
+queda por [NAME_1] «ADDRESS:88 casa 4»
 """.strip().splitlines()
 PERSONAL += [
     "«RUT:12.3\u200b45.6\u00ad78\u20115» «PHONE:9\u00a08765\u202f4321»",
@@ -344,18 +374,25 @@ la clave que me llegó el 12/03 no sirve
 olvidé la clave; iphone13 nuevo
 2026 es la clave del éxito
 el código del producto es 445566
+me llegó el producto con código 445566
+me llega el código de error 40312 al ingresar
+me llegó el código de seguimiento 44556677 por sms
+mi código de descuento es 202425, y el código 4455 no tiene stock
+no me llega el código hace 2 días, desde las 10:30
+total 1234567.0, pedido 956781234.0, son 12345678.0 pesos
+de -12.500 a 3.990, o 12.990, 15.990
+scores 0.9134, -0.2211 y [1.2345, -2.3456, 3.4567]
+el dólar a 943.2512, 12.5000 más
+transferir a [NAME_1] 2500, y a gabriela mistral 1500
+gabriela mistral 1945, premio nobel
+en [NAME_1] 120 personas, hasta [NAME_1] 2024
+el sku 391234567 y el 812345670
 """.strip().splitlines()
 
 
 @pytest.fixture(scope="module")
 def anonymizer():
     return Anonymizer(PrivacyConfig(names="rules"))
-
-
-def marked(anonymizer, text):
-    for start, end, kind in reversed(anonymizer.identifiers(text)):
-        text = f"{text[:start]}«{kind}:{text[start:end]}»{text[end:]}"
-    return text
 
 
 @pytest.mark.parametrize("example", PERSONAL + HARMLESS, ids=ascii)
@@ -381,6 +418,16 @@ def test_what_comes_before_or_after_hides_nothing(anonymizer, joint):
             text = MARK.sub(r"\2", pair)
             masked = anonymizer.mask_identifiers(text)
             assert not [v for _, v in MARK.findall(pair) if text.count(v) == 1 and v in masked]
+
+
+@pytest.mark.parametrize("area", CHILEAN_AREAS)
+def test_every_chilean_area_code_is_known(anonymizer, area):
+    for written in ("{}3184500", "{} 318 4500", "({}) 3184500", "56{}3184500", "0{}-2733216"):
+        phone = written.format(area)
+        assert anonymizer.mask(f"dejé el {phone} ayer") in (
+            "dejé el [PHONE_1] ayer",
+            "dejé el [RUT_1] ayer",
+        )
 
 
 def test_masking_twice_changes_nothing(anonymizer):

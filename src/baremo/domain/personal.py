@@ -18,6 +18,7 @@ class Kind(StrEnum):
     IBAN = "IBAN"
     ACCOUNT = "ACCOUNT"
     ADDRESS = "ADDRESS"
+    COORDINATE = "COORDINATE"
     PLATE = "PLATE"
     HANDLE = "HANDLE"
     IP = "IP"

@@ -50,7 +50,7 @@ class Reading:
             unescaped = self._rewrite(_unescaped(self.text))
             if not (self._rewrite(_normalized(self.text)) or unescaped):
                 break
-        self.folded = _folded(self.text)
+        self.folded = fold(self.text)
 
     def _rewrite(self, edits: list[Edit]) -> bool:
         if edits:
@@ -64,7 +64,8 @@ class Reading:
         return span
 
 
-def _folded(text: str) -> str:
+def fold(text: str) -> str:
+    """In lower case and without accents, position for position."""
     lower = text.lower()
     if lower.isascii():
         return lower

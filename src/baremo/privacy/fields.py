@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall
 from baremo.domain.cases import Case, Check, CheckKind, Message
 from baremo.domain.metrics import Level, Metric
+from baremo.privacy.structure.key_words import is_known, words_of
+from baremo.privacy.structure.places import LABEL, TOP, Place, item_places, member_places
 
 if TYPE_CHECKING:
     from baremo.privacy.anonymizer import Anonymizer
@@ -37,28 +39,54 @@ def searched(anonymizer: "Anonymizer", text: str, key: str) -> str:
     label, such as `claude-3` or `mora`, is passed over, or it would be taken for a name.
     """
     if key != KEY:
-        return f"{key.replace('_', ' ')}: {text}" if key else text
+        return f"{key}: {text}" if key else text
+    if is_known(text):
+        return ""
     one_word = " " not in text and not (text.istitle() and text.isalpha())
     return "" if one_word and (text.isalpha() or not anonymizer.identifiers(text)) else text
 
 
-def changed_data(value: Any, change: Change, key: str = "") -> Any:
+def changed_data(value: Any, change: Change, place: Place = TOP) -> Any:
     """JSON-like data. A number or a date that does not change keeps its type."""
     if isinstance(value, dict):
-        return _changed_table(value, change)
+        return _changed_table(value, change, place)
     if isinstance(value, list | tuple):
-        return type(value)(changed_data(item, change, key) for item in value)
+        items = zip(value, item_places(value, place), strict=True)
+        return type(value)(changed_data(item, change, inner) for item, inner in items)
     if value is None or isinstance(value, bool):
         return value
-    text = change(str(value), key)
-    return value if text == str(value) else text
+    written = str(value)
+    text = change(written, _key(place, written))
+    return value if text == written else text
 
 
-def _changed_table(table: dict[Any, Any], change: Change) -> dict[Any, Any]:
+def _changed_table(table: dict[Any, Any], change: Change, place: Place) -> dict[Any, Any]:
+    places = member_places([(str(key), value) for key, value in table.items()], place)
     return {
-        changed_data(key, change, KEY): changed_data(value, change, str(key))
-        for key, value in table.items()
+        changed_data(key, change, place if str(key)[:1].isdigit() and place.role else LABEL): (
+            changed_data(value, change, inner)
+        )
+        for (key, value), inner in zip(table.items(), places, strict=True)
     }
+
+
+def _key(place: Place, text: str) -> str:
+    """All the keys above a value, quoted as in JSON, if they may say what it is; else the last."""
+    if place.is_label:
+        return KEY
+    if place.role or (place.path and text.startswith(("{", "[{", "[[", "[("))):
+        return f'"{"/".join(map(" ".join, place.path))}"'
+    return place.key.replace("_", " ")
+
+
+def _changed_call(call: ToolCall, change: Change) -> ToolCall:
+    """The tool's name is a cue too: the `value` of `check_rut` is a RUT."""
+    place = Place(((*words_of(call.name), "call"),))
+    return ToolCall(
+        change(call.name, KEY),
+        changed_data(call.arguments, change, place),
+        changed_data(call.result, change, place),
+    )
 
 
 def changed_case(case: Case, change: Change) -> Case:
@@ -91,14 +119,7 @@ def changed_answer(answer: Answer, change: Change) -> Answer:
         answer,
         text=change(answer.text, ""),
         context=tuple(change(passage, "") for passage in answer.context),
-        tool_calls=tuple(
-            ToolCall(
-                change(call.name, KEY),
-                changed_data(call.arguments, change),
-                changed_data(call.result, change),
-            )
-            for call in answer.tool_calls
-        ),
+        tool_calls=tuple(_changed_call(call, change) for call in answer.tool_calls),
         model=answer.model and change(answer.model, KEY),
     )
 

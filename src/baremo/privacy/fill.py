@@ -152,6 +152,7 @@ _STAND_INS: dict[str, Callable[[int], str]] = {
     Kind.IBAN: _iban,
     Kind.ACCOUNT: lambda number: f"{number:012}",
     Kind.ADDRESS: lambda number: f"Calle Ficticia {100 + number}",
+    Kind.COORDINATE: lambda number: f"-30.{number:06}",
     Kind.PLATE: lambda number: f"ZZZZ-{number % 100:02}",
     Kind.HANDLE: lambda number: f"@usuario_de_ejemplo_{number}",
     Kind.IP: lambda number: f"192.0.2.{number % 255}",

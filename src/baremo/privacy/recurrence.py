@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.decoding import Reading
+from baremo.privacy.detectors.digit_runs import as_whole_number
 from baremo.privacy.detectors.sight import vocabulary
-from baremo.privacy.values import FLOAT, WORD, value_of, words
+from baremo.privacy.values import WORD, value_of, words
 
 _SHORTEST_NAME = 3
 _SHORTEST_VALUE = 6
@@ -34,7 +35,7 @@ class Known:
             self.add(kind, written)
 
     def add(self, kind: str, written: str) -> None:
-        parts = words(written)
+        parts = words(as_whole_number(written))
         if kind == Kind.NAME:
             for part in parts:
                 if len(part) >= _SHORTEST_NAME and part.isalpha() and part not in _PARTICLES:
@@ -43,8 +44,6 @@ class Known:
             self._add(tuple(street[:_MOST_WORDS]), kind)
             if parts[0].isdigit() and parts[1:2] == street[:1]:
                 self._add(tuple(parts[:2]), kind)
-        if FLOAT.fullmatch(written):
-            parts = [f"{float(written):.0f}"]
         whole = "".join(parts)
         if len(whole) >= _SHORTEST_VALUE and len(parts) <= _MOST_WORDS:
             self._add(tuple(parts), kind)
@@ -75,5 +74,7 @@ class Known:
                 kind = self._kinds.get(tuple(word[0] for word in run))
                 everyday = len(run) == 1 and first[0] in _EVERYDAY
                 if kind and not (everyday and reading.text[first.start()].islower()):
-                    yield Span(first.start(), run[-1].end(), kind)
+                    start = first.start()
+                    signed = kind == Kind.COORDINATE and reading.text.endswith("-", 0, start)
+                    yield Span(start - signed, run[-1].end(), kind)
                     break

@@ -15,6 +15,8 @@ from baremo.privacy.not_names import name_in
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.privacy.recurrence import Known
 from baremo.privacy.rewriting import Rewriting, disjoint
+from baremo.privacy.structure.reading import read_fields
+from baremo.privacy.structure.sparing import not_spared
 
 NameFinder = Callable[[Sequence[str]], list[list[tuple[int, int]]]]
 # Each round masks more, so only a text built for the purpose could need this many.
@@ -68,7 +70,8 @@ def _unmasked(text: str, found: list[Span]) -> Iterator[Span]:
 
 
 def _names(subject: Subject, found: list[tuple[int, int]]) -> list[Span]:
-    return [name for start, end in found if (name := name_in(subject.reading.folded, start, end))]
+    names = [name for start, end in found if (name := name_in(subject.reading.folded, start, end))]
+    return not_spared(names, read_fields(subject.reading)) if names else names
 
 
 class Search:

@@ -8,12 +8,11 @@ from baremo.privacy.decoding import Reading
 from baremo.privacy.detectors.address_parts import read_address
 from baremo.privacy.detectors.births import day_month_year
 from baremo.privacy.detectors.checksums import rut_digit
+from baremo.privacy.detectors.digit_runs import as_whole_number
 from baremo.privacy.detectors.emails import as_address
 
 WORD = re.compile(r"[^\W_]+")
 _LETTERS_OR_DIGITS = re.compile(r"[^\W\d_]+|\d+")
-# A spreadsheet or a data frame turns a long whole number into a float.
-FLOAT = re.compile(r"\d{5,19}\.00?|\d\.\d{4,}[eE]\+?\d\d?")
 # Two finds that overlap are masked as one, and then its digits do not say all.
 _OTHER_WORDS = re.compile(r"(?<![a-z])(?!guion|raya|con|digito|verificador)[a-z]{3}")
 _BUILT_IN = frozenset(Kind)
@@ -49,9 +48,7 @@ def words(text: str) -> list[str]:
 def read_value(kind: str, written: str) -> Value:
     if kind == Kind.SECRET:
         return Value(kind, (written,))
-    folded = Reading(written).folded
-    if FLOAT.fullmatch(folded):
-        folded = f"{float(folded):.0f}"
+    folded = as_whole_number(Reading(written).folded)
     match kind:
         case Kind.PHONE | Kind.RUT if _OTHER_WORDS.search(folded):
             return Value(kind, ("".join(WORD.findall(folded)),))
@@ -81,6 +78,8 @@ def _whole(kind: str, folded: str) -> str:
             return _with_check_digit(folded)
         case Kind.BIRTH_DATE:
             return day_month_year(folded)
+        case Kind.COORDINATE:
+            return folded.replace(",", ".").replace(" ", "").rstrip("0")
         case Kind.IP | Kind.HANDLE:
             return folded.lstrip("@")
         case _ if kind in _BUILT_IN:

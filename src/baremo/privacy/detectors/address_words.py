@@ -1,5 +1,7 @@
 """The words of street addresses, folded."""
 
+import re
+
 from baremo.privacy.detectors.sight import any_of, vocabulary
 
 STREETS = vocabulary(
@@ -15,7 +17,7 @@ ENGLISH_STREETS = vocabulary(
     pike plaza gardens grove"""
 )
 DWELLINGS = vocabulary(
-    """depto dpto dep dto departamento apto apt apartamento apartment oficina of ofic piso casa
+    """depto dpto dep depa dto departamento apto apt apartamento apartment oficina of ofic piso casa
     torre block bloque local suite unit flat interior int puerta portal escalera esc"""
 )
 CUES = vocabulary(
@@ -46,6 +48,17 @@ AVENUES = vocabulary(
     """alameda apoquindo providencia irarrazaval vicuna_mackenna gran_avenida tobalaba pajaritos
     bilbao huerfanos agustinas teatinos amunategui manquehue americo_vespucio"""
 )
+# People whom many streets are named for. Before a house's number, such a name is the street.
+NAMESAKES = vocabulary(
+    """arturo_prat gabriela_mistral pablo_neruda manuel_montt pedro_montt manuel_rodriguez
+    manuel_bulnes diego_portales andres_bello pedro_de_valdivia bernardo_o'higgins
+    bernardo_ohiggins o'higgins ohiggins jose_miguel_carrera ramon_freire anibal_pinto
+    blanco_encalada eleuterio_ramirez ignacio_carrera_pinto salvador_allende eduardo_frei
+    jorge_alessandri arturo_alessandri eliodoro_yanez antonio_varas camilo_henriquez
+    barros_arana diego_de_almagro cristobal_colon simon_bolivar benito_juarez violeta_parra
+    jose_joaquin_perez ricardo_lyon lord_cochrane balmaceda baquedano caupolican"""
+)
+NAMESAKE_WORDS = frozenset(re.split("[_']", name)[-1] for name in NAMESAKES)
 AVENUE_WORDS = frozenset(avenue.split("_")[-1] for avenue in AVENUES)
 TOWN_WORDS = frozenset(max(town.split("_"), key=len) for town in TOWNS)
 RURAL = vocabulary("parcela sitio lote manzana mz")

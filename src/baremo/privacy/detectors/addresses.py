@@ -10,6 +10,8 @@ from baremo.privacy.detectors.address_words import (
     DWELLINGS,
     ENGLISH_STREETS,
     MEASURES,
+    NAMESAKE_WORDS,
+    NAMESAKES,
     NOT_NAMES,
     POSTAL,
     RURAL,
@@ -27,7 +29,11 @@ _HOUSE = rf"""\d{{1,5}}+(?![ ]?(?:{MEASURES}\b|%)|[.,:/]\d\d)
     (?:-\d{{1,3}}\b|-?[a-z]\b|[ ]bis\b)?(?![^\W_])"""
 _NUMBER = rf"(?:,?[ ]?{_MARK}[ ]?|,[ ]?|[ ]){_HOUSE}"
 _DOOR = r"(?:(?:iz|dch|der|dr)[a-z]{0,7}\b|[b-df-j]\b|[ae](?![ ]?[a-z]))"
-_DWELLING = rf"""(?:[\s,.-]{{1,3}}(?:{any_of(DWELLINGS)}\.?[ ]?{_MARK}?[ ]?
+_DWELLING = rf"""(?:[\s,.-]{{1,3}}(?:
+    (?:torre|block|bloque|edificio)[ ](?:[a-z]\d?|\d\d?|norte|sur|oriente|poniente),?[ ]
+      \#?(?=\d\d){_HOUSE}(?<!990)(?<!000)(?![ ]\d)
+    |(?:torre|block|edificio)[ ](?:[ae](?![ ]?[a-z])|norte|sur|oriente|poniente)\b
+    |{any_of(DWELLINGS)}\.?[ ]?{_MARK}?[ ]?
       (?:\d{{1,5}}(?:-?[a-z])?|[b-df-h]\d{{0,4}}|[ae](?=,?[ ](?:de?pto|depa|of)))\b
     |\d{{1,2}}\.?[°ºª](?:[ ,-]{{0,2}}{_DOOR})?))"""
 # Spain writes floor and door bare: "Mayor 12, 3 B".
@@ -63,6 +69,18 @@ _AFTER_CUE = Pattern(
       {_HOUSE}[ ]{_WORD}(?:[ ]{_WORD}){{0,2}}){_REST})"""
 )
 _AVENUE = Pattern(rf"\b{any_of(AVENUES)}{_NUMBER}(?<=\d{{3}})(?<![ ]20[0-3]\d){_NO_PRICE}{_REST}")
+_NO_YEAR = r"(?<![ ]1[89]\d\d)(?<![ ]20[0-3]\d)"
+_NAMESAKE = Pattern(
+    rf"""(?<![\w'])(?<!para[ ])(?<!\ba[ ]){any_of(NAMESAKES)}{_NUMBER}(?<=\d{{3}}){_NO_YEAR}
+    {_NO_PRICE}{_REST}"""
+)
+# What is left of an address when its street has been masked, as a name or where it recurred.
+_AFTER_MASKED_STREET = Pattern(
+    rf"""(?:(?P<lead>\b(?:en|hasta|desde|esquina)[ ]|\A)\[name_1\]|(?P<street>\[address_1\])
+      |\[name_1\])(?:[ ]|(?P<mark>,?[ ]?(?:\#|n[°º]|nro\.?)[ ]?))
+    (?P<value>(?=\d\d){_HOUSE}(?:{_DWELLING}{{1,3}}|{_NO_PRICE}{_NO_YEAR}(?![ .-]\d)
+      (?:(?=,?[ ](?:en[ ])?{any_of(TOWNS)}\b)|(?<=\d{{3}})(?(lead)|(?(street)|(?(mark)|(?!)))))))"""
+)
 _ARTICLE = r"(?:los|las|el|la|lo|san|santa|general|pedro[ ]de|padre|gran|jose)"
 _BEFORE_CUE = Pattern(
     rf"""(?<![^\W_])(?P<value>(?:{_ARTICLE}[ ])?{_WORD}(?:[ ]{_WORD}){{0,2}}{_NUMBER}(?<=\d\d)
@@ -111,7 +129,7 @@ _TOWN_AND_POSTCODE = Pattern(
     r"""(?:[\s,]{1,4}(?![a-z]{4})[^\W\d_][^\W\d]{0,24}+(?:[-'][^\W\d]{1,24}+)?){1,8}[\s,]{1,4}
     (?:\d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]?[ ]\d[A-Z]{2})\b(?![.,]\d)"""
 )
-_NUMBER_FIRST = re.compile(r"(?<![\w$.,:/-])(?<!\d )\d{1,5},? \Z")
+_NUMBER_FIRST = re.compile(r"(?<![\w$.,:/-])(?:(?<!\d )\d{1,5},|\d{1,5}) \Z")
 _POSTAL_CODE = Pattern(
     r"""\b(?:(?:codigo[ ]postal|postal[ ]code|postcode|zip(?:[ ]?code)?|c\.?p\.?|cep)
         (?:[ ]es|[ ]is)?\W{1,4}
@@ -127,7 +145,9 @@ _GATES = (
     (ENGLISH_STREETS, _ENGLISH),
     (CUES, _AFTER_CUE),
     (AVENUE_WORDS, _AVENUE),
-    (DWELLINGS - {"of"} | TOWN_WORDS | {"villa", "poblacion", "paradero"}, _BEFORE_CUE),
+    (NAMESAKE_WORDS, _NAMESAKE),
+    (vocabulary("name address"), _AFTER_MASKED_STREET),
+    (DWELLINGS - {"of"} | TOWN_WORDS | {"edificio", "villa", "poblacion", "paradero"}, _BEFORE_CUE),
     (vocabulary("los las san santa"), _PLURAL_OR_SAINT),
     (STREETS | RURAL | vocabulary("norte sur oriente poniente"), _CHILEAN),
     (vocabulary("rue chemin quai piazza rua"), _ROMANCE_NUMBER_FIRST),

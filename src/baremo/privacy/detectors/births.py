@@ -49,8 +49,12 @@ def find_birth_dates(sight: Sight) -> list[Span]:
         Span(start, end - (sight.folded[end - 1] == "."), kind)
         for pattern in (_CUED, _CUED_AFTERWARDS)
         for start, end, kind in pattern.spans(sight.folded, Kind.BIRTH_DATE)
-        if not _HISTORICAL.search(sight.folded, start, end)
+        if not is_historical(sight.folded[start:end])
     ]
+
+
+def is_historical(date: str) -> bool:
+    return bool(_HISTORICAL.search(date))
 
 
 def day_month_year(folded: str) -> str:

@@ -57,7 +57,7 @@ _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _MY_NUMBER = re.compile(
     r"\b(?:(?:mi|my|su|nuevo|este|mi otro) (?:numero|number|num|nro|n[°º])(?: nuevo)?"
     r"|numero de mi (?:mama|papa|hij[oa]|herman[oa]|espos[oa]|marido|senora|polol[oa]|pareja))"
-    r"(?: es| is)?\W*$"
+    r"(?: es(?: el)?| is)?\W*$"
 )
 _OWNER = re.compile(
     r"\b(rut|carnet|cedula|dni|fono|telefono|celular|cel|contacto|phone|tarjeta)"

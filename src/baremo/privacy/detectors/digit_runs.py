@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from importlib import import_module
 
 from baremo.domain.personal import Kind, Span
@@ -12,10 +13,13 @@ from baremo.privacy.detectors.sight import Pattern, Sight, any_of
 _RUN = re.compile(r"(?:\((?=\d{1,4}\)))?\d++(?:(?:[ ._/-]|,(?=\d{3})|\)[ -]?| ?\(|  | - )\d++)*+")
 _PART = re.compile(r"[^ /]+")
 _GROUPED_TAIL = re.compile(r"(?: \d{1,4}){0,4}(?: \d{3,4}){2}(?: \d)?")
+# A spreadsheet or a data frame turns a long whole number into a float.
+_FLOAT = re.compile(r"\d{5,19}\.0|\d\.\d{4,18}[eE]\+?[01]?\d")
 _MOST_PARTS = 20
 _FEWEST_DIGITS = 5
 _LONGEST_REFERENCE = 17
 _ANOTHER_NUMBER = re.compile(r"\d{4}[ /-]{1,3}(?<!\d-)\d{9}\Z")
+_SPACED_MOBILE = re.compile(r"9(?: \d{4}){2}|9(?: \d\d){4}")
 _UNITS = any_of(
     """pesos peso clp usd eur euros dolares dollars uf utm lucas soles reales millones million
     cuotas puntos points km kms kg gb mb bytes ms unidades units habitantes personas people veces
@@ -44,6 +48,7 @@ _PHONE = Pattern(
     |\d{2,3}[ -](?:9[ ]?)?\d{4}[ -]\d{4}|\d{2,3}[ -]\d{3}[ -]\d\d[ -]\d\d|3\d\d[ -]\d{7}
     """
 )
+_REGIONAL = re.compile(r"(?:\(?(?:00)?56\)?[ .-]?)?0?[3-7]\d(?:[ .-]?\d{2,7}+){1,3}(?<!0000)")
 _DIGITS_WITH_CUE: dict[str, range] = {
     Kind.RUT: range(6, 11),
     Kind.ID: range(5, 19),
@@ -97,13 +102,14 @@ def _kind(sight: Sight, start: int, end: int, cue: str | None, alone: bool) -> s
     written = sight.folded[start:end]
     if len(written) > 50 or not (written[-1].isdigit() and written[0] != "-"):
         return None
+    written = as_whole_number(written)
     digits = re.sub(r"\D", "", written)
     if len(digits) < _FEWEST_DIGITS or is_amount(sight, start, end):
         return None
     if _is_card(written, digits, cue):
         return Kind.CARD
-    two_numbers = _ANOTHER_NUMBER.search(written)
-    if cue == HARMLESS and alone and len(digits) <= _LONGEST_REFERENCE and not two_numbers:
+    something_else = _ANOTHER_NUMBER.search(written) or _SPACED_MOBILE.fullmatch(written)
+    if cue == HARMLESS and alone and len(digits) <= _LONGEST_REFERENCE and not something_else:
         return HARMLESS
     if cue in (HARMLESS, MONEY):
         if written == digits or _THOUSANDS.fullmatch(written):
@@ -114,10 +120,10 @@ def _kind(sight: Sight, start: int, end: int, cue: str | None, alone: bool) -> s
 
 def _by_cue_or_shape(sight: Sight, cued: Span, digits: str, alone: bool) -> str | None:
     start, end, cue = cued
-    written = sight.folded[start:end]
+    written = as_whole_number(sight.folded[start:end])
     if sight.folded[end : end + 2].isalnum() and not sight.folded[end : end + 2].isalpha():
         return None if sight.folded[end] != "x" else _by_shape(written, digits)
-    if cue and len(digits) in _DIGITS_WITH_CUE[cue] and _suits(written, digits, cue):
+    if cue and suits_cue(written, cue):
         return Kind.RUT if cue == Kind.ID and _is_rut(written, digits) and "." in written else cue
     if _CODE_PREFIX.search(sight.text[max(0, start - 7) : start]):
         return None
@@ -126,8 +132,16 @@ def _by_cue_or_shape(sight: Sight, cued: Span, digits: str, alone: bool) -> str 
     return _by_shape(written, digits)
 
 
-def _suits(written: str, digits: str, cue: str) -> bool:
+def as_whole_number(written: str) -> str:
+    return f"{Decimal(written):.0f}" if _FLOAT.fullmatch(written) else written
+
+
+def suits_cue(written: str, cue: str) -> bool:
     """`saldo de mi cuenta 1.250.000` is no account number, while `DNI 20.123.456` is an id."""
+    written = as_whole_number(written)
+    digits = re.sub(r"\D", "", written)
+    if len(digits) not in _DIGITS_WITH_CUE[cue]:
+        return False
     if _RANGE.fullmatch(written) or _DECIMAL.fullmatch(written):
         return False
     if _THOUSANDS.fullmatch(written):
@@ -152,6 +166,8 @@ def _by_shape(written: str, digits: str) -> str | None:
         return Kind.PHONE
     if len(digits) == 20 and re.fullmatch(r"\d{4}[ -]\d{4}[ -]\d\d[ -]\d{10}", written):
         return Kind.ACCOUNT
+    if _REGIONAL.fullmatch(written) and _is_valid_phone(digits.lstrip("0"), "CL"):
+        return Kind.PHONE
     return _by_registry(digits) if written == digits else None
 
 
@@ -179,15 +195,16 @@ def _by_registry(digits: str) -> str | None:
         return Kind.ID
     if len(digits) not in range(10, 14) or digits.endswith("0000"):
         return None
-    import phonenumbers
-
     readings = [(digits, region) for region in _TEN_DIGIT_PHONES if len(digits) == 10]
     readings += [(digits, "GB")] if digits.startswith("07") else []
     readings += [(f"+{digits}", "")] if len(digits) > 10 and digits[0] in "135" else []
-    for number, region in readings:
-        try:
-            if phonenumbers.is_valid_number(phonenumbers.parse(number, region or None)):
-                return Kind.PHONE
-        except phonenumbers.NumberParseException:
-            continue
-    return None
+    return Kind.PHONE if any(_is_valid_phone(*reading) for reading in readings) else None
+
+
+def _is_valid_phone(number: str, region: str) -> bool:
+    import phonenumbers
+
+    try:
+        return phonenumbers.is_valid_number(phonenumbers.parse(number, region or None))
+    except phonenumbers.NumberParseException:
+        return False

@@ -72,7 +72,7 @@ def find_emails(sight: Sight) -> list[Span]:
             patterns.append(_PLAIN_AT)
     if "mail." in folded or "outlook." in folded or "yahoo." in folded:
         patterns.append(_WITHOUT_AT)
-    if not _CUES.isdisjoint(words) and "@" not in folded and _SPELLED not in patterns:
+    if not _CUES.isdisjoint(words) and _SPELLED not in patterns:
         patterns.append(_CUED)
     return [span for pattern in patterns for span in pattern.spans(folded, Kind.EMAIL)]
 

@@ -1,4 +1,4 @@
-"""Handles, IPv6 addresses, and what URLs and named fields say about a person."""
+"""Handles, IPv6 addresses, and what URLs say about a person."""
 
 import ipaddress
 import re
@@ -29,36 +29,26 @@ _PROFILE = Pattern(
     (?!{any_of("in p reel share company watch search login new me edit settings help ayuda")}\b)
     (?P<value>@?\w[\w.-]{{0,80}}\w)"""
 )
-_FIELDS = {
-    Kind.NAME: """firstname lastname fullname surname givenname familyname middlename nombres
-        apellido apellidos apellidopaterno apellidomaterno nombrecompleto nombrecliente
-        customername clientname cardholder fname lname""",
-    Kind.ADDRESS: "streetaddress homeaddress shippingaddress billingaddress domicilio",
-    Kind.HANDLE: "username",
-}
-# In running text these are everyday words; in a query string they name a person's data.
+# In running text many of these are everyday words; in a query string they name a person's data.
 _PARAMETERS = {
-    Kind.NAME: "name nombre cliente customer",
-    Kind.HANDLE: "user usuario login userid uid customerid clientid idcliente",
+    Kind.NAME: """name nombre cliente customer firstname lastname fullname surname givenname
+        familyname middlename nombres apellido apellidos apellidopaterno apellidomaterno
+        nombrecompleto nombrecliente customername clientname cardholder fname lname""",
+    Kind.HANDLE: "user username usuario login userid uid customerid clientid idcliente",
     Kind.EMAIL: "email mail correo",
     Kind.RUT: "rut run",
     Kind.ID: "dni cedula cpf curp ssn documento",
     Kind.PHONE: "phone tel telefono fono celular mobile",
-    Kind.ADDRESS: "address direccion street calle lat lon lng latitude longitude",
+    Kind.ADDRESS: """address direccion street calle streetaddress homeaddress shippingaddress
+        billingaddress domicilio""",
+    Kind.COORDINATE: "lat lon lng latitude longitude",
     Kind.BIRTH_DATE: "dob birthdate nacimiento",
     Kind.SECRET: "key auth session sessionid sid jsessionid sig signature accesstoken",
 }
-_FIELD_KINDS = {name: kind for kind, names in _FIELDS.items() for name in names.split()}
-_PARAMETER_KINDS = _FIELD_KINDS | {
-    name: kind for kind, names in _PARAMETERS.items() for name in names.split()
-}
+_PARAMETER_KINDS = {name: kind for kind, names in _PARAMETERS.items() for name in names.split()}
 _PARAMETER = Pattern(
     r"""[?&;](?P<name>[a-z_-]{2,30}+)=
     (?P<value>[^\s&\#"'<>]{1,200}?(?:[ ][^\s&\#"'<>=]{1,40}){1,4}(?=&\w)|[^\s&\#"'<>]{1,200}+)"""
-)
-_FIELD = Pattern(
-    r"""(?:"|^)(?P<name>[a-z_ -]{5,20}+)(?:"[ ]?:[ ]?"|:[ ](?=[^\n,.:]{1,60}$))
-    (?P<value>[^"\n]{1,100}+)"""
 )
 
 
@@ -73,17 +63,15 @@ def find_online(sight: Sight) -> list[Span]:
     if "/" in folded:
         spans += (span for span in _PROFILE.spans(folded, Kind.HANDLE) if _is_profile(sight, span))
     if "=" in folded:
-        spans += _named(_PARAMETER, folded, _PARAMETER_KINDS)
-    if ":" in folded:
-        spans += _named(_FIELD, folded, _FIELD_KINDS)
-        if "::" in folded or folded.count(":") >= 7:
-            spans += (span for span in _IPV6.spans(folded, Kind.IP) if _is_ipv6(folded, span))
+        spans += _in_parameters(folded)
+    if "::" in folded or folded.count(":") >= 7:
+        spans += (span for span in _IPV6.spans(folded, Kind.IP) if _is_ipv6(folded, span))
     return spans
 
 
-def _named(pattern: Pattern, folded: str, kinds: dict[str, Kind]) -> Iterator[Span]:
-    for match in pattern.regex.finditer(folded):
-        kind = kinds.get(re.sub(r"[_ -]", "", match["name"]))
+def _in_parameters(folded: str) -> Iterator[Span]:
+    for match in _PARAMETER.regex.finditer(folded):
+        kind = _PARAMETER_KINDS.get(re.sub(r"[_-]", "", match["name"]))
         value = match["value"].rstrip(".,;)")
         if kind and value and value[0] not in "{[$":
             yield Span(match.start("value"), match.start("value") + len(value), kind)

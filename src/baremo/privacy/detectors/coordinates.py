@@ -1,0 +1,55 @@
+"""Latitudes and longitudes, each masked by itself so that a record's two fields match a pair."""
+
+import re
+
+from baremo.domain.personal import Kind, Span
+from baremo.privacy.detectors.sight import Pattern, Sight, vocabulary
+
+_CUES = vocabulary(
+    """ubicacion ubicado ubicada coordenada coordenadas coordinates coords location gps lat latitud
+    latitude geo maps waze point posicion estoy"""
+)
+_DECIMALS = re.compile(r"\d[.,]\d{3}")
+_DEGREES = r"-?(?:1[0-7]\d|\d\d?)(?:\.\d{3,20}+|,\d{4,20}+)"
+_PAIR = Pattern(
+    rf"""(?<![\w.$-])(?P<first>{_DEGREES})(?P<between>[°º]?[ ]?[ns]?(?:[ ]?[,;/][ ]?|[ ]y[ ]|[ ]))
+    (?P<second>{_DEGREES})(?![\d%]|\.\d)"""
+)
+_IN_A_SERIES = re.compile(r"\d[.,]\d+[,;]? ?\Z")
+_SERIES_GOES_ON = re.compile(r"[,;]? ?-?\d+\.\d{3}")
+_NAMED = Pattern(
+    rf"""\b(?:lat|latitude?|lon|lng|long|longitude?)\b(?:[ ](?:es|is))?[ :=.]{{1,3}}
+    (?P<value>(?=-|\d+[.,]\d{{4}}){_DEGREES})(?!\d|\.\d|[ ]?(?:[ck]?m|metros)\b)"""
+)
+_SEXAGESIMAL = Pattern(
+    r"""(?<![\w.])\d{1,3}[°º][ ]?\d\d?(?:[.,]\d{1,8})?['′]
+    (?:[ ]?\d\d?(?:[.,]\d{1,8})?(?:["″]|['′]{2}))?[ ]?[nsewo]\b"""
+)
+
+
+def find_coordinates(sight: Sight) -> list[Span]:
+    folded = sight.folded
+    spans: list[Span] = []
+    if sight.digits >= 4 and ("°" in folded or "º" in folded):
+        spans += _SEXAGESIMAL.spans(folded, Kind.COORDINATE)
+    if sight.digits >= 4 and _DECIMALS.search(folded):
+        spans += _NAMED.spans(folded, Kind.COORDINATE)
+        for pair in _PAIR.regex.finditer(folded):
+            if _is_a_place(sight, pair):
+                spans += (Span(*pair.span(one), Kind.COORDINATE) for one in ("first", "second"))
+    return spans
+
+
+def _is_a_place(sight: Sight, pair: re.Match[str]) -> bool:
+    """Prices have three digits after their dot, and scores and embeddings are under one."""
+    both = (pair["first"], pair["second"])
+    sizes = sorted(abs(float(one.replace(",", "."))) for one in both)
+    precise = all(len(re.split("[.,]", one)[1]) > 3 for one in both)
+    signed = "-" in pair[0] or bool(re.search("[°ºns]", pair["between"]))
+    before = sight.before(pair.start())
+    if sizes[0] > 90 or sizes[1] < 1:
+        return False
+    if not _CUES.isdisjoint(re.findall("[a-z]+", before)):
+        return precise or signed
+    in_a_series = _IN_A_SERIES.search(before) or _SERIES_GOES_ON.match(sight.folded, pair.end())
+    return precise and signed and not in_a_series
