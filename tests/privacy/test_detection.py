@@ -254,6 +254,7 @@ mi contra era «SECRET:gatito12» y la nueva es «SECRET:perrito34»
 pw: «SECRET:gatito12»
 clave -> «SECRET:gatito12»
 clave«SECRET:4521»
+clave«SECRET:4521abc»
 «SECRET:gatito12» es mi clave
 el código que me llegó por sms es «SECRET:452198»
 nasí el «BIRTH_DATE:4 de julio del 85»

@@ -76,8 +76,8 @@ _NAMESAKE = Pattern(
 )
 # What is left of an address when its street has been masked, as a name or where it recurred.
 _AFTER_MASKED_STREET = Pattern(
-    rf"""(?:(?P<lead>\b(?:en|hasta|desde|esquina)[ ]|\A)\[name_1\]|(?P<street>\[address_1\])
-      |\[name_1\])(?:[ ]|(?P<mark>,?[ ]?(?:\#|n[°º]|nro\.?)[ ]?))
+    rf"""(?:(?P<lead>\b(?:en|hasta|desde|esquina)[ ]|\A)\[name_1\]|\[name_1\]
+      |(?P<street>\[address_1\](?=[ ]\d)))(?:[ ]|(?P<mark>,?[ ]?(?:\#|n[°º]|nro\.?)[ ]?))
     (?P<value>(?=\d\d){_HOUSE}(?:{_DWELLING}{{1,3}}|{_NO_PRICE}{_NO_YEAR}(?![ .-]\d)
       (?:(?=,?[ ](?:en[ ])?{any_of(TOWNS)}\b)|(?<=\d{{3}})(?(lead)|(?(street)|(?(mark)|(?!)))))))"""
 )

@@ -113,7 +113,7 @@ def _is_secret(value: str, cued: re.Match[str]) -> bool:
     if value.isdigit():
         return len(value) > 3 or cued[0].startswith(("cv", "codigo", "security"))
     unwordly = re.search(r"\d|[a-z][A-Z]|\w[@#$%&*!_+]+\w", value)
-    assigned = cued["mark"].strip() == "=" or (cued["mark"][-1] in "\"'" and ":" in cued["mark"])
+    assigned = cued["mark"].strip() == "=" or (":" in cued["mark"] and cued["mark"][-1] in "\"'")
     return bool(unwordly and len(value) > 3) or assigned
 
 

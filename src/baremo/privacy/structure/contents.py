@@ -40,7 +40,8 @@ _CALENDAR = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-]\d{4}")
 _OTHER_WORDS = 4
 _WITH_LETTERS = (Kind.ID, Kind.PASSPORT, Kind.ACCOUNT)
 _DEGREES = Pattern(
-    r"(?<![\w.])-?(?:1[0-7]\d|\d\d?)(?:\.\d{3,}|,\d{4,}|(?<=-\d\d)\.\d\d)(?![\w]|\.\d|[ ]?(?:k?m|cm)\b)"
+    r"""(?<![\w.])-?(?:1[0-7]\d|\d\d?)(?:\.\d{3,}|,\d{4,}|(?<=-\d\d)\.\d\d)
+    (?!\w|\.\d|[ ]?(?:k?m|cm)\b)"""
 )
 _DOOR = rf"""\d++(?!:\d|[ ]?%|[ ]{MEASURES}\b|[ ](?:a|to)[ ]\d)
     (?:\.\d{{3}})?(?:-?[a-z]\b)?(?!\w)"""
