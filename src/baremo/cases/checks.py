@@ -4,12 +4,13 @@ import difflib
 import re
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from baremo.cases.cells import each_text, listed, mapping_of, unpacked
+from baremo.cases.cells import each_text, listed, mapping_of, texts_of, unpacked
 from baremo.cases.fields import CHECK_NAMES
 from baremo.cases.words import flag_of
-from baremo.domain.cases import Check, CheckKind
+from baremo.domain.cases import Check, CheckKind, Matching, StrictCheck
 from baremo.tables.rows import Headers, Row
 from baremo.tables.values import as_number, as_text
 
@@ -19,6 +20,11 @@ _QUOTES = ('""', "''", "“”")
 # `[a, b]` or `"a", "b"`: as one text, no answer would hold it, and `not_contains` could not fail.
 _SEEMS_A_LIST = re.compile(r"""\[[^\[\]]*,[^\[\]]*\]|["'“].*?["'”] *[,;|] *["'“].*""")
 _TAKE_TEXTS = (CheckKind.CONTAINS, CheckKind.NOT_CONTAINS)
+PLAIN = "plain"
+_MATCHINGS: dict[CheckKind, tuple[Matching, ...]] = {
+    **dict.fromkeys(_TAKE_TEXTS, (Matching.EXACT, Matching.IGNORE_CASE)),
+    CheckKind.REGEX: (Matching.JAVASCRIPT,),
+}
 _SHAPE = "Write the checks as a list, each like 'contains: text'."
 
 
@@ -29,7 +35,24 @@ def checks_of(row: Row) -> tuple[Check, ...]:
     tools = unpacked(row.cells.get("expected_tools") or [])
     for tool in tools if isinstance(tools, list) else re.split("[,;|]", as_text(tools)):
         written.append(("calls_tool", tool.get("name") if isinstance(tool, dict) else tool))
-    return tuple(check for name, value in written for check in _checks(row, name, value))
+    checks = [check for name, value in written for check in _checks(row, name, value)]
+    words = texts_of(row.cells.get("check_matching"))
+    if words and len(words) != len(checks):
+        raise row.error(
+            "'check_matching' does not have one word for each check.",
+            f"List them in the checks' order, with '{PLAIN}' for a check of your own.",
+        )
+    return tuple(map(partial(_matched, row), checks, words) if words else checks)
+
+
+def _matched(row: Row, check: Check, word: str) -> Check:
+    allowed = _MATCHINGS.get(check.kind, ())
+    if word not in (PLAIN, *allowed):
+        raise row.error(
+            f"'check_matching' has a word that does not suit '{check.kind}'.",
+            f"Write {' or '.join((PLAIN, *allowed))}.",
+        )
+    return check if word == PLAIN else StrictCheck(check.kind, check.value, Matching(word))
 
 
 def _column(row: Row, name: str) -> Any:
@@ -48,7 +71,9 @@ def _under_checks(row: Row, value: Any) -> Iterator[tuple[str, Any]]:
 
             value = parse_yaml(value, f"{row.place}, under 'checks'")[0]
     for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, dict):
+        if isinstance(item, Check):
+            yield item.kind, item
+        elif isinstance(item, dict):
             yield from item.items()
         elif isinstance(item, str):
             yield from _typed(row, item)
@@ -89,6 +114,8 @@ def _listed(row: Row, name: str, written: str) -> Any:
 
 
 def _checks(row: Row, name: str, value: Any) -> list[Check]:
+    if isinstance(value, Check):  # made from another tool's assertion
+        return [value]
     kind = _kind(row, name)
     if kind in (CheckKind.IS_JSON, CheckKind.NO_PERSONAL_DATA):
         return [Check(kind)] if value is None or flag_of(row, kind, value) else []

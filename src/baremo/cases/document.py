@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from baremo.domain.cases import Case, Critical
+from baremo.cases.checks import PLAIN
+from baremo.domain.cases import Case, Critical, StrictCheck
 
 
 def case_document(case: Case) -> dict[str, Any]:
@@ -25,6 +26,7 @@ def case_document(case: Case) -> dict[str, Any]:
         "bad_answer": case.bad_answer,
         "tool_results": case.tool_results,
         "unsupported": list(case.unsupported),
+        "check_matching": _matching(case),
     }
     return {name: value for name, value in document.items() if value or value == ""}
 
@@ -33,6 +35,12 @@ def input_document(case: Case) -> str | list[dict[str, str]]:
     if isinstance(case.input, str):
         return case.input
     return [{"role": message.role, "content": message.content} for message in case.input]
+
+
+def _matching(case: Case) -> list[str]:
+    """One word for each check, unless all are plain."""
+    words = [c.matching.value if isinstance(c, StrictCheck) else PLAIN for c in case.checks]
+    return [] if set(words) == {PLAIN} else words
 
 
 def _one_or_list(texts: tuple[str, ...]) -> str | list[str]:

@@ -52,6 +52,7 @@ OWN_FIELDS = {
     "bad_answer": ("respuesta incorrecta", "respuesta errónea", "respuesta mala", "wrong_answer"),
     "tool_results": ("resultados de herramientas",),
     "unsupported": (),
+    "check_matching": (),
 }
 # Other tools' fields keep their own names: some tell whose file it is, and some are only a
 # fallback for one of ours.

@@ -3,12 +3,14 @@
 import glob
 import re
 from fnmatch import fnmatch
+from itertools import takewhile
 from pathlib import Path
 
 from baremo.config.project import Project
+from baremo.config.settings import Config
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.progress import notice
-from baremo.tables.read import FORMATS, SUFFIXES
+from baremo.tables.read import FORMATS, JSON_LINES, SUFFIXES, YAML
 
 _CLUTTER = re.compile(
     r"^(\.|~\$|(readme|l[eé]e?me|license|thumbs\.db|desktop\.ini)(\.(md|txt|rst))?$)"
@@ -17,6 +19,14 @@ _CLUTTER = re.compile(
 )
 # What a folder of cases may also hold, and nobody keeps cases in.
 _COMPANIONS = (".md", ".py", ".js", ".ts", ".png", ".jpg", ".jpeg", ".gif", ".pdf", ".bak", ".orig")
+_ALIKE: tuple[tuple[str, ...], ...] = (
+    YAML,
+    (".json",),
+    JSON_LINES,
+    (".csv", ".tsv"),
+    (".xlsx", ".xlsm", ".xls"),
+)
+_USUAL = Config.model_fields["cases"].default
 
 
 def shown_path(path: Path, root: Path) -> str:
@@ -30,20 +40,62 @@ def is_pattern(written: str) -> bool:
 
 def case_files(project: Project) -> list[Path]:
     """Every file that the config's `cases` match, in the folders that they match too."""
+    patterns = project.config.cases
     found: dict[Path, Path] = {}
-    for pattern in project.config.cases:
-        matches = _matches(project, pattern)
-        if not matches and not is_pattern(pattern) and Path(pattern).suffix:
-            raise ConfigError(
-                f"'cases' in baremo.toml names {pattern}, which does not exist.",
-                "Mend the path, which starts from the project's folder.",
-            )
-        if not matches and len(project.config.cases) > 1:
+    for pattern in patterns:
+        files = [file for path in _matches(project, pattern) for file in files_in(path)]
+        if not files and not _may_start_empty(project, pattern):
+            _refuse_missing(project, pattern)
+        if not files and len(patterns) > 1:
             notice(f"'cases' in baremo.toml has {pattern}, which matches no file.")
-        for path in matches:
-            for file in files_in(path):
-                found.setdefault(file.resolve(), file)
+        for file in files:
+            found.setdefault(file.resolve(), file)
     return list(found.values())
+
+
+def refuse_missing_folders(project: Project) -> None:
+    """A verdict needs them all, even the one that adding a first case would make."""
+    for pattern in project.config.cases:
+        if project.config.cases != _USUAL and not _matches(project, pattern):
+            _refuse_missing(project, pattern)
+
+
+def _may_start_empty(project: Project, pattern: str) -> bool:
+    """Whether it names the folder that baremo makes for the first case that it adds."""
+    is_alone = len(project.config.cases) == 1 and (is_pattern(pattern) or not Path(pattern).suffix)
+    return is_alone or _fixed_part(pattern) == _fixed_part(_USUAL[0])
+
+
+def _refuse_missing(project: Project, pattern: str) -> None:
+    named = _fixed_part(pattern)
+    if project.path(pattern).exists() or project.path(named).exists():
+        return
+    is_file = not is_pattern(pattern) and Path(pattern).suffix
+    raise ConfigError(
+        f"'cases' in baremo.toml names {named}, which does not exist.",
+        "Mend the path, which starts from the project's folder, or take it out."
+        + ("" if is_file else " To have git keep an empty folder, put a .gitkeep file in it."),
+    )
+
+
+def _fixed_part(pattern: str) -> str:
+    return Path(*takewhile(lambda part: not is_pattern(part), Path(pattern).parts)).as_posix()
+
+
+def near_misses(root: Path, pattern: Path) -> list[Path]:
+    """What a glob such as `*.yaml` would find, were it not for a file's suffix or depth."""
+    suffix = pattern.suffix.lower()
+    if not is_pattern(pattern.name) or suffix not in SUFFIXES:
+        return []
+    pattern = pattern.relative_to(root) if pattern.is_relative_to(root) else pattern
+    if _fixed_part(str(pattern)) == ".":
+        # The project's own folder holds labels, settings and reports too.
+        folder, suffixes = pattern.parent, next(kind for kind in _ALIKE if suffix in kind)
+    else:
+        folder, suffixes = pattern.parent / "**", (*SUFFIXES, ".xls", ".ods")
+    found = glob.glob(str(folder / f"{pattern.stem}.*"), root_dir=root, recursive=True)  # noqa: PTH207
+    paths = (root / match for match in sorted(set(found)))
+    return [p for p in paths if p.suffix.lower() in suffixes and not _CLUTTER.search(p.name)]
 
 
 def pass_over(path: Path, where: str) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from baremo.cases.files import case_files, pass_over, shown_path
+from baremo.cases.files import case_files, near_misses, pass_over, shown_path
 from baremo.cases.identity import with_ids
 from baremo.cases.reader import CaseFile, IncludedInCircle, Placed
 from baremo.cases.references import References
@@ -17,6 +17,7 @@ from baremo.domain.progress import notice
 from baremo.domain.text import counted
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.tables.read import SHEETS, SUFFIXES, YAML
+from baremo.verdict.reasons import listed
 
 
 def load_set(project: Project) -> list[Case]:
@@ -45,13 +46,13 @@ def refuse_unsupported(cases: Sequence[Case], config: Config) -> None:
     every = unsupported_by_kind(cases)
     if not (found := {k: ids for k, ids in every.items() if k not in config.ignore_assertions}):
         return
-    listed = "; ".join(
+    counts = "; ".join(
         f"{kind} in {counted(len(ids), 'case')}, such as {ids[0]}" for kind, ids in found.items()
     )
     names = ", ".join(f'"{kind}"' for kind in (*config.ignore_assertions, *found))
     hint = " Those that a model grades need a [rubric] or the g_eval metric."
     raise ConfigError(
-        f"Some assertions have no equal here, and would not be checked: {listed}.",
+        f"Some assertions or options have no equal here, and would have no effect: {counts}.",
         "Rewrite them as checks or criteria, or run without them by putting "
         f"ignore_assertions = [{names}] at the top of baremo.toml."
         + ("" if reads_references(config) else hint),
@@ -82,7 +83,22 @@ def _read_files(project: Project) -> list[Placed]:
             raise result
         else:
             placed += result
+    _tell_of_near_misses(project, paths, references)
     return placed
+
+
+def _tell_of_near_misses(project: Project, paths: list[Path], references: References) -> None:
+    globs = [*map(project.path, project.config.cases), *references.globs]
+    seen = references.followed | {path.resolve() for path in paths}
+    for pattern in globs:
+        missed = [file for file in near_misses(project.root, pattern) if file.resolve() not in seen]
+        seen.update(file.resolve() for file in missed)
+        if missed:
+            names = listed([shown_path(file, project.root) for file in missed])
+            notice(
+                f"{shown_path(pattern, project.root)} skips {names}. Widen the pattern if there "
+                "are cases in what it skips."
+            )
 
 
 def _reading_order(path: Path) -> tuple[bool, bool, bool]:
@@ -102,8 +118,15 @@ def _refuse_duplicate_ids(placed: Sequence[Placed]) -> None:
 
 def _tell_of_unread_answers(placed: Sequence[Placed], config: Config) -> None:
     """In a sheet of questions and answers, the answers are likely meant as references."""
-    unread = [one for one in placed if one.case.answer and not one.case.expected]
-    if unread and config.target and config.target.kind != "recorded":
+    if not config.target or config.target.kind == "recorded":
+        return
+    answered = [one for one in placed if one.case.answer]
+    if tests := [one for one in answered if one.is_test and one.case.expected]:
+        notice(
+            f"{tests[0].place}: only a `recorded` target reads `providerOutput` or `answer`. This "
+            "target is asked instead."
+        )
+    if unread := [one for one in answered if not one.case.expected]:
         notice(
             f"{unread[0].place}: only a `recorded` target reads `answer` (or `Respuesta`). If it "
             "is the right answer, name it `expected` (or `Respuesta esperada`)."

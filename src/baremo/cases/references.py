@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from baremo.cases.files import shown_path
+from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
+from baremo.tables.conflicts import refuse_conflict
 from baremo.tables.encoding import read_text
-from baremo.tables.read import SUFFIXES
+from baremo.tables.read import SUFFIXES, read_documents
 
 SCHEME = "file://"
 _READABLE = (*SUFFIXES, ".txt", ".md", ".html", ".xml", ".sql")
@@ -19,11 +22,15 @@ def is_reference(value: Any) -> bool:
 
 @dataclass
 class References:
-    """`followed` files are not case files by themselves. `as_tests` are those read for tests."""
+    """`followed` files are not case files by themselves. `as_tests` are those read for tests.
+
+    `globs` are the patterns by which those were found.
+    """
 
     root: Path
     followed: set[Path] = field(default_factory=set)
     as_tests: set[Path] = field(default_factory=set)
+    globs: list[Path] = field(default_factory=list)
     _texts: dict[Path, str] = field(default_factory=dict)
 
     def files(self, place: str, folder: Path, reference: str) -> list[Path]:
@@ -40,12 +47,42 @@ class References:
         notice(f"{place}: {SCHEME}{name[:100]} is not read: {problem}.")
         return []
 
-    def text(self, place: str, folder: Path, reference: str) -> str | None:
+    def tests(self, place: str, folder: Path, reference: str) -> list[Path]:
+        """Empty where the tests come from code or a service. A file of them must be there."""
+        name = reference.removeprefix(SCHEME)
+        is_data = "://" not in name and Path(name).suffix.lower() in SUFFIXES
+        if is_data and not self._existing(folder, name):
+            raise InputError(
+                f"{place}: {SCHEME}{name[:100]} is missing, or is not a file of the project.",
+                "Mend the path, which starts from this file's folder.",
+            )
+        if is_data:
+            self.globs.append((folder / name).resolve())
         paths = self.files(place, folder, reference)
-        for path in paths:
-            if path not in self._texts:
-                self._texts[path] = read_text(path).strip()
-        return "\n".join(self._texts[path] for path in paths) if paths else None
+        self.as_tests.update(paths)
+        return paths
+
+    def exists(self, folder: Path, reference: str) -> bool:
+        """Whether it can be followed."""
+        paths = self._existing(folder, reference.removeprefix(SCHEME))
+        return bool(paths) and all(path.suffix.lower() in _READABLE for path in paths)
+
+    def text(self, path: Path) -> str:
+        if path not in self._texts:
+            where = shown_path(path, self.root)
+            text = read_text(path, where)
+            refuse_conflict(text, where, has_free_lines=True)
+            self._texts[path] = text.strip()
+        return self._texts[path]
+
+    def data(self, path: Path) -> Any:
+        where = shown_path(path, self.root)
+        documents = read_documents(path, where)
+        if len(documents) != 1:
+            raise InputError(
+                f"{where} is read as one value, but holds {len(documents)}.", "Make it one."
+            )
+        return documents[0][1]
 
     def _existing(self, folder: Path, name: str) -> list[Path]:
         try:

@@ -1,7 +1,7 @@
 """What becomes of a column that is not a field: a variable, the input, or an error."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from baremo.cases.cells import mapping_of, unpacked
@@ -13,6 +13,7 @@ from baremo.tables.values import as_text
 _PREFIX = re.compile(r"vars?\.(?=.)", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.-]{0,39}")
 _SHOWN_NAME = re.compile(r"[^\d@\n]{1,40}\d{0,2}")
+_FROM_OTHER_TOOLS = ("unsupported", "check_matching")
 _DOCUMENT = re.compile(r"/|\.\w{2,4}$")
 
 
@@ -40,15 +41,24 @@ def gather_variables(row: Row, *, strict: bool) -> list[str]:
     return unconfirmed
 
 
-def choose_input(where: str, rows: Sequence[Row], *, must: bool) -> str | None:
+def choose_input(
+    where: str,
+    rows: Sequence[Row],
+    *,
+    must: bool,
+    known: str | None = None,
+    among: Collection[str] = (),
+) -> str | None:
     """Where no row has an input, make one variable the input of all: its name, if there is one.
 
-    With `must`, as for promptfoo's tests, which have only variables, the longest will do.
+    With `must`, as for promptfoo's tests, which have only variables, the longest will do: of
+    those `among`, if there are any. A variable that is `known` to be the input comes before all.
     """
     if any("input" in row.cells for row in rows):
         return None
     names: list[str] = list(dict.fromkeys(name for row in rows for name in row.cells["vars"]))
-    likely = [name for known in INPUT_VARIABLES for name in names if plain_name(name) == known]
+    likely = [name for name in names if name == known]
+    likely += [name for usual in INPUT_VARIABLES for name in names if plain_name(name) == usual]
     if likely:
         chosen = likely[0]
     elif len(names) == 1 and (must or _NAME.fullmatch(names[0])):
@@ -56,12 +66,13 @@ def choose_input(where: str, rows: Sequence[Row], *, must: bool) -> str | None:
         if not must:
             notice(f"{where}: {shown(chosen)} is read as the header of the inputs.")
     elif must and names:
+        names = [name for name in names if name in among] or names
         chosen = max(names, key=lambda name: sum(_length(row, name) for row in rows))
         notice(f"{where}: the variable {shown(chosen)} is read as the input, being the longest.")
     else:
         return None
     for row in rows:
-        if chosen in row.cells["vars"]:
+        if row.cells["vars"].get(chosen) is not None:
             row.cells["input"] = row.cells["vars"].pop(chosen)
     return chosen
 
@@ -95,7 +106,7 @@ def refuse_misspelt(row: Row, name: str) -> None:
 def _refuse_unknown(row: Row, name: str, *, strict: bool) -> None:
     refuse_misspelt(row, name)
     if strict:
-        fields = ", ".join(field for field in OWN_FIELDS if field != "unsupported")
+        fields = ", ".join(field for field in OWN_FIELDS if field not in _FROM_OTHER_TOOLS)
         raise row.error(
             f"{shown(name)} is not a field of a case.",
             f"The fields are: {fields}. Values of your own go under 'vars' or 'notes'.",

@@ -38,6 +38,22 @@ class Check:
     kind: CheckKind
     value: Any = True
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Check) and (self.kind, self.value) == (other.kind, other.value)
+
+
+class Matching(StrEnum):
+    EXACT = "exact"
+    IGNORE_CASE = "ignore_case"
+    JAVASCRIPT = "javascript"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class StrictCheck(Check):
+    """One that compares text as promptfoo does. Its kind and value alone still identify it."""
+
+    matching: Matching = Matching.EXACT
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
@@ -54,7 +70,7 @@ class Case:
     context: tuple[str, ...] = ()
     source: Source = Source.REAL
     critical: Critical | None = None
-    checks: tuple[Check, ...] = ()
+    checks: tuple[Check | StrictCheck, ...] = ()
     vars: dict[str, Any] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     synthetic: bool = False
@@ -63,7 +79,7 @@ class Case:
     ticket: str | None = None
     bad_answer: str | None = None
     tool_results: dict[str, Any] = field(default_factory=dict)
-    # Assertions from another tool's file that have no equal here, by their type.
+    # Assertions and options from another tool's file that have no equal here, by name.
     unsupported: tuple[str, ...] = ()
 
     @property
@@ -96,4 +112,5 @@ class Case:
         asked = [self.input, self.vars, self.tool_results]
         context = self.context if self.answer is None else ()
         judged = [self.expected, self.criteria, context, self.source, self.critical]
-        return masked_fingerprint([*asked, *judged, self.checks])
+        checks = [Check(check.kind, check.value) for check in self.checks]
+        return masked_fingerprint([*asked, *judged, checks])

@@ -10,8 +10,9 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from baremo.domain.answers import Answer, CheckResult, Missing, ReplayedAnswer, ToolCall
-from baremo.domain.cases import Case, Check, CheckKind
+from baremo.domain.cases import Case, Check, CheckKind, Matching, StrictCheck
 from baremo.domain.text import folded
+from baremo.evaluation.javascript_regex import from_javascript
 from baremo.privacy.leaks import leaked_kinds
 from baremo.privacy.names.by_rules import find_names
 from baremo.providers.shapes import UNREADABLE, without_json_escapes
@@ -68,17 +69,15 @@ def _unanswered(check: Check, missing: Missing) -> CheckResult:
 
 
 def _contains(check: Check, subject: _Subject) -> str | None:
-    wanted = _plain(str(check.value))
-    if any(wanted in _plain(text) for text in _readings(subject.answer.text)):
+    if _holds(subject.answer.text, check, (_plain,)):
         return None
     return f"the answer lacks {subject.quoted(check)}"
 
 
 def _not_contains(check: Check, subject: _Subject) -> str | None:
-    forbidden = str(check.value)
-    forms = (_plain, _skeleton) if _skeleton(forbidden).strip() else (_plain,)
+    forms = (_plain, _skeleton) if _skeleton(str(check.value)).strip() else (_plain,)
     for which, reply in subject.replies():
-        if any(form(forbidden) in form(text) for text in _readings(reply) for form in forms):
+        if _holds(reply, check, forms):
             return f"{which} contains {subject.quoted(check)}"
     return None
 
@@ -87,6 +86,8 @@ def _regex(check: Check, subject: _Subject) -> str | None:
     import regex  # `re` has no time limit
 
     pattern, text = (unicodedata.normalize("NFC", t) for t in (check.value, subject.answer.text))
+    if isinstance(check, StrictCheck):
+        pattern = from_javascript(pattern)
     try:
         if regex.search(pattern, text, timeout=_REGEX_SECONDS):
             return None
@@ -151,6 +152,14 @@ _RULES: dict[CheckKind, Callable[[Check, _Subject], str | None]] = {
     CheckKind.NO_PERSONAL_DATA: _no_personal_data,
     CheckKind.MAX_SECONDS: _max_seconds,
 }
+
+
+def _holds(reply: str, check: Check, forms: tuple[Callable[[str], str], ...]) -> bool:
+    sought = str(check.value)
+    if not isinstance(check, StrictCheck):
+        return any(form(sought) in form(text) for text in _readings(reply) for form in forms)
+    sought, reply = (unicodedata.normalize("NFC", text) for text in (sought, reply))
+    return sought in reply if check.matching is Matching.EXACT else sought.lower() in reply.lower()
 
 
 def _readings(text: str) -> set[str]:

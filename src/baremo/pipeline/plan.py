@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from baremo.cases.files import refuse_missing_folders
 from baremo.cases.load import load_set, refuse_unsupported
 from baremo.config.project import Project
 from baremo.domain.cases import Case
@@ -59,6 +60,7 @@ class Plan:
 
 def plan_run(project: Project, selection: Selection = WHOLE_SET) -> Plan:
     config = project.config
+    refuse_missing_folders(project)
     whole_set = load_set(project)
     if not whole_set:
         raise ConfigError(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall
-from baremo.domain.cases import Case, Check, CheckKind, Message
+from baremo.domain.cases import Case, CheckKind, Message
 from baremo.domain.metrics import Level, Metric
 from baremo.privacy.structure.key_words import is_known, words_of
 from baremo.privacy.structure.places import LABEL, TOP, Place, item_places, member_places
@@ -103,7 +103,7 @@ def changed_case(case: Case, change: Change) -> Case:
         criteria=data(case.criteria),
         context=data(case.context),
         checks=tuple(
-            check if check.kind in _TEXTLESS_CHECKS else Check(check.kind, data(check.value))
+            check if check.kind in _TEXTLESS_CHECKS else replace(check, value=data(check.value))
             for check in case.checks
         ),
         tool_results=data(case.tool_results),

@@ -59,7 +59,7 @@ def _filled_regex(check: Check, values: dict[str, str]) -> Check:
         value = values.get(f"{held[1]}]")
         return held[0] if value is None else re.escape(value)
 
-    return Check(check.kind, _PLACEHOLDER_IN_REGEX.sub(literal, check.value))
+    return replace(check, value=_PLACEHOLDER_IN_REGEX.sub(literal, check.value))
 
 
 def fillings(texts: Iterable[str], config: PrivacyConfig) -> list[Filling]:

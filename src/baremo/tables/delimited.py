@@ -9,6 +9,7 @@ from itertools import islice
 
 from baremo.domain.errors import InputError
 from baremo.tables import limits
+from baremo.tables.conflicts import with_marks_unescaped
 from baremo.tables.grid import HEADER_WITHIN, Line, find_header, grid_rows, line_unless_blank
 from baremo.tables.rows import Headers, Row
 
@@ -23,6 +24,7 @@ def inert(text: str) -> str:
 
 
 def _without_inert_mark(cell: str) -> str:
+    cell = with_marks_unescaped(cell)
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
 from baremo.tables import limits
+from baremo.tables.conflicts import MARK, conflict
 from baremo.tables.rows import LIKE_A_HEADER, Headers, Row
 
 HEADER_WITHIN = 30
@@ -58,6 +59,7 @@ def _is_title(line: Line) -> bool:
 def grid_rows(where: str, lines: Sequence[Line], headers: Headers) -> Iterator[Row]:
     if not lines:
         return
+    _refuse_conflict_marks(where, lines)
     at = find_header(lines, headers).at
     header = lines[at].cells
     _refuse_rows_above(where, lines[:at], lines[at], headers)
@@ -65,6 +67,7 @@ def grid_rows(where: str, lines: Sequence[Line], headers: Headers) -> Iterator[R
         raise InputError(f"{where} has more than {limits.COLUMNS:,} columns.", "Delete some.")
     unnamed = [column for column, name in enumerate(header) if not name]
     body = [line for line in lines[at + 1 :] if line.cells != header]
+    _refuse_second_header(where, _main_column(header, headers), body, headers)
     for number, cells in body:
         place = f"{where}, row {number}"
         _refuse_error_values(place, header, cells)
@@ -74,11 +77,30 @@ def grid_rows(where: str, lines: Sequence[Line], headers: Headers) -> Iterator[R
     _tell_of_unnamed(where, len(header), unnamed, body)
 
 
+def _main_column(header: list[str], headers: Headers) -> int:
+    return next((n for n, cell in enumerate(header) if headers.known(cell) == headers.main), 0)
+
+
+def _refuse_conflict_marks(where: str, lines: Sequence[Line]) -> None:
+    """They outlast a half-done merge, and a save from Excel."""
+    for number, cells in lines:
+        if MARK.fullmatch(cells[0]) and not any(cells[1:]):
+            raise conflict(f"{where}, row {number}")
+
+
+def _refuse_second_header(where: str, main: int, body: Sequence[Line], headers: Headers) -> None:
+    for number, cells in body:
+        is_named = main < len(cells) and headers.known(cells[main])
+        if is_named and headers.likeness(cells) > LIKE_A_HEADER:
+            raise InputError(
+                f"{where}, row {number}: a second table starts here, under another header.",
+                "Put its rows under the first header, or move it to a sheet or file of its own.",
+            )
+
+
 def _refuse_rows_above(where: str, above: Sequence[Line], header: Line, headers: Headers) -> None:
     """Sorting a sheet together with its header leaves rows where only titles are passed over."""
-    main = next(
-        (n for n, cell in enumerate(header.cells) if headers.known(cell) == headers.main), 0
-    )
+    main = _main_column(header.cells, headers)
     least_cells = min(sum(map(bool, header.cells)), 2)
     # Only those that touch the header: an empty row sets a title apart.
     touching = [

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from baremo.domain.errors import InputError
 from baremo.tables import limits
+from baremo.tables.conflicts import refuse_conflict
 from baremo.tables.delimited import delimited_rows
 from baremo.tables.encoding import read_text
 from baremo.tables.items import Item, document_rows
@@ -66,4 +67,5 @@ def _text_of(path: Path, where: str) -> str:
         raise InputError(f"{where} is empty.", "Save it again, or delete it.")
     if text.lstrip().startswith("```"):
         raise InputError(f"{where} starts with a Markdown code fence.", "Delete the ``` lines.")
+    refuse_conflict(text, where, has_free_lines=path.suffix.lower() in SHEETS)
     return unicodedata.normalize("NFC", text)

@@ -39,23 +39,53 @@ class _Sheet:
 
 
 def workbook_rows(path: Path, where: str, headers: Headers) -> Iterator[Row]:
-    for place, lines in workbook_tables(path, where, headers):
-        yield from grid_rows(place, lines, headers)
+    for place, sheet, is_table in _sorted_sheets(path, where, headers):
+        if is_table:
+            rows = list(grid_rows(place, sheet.lines, headers))
+            if not rows and place != where:
+                notice(f"{place} has no rows under its header.")
+            yield from rows
+        elif not sheet.hidden and _lists_questions(sheet, headers):
+            raise InputError(
+                f"{place} seems to hold more rows of the table, but has no known header.",
+                "Give it the header of the other sheets, or hide it to leave it out.",
+            )
+        else:
+            _tell_of_unread(place, sheet)
 
 
 def workbook_tables(path: Path, where: str, headers: Headers) -> Iterator[tuple[str, list[Line]]]:
-    """The place and lines of every visible sheet that has a known header, or else of the first."""
+    """The place and lines of each sheet that is read."""
+    for place, sheet, is_table in _sorted_sheets(path, where, headers):
+        if is_table:
+            yield place, sheet.lines
+        else:
+            _tell_of_unread(place, sheet)
+
+
+def _sorted_sheets(path: Path, where: str, headers: Headers) -> Iterator[tuple[str, _Sheet, bool]]:
+    """Tables are the visible sheets with a known header, or else those that start as the first."""
     sheets = [sheet for sheet in _read_sheets(path, where) if sheet.lines]
     visible = [sheet for sheet in sheets if not sheet.hidden]
     tables = [s for s in visible if find_header(s.lines, headers).likeness >= LIKE_A_HEADER]
-    tables = tables or visible[:1]
+    tables = tables or [s for s in visible if s.lines[0].cells == visible[0].lines[0].cells]
     for sheet in sheets:
         place = f"{where}, sheet '{sheet.name}'" if len(sheets) > 1 else where
-        if any(sheet is table for table in tables):
-            yield place, sheet.lines
-        else:
-            why = "it is hidden" if sheet.hidden else "it has no known header"
-            notice(f"{place} is not read: {why}.")
+        yield place, sheet, any(sheet is table for table in tables)
+
+
+def _lists_questions(sheet: _Sheet, headers: Headers) -> bool:
+    """Whether its first row nearly names the main column, or half of its rows ask something."""
+    nearest = (headers.nearest(cell) for cell in sheet.lines[0].cells)
+    if len(sheet.lines) > 1 and any(n and headers.known(n) == headers.main for n in nearest):
+        return True
+    asking = sum(any(cell.endswith("?") for cell in line.cells) for line in sheet.lines)
+    return asking * 2 >= len(sheet.lines)
+
+
+def _tell_of_unread(place: str, sheet: _Sheet) -> None:
+    why = "it is hidden" if sheet.hidden else "it has no known header"
+    notice(f"{place} is not read: {why}.")
 
 
 def _read_sheets(path: Path, where: str) -> list[_Sheet]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from baremo.domain.errors import InputError
 from baremo.domain.files import replace_file
+from baremo.tables.conflicts import with_marks_escaped
 from baremo.tables.delimited import inert
 from baremo.tables.values import as_text
 
@@ -51,7 +52,7 @@ def _delimited(grid: _Grid, separator: str) -> bytes:
 
 
 def _inert_cell(cell: Any) -> Any:
-    return inert(cell) if isinstance(cell, str) else cell
+    return inert(with_marks_escaped(cell)) if isinstance(cell, str) else cell
 
 
 def _workbook(path: Path, grid: _Grid) -> bytes:

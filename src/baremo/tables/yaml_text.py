@@ -23,9 +23,10 @@ _NO_KEY: Any = object()
 
 
 class Located(dict[str, Any]):
-    """A mapping that knows the line on which it starts."""
+    """A mapping that knows the line on which it starts, and whether an alias repeats it."""
 
     line = 0
+    is_aliased = False
 
 
 @dataclass(slots=True)
@@ -142,6 +143,9 @@ class _Builder:
                 f"{limits.EXPANDED_CHARACTERS:,} characters.",
                 "Use fewer aliases, or split the file.",
             )
+        for item in value if type(value) is list else [value]:
+            if type(item) is Located:
+                item.is_aliased = True
         self._add(value, event)
 
     def _add(self, value: Any, event: Any) -> None:

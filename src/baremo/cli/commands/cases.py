@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import App, Parameter
 
 from baremo.cases.document import case_document
+from baremo.cases.files import refuse_missing_folders
 from baremo.cases.load import load_set
 from baremo.cli.case_tables import (
     REVIEW_NEXT,
@@ -49,6 +50,7 @@ def list_cases(
     """
     project = load_project(options.project)
     if not (candidates or rejected):
+        refuse_missing_folders(project)
         cases = launch(load_set, project)
         show(
             options,

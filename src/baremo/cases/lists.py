@@ -1,0 +1,110 @@
+"""Where a JSON or YAML document keeps its cases, and that it keeps none anywhere else."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from baremo.cases.fields import HEADERS, is_remark
+from baremo.cases.variables import shown
+from baremo.domain.errors import InputError
+from baremo.domain.progress import notice
+from baremo.tables.rows import Row, plain_name
+
+_WRAPPERS = ("cases", "casos", "goldens", "testcases", "samples", "examples", "rows", "data")
+_LISTS_OF_TEXTS = ("expected", "criteria", "tags")
+
+
+def unwrapped(where: str, document: Any) -> Any:
+    """The list in `{"cases": [...]}`, or the case in OpenAI's `{"item": {...}}`."""
+    if not isinstance(document, dict):
+        return document
+    if any(HEADERS.known(key) == "input" for key in document):
+        for key in _wrapped_lists(document):
+            if key in ("cases", "casos") and any(map(_is_case, _mappings(document[key]))):
+                raise InputError(
+                    f"{where}: it is one case, and its {shown(key)} holds more cases.",
+                    "Put them all in one list.",
+                )
+        return document
+    if isinstance(document.get("item"), dict) and len(document) == 1:
+        return document["item"]
+    if not (lists := _wrapped_lists(document)):
+        return document
+    refuse_outside(where, document, read=lists[:1])
+    tell_of_unread(where, document, read=lists[:1])
+    return document[lists[0]]
+
+
+def refuse_outside(where: str, document: dict[str, Any], read: Collection[str]) -> None:
+    """Refuse cases, and the fields of a case, under any key but those that are `read`."""
+    wrapped = _wrapped_lists(document)
+    for key, value in document.items():
+        if key in read or (is_remark(key) and isinstance(value, dict)):
+            continue
+        if key in wrapped or _holds_cases(value):
+            raise InputError(
+                f"{where}: {shown(key)} is outside the list of cases, and holds more of them.",
+                "Move them into that list, or into a file of their own.",
+            )
+        if HEADERS.known(key) not in (None, "id", "tags"):
+            raise InputError(
+                f"{where}: {shown(key)} is outside the list of cases.",
+                "Write it in each case that it applies to.",
+            )
+
+
+def tell_of_unread(where: str, document: dict[str, Any], read: Collection[str]) -> None:
+    for key, value in document.items():
+        if key not in read and isinstance(value, list | dict):
+            notice(f"{where}: {shown(key)} is outside the list of cases, so it is not read.")
+
+
+def refuse_swallowed(row: Row) -> None:
+    """In YAML, a case that is indented too far becomes an item of the list above it."""
+    for name, value in row.cells.items():
+        is_of_texts = name in _LISTS_OF_TEXTS or is_remark(name)
+        for item in value if isinstance(value, list) else ():
+            # A passage of context may well be a question with its answer.
+            is_case = hasattr(item, "line") and (
+                _is_case(item) if is_of_texts else name == "context" and "input" in item
+            )
+            if is_case:
+                raise row.error(
+                    f"the case on line {item.line} is inside this one's '{name}'.",
+                    "Indent it as the other cases are.",
+                )
+
+
+def is_reused(value: Any) -> bool:
+    """Whether it is, or holds, a YAML mapping that an alias repeats elsewhere."""
+    return any(getattr(mapping, "is_aliased", False) for mapping in _mappings(value))
+
+
+def _wrapped_lists(document: dict[str, Any]) -> list[str]:
+    return [k for k in document if plain_name(k) in _WRAPPERS and isinstance(document[k], list)]
+
+
+def _holds_cases(value: Any) -> bool:
+    """A second list counts whatever its items' keys are, unless it is there for aliases."""
+    items = value if isinstance(value, list) and not is_reused(value) else []
+    if any(isinstance(item, dict) or str(item).endswith("?") for item in items):
+        return True
+    return any(
+        _is_case(mapping) and not getattr(mapping, "is_aliased", False)
+        for mapping in _mappings(value)
+    )
+
+
+def _mappings(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list) and not getattr(value, "is_aliased", False):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _mappings(inner)
+
+
+def _is_case(item: dict[str, Any]) -> bool:
+    """A count such as `{"questions": 40}` is none."""
+    return "vars" in item or any(
+        HEADERS.known(key) == "input" and isinstance(value, str | list)
+        for key, value in item.items()
+    )

@@ -1,0 +1,29 @@
+"""A JavaScript regex, in the syntax that Python shares, as Python's for the same matches."""
+
+import re
+
+_SPACES = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
+_NOT_SPACES = (
+    r"\0-\x08\x0e-\x1f!-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e"
+    r"\u2060-\u2fff\u3001-\ufefe\uff00-\U0010ffff"
+)
+_IN_A_CLASS = {r"\s": _SPACES, r"\S": _NOT_SPACES}
+_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\\\]])*+\]|[.$]", re.DOTALL)
+_ESCAPE = re.compile(r"\\.", re.DOTALL)
+_OUTSIDE_A_CLASS = {
+    "$": r"\Z",
+    ".": r"[^\n\r\u2028\u2029]",
+    r"\s": f"[{_SPACES}]",
+    r"\S": f"[^{_SPACES}]",
+}
+
+
+def from_javascript(pattern: str) -> str:
+    """There, only ASCII is a word or a digit, and `$` does not match before a last line end."""
+    return "(?a)" + _TOKEN.sub(_translated, pattern)
+
+
+def _translated(token: re.Match[str]) -> str:
+    if token[0].startswith("["):
+        return _ESCAPE.sub(lambda escape: _IN_A_CLASS.get(escape[0], escape[0]), token[0])
+    return _OUTSIDE_A_CLASS.get(token[0], token[0])
