@@ -159,7 +159,7 @@ def test_an_authority_with_no_key_usage_is_trusted(send, wire, tmp_path, monkeyp
     trusting = ConnectionConfig(ca_bundle=str(company.ca_bundle))
     assert send("GET", server.url, connection=trusting).content == b"ok"
     misnamed = server.url.replace("127.0.0.1", "localhost")
-    assert "not trusted" in fault_of(send, "GET", misnamed, connection=trusting).cause
+    assert "Hostname mismatch" in fault_of(send, "GET", misnamed, connection=trusting).cause
 
 
 def test_a_client_certificate_is_shown(send, wire, company):

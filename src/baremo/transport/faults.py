@@ -25,7 +25,7 @@ def timed_out(url: httpx.URL, seconds: float) -> TransportFault:
 
 def unsent(error: BaseException, url: httpx.URL) -> TransportFault:
     """For a failure to connect."""
-    causes = list(_causes(error))
+    causes = list(_causes(error))[::-1]  # the innermost has the reason
     problem, passing = "the connection failed", True
     if untrusted := next((c for c in causes if isinstance(c, ssl.SSLCertVerificationError)), None):
         reason = getattr(untrusted, "verify_message", "") or "not verified"
