@@ -82,6 +82,14 @@ def test_a_cut_that_is_not_named_as_one(serve, judged, cut):
     assert reply.text == VERDICT
 
 
+def test_a_request_for_plain_text_gets_the_whole_limit(serve, complete):
+    server = serve(needing(60))
+
+    complete("openai", server, judging=True)
+
+    assert limits(server) == [8192]
+
+
 def test_a_short_useless_reply_gets_no_more(serve, judged):
     server = serve(lambda request: chat_reply("No sé."))
 

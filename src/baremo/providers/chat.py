@@ -139,7 +139,9 @@ class ChatModel:
 
     async def _call(self, call: _Call, read: Callable[[Completion], T | Missing]) -> T | Missing:
         spent, attempt = Usage(), 0
-        call.limit = self._allowance.first if self._allowance else self._config.max_tokens
+        call.limit = self._config.max_tokens
+        if self._allowance:  # in plain text, a cut that the server does not name would go unseen
+            call.limit = self._allowance.first if call.schema else self._allowance.most
         while True:
             outcome = await self._attempt(call)
             spent += outcome.usage
