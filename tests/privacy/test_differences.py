@@ -124,7 +124,7 @@ def test_a_conversation_keeps_all_its_values_apart(sentence):
         ("Av. Matta 120", "Matta 120", "[ADDRESS_1]"),
         ("fono 8765 4321", "+56 9 8765 4321 o +56 2 8765 4321", "[PHONE_1] o [PHONE_2]"),
         ("+56 9 8765 4321", "+51 987 654 321", "[PHONE_2]"),
-        ("Me llamo Ana", r"\[NAME\_1\] o [name_1]", "[LITERAL_NAME_1] o [LITERAL_NAME_1]"),
+        ("Me llamo Ana", r"\[NAME\_1\] o [name_1]", "[LITERAL_NAME] o [LITERAL_NAME]"),
         ("Póliza [POLIZA_1]", "[POLIZA_1], según [DOC_1]", "[POLIZA_1], según [DOC_1]"),
     ],
 )
@@ -168,9 +168,12 @@ def test_no_two_names_get_one_stand_in():
 
 
 def test_parts_change_no_id_and_no_fingerprint():
+    """The values are those of the first release."""
     case = Case("", "Me llamo Ana Soto", ("Hola, Ana",))
     as_first_stored = Case("", "Me llamo [NAME_1]", ("Hola, [NAME_1]",))
     assert with_ids([case], ANONYMIZER)[0].id == "case-ebvvhdqjqt"
+    in_pieces = Case("", "me atendió soto o ana", ("Me llamo Ana Soto",))
+    assert with_ids([in_pieces], ANONYMIZER)[0].id == "case-zhrfkyljmh"
     assert mask_cases(ANONYMIZER, [case])[0].fingerprint == "c0663988281fd617"
     assert as_first_stored.fingerprint == "c0663988281fd617"
 

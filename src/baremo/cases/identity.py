@@ -10,6 +10,7 @@ from baremo.cases.document import case_document, input_document
 from baremo.domain.cases import Case, Message
 from baremo.domain.fingerprints import masked_fingerprint
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.numbering import NumberingForIds
 from baremo.privacy.records import mask_data
 from baremo.tables.values import as_text
 
@@ -41,7 +42,7 @@ def with_ids(cases: Sequence[Case], anonymizer: Anonymizer) -> list[Case]:
     for fields in _DISTINCTIONS:
         sharing = _sharing(ids)
         more = [_as_texts([*map(case_document(cases[at]).get, fields)]) for at in sharing]
-        for at, masked in zip(sharing, mask_data(anonymizer, more), strict=True):
+        for at, masked in zip(sharing, mask_data(anonymizer, more, NumberingForIds), strict=True):
             contents[at].append(masked)
             ids[at] = _spelt(contents[at])
     # What is left differs in personal data alone, or not at all: its sorted order tells it apart.
@@ -61,7 +62,8 @@ def _masked_contents(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[list
         for case in cases
     ]
     contents = []
-    for case, (turns, *judged) in zip(cases, mask_data(anonymizer, written), strict=True):
+    masked = mask_data(anonymizer, written, NumberingForIds)
+    for case, (turns, *judged) in zip(cases, masked, strict=True):
         said = zip(case.messages, turns, strict=True)
         messages = [{"role": turn.role, "content": text} for turn, text in said]
         contents.append([turns[0] if isinstance(case.input, str) else messages, *judged])

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from baremo.domain.personal import Span
+from baremo.domain.personal import Kind, Span
 from baremo.privacy.placeholders import MOST_PARTS, PLACEHOLDER, part_of
 from baremo.privacy.rewriting import Edit, Rewriting
 from baremo.privacy.values import Value, read_value
@@ -52,6 +52,8 @@ class Numbering:
 
         With `apart`, those that they hold get another number if theirs has gone to a value.
         """
+        if not any(found) and "[" not in "".join(texts):
+            return list(texts)
         held = [list(PLACEHOLDER.finditer(text)) if "[" in text else [] for text in texts]
         in_use = dict.fromkeys((match[1], match[2]) for matches in held for match in matches)
         for kind, number in in_use:
@@ -122,6 +124,32 @@ class Numbering:
         for part in _divisible(value):
             self._with_part[value.kind, part].append(given)
         return placeholder
+
+
+class NumberingForIds(Numbering):
+    """Stored ids were derived with one placeholder for a person, an address or a phone's ending."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._people: list[tuple[set[str], str]] = []
+        self._named: dict[tuple[str, ...], str] = {}
+
+    def _of(self, value: Value, coming: dict[tuple[str, str], list[Value]]) -> str:
+        kind, parts, detail = value
+        if kind != Kind.NAME:
+            rough = Value(kind, (detail[-8:],) if kind == Kind.PHONE and detail else parts[:2])
+            return self._known(rough) or self._new(rough)
+        if parts not in self._named:
+            self._named[parts] = self._person(set(parts))
+        return self._named[parts]
+
+    def _person(self, words: set[str]) -> str:
+        for known, placeholder in self._people[-_MOST_COMPARED:]:
+            if words <= known or known <= words:
+                known.update(words)
+                return placeholder
+        self._people.append((words, f"[{Kind.NAME}_{self._next(Kind.NAME)}]"))
+        return self._people[-1][1]
 
 
 def _divisible(value: Value) -> Iterable[str]:

@@ -23,12 +23,16 @@ def places_in(placeholder: str) -> list[int]:
 
 
 def marked_as_literal(text: str, kinds: Collection[str], given: Collection[str]) -> str:
-    """`[NAME_1]` becomes `[LITERAL_NAME_1]`, unless the text's author was given it."""
+    """`[NAME_1]` becomes `[LITERAL_NAME]`, unless the text's author was given it.
+
+    The number goes because the local judge would take it for the reference's.
+    """
 
     def marked(written: re.Match[str]) -> str:
         plain = written[1].replace("\\", "").upper()
         held = PLACEHOLDER.fullmatch(f"[{plain}]")
-        ours = held and held[1] in kinds and held[0] not in given
-        return f"[LITERAL_{plain}]" if ours else written[0]
+        if held and held[1] in kinds and held[0] not in given:
+            return f"[LITERAL_{held[1]}]"
+        return written[0]
 
     return _LOOK_ALIKE.sub(marked, text) if "[" in text else text

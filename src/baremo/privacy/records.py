@@ -37,11 +37,12 @@ def mask_cases(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Case]:
     return [case if case.synthetic else next(masked) for case in cases]
 
 
-def mask_data(anonymizer: Anonymizer, documents: Sequence[Any]) -> list[Any]:
+def mask_data(
+    anonymizer: Anonymizer, documents: Sequence[Any], numbering: type[Numbering] = Numbering
+) -> list[Any]:
     """Every text, number and key of JSON-like documents, each numbered by itself."""
-    return _mask_apart(
-        anonymizer, [_Part(anonymizer, document, changed_data) for document in documents]
-    )
+    parts = [_Part(anonymizer, document, changed_data) for document in documents]
+    return _mask_apart(anonymizer, parts, numbering)
 
 
 def mask_metrics(anonymizer: Anonymizer, metrics: Sequence[Metric]) -> tuple[Metric, ...]:
@@ -51,9 +52,9 @@ def mask_metrics(anonymizer: Anonymizer, metrics: Sequence[Metric]) -> tuple[Met
     )
 
 
-def _mask_apart(anonymizer: Anonymizer, parts: "Sequence[_Part[T]]") -> list[T]:
+def _mask_apart(anonymizer: Anonymizer, parts: "Sequence[_Part[T]]", numbering: type[Numbering] = Numbering) -> list[T]:
     found = anonymizer.find([Conversation(part.texts) for part in parts])
-    return [part.masked(spans, Numbering()) for part, spans in zip(parts, found, strict=True)]
+    return [part.masked(spans, numbering()) for part, spans in zip(parts, found, strict=True)]
 
 
 def with_literals_marked(anonymizer: Anonymizer, asked: Case, answer: Answer) -> Answer:

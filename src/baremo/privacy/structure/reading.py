@@ -54,10 +54,11 @@ class _Text(NamedTuple):
                 yield from self._walk(node, place, in_strings=True)
             text = _blanked(text, data.stretches)
         plain = without_tags(text) if "</" in text or "<t" in text or "<br" in text else text
-        for node in (*read_tables(text), *(read_markup(text, plain) if plain != text else ())):
+        tables = read_tables(text) if "\n" in text or "|" in text else ()
+        for node in (*tables, *(read_markup(text, plain) if plain != text else ())):
             yield from self._walk(node, place)
-        for field in self._walk(read_labelled_lines(plain), place):
-            yield field._replace(loose=True)
+        if (labelled := read_labelled_lines(plain)).members:
+            yield from (field._replace(loose=True) for field in self._walk(labelled, place))
 
     def _nesting(self, at: int) -> int:
         """A quote is written with 1, 2, 4 or 8 signs. Escaped backslashes before it add to that."""
