@@ -181,14 +181,15 @@ def report_growth():
     from baremo.config.privacy import PrivacyConfig
     from baremo.privacy.anonymizer import Anonymizer
 
-    anonymizer, ratios = Anonymizer(PrivacyConfig(names="rules")), []
+    def seconds(unit, length):
+        anonymizer, start = Anonymizer(PrivacyConfig(names="rules")), time.process_time()
+        anonymizer.mask("rut 12345 clave @ arroba calle = : / " + unit * (length // len(unit)))
+        return time.process_time() - start
+
+    ratios = []
     for unit in HOSTILE:
-        seconds = []
-        for length in (100, 25_000, 100_000):
-            start = time.process_time()
-            anonymizer.mask("rut 12345 clave @ arroba calle = : / " + unit * (length // len(unit)))
-            seconds.append(time.process_time() - start)
-        ratios.append(seconds[2] / seconds[1])
+        short, long = (min(seconds(unit, size) for _ in range(3)) for size in (25_000, 100_000))
+        ratios.append(long / short)
     print(f"\n{len(HOSTILE)} hostile texts, 4 × as long: at worst {max(ratios):.1f} × the CPU time")
 
 

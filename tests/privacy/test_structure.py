@@ -140,12 +140,14 @@ def test_a_tools_name_is_a_cue_for_plain_arguments():
     calls = (
         ToolCall("validar_rut", {"valor": 13579246, "sistema": 20240101}),
         ToolCall("verifyOtp", {"code": 482913}, "ok"),
+        ToolCall("verify_password", {}, "correcta"),
         ToolCall("get_phone", {}, "76543210"),
         ToolCall("cambiar_direccion", {"nueva": "El Roble 45", "motivo": "mudanza"}, "Envío 5521"),
     )
     assert sent(ANONYMIZER, Answer("", tool_calls=calls)).tool_calls == (
         ToolCall("validar_rut", {"valor": "[RUT_1]", "sistema": 20240101}),
         ToolCall("verifyOtp", {"code": "[SECRET_1]"}, "ok"),
+        ToolCall("verify_password", {}, "correcta"),
         ToolCall("get_phone", {}, "[PHONE_1]"),
         ToolCall("cambiar_direccion", {"nueva": "[ADDRESS_1]", "motivo": "mudanza"}, "Envío 5521"),
     )

@@ -9,6 +9,7 @@ from baremo.domain.cases import Case, CheckKind, Message
 from baremo.domain.metrics import Level, Metric
 from baremo.privacy.structure.key_words import is_known, words_of
 from baremo.privacy.structure.places import LABEL, TOP, Place, item_places, member_places
+from baremo.privacy.structure.roles import TOOL
 
 if TYPE_CHECKING:
     from baremo.privacy.anonymizer import Anonymizer
@@ -81,7 +82,7 @@ def _key(place: Place, text: str) -> str:
 
 def _changed_call(call: ToolCall, change: Change) -> ToolCall:
     """The tool's name is a cue too: the `value` of `check_rut` is a RUT."""
-    place = Place(((*words_of(call.name), "call"),))
+    place = Place(((*words_of(call.name), TOOL),))
     return ToolCall(
         change(call.name, KEY),
         changed_data(call.arguments, change, place),

@@ -52,7 +52,9 @@ def mask_metrics(anonymizer: Anonymizer, metrics: Sequence[Metric]) -> tuple[Met
     )
 
 
-def _mask_apart(anonymizer: Anonymizer, parts: "Sequence[_Part[T]]", numbering: type[Numbering] = Numbering) -> list[T]:
+def _mask_apart(
+    anonymizer: Anonymizer, parts: "Sequence[_Part[T]]", numbering: type[Numbering] = Numbering
+) -> list[T]:
     found = anonymizer.find([Conversation(part.texts) for part in parts])
     return [part.masked(spans, numbering()) for part, spans in zip(parts, found, strict=True)]
 

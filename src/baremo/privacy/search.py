@@ -21,7 +21,9 @@ from baremo.privacy.structure.sparing import not_spared
 NameFinder = Callable[[Sequence[str]], list[list[tuple[int, int]]]]
 # Each round masks more, so only a text built for the purpose could need this many.
 _ROUNDS = 8
-_MASKED = re.compile(rf"{PLACEHOLDER.pattern}|\[(?:SECRET|LITERAL_[A-Z_]{{1,60}})\]|\$\{{\w{{1,64}}\}}")
+_MASKED = re.compile(
+    rf"{PLACEHOLDER.pattern}|\[(?:SECRET|LITERAL_[A-Z_]{{1,60}})\]|\$\{{\w{{1,64}}\}}"
+)
 _SUBSTANCE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 
 

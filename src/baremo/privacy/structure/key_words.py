@@ -93,6 +93,11 @@ ATTRIBUTES = vocabulary(
     prefix operador carrier imei precision accuracy pattern example title
     tokens usage bytes opened apertura"""
 )
+# Beside the name of an identifier these only say which one it is: `cuenta_cargo`, `verified_phone`.
+QUALIFIERS = vocabulary(
+    """cargo abono cuota descuento discount renta deuda sueldo salary puntos points disponible
+    available clp usd eur uf mxn cop ars verificado verified valido valid activo active dv web"""
+)
 VERBS = vocabulary(
     """get set find search lookup fetch list update change reset create delete send check validate
     verify call obtener buscar consultar listar actualizar cambiar crear eliminar enviar validar
@@ -146,7 +151,8 @@ def _levels(key: str) -> tuple[Words, ...]:
 
 
 def _words(level: str) -> Words:
-    plain = _INITIALS.sub("", folded(_HUMP.sub(" ", level))).replace("banco estado", "banco")
+    plain = _INITIALS.sub("", folded(_HUMP.sub(" ", level)))
+    plain = re.sub(r"banco[ _-]?estado", "banco", plain)
     return tuple(word for run in re.findall("[a-z]+", plain) for word in _apart(run) or (run,))
 
 

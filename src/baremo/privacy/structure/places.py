@@ -21,6 +21,8 @@ _VALUED = vocabulary(
 _OF_A_PAIR = _NAMING | _VALUED | w.WRAPPERS | vocabulary("de documento document doc custom display")
 _HEADERS = vocabulary("columns columnas cols headers header encabezados fields campos")
 _OF_A_PERSON = (Role.RUT, Role.ID, Role.PASSPORT, Role.BIRTH, Role.NAME, Role.EMAIL)
+_UNMISTAKABLE = (Role.RUT, Role.ID, Role.PASSPORT, Role.PHONE, Role.CARD, Role.BIRTH)
+_YOURS = vocabulary("tu su your")
 _DATA = re.compile(r"\d{3}|@|_\d+\]")
 
 
@@ -116,11 +118,12 @@ def _is_valued(key: Words) -> bool:
 
 
 def _tells(name: str) -> bool:
-    """The `valor` of a `Cuenta de luz` is money."""
+    """The `valor` of a `Cuenta de luz` is money, and the answer to an FAQ is prose."""
     role = TOP.under(name).role
-    return (
-        is_known(name) if role in (Role.ACCOUNT, Role.FIGURE) else bool(role and role.is_personal)
-    )
+    if role is None or not (role.is_personal or role is Role.FIGURE):
+        return False
+    asks_for_it = role.is_personal and not _YOURS.isdisjoint(words_of(name))
+    return is_known(name) or asks_for_it or role in _UNMISTAKABLE
 
 
 def _columns(members: Sequence[tuple[str, Any]], keys: list[Words]) -> tuple[str, ...]:

@@ -9,6 +9,8 @@ from baremo.privacy.structure.key_words import Words
 Path = tuple[Words, ...]
 # Under an account, a shorter number is more likely to be money.
 SHORTEST_UNNAMED_ACCOUNT = 8
+# The word that is added to a tool's name, which need not have a verb of its own.
+TOOL = "call"
 _MOST_WORDS = 8
 
 
@@ -79,7 +81,7 @@ def role_of(path: Path) -> Role | None:
         return None
     words = frozenset(path[-1])
     own = _own_role(words)
-    if len(words) > 1 and words & w.VERBS and not words & w.CHECKING:
+    if len(words) > 1 and words & w.VERBS and (TOOL in words or not words & w.CHECKING):
         # A tool's name: what it returns is seldom the thing that it names.
         return own if own in _NUMBERS else None
     if own is Role.OTHER and words <= {"fecha", "date"} and role_of(path[:-1]) is Role.BIRTH:
@@ -112,6 +114,8 @@ def _inherited(words: frozenset[str], parents: Path) -> Role | None:
 def _own_role(words: frozenset[str]) -> Role | None:
     if words & w.BIRTHS and not words & _BIRTHPLACES:
         return Role.BIRTH
+    if _cued(words) in _NUMBERS or words == {"clave", "web"}:
+        words -= w.QUALIFIERS
     if words & w.AMOUNTS or words == {"run", "id"}:
         return Role.FIGURE
     if words & w.CODES and words & w.CHECKING and not words & w.STATES:
