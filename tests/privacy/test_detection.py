@@ -268,6 +268,9 @@ ingresé el código «SECRET:4821» y dice que expiró
 me pide un codigo, puse «SECRET:482913» y nada
 me llegó un sms con el «SECRET:482913»
 no llega el pedido, «PHONE:9 8765 4321»
+ya me llegó el código, es «SECRET:771204»
+el sms dice «SECRET:7712» pero no lo acepta
+mi pin de retiro es «SECRET:7712»
 Tu código es «SECRET:482 913». No lo compartas
 «SECRET:482913» es tu código de verificación
 the code you texted, code «SECRET:48291», is wrong

@@ -15,7 +15,7 @@ _LINKS = any_of(
     uso 4_digitos 6_digitos seis_digitos dice decia nuevo"""
 )
 _AFTER_THE_WORD = Pattern(
-    rf"\b{any_of(_CODES)}\.?(?:[ ]{_LINKS}){{0,9}}[ :=\#\"']{{1,4}}(?P<value>{_DIGITS})"
+    rf"\b{any_of(_CODES)}\.?(?:,?[ ]{_LINKS}){{0,9}}[ :=\#\"']{{1,4}}(?P<value>{_DIGITS})"
 )
 _BEFORE_THE_WORD = Pattern(
     rf"""(?<![\w.,$-])(?P<value>{_DIGITS}),?[ ](?:es|is)[ ](?:tu|su|mi|el|your|my|the)[ ]
@@ -25,7 +25,7 @@ _BEFORE_THE_WORD = Pattern(
 _TYPED_IN = Pattern(
     rf"""\b(?:{any_of(_CODES)}|sms)\b[a-z ,]{{0,40}}[ ]
     {any_of("puse pongo ingrese ingreso digite escribi dice decia con_el entered typed says")}
-    (?:[ ]el)?[ ](?P<value>\d{{6}})(?<!000)(?<!990)(?!\w|[ .,/:-]\d)"""
+    (?:[ ]el)?[ ](?P<value>\d{{6}}|(?<=dice[ ])\d{{4}})(?<!000)(?<!990)(?!\w|[ .,/:-]\d)"""
 )
 _STORY = Pattern(
     rf"""\b(?:{

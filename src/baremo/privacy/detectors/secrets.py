@@ -33,7 +33,7 @@ _LINKS = any_of(
     """es era sera is was de del la el mi my the for to nueva new actual current unica secreta
     temporal provisoria dinamica internet acceso cuenta account tarjeta card banco wifi cajero app
     web correo por quedo como seria code a que puse use uso tengo me llego mandaron enviaron sms
-    antigua anterior sii coordenadas 4_digitos 6_digitos cuatro_digitos"""
+    antigua anterior retiro sii coordenadas 4_digitos 6_digitos cuatro_digitos"""
 )
 _CUED = Pattern(
     rf"""(?<![a-z])(?<!palabra[ ])

@@ -152,7 +152,7 @@ def _levels(key: str) -> tuple[Words, ...]:
 
 def _words(level: str) -> Words:
     plain = _INITIALS.sub("", folded(_HUMP.sub(" ", level)))
-    plain = re.sub(r"banco[ _-]?estado", "banco", plain)
+    plain = re.sub(r"one[ _-]?time", "otp", re.sub(r"banco[ _-]?estado", "banco", plain))
     return tuple(word for run in re.findall("[a-z]+", plain) for word in _apart(run) or (run,))
 
 

@@ -12,7 +12,8 @@ from baremo.privacy.structure.roles import Path, Role, role_of
 _LEVELS_KEPT = 6
 _NAMING = vocabulary(
     """campo field name nombre key clave llave label etiqueta tipo type kind attribute atributo
-    propiedad property system id title titulo pregunta question slot entity param variable"""
+    propiedad property system id title titulo pregunta question slot entity param variable
+    medio canal channel"""
 )
 _VALUED = vocabulary(
     """valor valores value values val dato contenido content respuesta answer text texto numero

@@ -157,6 +157,8 @@ def _by_two_words(words: frozenset[str]) -> Role | None:
         return Role.RUT
     if words & w.ISSUERS and words & (_NUMBERED | {"security"}):
         return Role.ID
+    if "doc" in words and words & w.DOORS:
+        return Role.ID
     if words & _ANSWERS and words & w.CHECKING:
         return Role.PASSWORD
     return Role.SECRET if words >= {"api", "key"} else None
