@@ -11,6 +11,7 @@ import argparse
 import json
 import random
 import re
+import statistics
 import subprocess
 import sys
 import time
@@ -188,8 +189,8 @@ def report_growth():
 
     ratios = []
     for unit in HOSTILE:
-        short, long = (min(seconds(unit, size) for _ in range(3)) for size in (25_000, 100_000))
-        ratios.append(long / short)
+        pairs = [(seconds(unit, 25_000), seconds(unit, 100_000)) for _ in range(5)]
+        ratios.append(statistics.median(long / short for short, long in pairs))
     print(f"\n{len(HOSTILE)} hostile texts, 4 × as long: at worst {max(ratios):.1f} × the CPU time")
 
 

@@ -150,5 +150,5 @@ def _plates(sight: Sight) -> Iterator[Span]:
         return
     for pattern, text in ((_PLATE, sight.folded), (_CAPITAL_PLATE, sight.text)):
         for span in pattern.spans(text, Kind.PLATE):
-            if cue_of(sight, span.start, span.end) != HARMLESS:
+            if sight.before(span.start, 2) == ", " or cue_of(sight, *span[:2]) != HARMLESS:
                 yield span
