@@ -109,8 +109,8 @@ def test_every_command_refuses_until_the_remedy_is_followed(folder, baremo):
         result = baremo(*command.split())
         assert (result.code, "scores.parquet is missing" in result.err) == (2, True), command
 
-    shutil.rmtree(folder / "commits" / RUN)
     assert "0000000008.lost" in baremo("trends").err
+    shutil.rmtree(folder / "commits" / RUN)
     (folder / "commits" / "0000000008.lost").mkdir()
     assert "overrules a run that is missing" in baremo("trends").err
     shutil.rmtree(*folder.glob("commits/*.overrule.*"))
@@ -135,3 +135,19 @@ def test_a_file_with_no_rows_is_written_again(folder, baremo, harm):
     harm(folder / "commits" / "0000000000.empty" / "runs.parquet")
 
     assert baremo(*query).json == runs
+
+
+@pytest.mark.parametrize("folder", ["used since"], indirect=True)
+def test_a_missing_folder_is_named(folder, baremo):
+    shutil.rmtree(folder / "commits" / RUN)
+
+    assert "commit 0000000008 is missing" in baremo("trends").err
+
+
+def test_an_older_store_opens_although_a_backup_dropped_its_empty_folders(make_project, baremo):
+    released = Path(__file__).parents[1] / "ingest" / "released" / "store"
+    ignored = shutil.ignore_patterns("*.erased.*")
+    shutil.copytree(released, make_project().store_folder, ignore=ignored)
+
+    counts = [baremo("sql", "SELECT count(*) AS n FROM questions", "--json") for _ in range(2)]
+    assert [result.code for result in counts] == [0, 0] and counts[1].json[0]["n"] > 0

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from io import FileIO
+from itertools import pairwise
 from pathlib import Path
 
 from baremo.domain.errors import StoreError
@@ -27,7 +28,7 @@ _OF_CASES = {"run_cases", "answers", "case_results"}
 def refuse_damage(store: Store) -> None:
     commits = store.commits()
     # One listing may miss a commit that is being renamed into place.
-    if (lost := _first_gap(commits)) and lost == _first_gap(store.commits()):
+    if (lost := _first_lost(store, commits)) and lost == _first_lost(store, store.commits()):
         raise _damage(store, lost, f"The folder of commit {lost:010} is missing from the store")
     runs = {commit.key for commit in commits if commit.kind == "run"}
     for commit in commits:
@@ -44,9 +45,17 @@ def refuse_damage(store: Store) -> None:
                 empty.unlink()  # it holds no rows, and is written again
 
 
-def _first_gap(commits: list[Commit]) -> int | None:
-    numbers = sorted({commit.number for commit in commits})
-    return next((due for due, number in enumerate(numbers, 1) if number != due), None)
+def _first_lost(store: Store, commits: list[Commit]) -> int | None:
+    """The first release left some commits as empty folders, which git and most backups drop."""
+    for before, commit in pairwise([None, *commits]):
+        gap = range(before.number + 1 if before else 1, commit.number)
+        if gap and (store.path(commit) / CONTENTS).exists():
+            return gap[0]
+        for number in gap:
+            with suppress(OSError):  # a store that is read-only can still be read
+                (folder := store.commits_folder / f"{number:010}.dropped").mkdir()
+                (folder / CONTENTS).touch()
+    return None
 
 
 def _problem(path: str) -> str | None:
