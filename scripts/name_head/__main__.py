@@ -4,7 +4,6 @@ A first head is trained without some of the templates, on which the threshold is
 head that ships is trained on all of them.
 """
 
-from dataclasses import astuple
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +14,7 @@ from scripts.name_head.export import write_head
 from scripts.name_head.tally import Spans, Tally
 from scripts.name_head.training import Parameters, Pieces, train
 
-from baremo.local_model.architecture import STATE_LAYERS, WIDTH
+from baremo.local_model.architecture import STATE_LAYERS, WIDTH, Floats, Integers
 from baremo.local_model.session import open_session
 from baremo.privacy.names import head
 from baremo.privacy.names.features import SHAPES, read
@@ -23,19 +22,21 @@ from baremo.privacy.names.joining import join
 from baremo.privacy.names.pieces import Piece, split
 
 SEED = 0
-TRAINING_TEXTS = 17_500
-HELD_OUT_TEXTS = 2_500
-THRESHOLDS = (0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5)
+THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
 # A name left in the text is held to be as bad as this many words masked by mistake.
-MISS_COST = 10
+MISS_COST = 2
+# A word masked by mistake can ruin a short question, and does little harm to an article or a form.
+WRITTEN = ("forms", "mentions", "posts", "prose")
+WRITTEN_NAME_WEIGHT = 2.5
 
 
-def rebuild(path: Path, training_texts: int, held_out_texts: int) -> None:
-    held_out = examples(held_out_texts, SEED + 1, held_out=True)
-    pieces = features(examples(training_texts, SEED, held_out=False) + held_out)
-    trial = train(pieces.of_texts(0, training_texts), SEED)
-    threshold = choose_threshold(trial, held_out, pieces.of_texts(training_texts, None))
-    write_head(train(pieces, SEED), threshold, path)
+def rebuild(path: Path, share: float) -> None:
+    """`share` is how much of the full corpus to train on."""
+    texts = list(examples(share, SEED))
+    pieces = features(texts)
+    trial = train(pieces, [at for at, text in enumerate(texts) if not text.held_out], SEED)
+    threshold = choose_threshold(trial, texts, pieces)
+    write_head(train(pieces, list(range(len(texts))), SEED), threshold, path)
     print(f"Wrote {path} with threshold {threshold}.")
 
 
@@ -52,7 +53,7 @@ def features(texts: list[Example]) -> Pieces:
         ]
         states[rows], shapes[rows] = batch.states, batch.shapes
     labels = [
-        (_inside(piece, example.names), piece.is_word and not _inside(piece, example.unscored))
+        (_inside(piece, example.names), _weight(piece, example))
         for example, own in zip(texts, pieces, strict=True)
         for piece in own
     ]
@@ -60,28 +61,38 @@ def features(texts: list[Example]) -> Pieces:
 
 
 def choose_threshold(parameters: Parameters, texts: list[Example], pieces: Pieces) -> float:
-    chances = np.split(_chances(parameters, pieces), np.cumsum(pieces.lengths)[:-1])
+    rows = [own for text, own in zip(texts, pieces.rows_of_texts(), strict=True) if text.held_out]
+    held_out = [text for text in texts if text.held_out]
+    chances = _chances(parameters, pieces, rows)
     costs = {}
     for threshold in THRESHOLDS:
         tally = Tally()
-        for example, own in zip(texts, chances, strict=True):
-            tally.add(*astuple(example), join(split(example.text), (own / threshold).tolist()))
+        for example, own in zip(held_out, chances, strict=True):
+            found = join(split(example.text), (own / threshold).tolist())
+            tally.add(example.text, example.names, example.unscored, found)
         costs[threshold] = MISS_COST * tally.missed + tally.wrongly_masked
         print(f"{threshold:.2f}: recall {tally.recall:.1%}, over-masking {tally.over_masking:.1%}")
     return min(costs, key=costs.__getitem__)
 
 
-def _chances(parameters: Parameters, pieces: Pieces) -> np.ndarray:
+def _chances(parameters: Parameters, pieces: Pieces, texts: list[Integers]) -> list[Floats]:
     with TemporaryDirectory() as folder:
         path = Path(folder, head.FILE)
         write_head(parameters, 1, path)
         session = open_session(path.read_bytes(), one_thread=True)
+    rows, lengths = np.concatenate(texts), list(map(len, texts))
     inputs = {
-        "states": pieces.states.astype(np.float32),
-        "shapes": pieces.shapes,
-        "around": head.neighbours(pieces.lengths),
+        "states": pieces.states[rows].astype(np.float32),
+        "shapes": pieces.shapes[rows],
+        "around": head.neighbours(lengths),
     }
-    return np.asarray(session.run(None, inputs)[0])
+    return np.split(session.run(None, inputs)[0], np.cumsum(lengths)[:-1])
+
+
+def _weight(piece: Piece, example: Example) -> float:
+    if not piece.is_word or _inside(piece, example.unscored):
+        return 0
+    return WRITTEN_NAME_WEIGHT if example.kind in WRITTEN and _inside(piece, example.names) else 1
 
 
 def _inside(piece: Piece, spans: Spans) -> bool:
@@ -89,4 +100,4 @@ def _inside(piece: Piece, spans: Spans) -> bool:
 
 
 if __name__ == "__main__":
-    rebuild(Path(head.__file__).with_name(head.FILE), TRAINING_TEXTS, HELD_OUT_TEXTS)
+    rebuild(Path(head.__file__).with_name(head.FILE), 1)

@@ -6,8 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from faker import Faker
+from faker.providers.address import it_IT
+from scripts.name_head.vocabulary import Vocabulary
 
 from baremo.domain.text import folded
+from baremo.privacy.names import lexicon
 from baremo.privacy.names.lists import ALSO_WORDS, GIVEN, SURNAMES, listed
 
 NAME_MARKS = "⟦⟧"
@@ -27,6 +30,9 @@ _WORLD_LOCALES = [
 _PLACEHOLDERS = ["NAME", "NAME", "RUT", "EMAIL", "PHONE", "ADDRESS", "CARD", "ID", "HANDLE"]
 _ORDINALS = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XII", "XIV"]
 
+# Faker lists these from a set, whose order differs in each process.
+it_IT.Provider.cities = sorted(it_IT.Provider.cities)
+
 
 class Fillers:
     """Each public method fills the slot of its name; other slots draw from the word lists."""
@@ -35,6 +41,7 @@ class Fillers:
         self._language = language
         self._random = chance
         self._lists = _read_lists("any") | _read_lists(language)
+        self._vocabulary = Vocabulary(language, chance)
         self._fakers: dict[str, Faker] = {}
         self._own = {name: sorted(listed(name)) for name in (GIVEN, SURNAMES, ALSO_WORDS)}
 
@@ -61,6 +68,37 @@ class Fillers:
         if self._language == "es" and self._sometimes(0.5):
             parts.append(self._last())
         return _name(self._with_initials(parts))
+
+    def lone_first(self) -> str:
+        return self._lone(self.first)
+
+    def lone_last(self) -> str:
+        return self._lone(self.last)
+
+    def lone_nick(self) -> str:
+        return self._lone(self.nick)
+
+    def rare(self) -> str:
+        """A name that only its sentence gives away."""
+        name = self._one_of(self.invented, self._spliced_first, self._spliced_last)
+        return self.rare() if lexicon.is_in_dictionary(folded(name)) else _name(name.title())
+
+    def wordlike(self) -> str:
+        return _name(self._random.choice(self._own[ALSO_WORDS]).title())
+
+    def everyday(self) -> str:
+        return _name(self._listed("everyday_name"))
+
+    def mapuche(self) -> str:
+        return _name(self._listed("mapuche_start") + self._listed("mapuche_end"))
+
+    def long_name(self) -> str:
+        """With surnames that are also words, which are the parts most easily left behind."""
+        words = [self._random.choice(self._own[ALSO_WORDS]).title() for _ in range(2)]
+        particle = self._random.choice(["", "", "", "del ", "de la ", "de "])
+        surnames = [particle + words[0], self._one_of(self._last, self._last, lambda: words[1])]
+        self._random.shuffle(surnames)
+        return _name(" ".join([self._first(double=0.4), *surnames]))
 
     def nick(self) -> str:
         return _name(self._listed("nick"))
@@ -102,11 +140,22 @@ class Fillers:
         return _name(" ".join(parts))
 
     def city(self) -> str:
-        if self._sometimes(0.55):
+        if self._sometimes(0.4):
             return self._listed("city")
+        if self._sometimes(0.8):
+            return self._vocabulary.town()
         return str(
             self._faker(["es_ES", "es_CO", "it_IT", "de_DE", "pl_PL", "fi_FI", "en_IN"]).city()
         )
+
+    def commune(self) -> str:
+        while lexicon.level(lexicon.GIVEN_NAMES, folded(town := self._faker(["es_CL"]).commune())):
+            pass
+        return str(town)
+
+    def drawn_out(self) -> str:
+        word = self._listed(self._random.choice(["reply", "reply", "slang"]))
+        return word + word[-1] * self._random.randint(1, 3)
 
     def country(self) -> str:
         return str(self._home().country())
@@ -123,11 +172,67 @@ class Fillers:
         ending = self._random.choice(["", f" {number}", f", {number % 90}", f" #{number} depto 4"])
         return f"{self._listed('street_kind')} {name}{ending}"
 
+    def namesake(self) -> str:
+        """The person that a street or a school is named for, who is no customer."""
+        if self._language == "es" and self._sometimes(0.35):
+            return self._listed("street_name")
+        first, last = self._home().first_name(), self._home().last_name()
+        if self._language == "en":
+            return self._random.choice([last, f"{first} {last}"])
+        forms = [f"{first} {last}", f"{first} de {last}", f"General {last}", f"San {first}", last]
+        return self._listed("figure") if self._sometimes(0.1) else self._random.choice(forms)
+
     def job(self) -> str:
         return str(self._home().job()).split(",")[0].lower()
 
     def word(self) -> str:
+        if self._sometimes(0.6):
+            return self._vocabulary.word(self._random.choice(["noun", "verb", "adjective"]))
         return str(self._faker(["es_ES" if self._language == "es" else "en_US"]).word())
+
+    def noun(self) -> str:
+        if self._sometimes(0.3):
+            return self._one_of(self.invented, lambda: self._listed("jargon"))
+        return self._wide("noun")
+
+    def verb(self) -> str:
+        return self._wide("verb")
+
+    def adjective(self) -> str:
+        return self._wide("adjective")
+
+    def conjugated(self) -> str:
+        return self._listed_or("conjugated", self._vocabulary.conjugated)
+
+    def order(self) -> str:
+        return self._listed_or("order", self._vocabulary.order)
+
+    def invented(self) -> str:
+        return self._vocabulary.invented()
+
+    def firm(self) -> str:
+        return self._listed_or("firm", self._trademark, 0.3)
+
+    def brand(self) -> str:
+        return self._listed_or("brand", self._trademark)
+
+    def maker(self) -> str:
+        """A brand that is its founder's surname."""
+        if self._sometimes(0.5):
+            return str(self._faker(["en_US", "de_DE", "it_IT", "fr_FR", "sv_SE"]).last_name())
+        return self._vocabulary.listed(lexicon.SURNAMES, self._random.choice([1, 2])).title()
+
+    def product(self) -> str:
+        return self._listed_or("product", self._trademark, 0.4)
+
+    def food(self) -> str:
+        return self._listed_or("food", self.noun, 0.3)
+
+    def drug(self) -> str:
+        return self._listed_or("drug", self._vocabulary.drug)
+
+    def acronym(self) -> str:
+        return self._listed_or("acronym", self._vocabulary.acronym)
 
     def n(self) -> str:
         return str(self._random.randint(2, self._random.choice([9, 30, 90])))
@@ -168,6 +273,29 @@ class Fillers:
     def holder(self) -> str:
         return f"[{self._random.choice(_PLACEHOLDERS)}_1]"
 
+    def _lone(self, filler: Callable[[], str]) -> str:
+        """With no sentence, a word of the dictionary is a name only if it is more often one."""
+        everyday = [*self._lists["adjective"], *self._lists["reply"], *self._lists["noun"]]
+        while True:
+            word = folded((name := filler()).strip(NAME_MARKS))
+            if word in map(folded, everyday):
+                continue
+            if not lexicon.is_in_dictionary(word) or lexicon.is_common_name(word):
+                return name
+
+    def _wide(self, part: str) -> str:
+        return self._listed_or(part, lambda: self._vocabulary.word(part), 0.6)
+
+    def _trademark(self) -> str:
+        if self._sometimes(0.15):
+            return (
+                f"{self._vocabulary.word('noun')} {self._one_of(self.invented, self.word)}".title()
+            )
+        return self.invented().title()
+
+    def _listed_or(self, name: str, other: Callable[[], str], share: float = 0.5) -> str:
+        return other() if self._sometimes(share) else self._listed(name)
+
     def _first(self, double: float = 0.1) -> str:
         if self._sometimes(double):
             joint = self._random.choice([" "] * 12 + [" del ", " de los ", "-"])
@@ -177,7 +305,9 @@ class Fillers:
         if self._sometimes(0.2):
             return self._own_name(GIVEN)
         if self._sometimes(0.08):
-            return _spliced(self._home().first_name(), self._world_first())
+            return self._spliced_first()
+        if self._sometimes(0.3 if self._language == "en" else 0.1):
+            return self._vocabulary.listed(lexicon.GIVEN_NAMES, 2).title()
         return self._world_first() if self._sometimes(0.35) else str(self._home().first_name())
 
     def _last(self) -> str:
@@ -188,9 +318,17 @@ class Fillers:
             return self._listed("mapuche_start") + self._listed("mapuche_end")
         if self._sometimes(0.15):
             return self._own_name(SURNAMES)
-        if self._sometimes(0.15):
-            return _spliced(self._home().last_name(), self._world_last())
+        if self._sometimes(0.1):
+            return self._spliced_last()
+        if self._sometimes(0.4 if self._language == "en" else 0.1):
+            return self._vocabulary.listed(lexicon.SURNAMES, self._random.choice([1, 1, 2])).title()
         return self._world_last() if self._sometimes(0.35) else str(self._home().last_name())
+
+    def _spliced_first(self) -> str:
+        return _spliced(self._home().first_name(), self._world_first())
+
+    def _spliced_last(self) -> str:
+        return _spliced(self._home().last_name(), self._world_last())
 
     def _world_first(self) -> str:
         return str(self._faker(_WORLD_LOCALES).first_name())
@@ -225,7 +363,7 @@ class Fillers:
         if locale not in self._fakers:
             # Unweighted, so that rare names are drawn as often as common ones.
             self._fakers[locale] = Faker(locale, use_weighting=False)
-            self._fakers[locale].seed_instance(self._random.getrandbits(32))
+            self._fakers[locale].random = self._random
         return self._fakers[locale]
 
     def _one_of(self, *fillers: Callable[[], str]) -> str:

@@ -10,17 +10,24 @@ import numpy as np
 from scipy.special import expit
 
 from baremo.local_model.architecture import Floats, Integers
+from baremo.privacy.names import lexicon
+from baremo.privacy.names.familiarity import COLUMNS
 from baremo.privacy.names.head import NEIGHBOURS, neighbours
 
-NETWORKS = 3
+NETWORKS = 4
 CONDENSED = 48
 MIXED = 64
-EPOCHS = 4
-TEXTS_A_STEP = 32
+EPOCHS = 6
+TEXTS_A_STEP = 64
 LEARNING_RATE = 2e-3
 WEIGHT_DECAY = 0.1
-STATE_DROPOUT = 0.3
+STATE_DROPOUT = 0.4
 PIECE_DROPOUT = 0.1
+# The training text is drawn from the word lists, and real text is not.
+NAMES_UNLISTED = 0.12
+WORDS_UNLISTED = 0.05
+# Beside hundreds of states, a few flags are learnt slowly unless they are louder.
+SHAPE_GAIN = 3
 
 Parameters = dict[str, Floats]
 
@@ -33,29 +40,32 @@ class Pieces:
     states: np.ndarray
     shapes: Floats
     is_name: Floats
-    scored: Floats
+    weights: Floats
 
-    def of_texts(self, start: int, stop: int | None) -> "Pieces":
-        rows = slice(sum(self.lengths[:start]), sum(self.lengths[:stop]))
-        arrays = (self.states, self.shapes, self.is_name, self.scored)
-        return Pieces(self.lengths[start:stop], *(array[rows] for array in arrays))
+    def rows_of_texts(self) -> list[Integers]:
+        return np.split(np.arange(sum(self.lengths)), np.cumsum(self.lengths)[:-1])
 
 
-def train(pieces: Pieces, seed: int) -> Parameters:
+def train(pieces: Pieces, texts: list[int], seed: int) -> Parameters:
+    """A head fitted to the texts that have these numbers."""
     sample = pieces.states[:: len(pieces.states) // 20_000 + 1].astype(np.float32)
     mean, spread = sample.mean(axis=0), sample.std(axis=0)
-    parameters = _fit(pieces, mean, spread, np.random.default_rng(seed))
+    parameters = _fit(pieces, texts, mean, spread, np.random.default_rng(seed))
     parameters["condense"] /= spread[:, None]
     parameters["condense_bias"] -= mean @ parameters["condense"]
+    by_neighbour = parameters["mix"].reshape(NETWORKS, len(NEIGHBOURS), -1, MIXED)
+    by_neighbour[:, :, CONDENSED:] *= SHAPE_GAIN
     return parameters
 
 
-def _fit(pieces: Pieces, mean: Floats, spread: Floats, chance: np.random.Generator) -> Parameters:
+def _fit(
+    pieces: Pieces, chosen: list[int], mean: Floats, spread: Floats, chance: np.random.Generator
+) -> Parameters:
     parameters = _initial(len(mean), pieces.shapes.shape[1], chance)
     adam = _Adam(parameters)
     lengths = np.array(pieces.lengths)
-    rows_of = np.split(np.arange(lengths.sum()), np.cumsum(lengths)[:-1])
-    order = np.concatenate([chance.permutation(len(lengths)) for _ in range(EPOCHS)])
+    rows_of = pieces.rows_of_texts()
+    order = np.concatenate([chance.permutation(chosen) for _ in range(EPOCHS)])
     steps = np.array_split(order, len(order) // TEXTS_A_STEP)
     # Drawing fresh noise for every step would take longer than the step.
     kept = (chance.random((4096, len(mean))) >= STATE_DROPOUT) / (1 - STATE_DROPOUT) / spread
@@ -67,9 +77,24 @@ def _fit(pieces: Pieces, mean: Floats, spread: Floats, chance: np.random.Generat
         around = neighbours(lengths[texts].tolist())
         # The words around a name are easily learnt by heart, since templates repeat them.
         around[(chance.random(around.shape) < PIECE_DROPOUT)] = -1
-        gradients = _gradients(parameters, states, around, pieces, rows)
+        shapes = _with_gaps_in_the_lists(pieces.shapes[rows], pieces.is_name[rows] > 0, chance)
+        gradients = _gradients(parameters, states, shapes * SHAPE_GAIN, around, pieces, rows)
         adam.step(gradients, LEARNING_RATE * min((number + 1) / 50, 1 - number / len(steps)))
     return parameters
+
+
+def _with_gaps_in_the_lists(
+    shapes: Floats, is_name: np.ndarray, chance: np.random.Generator
+) -> Floats:
+    dictionaries = [COLUMNS[lexicon.SPANISH], COLUMNS[lexicon.ENGLISH]]
+    is_word = np.hstack([shapes[:, columns] for columns in dictionaries]).any(axis=1)
+    luck = chance.random(len(shapes))
+    unlisted = is_name & ~is_word & (luck < NAMES_UNLISTED)
+    for kind in (lexicon.GIVEN_NAMES, lexicon.SURNAMES):
+        shapes[unlisted, COLUMNS[kind]] = 0
+    for columns in (*dictionaries, COLUMNS[lexicon.PLACES]):
+        shapes[~is_name & (luck < WORDS_UNLISTED), columns] = 0
+    return shapes
 
 
 def _initial(states: int, shapes: int, chance: np.random.Generator) -> Parameters:
@@ -88,7 +113,12 @@ def _initial(states: int, shapes: int, chance: np.random.Generator) -> Parameter
 
 
 def _gradients(
-    parameters: Parameters, states: Floats, around: Integers, pieces: Pieces, rows: Integers
+    parameters: Parameters,
+    states: Floats,
+    shapes: Floats,
+    around: Integers,
+    pieces: Pieces,
+    rows: Integers,
 ) -> Parameters:
     """Of each network's own cross-entropy, so that the networks err in different places."""
     gradients = {name: np.zeros_like(values) for name, values in parameters.items()}
@@ -97,10 +127,10 @@ def _gradients(
     for network in range(NETWORKS):
         own = slice(network * CONDENSED, (network + 1) * CONDENSED)
         mix, vote = parameters["mix"][network], parameters["vote"][network]
-        seen = _side_by_side(np.hstack([condensed[:, own], pieces.shapes[rows]]), around)
+        seen = _side_by_side(np.hstack([condensed[:, own], shapes]), around)
         mixed = np.maximum(seen @ mix + parameters["mix_bias"][network], 0)
         chances = expit(mixed @ vote + parameters["vote_bias"][network])
-        by_vote = (chances - pieces.is_name[rows]) * pieces.scored[rows] / len(rows)
+        by_vote = (chances - pieces.is_name[rows]) * pieces.weights[rows] / len(rows)
         by_mixed = np.outer(by_vote, vote) * (mixed > 0)
         gradients["vote"][network] = by_vote @ mixed
         gradients["vote_bias"][network] = by_vote.sum()

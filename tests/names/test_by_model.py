@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from itertools import chain
@@ -23,16 +24,33 @@ NAMED = [
     ("Li Wei and Siobhan O'Rourke approved it", ["Li Wei", "Siobhan O'Rourke"]),
     ("omg Harry Styles and Zendaya were there", ["Harry Styles", "Zendaya"]),
     ("Felipe IV encargó la obra a Pietro Tacca.", ["Felipe IV", "Pietro Tacca"]),
+    ("La obra fue encargada por Felipe IV a Pietro Tacca.", ["Felipe IV", "Pietro Tacca"]),
     ("Kowalczyk", ["Kowalczyk"]),
 ]
 NAMELESS = [
     "Necesito cambiar unas zapatillas Nike en Falabella el lunes",
     "¿Cuánto sale el despacho a Puerto Varas?",
     "La sucursal queda en avenida Vicuña Mackenna",
+    "La sucursal queda en avenida Pedro de Valdivia",
     "Se cortó la luz y no tengo paz",
     "Can I pay with Visa at Starbucks on Friday?",
     "Soy [NAME_1], mi RUT es [RUT_1]",
     "Muchas gracias",
+]
+PLAIN = [
+    "cuanto cobran de mantencion",
+    "cartola de marzo",
+    "necesito la cartola de abril",
+    "vale vista",
+    "card is lost, please help",
+    "¿Cuál es la probabilidad de nieve mañana?",
+    "va a nevar mañana",
+    "Establece un recordatorio de repetición",
+    "¿Cuál es el pronóstico del tiempo para Denver?",
+    "quiero el pollo sin cebollin",
+    "chao",
+    "caro",
+    "Anula mi pedido",
 ]
 
 
@@ -50,6 +68,22 @@ def test_names_are_found_however_they_are_typed(typed):
 def test_what_makes_a_question_useful_stays():
     texts = NAMELESS + [text.lower() for text in NAMELESS if "[" not in text]
     assert names_in(texts) == [[]] * len(texts)
+
+
+def test_short_questions_with_rare_words_stay():
+    assert names_in(PLAIN) == [[]] * len(PLAIN)
+
+
+def test_the_sentence_decides_what_an_unknown_word_is():
+    texts = ["me llamo zorvina", "cuanto cuesta la zorvina", "a nombre de kelbor", "sin kelbor"]
+    assert names_in(texts) == [["zorvina"], [], ["kelbor"], []]
+
+
+def test_few_chat_questions_are_changed_and_their_names_are_found():
+    files = [f"benchmarks/questions/{name}.txt" for name in ("unseen", "named")]
+    changed, masked = re.findall(r"([\d.]+)%", run_module("-m", "benchmarks.questions", *files))
+    assert float(changed) <= 3
+    assert float(masked) >= 95
 
 
 def test_a_long_text_is_covered_to_its_end():
@@ -105,7 +139,7 @@ def test_the_head_is_rebuilt_alike_from_its_seed(tmp_path):
 import sys
 from pathlib import Path
 from scripts.name_head.__main__ import rebuild
-rebuild(Path(sys.argv[1]), 60, 10)
+rebuild(Path(sys.argv[1]), 0.002)
 """
     head = tmp_path / "head.onnx"
     assert "recall" in run_module("-c", code, head)

@@ -1,4 +1,4 @@
-"""What the head knows of each piece: the model's states for it, and how it is written."""
+"""What the head knows of each piece: the model's states, its writing and its familiarity."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ import numpy as np
 from baremo.domain.text import printable
 from baremo.local_model.architecture import END_TOKEN, START_TOKEN, STATES_FILE, Floats
 from baremo.local_model.runtime import network, tokenizer
+from baremo.privacy.names.familiarity import FAMILIARITIES, familiarities
 from baremo.privacy.names.pieces import Piece
 
 # Attention costs the square of the length, and distant words say little about a name.
@@ -31,7 +32,7 @@ class _Shape(NamedTuple):
     text_in_one_case: bool
 
 
-SHAPES = len(_Shape._fields)
+SHAPES = FAMILIARITIES + len(_Shape._fields)
 
 
 class Window(NamedTuple):
@@ -55,7 +56,7 @@ class Batch(NamedTuple):
 def read(texts: Sequence[Sequence[Piece]], folder: Path | None) -> Iterator[Batch]:
     model = network(STATES_FILE, folder)
     tokenizer(folder)
-    shapes = [np.array(list(_shapes(pieces)), np.bool_) for pieces in texts]
+    shapes = [shapes_of(pieces, folder) for pieces in texts]
     windows = [
         window
         for number, pieces in enumerate(texts)
@@ -69,8 +70,13 @@ def read(texts: Sequence[Sequence[Piece]], folder: Path | None) -> Iterator[Batc
             batch,
             [len(window.tokens) for window in batch],
             np.concatenate(list(map(_means, states, batch))),
-            np.concatenate([shapes[w.text][w.seen] for w in batch], dtype=np.float32),
+            np.concatenate([shapes[w.text][w.seen] for w in batch]),
         )
+
+
+def shapes_of(pieces: Sequence[Piece], folder: Path | None) -> Floats:
+    written = np.array(list(_shapes(pieces)), np.float32).reshape(-1, len(_Shape._fields))
+    return np.hstack([familiarities(pieces, folder), written])
 
 
 def _shapes(pieces: Sequence[Piece]) -> Iterator[_Shape]:

@@ -12,16 +12,16 @@ _NEVER_AT_AN_END = frozenset(
     {"al", "de", "del", "el", "la", "y", "of", "the"}
     | {"atte", "doña", "dr", "dra", "mr", "mrs", "sr", "sra"}
 )
-_BETWEEN_TWO_PEOPLE = frozenset({"a", "con", "and"})
+_BETWEEN_TWO_PEOPLE = frozenset({"a", "con", "o", "and", "or"})
 _INSIDE_A_WORD = frozenset("-'’")
 # The score that is enough for a word that touches a name.
-_BESIDE_A_NAME = 0.3
+_BESIDE_A_NAME = 0.2
 
 
 def join(pieces: Sequence[Piece], scores: Sequence[float]) -> list[tuple[int, int]]:
     runs: list[list[int]] = []
     for number, (piece, score) in enumerate(zip(pieces, scores, strict=True)):
-        if not piece.is_word or score < _BESIDE_A_NAME or piece.text in _BETWEEN_TWO_PEOPLE:
+        if not piece.is_word or score < _BESIDE_A_NAME or _separates(pieces, number):
             continue
         if runs and _continues(pieces, runs[-1][-1], number):
             runs[-1].append(number)
@@ -33,6 +33,14 @@ def join(pieces: Sequence[Piece], scores: Sequence[float]) -> list[tuple[int, in
         for run in trimmed
         if any(scores[number] >= 1 and len(pieces[number].text) > 1 for number in run)
     ]
+
+
+def _separates(pieces: Sequence[Piece], number: int) -> bool:
+    """Among capitals `A` may be the preposition, and with a full stop it is an initial."""
+    word, after = pieces[number].text, pieces[number + 1 : number + 2]
+    if word.isupper() and after and after[0].text.isupper():
+        word = word.lower()
+    return word in _BETWEEN_TWO_PEOPLE and (len(word) > 1 or not after or bool(after[0].gap))
 
 
 def _trimmed(pieces: Sequence[Piece], run: list[int]) -> list[int]:

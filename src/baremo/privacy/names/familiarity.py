@@ -1,0 +1,93 @@
+"""What the head is told of a word apart from its sentence: the lists that hold it, and more."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from pathlib import Path
+from string import ascii_lowercase
+
+import numpy as np
+
+from baremo.domain.text import folded
+from baremo.local_model.architecture import Floats
+from baremo.local_model.runtime import tokenizer
+from baremo.privacy.names import lexicon
+from baremo.privacy.names.pieces import Piece
+
+_STARTS = list(accumulate(lexicon.LEVELS.values(), initial=0))
+# A list has a column for each of its levels, and a word fills them up to its own.
+COLUMNS = {kind: slice(*_STARTS[at : at + 2]) for at, kind in enumerate(lexicon.LEVELS)}
+_MISTYPED, _RARITY, _IN_A_PLACE = _STARTS[-1], _STARTS[-1] + 2, _STARTS[-1] + 5
+FAMILIARITIES = _IN_A_PLACE + 1
+
+_MOST_WORDS_OF_A_PLACE = 4
+_LONGEST_MISTYPED = 16
+_WITH_PRONOUNS = re.compile(r"(.{3,}?[aenr])(?:(?:me|te|se|nos)(?:l[ao]s?)?|l[aeo]s?)")
+# How Spanish is spelt by ear, and what may have been meant.
+_BY_EAR = [("k", "qu"), ("k", "c"), ("s", "c"), ("b", "v"), ("v", "b"), ("y", "ll"), ("w", "gu")]
+
+
+def familiarities(pieces: Sequence[Piece], folder: Path | None) -> Floats:
+    rows = np.zeros((len(pieces), FAMILIARITIES), np.float32)
+    words = [folded(piece.text) if piece.is_word else "" for piece in pieces]
+    for number, piece in enumerate(pieces):
+        if piece.is_word:
+            rows[number] = _of_word(piece.text.lower(), folder)
+    for start, word in enumerate(words):
+        if word in _first_words_of_places():
+            for end in range(start + 2, min(start + _MOST_WORDS_OF_A_PLACE, len(words)) + 1):
+                if lexicon.JOINT.join(words[start:end]) in _places_of_several_words():
+                    rows[start:end, _IN_A_PLACE] = 1
+    return rows
+
+
+@lru_cache(maxsize=50_000)
+def _of_word(lowered: str, folder: Path | None) -> Floats:
+    row, word = np.zeros(FAMILIARITIES, np.float32), folded(lowered)
+    for kind, columns in COLUMNS.items():
+        row[columns][: lexicon.level(kind, word)] = 1
+    if 3 < len(word) <= _LONGEST_MISTYPED and not lexicon.is_in_dictionary(word):
+        meant = _corrections(word)
+        row[_MISTYPED] = any(
+            lexicon.best_level(kind, meant) > 1 for kind in (lexicon.SPANISH, lexicon.ENGLISH)
+        ) or _is_a_verb_with_pronouns(word)
+        row[_MISTYPED + 1] = lexicon.best_level(lexicon.GIVEN_NAMES, meant) > 2
+    plain, capitalized = _rarity(lowered, folder), _rarity(lowered.title(), folder)
+    row[_RARITY:_IN_A_PLACE] = plain, capitalized, 3 * (plain - capitalized)
+    return row
+
+
+def _is_a_verb_with_pronouns(word: str) -> bool:
+    """The dictionary has `bloquea`, and not `bloquéamela`."""
+    verb = _WITH_PRONOUNS.fullmatch(word)
+    return bool(verb and lexicon.level(lexicon.SPANISH, verb[1]))
+
+
+def _corrections(word: str) -> list[str]:
+    """What is one slip away, or sounds the same."""
+    meant = [re.sub(r"(.)\1+", r"\1", word), *(word.replace(*pair) for pair in _BY_EAR)]
+    for at in range(len(word) + 1):
+        before, after = word[:at], word[at:]
+        meant += [before + after[1:], before + after[1:2] + after[:1] + after[2:]]
+        for rest in (after, after[1:]):
+            meant += [before + letter + rest for letter in ascii_lowercase]
+    return [other for other in meant if other != word]
+
+
+def _rarity(word: str, folder: Path | None) -> float:
+    """Tokens are numbered from the commonest, and a name's are commoner with a capital."""
+    tokens = tokenizer(folder).model.tokenize(f"▁{word}")
+    return min(sum(math.log(token.id + 1) for token in tokens) / 20, 2) - 1
+
+
+@lru_cache(maxsize=1)
+def _places_of_several_words() -> frozenset[str]:
+    places = (place.decode() for level in lexicon.levels(lexicon.PLACES) for place in level)
+    return frozenset(place for place in places if lexicon.JOINT in place)
+
+
+@lru_cache(maxsize=1)
+def _first_words_of_places() -> frozenset[str]:
+    return frozenset(place.split(lexicon.JOINT)[0] for place in _places_of_several_words())

@@ -1,0 +1,51 @@
+"""What public word lists say of a word. NOTICE gives their sources and licences.
+
+A list is folded words, sorted, in levels that a blank line separates: the rarest come first.
+`python -m scripts.name_lexicon` writes them.
+"""
+
+import lzma
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+SPANISH = "spanish"
+ENGLISH = "english"
+GIVEN_NAMES = "given_names"
+SURNAMES = "surnames"
+PLACES = "places"
+LEVELS = {SPANISH: 2, ENGLISH: 3, GIVEN_NAMES: 3, SURNAMES: 3, PLACES: 2}
+# It stands for the spaces in a place's name.
+JOINT = "_"
+
+
+def level(kind: str, word: str) -> int:
+    """How common the folded word is in that list, from 1; 0 if it is not there."""
+    return best_level(kind, [word])
+
+
+def best_level(kind: str, words: Sequence[str]) -> int:
+    wanted = np.array([word.encode(errors="replace") for word in words])
+    for number in range(LEVELS[kind], 0, -1):
+        listed = levels(kind)[number - 1]
+        # With wider items than its own, numpy would copy the whole list for each search.
+        places = listed.searchsorted(wanted.astype(listed.dtype))
+        if (listed.take(places, mode="clip") == wanted).any():
+            return number
+    return 0
+
+
+def is_common_name(word: str) -> bool:
+    return any(level(kind, word) == LEVELS[kind] for kind in (GIVEN_NAMES, SURNAMES))
+
+
+def is_in_dictionary(word: str) -> bool:
+    return bool(level(SPANISH, word) or level(ENGLISH, word))
+
+
+@cache
+def levels(kind: str) -> list[np.ndarray]:
+    content = lzma.decompress(files(__name__).joinpath(f"{kind}.txt.xz").read_bytes())
+    return [np.array(part.split()) for part in content.split(b"\n\n")]
