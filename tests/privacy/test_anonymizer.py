@@ -89,8 +89,28 @@ def test_allowed_values_stay_however_they_are_written():
     assert allowing.mask(public) == public
     assert (
         allowing.mask("mi.soporte@ejemplo.cl, porte@ejemplo.cl, Av. Matta 12. Me llamo Sofía Rojas")
-        == "[EMAIL_1], [EMAIL_2], [ADDRESS_1]. Me llamo [NAME_1]"
+        == "[EMAIL_1], [EMAIL_2], [ADDRESS_1]. Me llamo Sofía [NAME_1]"
     )
+
+
+@pytest.mark.parametrize(
+    ("allow", "text", "masked"),
+    [
+        (["camila", "SOTO"], "pan de Camila de Soto", "pan de Camila de Soto"),
+        (["Camila"], "Juan Pérez de la Camila", "[NAME_1] de la Camila"),
+        (["Camila"], "Juan Camila Pérez", "[NAME_1] Camila [NAME_2]"),
+        (["Plan Camila"], "plan camila Juan Pérez, Camila Soto", "plan camila [NAME_1], [NAME_2]"),
+        (["Juan"], "Juana Pérez", "[NAME_1]"),
+        (["Camila"], "camila@correo.cl", "[EMAIL_1]"),
+    ],
+)
+def test_an_allowed_word_stays_wherever_it_stands_in_a_name(allow, text, masked):
+    allowing = anonymizer(allow=allow)
+    assert allowing.mask(text) == allowing.mask(masked) == masked
+
+
+def test_ids_are_derived_from_names_masked_whole():
+    assert anonymizer(allow=["Sofía"]).without_model().mask("Soy Sofía Rojas") == "Soy [NAME_1]"
 
 
 def test_users_patterns_name_their_placeholders():

@@ -1,16 +1,15 @@
 """Fingerprints of what can change in the target, taken at every run."""
 
-import glob
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from baremo.config.environment import resolve
 from baremo.config.project import Project
-from baremo.config.tracks import TracksConfig
+from baremo.config.tracked_files import files_matching, tracks_of
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.runs import Fingerprints
@@ -21,13 +20,12 @@ from baremo.tables.encoding import read_text
 if TYPE_CHECKING:
     from baremo.privacy.anonymizer import Anonymizer
 
-_CLUTTER = frozenset({".git", ".baremo", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
 _LONGEST_PROMPT_KEPT = 200_000
 
 
 def tracked(project: Project, anonymizer: "Anonymizer") -> Fingerprints:
     """Files are hashed whole and unmasked, so that a changed phone number is a change too."""
-    tracks = _with_chat_target(project)
+    tracks = tracks_of(project)
     written = {"prompt": tracks.prompt, "documents": tracks.documents, "tools": tracks.tools}
     found = {kind: _files(project, kind, paths) for kind, paths in written.items() if paths}
     hashes = {
@@ -64,23 +62,7 @@ def masked_tracks(tracks: Fingerprints, anonymizer: "Anonymizer") -> Fingerprint
 
 def tracked_files(project: Project, kind: str) -> list[Path]:
     """`kind` is prompt, documents or tools."""
-    return list(_files(project, kind, getattr(_with_chat_target(project), kind)).values())
-
-
-def _with_chat_target(project: Project) -> TracksConfig:
-    target = project.config.target
-    if target is None:
-        return TracksConfig()
-    tracks = target.tracks
-    if target.kind != "chat":
-        return tracks
-    return tracks.model_copy(
-        update={
-            "prompt": (*tracks.prompt, *filter(None, [target.system_prompt])),
-            "tools": (*tracks.tools, *filter(None, [target.tools])),
-            "model": target.model or tracks.model,
-        }
-    )
+    return list(_files(project, kind, getattr(tracks_of(project), kind)).values())
 
 
 def _model(written: str) -> str:
@@ -93,8 +75,7 @@ def _files(project: Project, kind: str, patterns: Iterable[str]) -> dict[str, Pa
     files: dict[str, Path] = {}
     for pattern in patterns:
         try:
-            seen = {project.store_folder.resolve()}
-            matched = [file for path in _matches(project, pattern) for file in _under(path, seen)]
+            matched = files_matching(project, pattern)
         except OSError as error:
             raise _unreadable(error) from None
         if not matched:
@@ -104,26 +85,6 @@ def _files(project: Project, kind: str, patterns: Iterable[str]) -> dict[str, Pa
             )
         files |= {_name(file, project.root): file for file in matched}
     return dict(sorted(files.items()))
-
-
-def _matches(project: Project, pattern: str) -> list[Path]:
-    if (path := project.path(pattern)).exists():
-        return [path]
-    written = str(Path(resolve(pattern)).expanduser())
-    # Path.glob refuses absolute patterns.
-    names = glob.glob(written, root_dir=project.root, recursive=True)  # noqa: PTH207
-    paths = (project.root / name for name in names if _CLUTTER.isdisjoint(Path(name).parts))
-    return [path for path in paths if not path.is_relative_to(project.store_folder)]
-
-
-def _under(path: Path, seen: set[Path]) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    elif path.is_dir() and (real := path.resolve()) not in seen:
-        seen.add(real)
-        for inner in sorted(path.iterdir()):
-            if inner.name not in _CLUTTER and not inner.name.startswith("~$"):
-                yield from _under(inner, seen)
 
 
 def _name(file: Path, root: Path) -> str:

@@ -1,16 +1,22 @@
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
-from baremo.domain.personal import Span
+from baremo.domain.personal import Kind, Span
 from baremo.privacy.decoding import Reading
-from baremo.privacy.values import value_of
+from baremo.privacy.names.joining import PARTICLES
+from baremo.privacy.values import WORD, value_of
+
+_LINKS = PARTICLES | {"a", "al", "e", "el", "y", "and", "of", "the"}
 
 
 class AllowList:
     """Public values, which stay however they are written."""
 
-    def __init__(self, entries: Sequence[str]) -> None:
+    def __init__(self, entries: Sequence[str], *, inside_names: bool = True) -> None:
         self._entries = [Reading(entry.strip()).folded for entry in entries if entry.strip()]
         self._values: dict[str, set[str]] = {}
+        self._phrases = _any_of(self._entries) if inside_names else None
+        self._reach = 2 * max(map(len, self._entries), default=0)
 
     def has(self, reading: Reading, span: Span) -> bool:
         if not self._entries:
@@ -20,6 +26,33 @@ class AllowList:
         if value_of(span.kind, reading.text[span.start : span.end]) in self._values[span.kind]:
             return True
         return any(_lies_in(entry, reading.folded, span) for entry in self._entries)
+
+    def left_to_mask(self, reading: Reading, span: Span) -> list[Span]:
+        """The span, or what remains of a name without the allowed words in it."""
+        if self.has(reading, span):
+            return []
+        if span.kind != Kind.NAME or self._phrases is None:
+            return [span]
+        folded = reading.folded
+        near = self._phrases.finditer(folded, span.start - self._reach, span.end + self._reach)
+        over = (phrase.span() for phrase in near)
+        cuts = [at for cut in over if cut[0] < span.end and span.start < cut[1] for at in cut]
+        if not cuts:
+            return [span]
+        bounds = [span.start, *cuts, span.end]
+        stretches = zip(bounds[::2], bounds[1::2], strict=True)
+        return [name for start, end in stretches for name in _without_links(folded, start, end)]
+
+
+def _any_of(entries: list[str]) -> re.Pattern[str] | None:
+    phrases = {r"[ .'-]{1,3}".join(WORD.findall(entry)) for entry in entries} - {""}
+    longest_first = "|".join(sorted(phrases, key=lambda phrase: (-len(phrase), phrase)))
+    return re.compile(rf"(?<![^\W_])(?:{longest_first})(?![^\W_])") if phrases else None
+
+
+def _without_links(folded: str, start: int, end: int) -> Iterator[Span]:
+    if left := [word for word in WORD.finditer(folded, start, end) if word[0] not in _LINKS]:
+        yield Span(left[0].start(), left[-1].end(), Kind.NAME)
 
 
 def _lies_in(entry: str, folded: str, span: Span) -> bool:

@@ -1,6 +1,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -8,12 +9,13 @@ from baremo.config.environment import without_secrets
 from baremo.config.privacy import PrivacyConfig
 from baremo.config.project import Project
 from baremo.domain.personal import Span
+from baremo.privacy.allowed import AllowList
 from baremo.privacy.names import by_rules
 from baremo.privacy.numbering import Numbering
 from baremo.privacy.recurrence import Known
 from baremo.privacy.replies import cue_for
 from baremo.privacy.rewriting import after_cue, disjoint
-from baremo.privacy.search import Search, Subject
+from baremo.privacy.search import NameFinder, Search, Subject
 
 if TYPE_CHECKING:
     from baremo.privacy.batching import Batcher
@@ -32,10 +34,20 @@ class Conversation(NamedTuple):
 
 
 class Anonymizer:
-    def __init__(self, config: PrivacyConfig, model_folder: Path | None = None) -> None:
+    def __init__(
+        self,
+        config: PrivacyConfig,
+        model_folder: Path | None = None,
+        project: Project | None = None,
+        whole_names: bool = False,
+    ) -> None:
+        """`project` lends its own words. With `whole_names`, allowed words split no name."""
         self.config = config
         self._model_folder = model_folder
-        self._search = Search(config, self._find_names)
+        self._project = project
+        self._whole_names = whole_names
+        allowed = AllowList(config.allow, inside_names=not whole_names)
+        self._search = Search(config, self._find_names, allowed)
         self._recent = _Recent()
         # Ids, tags and the names of models and tools come again with every answer.
         self._without_identifiers: set[str] = set()
@@ -43,14 +55,17 @@ class Anonymizer:
 
     @classmethod
     def of(cls, project: Project) -> Self:
-        return cls(project.config.privacy, project.model_folder)
+        return cls(project.config.privacy, project.model_folder, project)
 
     def without_model(self) -> Self:
-        """The same, but names are found by rules: quick, and alike on every machine."""
-        return type(self)(self.config.model_copy(update={"names": "rules"}))
+        """The same, but names are found by rules: quick, and alike on every machine.
+
+        Stored ids were derived from its results, so it masks a name whole as it did then.
+        """
+        return type(self)(self.config.model_copy(update={"names": "rules"}), whole_names=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.config, self._model_folder)
+        return type(self), (self.config, self._model_folder, self._project, self._whole_names)
 
     def load(self) -> None:
         """Fail now, with the remedy, if the name model cannot be had."""
@@ -135,9 +150,18 @@ class Anonymizer:
     def _find_names(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
         if self.config.names == "rules":
             return [by_rules.find_names(text) for text in texts]
-        from baremo.privacy.names import by_model
+        return self._by_model(texts)
 
-        return by_model.find_names(texts, self._model_folder)
+    @cached_property
+    def _by_model(self) -> NameFinder:
+        from baremo.privacy.names import by_model
+        from baremo.privacy.names.own_words import OwnWords
+        from baremo.privacy.project_texts import project_texts
+
+        find_names = partial(by_model.find_names, folder=self._model_folder)
+        if self._project is None:
+            return find_names
+        return OwnWords(partial(project_texts, self._project), find_names).find_names
 
 
 def _masked(texts: Sequence[str], found: Found) -> list[str]:

@@ -77,9 +77,9 @@ def _names(subject: Subject, found: list[tuple[int, int]]) -> list[Span]:
 
 
 class Search:
-    def __init__(self, config: PrivacyConfig, find_names: NameFinder) -> None:
+    def __init__(self, config: PrivacyConfig, find_names: NameFinder, allowed: AllowList) -> None:
         self._identifiers = Identifiers(config)
-        self._allowed = AllowList(config.allow)
+        self._allowed = allowed
         self._find_names = find_names
 
     def for_identifiers(self, subject: Subject) -> None:
@@ -115,4 +115,5 @@ class Search:
         return [subject for subject in subjects if self._add(subject, known.find(subject.reading))]
 
     def _add(self, subject: Subject, found: list[Span]) -> bool:
-        return subject.add([span for span in found if not self._allowed.has(subject.reading, span)])
+        left = (self._allowed.left_to_mask(subject.reading, span) for span in found)
+        return subject.add([span for spans in left for span in spans])

@@ -13,6 +13,8 @@ from baremo.domain.text import printable
 from baremo.pipeline.anonymize import Line, anonymize, is_jsonl, report_names
 
 _NAMES_LISTED = 30
+# Outside a project, no folder called `cases` lends its words.
+_NO_FILES = Config(cases=())
 
 
 def command(
@@ -41,7 +43,7 @@ def command(
         How many values --report lists. By default, 30.
     """
     in_project = options.project or find_root()
-    project = load_project(options.project) if in_project else Project(Path.cwd(), Config())
+    project = load_project(options.project) if in_project else Project(Path.cwd(), _NO_FILES)
     if (report and spans) or (n is not None and not report):
         raise ConfigError(
             "--report takes no --spans, and -n goes only with --report.", "Leave one of them out."
