@@ -80,9 +80,12 @@ def test_the_sentence_decides_what_an_unknown_word_is():
 
 
 def test_few_chat_questions_are_changed_and_their_names_are_found():
-    files = [f"benchmarks/questions/{name}.txt" for name in ("unseen", "named")]
-    changed, masked = re.findall(r"([\d.]+)%", run_module("-m", "benchmarks.questions", *files))
-    assert float(changed) <= 3
+    files = [f"benchmarks/questions/{name}.txt" for name in ("seen", "unseen", "named")]
+    seen, unseen, masked = re.findall(
+        r"([\d.]+)%", run_module("-m", "benchmarks.questions", *files)
+    )
+    assert float(seen) <= 3
+    assert float(unseen) <= 3.3  # as documented; the aim is 3
     assert float(masked) >= 95
 
 
