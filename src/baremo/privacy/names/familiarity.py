@@ -50,10 +50,10 @@ def _of_word(lowered: str, folder: Path | None) -> Floats:
         row[columns][: lexicon.level(kind, word)] = 1
     if 3 < len(word) <= _LONGEST_MISTYPED and not lexicon.is_in_dictionary(word):
         meant = _corrections(word)
-        row[_MISTYPED] = any(
-            lexicon.best_level(kind, meant) > 1 for kind in (lexicon.SPANISH, lexicon.ENGLISH)
-        ) or _is_a_verb_with_pronouns(word)
-        row[_MISTYPED + 1] = lexicon.best_level(lexicon.GIVEN_NAMES, meant) > 2
+        common = (lexicon.from_level(kind, 2) for kind in (lexicon.SPANISH, lexicon.ENGLISH))
+        is_near_a_word = any(not words.isdisjoint(meant) for words in common)
+        row[_MISTYPED] = is_near_a_word or _is_a_verb_with_pronouns(word)
+        row[_MISTYPED + 1] = not lexicon.from_level(lexicon.GIVEN_NAMES, 3).isdisjoint(meant)
     plain, capitalized = _rarity(lowered, folder), _rarity(lowered.title(), folder)
     row[_RARITY:_IN_A_PLACE] = plain, capitalized, 3 * (plain - capitalized)
     return row

@@ -5,7 +5,7 @@ A list is folded words, sorted, in levels that a blank line separates: the rares
 """
 
 import lzma
-from collections.abc import Sequence
+from bisect import bisect_left
 from functools import cache
 from importlib.resources import files
 
@@ -23,18 +23,19 @@ JOINT = "_"
 
 def level(kind: str, word: str) -> int:
     """How common the folded word is in that list, from 1; 0 if it is not there."""
-    return best_level(kind, [word])
-
-
-def best_level(kind: str, words: Sequence[str]) -> int:
-    wanted = np.array([word.encode(errors="replace") for word in words])
+    wanted = word.encode(errors="replace")
     for number in range(LEVELS[kind], 0, -1):
         listed = levels(kind)[number - 1]
-        # With wider items than its own, numpy would copy the whole list for each search.
-        places = listed.searchsorted(wanted.astype(listed.dtype))
-        if (listed.take(places, mode="clip") == wanted).any():
+        place = bisect_left(listed, wanted)
+        if place < len(listed) and listed[place] == wanted:
             return number
     return 0
+
+
+@cache
+def from_level(kind: str, least: int) -> frozenset[str]:
+    """The commoner words of a list, for asking about many at once."""
+    return frozenset(word.decode() for listed in levels(kind)[least - 1 :] for word in listed)
 
 
 def is_common_name(word: str) -> bool:
