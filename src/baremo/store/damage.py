@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 from io import FileIO
-from itertools import pairwise
 from pathlib import Path
 
 from baremo.domain.errors import StoreError
@@ -47,8 +46,8 @@ def refuse_damage(store: Store) -> None:
 
 def _first_lost(store: Store, commits: list[Commit]) -> int | None:
     """The first release left some commits as empty folders, which git and most backups drop."""
-    for before, commit in pairwise([None, *commits]):
-        gap = range(before.number + 1 if before else 1, commit.number)
+    for before, commit in zip([0, *(each.number for each in commits)], commits, strict=False):
+        gap = range(before + 1, commit.number)
         if gap and (store.path(commit) / CONTENTS).exists():
             return gap[0]
         for number in gap:
