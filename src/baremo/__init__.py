@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from baremo.api import BaremoError, Result, assert_go, run
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["BaremoError", "Result", "assert_go", "run"]
 
 # Dependencies read these when they are imported, so they are set before any of them is.

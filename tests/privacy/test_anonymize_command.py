@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -63,3 +64,19 @@ def test_it_reads_standard_input_with_no_project_and_writes_nothing(tmp_path):
     )
     assert result.stdout == b"soy [NAME_1], [PHONE_1]\n"
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "rut;fono;monto\n18333444;43210987;15990\n19444555;32109876;15990",
+        "| RUT | Fono | Monto |\n|---|---|---|\n| 18333444 | 43210987 | 15990 |",
+    ],
+)
+def test_a_tables_header_is_a_cue_for_each_of_its_rows(make_project, baremo, table):
+    make_project(files={"tabla.txt": f"{table}\n\npedido 43210987\n"})
+    expected = re.sub(r"1[89]\d{6}", "[RUT_1]", re.sub(r"\b[34]\d{7}", "[PHONE_1]", table))
+    assert baremo("anonymize", "tabla.txt").out == f"{expected}\n\npedido 43210987\n"
+    *_, row, _, _ = baremo("anonymize", "tabla.txt", "--spans", "--json").json
+    start, end = row["spans"][0]["start"], row["spans"][0]["end"]
+    assert table.splitlines()[-1][start:end] in ("18333444", "19444555")

@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 import baremo as api
+from baremo.domain.answers import Answer, Score, ScoredAnswer
+from baremo.domain.cases import Case, Critical
 from support.loopback import Reply
+from support.runs import make_run, stored
 from support.shop import RUBRIC, cases
 
 TRACKS = '[target.tracks]\nprompt = "prompt.md"\n'
@@ -190,3 +193,14 @@ class TestAChangedSet:
         with pytest.raises(AssertionError, match="19 of 20"):
             api.assert_go(baseline="last")
         assert api.assert_go(baseline="last", accept_set_change=True)
+
+
+@pytest.mark.parametrize(("version", "code"), [("0.1.0", 3), ("0.2.0", 0)])
+def test_an_older_runs_masking_cannot_pass_a_failed_answer(
+    shop, make_project, baremo, version, code
+):
+    case = Case("a", "¿Titular?", ("[NAME_1]",), critical=Critical.UNSTATED)
+    failed = ScoredAnswer("", 0, Answer("[NAME_1] nota=2"), scores={"rubric": Score(0, "Es otro.")})
+    old = make_run({"a": [failed]}, cases=[case], baremo_version=version)
+    stored(make_project(shop.config()), old)
+    assert [baremo("rescore", "last").code for _ in range(2)] == [code, code]

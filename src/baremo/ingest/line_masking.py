@@ -13,6 +13,7 @@ from baremo.ingest.limits import LINE_BYTES, MEGABYTE
 from baremo.ingest.sources import LogSource
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_data
+from baremo.privacy.structure.tables import with_headers
 from baremo.tables.encoding import BINARY_STARTS, wide_encoding
 from baremo.tables.json_text import is_too_deep
 
@@ -32,22 +33,26 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class _Record:
-    """A line as read. `value` is what is searched: its text, its field, or all of its JSON."""
+    """A line as read. `value` is what is searched: its text, its field, or all of its JSON.
+
+    A table's row has its header before it, in the first `lead` characters of `value`.
+    """
 
     number: int
     value: Any = ""
     document: Any = None
     fault: str | None = None
+    lead: int = 0
 
 
 def masked_lines(
     lines: Iterable[str], anonymizer: Anonymizer, *, jsonl: bool, field: str | None, spans: bool
 ) -> Iterator[Line]:
-    numbered = enumerate(lines, 1)
+    numbered = enumerate((("", line) for line in lines) if jsonl else with_headers(lines), 1)
     while batch := list(islice(numbered, _LINES_AT_ONCE)):
         records = [
-            _parsed(number, line, field) if jsonl and line.strip() else _Record(number, line)
-            for number, line in batch
+            _parsed(number, line, field) if jsonl and line.strip() else _plain(number, header, line)
+            for number, (header, line) in batch
         ]
         yield from _spans(anonymizer, records) if spans else _masked(anonymizer, records, field)
 
@@ -65,6 +70,11 @@ def text_lines(source: LogSource) -> Iterator[str]:
                 f"has a line of over {LINE_BYTES // MEGABYTE} MB: line {number}.", "Split it."
             )
         yield streams.decode(line.removesuffix(b"\n").removesuffix(b"\r"))
+
+
+def _plain(number: int, header: str, line: str) -> _Record:
+    lead = f"{header}\n" if header else ""
+    return _Record(number, lead + line, lead=len(lead))
 
 
 def _parsed(number: int, line: str, field: str | None) -> _Record:
@@ -99,14 +109,17 @@ def _spans(anonymizer: Anonymizer, records: list[_Record]) -> Iterator[Line]:
     for record, found in zip(records, anonymizer.spans(texts), strict=True):
         textual = record.value is None or isinstance(record.value, str)
         fault = record.fault if textual else "has a field that is not text"
-        yield Line(record.number, spans=tuple(found), fault=fault)
+        lead = record.lead
+        own = (Span(max(a - lead, 0), b - lead, kind) for a, b, kind in found if b > lead)
+        yield Line(record.number, spans=tuple(own), fault=fault)
 
 
 def _masked(anonymizer: Anonymizer, records: list[_Record], field: str | None) -> Iterator[Line]:
     values = mask_data(anonymizer, [record.value for record in records])
     for record, value in zip(records, values, strict=True):
         if record.document is None:
-            yield Line(record.number, value, fault=record.fault)
+            own = value.rpartition("\n")[2] if record.lead else value
+            yield Line(record.number, own, fault=record.fault)
             continue
         if field is not None:
             holder, key = _place(record.document, field)

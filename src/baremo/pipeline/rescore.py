@@ -15,6 +15,7 @@ from baremo.evaluation.runner import Participants, evaluate
 from baremo.judges.judge import Judge
 from baremo.judges.open import open_judge
 from baremo.pipeline.baselines import with_its_baseline
+from baremo.pipeline.blind_passes import without_blind_passes
 from baremo.pipeline.conclude import (
     conclude,
     judge_standing,
@@ -44,6 +45,7 @@ def rescore(project: Project, *, run: str) -> Run:
     judge = open_judge(project, anonymizer)
     run_id, started_at = new_run_id()
     answers = stage("score", lambda: _score_again(project, old, judge, anonymizer))
+    answers = without_blind_passes(store, old, answers)
     fingerprints = with_scoring(old.fingerprints, judge, metrics)
     partial = old.rules.partial or has_lost_cases(store, old)
     rules = todays_rules(project, anonymizer, judge_standing(project, judge, answers), partial)

@@ -1,7 +1,7 @@
 """Tables as text: Markdown, CSV with any usual separator, and columns lined up with spaces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from baremo.privacy.structure.nodes import Leaf, Node
 from baremo.privacy.structure.places import is_cue, is_header
@@ -33,6 +33,20 @@ def read_tables(text: str) -> Iterator[Node]:
         lead_in = _LEAD_IN.match(text, *line.span())
         mark, rows = _first_row(text, lead_in.end() if lead_in else line.start(), line.end())
     yield from _table(text, rows, mark)
+
+
+def with_headers(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """For a text that is masked line by line: each line, after its table's header if it has one."""
+    header, mark, width = "", "", 0
+    for line in lines:
+        if header and (_is_rule(line) or len(_cells(line, 0, len(line), mark)) == width):
+            yield header, line
+            continue
+        mark, rows = _first_row(line, 0, len(line))
+        is_one = rows and is_header(rows[0]) and not _DIGIT.search(line)
+        # Prose has a comma and a space.
+        header, width = (line, len(rows[0])) if is_one and ", " not in line else ("", 0)
+        yield "", line
 
 
 def _is_rule(line: str) -> bool:
