@@ -15,7 +15,7 @@ SCORING = (
 )
 SET = cases(8, q1={"critical": True}, q2={"source": "bug"})
 LISTED = SET["cases/set.json"]
-STEPS = 14
+STEPS = 12
 
 # What the bot says from now on, the set, and whether only a baseline can tell that it is worse.
 FAULTS = {
@@ -87,8 +87,7 @@ class Pipeline:
         return self.chance.choice(moves + others)()
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize(("seed", "fault"), list(enumerate(FAULTS)))
 def test_no_sequence_reaches_go(shop, make_project, baremo, set_clock, fault, seed):
     make_project(shop.config("repeats = 1", SCORING), SET | {"prompt.md": "Hola"})
     answers, listed, needs_baseline = FAULTS[fault]

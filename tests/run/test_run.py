@@ -74,7 +74,8 @@ def test_faithfulness_applies_only_where_there_is_a_context(shop, make_project, 
 @pytest.mark.parametrize(
     ("scoring", "files", "flags", "message"),
     [
-        (RUBRIC, {"cases/set.json": []}, [], "The set is empty"),
+        (RUBRIC, {"cases/set.json": []}, [], "cases/set.json has no cases"),
+        (RUBRIC, {}, [], "The set is empty"),
         ("", cases(2), [], "No rubric, metric or check applies to 2 cases (q1, q2)"),
         ("[metrics]\nfaithfulness = true", cases(1), [], "faithfulness applies to no case"),
         (RUBRIC, cases(1, q1={"input": "Mi RUT es 12.345.678-5"}), [], "q1"),
