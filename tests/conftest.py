@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import tempfile
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
@@ -24,6 +25,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("baremo")
+_SERVING = ExitStack()
 
 
 def pytest_configure(config):
@@ -33,12 +35,23 @@ def pytest_configure(config):
     config.add_cleanup(home.cleanup)
 
 
+def _uses_prefect(item):
+    return bool(item.get_closest_marker("prefect") or "prefect_server" in item.fixturenames)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    # In one process, so that they share one server.
-    for item in items:
-        if item.get_closest_marker("prefect") or "prefect_server" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("prefect"))
+    # Together and in one process, so that they share one server.
+    items.sort(key=_uses_prefect, reverse=True)
+    for item in filter(_uses_prefect, items):
+        item.add_marker(pytest.mark.xdist_group("prefect"))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(item, nextitem):
+    # An idle server takes a fifth of a core from the other tests.
+    if nextitem is None or not _uses_prefect(nextitem):
+        _SERVING.close()
 
 
 @pytest.fixture(autouse=True)
@@ -123,8 +136,7 @@ def shop(serve):
 @pytest.fixture(scope="session")
 def prefect_server(tmp_path_factory):
     """One real server for all tests."""
-    with Served(tmp_path_factory.mktemp("served")) as served:
-        yield served
+    return _SERVING.enter_context(Served(tmp_path_factory.mktemp("served")))
 
 
 @pytest.fixture
