@@ -1,6 +1,3 @@
-from functools import cache
-from importlib import resources
-
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, Score
 from baremo.domain.cases import Case, CheckKind, Critical, Source
@@ -16,6 +13,8 @@ from baremo.judges.embedded.reply import Reply
 from baremo.local_model.files import REPOSITORY, REVISION
 
 _SERVED_MODEL = f"{REPOSITORY.partition('/')[2]}@{REVISION[:7]}"
+# Part of the fingerprint. A change to a rule needs a new value, which voids users' calibrations.
+RULES_VERSION = "ddf05c50ef658b7d"
 _BY_REFERENCE = (RUBRIC, G_EVAL)
 _TOOL_CHECKS = {CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL}
 
@@ -29,7 +28,7 @@ class EmbeddedJudge:
         self._gets_context = bool(getattr(project.config.target, "context", None))
 
     def fingerprint(self, metric: Metric) -> str:
-        return fingerprint([self.name, REVISION, _rules(), metric.name, metric.levels])
+        return fingerprint([self.name, REVISION, RULES_VERSION, metric.name, metric.levels])
 
     def refuse(self, case: Case, metric: Metric) -> str | None:
         return self._refusal(case, metric, has_context=bool(case.context) or self._gets_context)
@@ -108,10 +107,3 @@ def _unjudged_act(case: Case, answer: Answer, metric: Metric) -> str | None:
             "give the case a `not_calls_tool` check"
         )
     return None
-
-
-@cache
-def _rules() -> str:
-    """This package's own source, so that no change to a rule can keep an old calibration."""
-    files = resources.files("baremo.judges.embedded").iterdir()
-    return fingerprint({f.name: f.read_text("utf-8") for f in files if f.name.endswith(".py")})
