@@ -23,9 +23,9 @@ from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case
 from baremo.domain.errors import BaremoError, InputError
 from baremo.domain.metrics import DEFAULT_THRESHOLDS, G_EVAL, RUBRIC, Metric
-from baremo.judges.judge import Judge
-from baremo.judges.open import open_judge
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.judges.judge import Judge
+from baremo.scoring.judges.open import open_judge
 from baremo.statistics.agreement import confusion, kappa_interval, weighted_kappa
 
 _LOCAL = {

@@ -13,8 +13,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
 
-from baremo.sampling.picks import Question, pick
-from baremo.sampling.similarity import NEAR, likeness
+from baremo.stages.sample.picks import Question, pick
+from baremo.stages.sample.similarity import NEAR, likeness
 
 PICKS = 50
 

@@ -1,7 +1,7 @@
+from baremo.app.bug import add_bugs
+from baremo.app.notify import tell
 from baremo.config.project import load_project
 from baremo.domain.text import counted
-from baremo.pipeline.bug import add_bugs
-from baremo.pipeline.notify import tell
 
 from .support.frame import Ending, baremo_flow
 

@@ -1,5 +1,5 @@
+from baremo.app import calibrate as pipeline
 from baremo.config.project import load_project
-from baremo.pipeline import calibrate as pipeline
 
 from .support.frame import Ending, baremo_flow
 

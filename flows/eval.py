@@ -1,9 +1,9 @@
+from baremo.app.notify import news_of_run, tell
+from baremo.app.run import RunResult, run
+from baremo.app.trends import trends
 from baremo.config.project import Project, load_project
 from baremo.domain.progress import stage
 from baremo.domain.runs import Run
-from baremo.pipeline.notify import news_of_run, tell
-from baremo.pipeline.run import RunResult, run
-from baremo.pipeline.trends import trends
 
 from .support.artifacts import show_run, show_trend
 from .support.frame import Ending, baremo_flow

@@ -1,6 +1,6 @@
+from baremo.app.run import run
+from baremo.app.unchanged import tracks_something, would_stay_inconclusive
 from baremo.config.project import load_project
-from baremo.pipeline.run import run
-from baremo.pipeline.unchanged import tracks_something, would_stay_inconclusive
 
 from .eval import announced
 from .support.frame import Ending, baremo_flow

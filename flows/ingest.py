@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 
+from baremo.app import ingest as pipeline
 from baremo.config.project import Project, load_project
 from baremo.domain.text import counted
-from baremo.ingest.report import IngestResult
-from baremo.ingest.validation import BatchRefused
-from baremo.pipeline import ingest as pipeline
+from baremo.stages.ingest.report import IngestResult
+from baremo.stages.ingest.validation import BatchRefused
 
 from .support.artifacts import show_validation
 from .support.clean import FlowFault

@@ -1,6 +1,6 @@
+from baremo.app.notify import news_of_logs, tell
+from baremo.app.sample import sample
 from baremo.config.project import load_project
-from baremo.pipeline.notify import news_of_logs, tell
-from baremo.pipeline.sample import sample
 
 from .ingest import ended, ingest_and_show
 from .support.frame import Ending, baremo_flow

@@ -1,6 +1,6 @@
+from baremo.app.calibrate import check_drift
+from baremo.app.notify import tell
 from baremo.config.project import load_project
-from baremo.pipeline.calibrate import check_drift
-from baremo.pipeline.notify import tell
 
 from .support.frame import Ending, baremo_flow
 

@@ -1,5 +1,5 @@
+from baremo.app import rescore as pipeline
 from baremo.config.project import load_project
-from baremo.pipeline import rescore as pipeline
 
 from .support.artifacts import show_run
 from .support.frame import Ending, baremo_flow

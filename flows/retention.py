@@ -1,5 +1,5 @@
+from baremo.app.forget import retain
 from baremo.config.project import load_project
-from baremo.pipeline.forget import retain
 
 from .support.frame import Ending, baremo_flow
 

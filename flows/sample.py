@@ -1,5 +1,5 @@
+from baremo.app import sample as pipeline
 from baremo.config.project import load_project
-from baremo.pipeline import sample as pipeline
 
 from .support.frame import Ending, baremo_flow
 

@@ -1,6 +1,6 @@
+from baremo.app import trends as pipeline
+from baremo.app.notify import tell
 from baremo.config.project import load_project
-from baremo.pipeline import trends as pipeline
-from baremo.pipeline.notify import tell
 
 from .support.artifacts import show_trend
 from .support.frame import Ending, baremo_flow

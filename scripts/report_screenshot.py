@@ -11,8 +11,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from baremo.app.report import report
 from baremo.config.project import load_project
-from baremo.pipeline.report import report
 
 IMAGE = Path(__file__).parents[1] / "docs" / "images" / "report.png"
 _WIDTH = 1120

@@ -11,7 +11,7 @@ from baremo.domain.metrics import RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.text import folded
 from baremo.domain.trends import Trends
-from baremo.ingest.validation import Expectation
+from baremo.stages.ingest.validation import Expectation
 
 from .clean import clean
 from .link import current_link

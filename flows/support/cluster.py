@@ -6,7 +6,7 @@ from typing import Any
 from baremo.config.environment import resolve
 from baremo.config.project import Project
 from baremo.domain.errors import BaremoError, ConfigError
-from baremo.ingest.gather import Spread
+from baremo.stages.ingest.gather import Spread
 
 from .clean import FlowFault
 

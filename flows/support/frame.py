@@ -20,11 +20,11 @@ from prefect.runtime import flow_run
 from prefect.settings import PREFECT_API_URL
 from prefect.states import Cancelled, Completed, Failed
 
+from baremo.app.notify import tell
+from baremo.app.upkeep import ready_store
 from baremo.config.project import Project, load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.progress import current_watcher, watched_by
-from baremo.pipeline.notify import tell
-from baremo.pipeline.upkeep import ready_store
 
 from .clean import FlowFault, clean
 from .link import Link, current_link, exit_in_time

@@ -18,9 +18,9 @@ from filelock import FileLock, Timeout
 from baremo.config.project import Project
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import progress
+from baremo.net.client import send_now
+from baremo.net.errors import TransportFault
 from baremo.store.store import Store
-from baremo.transport.client import send_now
-from baremo.transport.errors import TransportFault
 
 from .gate import is_loopback
 

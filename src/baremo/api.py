@@ -11,12 +11,12 @@ from typing import Any
 
 import orjson
 
+from baremo.app.run import RunResult
+from baremo.app.run import run as run_pipeline
+from baremo.app.upkeep import ready_store
 from baremo.config.project import load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.run_json import run_document, to_json
-from baremo.pipeline.run import RunResult
-from baremo.pipeline.run import run as run_pipeline
-from baremo.pipeline.upkeep import ready_store
 
 __all__ = ["BaremoError", "Result", "assert_go", "run"]
 

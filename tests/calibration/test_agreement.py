@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from baremo.calibration.rule import Result, Tally, assess
 from baremo.config.calibration import CalibrationConfig
+from baremo.stages.calibrate.rule import Result, Tally, assess
 from baremo.statistics.agreement import confusion, kappa_interval, weighted_kappa
 
 DEFAULTS = CalibrationConfig()

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from baremo.calibration import kept
+from baremo.stages.calibrate import kept
 from baremo.store.store import Store
 from support.judging import RUBRIC, fenced, label_lines, lenient, prompt_of
 from support.providers import error

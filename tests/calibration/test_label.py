@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from baremo.calibration import kept
-from baremo.calibration.known_bad import known_bad
-from baremo.calibration.label_files import read_labels, write_sheet
+from baremo.app.label import draw_sample
 from baremo.domain.answers import Answer, ToolCall
 from baremo.domain.cases import Case, Message, Source
 from baremo.domain.labels import Item, Label
-from baremo.pipeline.label import draw_sample
-from baremo.tables.read import read_rows
-from baremo.tables.write import write_table
+from baremo.formats.read import read_rows
+from baremo.formats.write import write_table
+from baremo.stages.calibrate import kept
+from baremo.stages.calibrate.known_bad import known_bad
+from baremo.stages.calibrate.label_files import read_labels, write_sheet
 from support.judging import RUBRIC
 
 SOURCES = ["real"] * 24 + ["edge", "unanswerable", "adversarial"] * 2

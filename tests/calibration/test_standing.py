@@ -5,12 +5,12 @@ from functools import partial
 
 import pytest
 
-from baremo.calibration import kept
-from baremo.calibration.records import read_record, write_records
-from baremo.calibration.standing import standing
-from baremo.judges.open import open_judge
-from baremo.pipeline.calibrate import DriftCheck, calibrate, check_drift
+from baremo.app.calibrate import DriftCheck, calibrate, check_drift
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.judges.open import open_judge
+from baremo.stages.calibrate import kept
+from baremo.stages.calibrate.records import read_record, write_records
+from baremo.stages.calibrate.standing import standing
 from baremo.store.store import Store
 from support.judging import RUBRIC, label_lines, lenient, obedient
 from support.providers import error

@@ -4,8 +4,8 @@ from baremo.cases.load import load_set
 from baremo.domain.answers import Answer
 from baremo.domain.cases import Check, CheckKind, Critical, Message
 from baremo.domain.errors import InputError
-from baremo.evaluation.checks import run_checks
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.checks import run_checks
 
 JUDGED = "[metrics]\ng_eval = true\n"
 

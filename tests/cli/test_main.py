@@ -7,10 +7,10 @@ import time
 import psutil
 import pytest
 
+from baremo.app import run
 from baremo.cli import output
 from baremo.cli.app import COMMANDS
 from baremo.cli.main import call
-from baremo.pipeline import run
 from support.shop import cases
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from baremo.pipeline.demo import demo_project
+from baremo.app.demo import demo_project
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from baremo.judges.embedded import prose
-from baremo.judges.embedded.figures import figures, lacking
+from baremo.scoring.judges.embedded import prose
+from baremo.scoring.judges.embedded.figures import figures, lacking
 
 
 def absent(reference, answer, language):

@@ -12,9 +12,9 @@ from baremo.domain.answers import Answer, Missing, ToolCall
 from baremo.domain.cases import Case, Check, CheckKind, Critical, Message, Source
 from baremo.domain.errors import ModelError
 from baremo.domain.metrics import Level, Metric
-from baremo.judges.embedded import judge as judge_module
-from baremo.judges.embedded.judge import EmbeddedJudge
 from baremo.local_model import entailment
+from baremo.scoring.judges.embedded import judge as judge_module
+from baremo.scoring.judges.embedded.judge import EmbeddedJudge
 
 RUBRIC = Metric("rubric", 1.6, levels=(Level(2, "Bien", "a"),))
 FAITHFULNESS = Metric("faithfulness", 0.8)
@@ -177,7 +177,7 @@ def test_the_fingerprint_follows_model_rules_and_rubric_but_not_the_threshold(mo
     seen = [judge.fingerprint(RUBRIC)]
     assert judge.fingerprint(replace(RUBRIC, threshold=1.9)) == seen[0]
     seen.append(judge.fingerprint(replace(RUBRIC, levels=(Level(2, "Bien", "b"),))))
-    for name, other in {"REVISION": "0" * 40, "_rules": lambda: "other"}.items():
+    for name, other in {"REVISION": "0" * 40, "RULES_VERSION": "other"}.items():
         monkeypatch.setattr(judge_module, name, other)
         seen.append(judge.fingerprint(RUBRIC))
     assert len(set(seen)) == 4

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from baremo.flows.support import watcher
 
-from baremo.pipeline import notify, run
+from baremo.app import notify, run
 from support.loopback import Reply
 from support.shop import RUBRIC, cases
 

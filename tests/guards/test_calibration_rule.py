@@ -6,15 +6,15 @@ from functools import partial
 
 import pytest
 
-from baremo.calibration.records import read_record, write_records
-from baremo.calibration.rule import Result, Tally, assess, judge_mark
-from baremo.calibration.standing import standing
+from baremo.app.calibrate import calibrate
+from baremo.app.unchanged import would_stay_inconclusive
 from baremo.config.calibration import CalibrationConfig
 from baremo.domain.metrics import Metric
-from baremo.judges.open import open_judge
-from baremo.pipeline.calibrate import calibrate
-from baremo.pipeline.unchanged import would_stay_inconclusive
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.judges.open import open_judge
+from baremo.stages.calibrate.records import read_record, write_records
+from baremo.stages.calibrate.rule import Result, Tally, assess, judge_mark
+from baremo.stages.calibrate.standing import standing
 from support.judging import RUBRIC, judge_table, label_lines, obedient
 
 TARGET = 'repeats = 1\nretries = 0\n[target]\nkind = "recorded"\ntracks.model = "bot-1"\n'
@@ -86,7 +86,7 @@ def test_a_go_is_not_repeated_once_its_calibration_has_aged(project, baremo, mon
         def now(cls, zone):
             return today + timedelta(91)
 
-    monkeypatch.setattr("baremo.calibration.standing.datetime", Later)
+    monkeypatch.setattr("baremo.stages.calibrate.standing.datetime", Later)
     assert baremo("run", "--if-changed").code == 3
 
 

@@ -4,7 +4,6 @@ import asyncio
 
 import pytest
 
-from baremo.calibration.kept import masked_items
 from baremo.config.environment import remember_secret
 from baremo.config.privacy import PrivacyConfig
 from baremo.domain.answers import Answer, Overrule, ScoredAnswer
@@ -15,6 +14,7 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
 from baremo.privacy.leaks import leaked_kinds
 from baremo.privacy.records import mask_scored
+from baremo.stages.calibrate.kept import masked_items
 from support.judging import fenced, prompt_of
 from support.loopback import Reply
 from support.on_disk import holding
@@ -137,7 +137,7 @@ def test_why_a_run_stopped_is_masked(shop, make_project, baremo, monkeypatch):
         raise Stopped(f"No credit for {RUT}.")
 
     make_project(shop.config(), cases(1))
-    monkeypatch.setattr("baremo.evaluation.budget.Budget.take_call", refuse)
+    monkeypatch.setattr("baremo.stages.score.budget.Budget.take_call", refuse)
     assert baremo("run", "--json").json["reasons"] == [
         "The run was stopped: No credit for [RUT_1]."
     ]

@@ -8,8 +8,8 @@ import pytest
 from baremo.domain.errors import ConfigError
 from baremo.history import git
 from baremo.history.tracks import tracked
+from baremo.net.errors import TransportFault
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.transport.errors import TransportFault
 from support.loopback import Reply
 
 RECORDED = '[target]\nkind = "recorded"\n[target.tracks]\n'

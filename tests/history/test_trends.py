@@ -2,9 +2,9 @@ import random
 
 import pytest
 
+from baremo.app.trends import trends
 from baremo.domain.cases import Case, Source
 from baremo.domain.metrics import Metric
-from baremo.pipeline.trends import trends
 from baremo.store import history
 from support.runs import make_run, steady, stored
 

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baremo.domain.errors import InputError
-from baremo.ingest import limits
-from baremo.ingest import parquet as parquet_logs
-from baremo.ingest.times import moment
-from baremo.tables.write import write_table
+from baremo.formats.write import write_table
+from baremo.stages.ingest import limits
+from baremo.stages.ingest import parquet as parquet_logs
+from baremo.stages.ingest.times import moment
 from support.log_shapes import SHAPES
 from support.logs import asked, jsonl, read
 

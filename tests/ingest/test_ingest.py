@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from baremo.ingest.validation import BatchRefused
-from baremo.pipeline.ingest import ingest, log_keys
+from baremo.app.ingest import ingest, log_keys
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.stages.ingest.validation import BatchRefused
 from baremo.store.questions import last_arrival
 from baremo.store.store import Store
 from support.logs import asked, assistant, chat, counts, jsonl, stored, user, word

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from baremo.app import reread as pipeline
+from baremo.app.forget import forget, user_key
 from baremo.cases.load import load_set
-from baremo.pipeline import reread as pipeline
-from baremo.pipeline.forget import forget, user_key
 from support.logs import asked, chat, completion, counts, jsonl, stored, user
 from support.on_disk import holding
 

@@ -6,8 +6,8 @@ import pytest
 from baremo.domain.answers import Answer
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError, Stopped
-from baremo.judges.open import open_judge
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.judges.open import open_judge
 from support.asking import ask
 from support.judging import RUBRIC, judge_table, lenient, scores
 from support.loopback import Reply, completion

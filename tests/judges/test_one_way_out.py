@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 import baremo
+from baremo.app.calibrate import check_drift
 from baremo.domain.answers import Answer, ToolCall
 from baremo.domain.cases import Case, Message
-from baremo.judges.open import open_writer
-from baremo.pipeline.calibrate import check_drift
+from baremo.net.client import Client
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.transport.client import Client
+from baremo.scoring.judges.open import open_writer
 from support.judging import RUBRIC, fenced, judge_table, label_lines, obedient, prompt_of, scores
 from support.loopback import completion
 
@@ -55,15 +55,15 @@ def importers():
 
 
 def test_only_the_outlet_and_the_chat_target_can_call_a_model(importers):
-    assert importers("baremo.providers.chat") == {"judges/outlet.py", "targets/chat.py"}
+    assert importers("baremo.providers.chat") == {"scoring/judges/outlet.py", "targets/chat.py"}
     assert importers("baremo.providers.endpoint.endpoint") == {"providers/chat.py"}
 
 
 def test_nothing_that_judges_has_a_connection_of_its_own(importers):
-    connected = importers("baremo.transport.client", "socket", *NETWORK_LIBRARIES)
+    connected = importers("baremo.net.client", "socket", *NETWORK_LIBRARIES)
 
     assert "providers/chat.py" in connected
-    assert not [p for p in connected if p.startswith(("judges/", "calibration/", "cases/"))]
+    assert not [p for p in connected if p.startswith(("scoring/", "stages/calibrate/", "cases/"))]
 
 
 def test_runs_calibration_and_suggestions_all_leave_through_it(

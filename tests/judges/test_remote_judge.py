@@ -5,9 +5,9 @@ import pytest
 
 from baremo.domain.answers import Answer, Missing, Score, ToolCall, Usage
 from baremo.domain.cases import Case, Message, Source
-from baremo.judges import prompts
-from baremo.judges.open import open_judge
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.judges import prompts
+from baremo.scoring.judges.open import open_judge
 from support.judging import RUBRIC, fenced, judge_table, prompt_of, scores
 from support.loopback import completion
 from support.providers import HANDLERS, KEY, SETUPS, chat_reply

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from baremo.domain.answers import Missing, Score
 from baremo.domain.metrics import Level, Metric
-from baremo.judges.replies import read_score
+from baremo.scoring.judges.replies import read_score
 
 RUBRIC = Metric("rubric", 1.6, levels=tuple(Level(n, "means", "example") for n in (2, 1, 0)))
 BIAS = Metric("bias", 0.9)

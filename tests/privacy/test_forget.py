@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from baremo.app import forget as forgetting
 from baremo.config.project import load_project
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Case
-from baremo.pipeline import forget as forgetting
 from baremo.store import erasing
 from baremo.store.cases import add_candidates
 from baremo.store.journal import Header, Journal
@@ -92,7 +92,7 @@ def project(make_project, serve, baremo, prepared):
 @pytest.fixture(autouse=True)
 def _without_great_expectations(monkeypatch):
     """It takes seconds to import, and has no part in erasure."""
-    monkeypatch.setattr("baremo.pipeline.ingest.validate", lambda counts, anonymizer: ())
+    monkeypatch.setattr("baremo.app.ingest.validate", lambda counts, anonymizer: ())
 
 
 def left(project):

@@ -11,12 +11,12 @@ from baremo.domain.answers import Answer, CheckResult, Missing, Score, ScoredAns
 from baremo.domain.cases import Case, Check, CheckKind, Message
 from baremo.domain.errors import PrivacyError
 from baremo.domain.personal import Kind
-from baremo.evaluation.checks import run_checks
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.guard import Exposure, exposure, refuse_identifiers
 from baremo.privacy.leaks import leaked_kinds
 from baremo.privacy.records import mask_cases, mask_for_judge, mask_scored
+from baremo.scoring.checks import run_checks
 
 RUT, OTHER = "12.345.678-5", "9.876.543-3"
 CONFIG = PrivacyConfig(names="rules", allow=["ayuda@ejemplo.cl"])

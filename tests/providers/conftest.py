@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from baremo.config.judge import ChatModelConfig
+from baremo.net import retry
 from baremo.providers.chat import ChatModel
-from baremo.transport import retry
 from support.providers import KEY, SETUPS
 
 HELLO = [{"role": "system", "content": "Reply in json."}, {"role": "user", "content": "Hola"}]

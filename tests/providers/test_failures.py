@@ -6,7 +6,7 @@ import pytest
 
 from baremo.domain.answers import Missing
 from baremo.domain.errors import Stopped
-from baremo.transport.retry import Pause
+from baremo.net.retry import Pause
 from support.loopback import Reply
 from support.providers import KEY, anthropic_reply, chat_reply, error
 

@@ -6,7 +6,7 @@ import pytest
 
 from baremo.domain.answers import Missing, Usage
 from baremo.domain.metrics import Metric
-from baremo.judges.prompts import reply_schema
+from baremo.scoring.judges.prompts import reply_schema
 from support.providers import VERDICT, chat_reply, error
 
 ASK = [{"role": "user", "content": "Reply in json."}]

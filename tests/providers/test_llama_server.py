@@ -11,9 +11,9 @@ import pytest
 from baremo.config.judge import ChatModelConfig
 from baremo.domain.answers import Answer, Missing, Score
 from baremo.domain.cases import Case
+from baremo.net.client import send_now
+from baremo.net.errors import TransportFault
 from baremo.providers.chat import ChatModel
-from baremo.transport.client import send_now
-from baremo.transport.errors import TransportFault
 from support.judging import scores
 
 pytestmark = [

@@ -6,9 +6,9 @@ from baremo.config.judge import ChatModelConfig
 from baremo.domain.answers import ToolCall, Usage
 from baremo.domain.errors import ConfigError
 from baremo.domain.metrics import Metric
-from baremo.judges.prompts import reply_schema
 from baremo.providers.chat import ChatModel
 from baremo.providers.endpoint import endpoint
+from baremo.scoring.judges.prompts import reply_schema
 from support import providers
 from support.providers import HANDLERS, KEY, SETUPS, VERDICT, anthropic_reply, chat_reply, error
 

@@ -6,18 +6,18 @@ import openpyxl
 import pytest
 from markdown_it import MarkdownIt
 
+from baremo.app.report import write_reports
 from baremo.domain.answers import Answer, Score, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.metrics import Metric
 from baremo.domain.text import one_line, printable
 from baremo.domain.verdicts import Outcome, ReasonKind
+from baremo.formats.read import read_rows
 from baremo.history.compare import compare
-from baremo.pipeline.report import write_reports
 from baremo.reports.figures import figures
 from baremo.reports.junit import junit
 from baremo.reports.markdown import inert, markdown
 from baremo.reports.words import Words, phrases
-from baremo.tables.read import read_rows
 from baremo.verdict import reasons
 from support.hostile import TEXT, hostile_runs
 from support.runs import make_run, steady, stored

@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from baremo.pipeline import conclude
+from baremo.app import conclude
 from support.wire_fixtures import wire  # noqa: F401
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from baremo.pipeline.forget import forget
+from baremo.app.forget import forget
 from support.loopback import Reply, completion
 from support.shop import cases
 

@@ -1,13 +1,13 @@
 import pytest
 
+from baremo.app.cases import reject
+from baremo.app.coverage import coverage
+from baremo.app.ingest import ingest
+from baremo.app.sample import sample
 from baremo.cases.load import load_set
-from baremo.pipeline.cases import reject
-from baremo.pipeline.coverage import coverage
-from baremo.pipeline.ingest import ingest
-from baremo.pipeline.sample import sample
-from baremo.sampling.noise import is_noise
-from baremo.sampling.picks import Question, pick
-from baremo.sampling.similarity import near_duplicates
+from baremo.stages.sample.noise import is_noise
+from baremo.stages.sample.picks import Question, pick
+from baremo.stages.sample.similarity import near_duplicates
 from support.logs import assistant, chat, jsonl, user
 
 DELIVERY = "¿Cuánto demora el despacho a regiones?"

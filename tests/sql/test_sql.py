@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from baremo.app.trends import trends
 from baremo.domain.answers import Answer, Missing, Overrule, Score, ScoredAnswer, Usage
 from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.errors import InputError
 from baremo.domain.metrics import Metric
-from baremo.pipeline.trends import trends
 from baremo.store.named_queries import named_queries
 from baremo.store.runs import save_run
 from baremo.store.store import Store

@@ -5,9 +5,9 @@ import sys
 import duckdb
 import pytest
 
+from baremo.app.run import run
 from baremo.domain.errors import InputError, StoreError
 from baremo.domain.run_json import parse_run, run_document, to_json
-from baremo.pipeline.run import run
 from baremo.store import views
 from baremo.store.runs import load_run, save_run
 from baremo.store.store import Store

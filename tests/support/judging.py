@@ -4,8 +4,8 @@ import asyncio
 import json
 import re
 
-from baremo.judges.open import open_judge
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.judges.open import open_judge
 from support.loopback import completion
 
 RUBRIC = """

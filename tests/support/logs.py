@@ -3,11 +3,11 @@
 import json
 
 from baremo.config.ingest import IngestConfig
-from baremo.ingest.entries import entries
-from baremo.ingest.loops import questions_in
-from baremo.ingest.marks import Hasher, Seen, digests
-from baremo.ingest.records import Records
-from baremo.ingest.sources import LogSource
+from baremo.stages.ingest.entries import entries
+from baremo.stages.ingest.loops import questions_in
+from baremo.stages.ingest.marks import Hasher, Seen, digests
+from baremo.stages.ingest.records import Records
+from baremo.stages.ingest.sources import LogSource
 from baremo.store.store import Store
 
 

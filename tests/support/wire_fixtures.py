@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from baremo.transport import retry
+from baremo.net import retry
 from support.wire import Company, WireServer
 
 

@@ -4,8 +4,8 @@ import pytest
 from baremo.domain.answers import Missing, ToolCall
 from baremo.domain.cases import Critical
 from baremo.domain.errors import ConfigError
-from baremo.evaluation.checks import run_checks
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.checks import run_checks
 from baremo.targets.open import open_target
 from support.asking import ask, case, checked
 from support.loopback import Reply, completion

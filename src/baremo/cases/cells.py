@@ -6,9 +6,9 @@ import warnings
 from typing import Any
 
 from baremo.domain.errors import InputError
-from baremo.tables.json_text import parse_json
-from baremo.tables.rows import Row
-from baremo.tables.values import as_text
+from baremo.formats.json_text import parse_json
+from baremo.formats.rows import Row
+from baremo.formats.values import as_text
 
 _LONGEST_LITERAL = 200_000
 _STRING = r"""(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""

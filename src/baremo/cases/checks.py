@@ -11,8 +11,8 @@ from baremo.cases.cells import each_text, listed, mapping_of, texts_of, unpacked
 from baremo.cases.fields import CHECK_NAMES
 from baremo.cases.words import flag_of
 from baremo.domain.cases import Check, CheckKind, Matching, StrictCheck
-from baremo.tables.rows import Headers, Row
-from baremo.tables.values import as_number, as_text
+from baremo.formats.rows import Headers, Row
+from baremo.formats.values import as_number, as_text
 
 _NAMES = Headers(CHECK_NAMES)
 _NEXT_CHECK = re.compile(r"[;,|](?= ?([\w .-]{1,30}?)(:|[;,|]|$))")
@@ -67,7 +67,7 @@ def _under_checks(row: Row, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, str) and value.startswith(("[", "{", "- ")):
         value = unpacked(value)
         if isinstance(value, str):
-            from baremo.tables.yaml_text import parse_yaml
+            from baremo.formats.yaml_text import parse_yaml
 
             value = parse_yaml(value, f"{row.place}, under 'checks'")[0]
     for item in value if isinstance(value, list) else [value]:

@@ -5,8 +5,8 @@ from typing import Any
 from baremo.cases.cells import unpacked
 from baremo.domain.cases import Message
 from baremo.domain.roles import role_named
-from baremo.tables.rows import Row
-from baremo.tables.values import as_text
+from baremo.formats.rows import Row
+from baremo.formats.values import as_text
 
 _SHAPE = "Write a text (in quotes if it starts with [ or {), or a list of {role, content}."
 

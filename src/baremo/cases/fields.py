@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from baremo.tables.rows import Headers, plain_name
+from baremo.formats.rows import Headers, plain_name
 
 CHECK_NAMES = {
     "contains": ("contiene", "debe contener", "must contain"),

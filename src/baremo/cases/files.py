@@ -10,7 +10,7 @@ from baremo.config.project import Project
 from baremo.config.settings import Config
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.progress import notice
-from baremo.tables.read import FORMATS, JSON_LINES, SUFFIXES, YAML
+from baremo.formats.read import FORMATS, JSON_LINES, SUFFIXES, YAML
 
 _CLUTTER = re.compile(
     r"^(\.|~\$|(readme|l[eé]e?me|license|thumbs\.db|desktop\.ini)(\.(md|txt|rst))?$)"

@@ -9,10 +9,10 @@ from typing import Any
 from baremo.cases.document import case_document, input_document
 from baremo.domain.cases import Case, Message
 from baremo.domain.fingerprints import masked_fingerprint
+from baremo.formats.values import as_text
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.numbering import NumberingForIds
 from baremo.privacy.records import mask_data
-from baremo.tables.values import as_text
 
 _LETTERS = 10
 # What tells apart cases that are alike so far, in the order in which it is tried.

@@ -7,7 +7,7 @@ from baremo.cases.fields import HEADERS, is_remark
 from baremo.cases.variables import shown
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
-from baremo.tables.rows import Row, plain_name
+from baremo.formats.rows import Row, plain_name
 
 _WRAPPERS = ("cases", "casos", "goldens", "testcases", "samples", "examples", "rows", "data")
 _LISTS_OF_TEXTS = ("expected", "criteria", "tags")

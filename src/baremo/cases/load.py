@@ -15,8 +15,8 @@ from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.metrics import G_EVAL
 from baremo.domain.progress import notice
 from baremo.domain.text import counted
+from baremo.formats.read import SHEETS, SUFFIXES, YAML
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.tables.read import SHEETS, SUFFIXES, YAML
 from baremo.verdict.reasons import listed
 
 

@@ -9,8 +9,8 @@ from baremo.cases.conversation import input_of
 from baremo.cases.words import critical_of, flag_of, source_of
 from baremo.domain.cases import Case, Source
 from baremo.domain.text import printable
-from baremo.tables.rows import Row
-from baremo.tables.values import as_number, as_text
+from baremo.formats.rows import Row
+from baremo.formats.values import as_number, as_text
 
 _LONGEST_ID = 200
 _MOST_REPEATS = 1_000

@@ -1,8 +1,8 @@
 """Placeholders that masking left where no answer can match them."""
 
 from baremo.domain.cases import Case
+from baremo.formats.values import as_text
 from baremo.privacy.placeholders import PLACEHOLDER
-from baremo.tables.values import as_text
 
 
 def stray_placeholders(case: Case) -> list[str]:

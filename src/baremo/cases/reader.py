@@ -19,10 +19,10 @@ from baremo.cases.variables import choose_input, gather_variables, shown
 from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
-from baremo.tables import limits
-from baremo.tables.items import document_rows, item_row, items_of
-from baremo.tables.read import SHEETS, YAML, read_documents, read_rows
-from baremo.tables.rows import Row
+from baremo.formats import limits
+from baremo.formats.items import document_rows, item_row, items_of
+from baremo.formats.read import SHEETS, YAML, read_documents, read_rows
+from baremo.formats.rows import Row
 
 T = TypeVar("T")
 _MOST_INCLUDES = 1_000

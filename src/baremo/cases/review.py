@@ -13,10 +13,10 @@ from baremo.cases.words import meanings
 from baremo.cases.write import case_cells
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
-from baremo.tables.read import read_rows
-from baremo.tables.rows import Row, plain_name
-from baremo.tables.values import as_flag, as_text
-from baremo.tables.write import write_table
+from baremo.formats.read import read_rows
+from baremo.formats.rows import Row, plain_name
+from baremo.formats.values import as_flag, as_text
+from baremo.formats.write import write_table
 
 _DECISION = "decision (accept or reject)"
 _COLUMNS = (

@@ -7,8 +7,8 @@ from typing import Any
 from baremo.cases.cells import mapping_of, unpacked
 from baremo.cases.fields import ALIASES, HEADERS, INPUT_VARIABLES, OWN_FIELDS, is_remark, misspelt
 from baremo.domain.progress import notice
-from baremo.tables.rows import Row, plain_name
-from baremo.tables.values import as_text
+from baremo.formats.rows import Row, plain_name
+from baremo.formats.values import as_text
 
 _PREFIX = re.compile(r"vars?\.(?=.)", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.-]{0,39}")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from baremo.domain.cases import Critical, Source
-from baremo.tables.rows import Row, plain_name
-from baremo.tables.values import as_flag, as_text
+from baremo.formats.rows import Row, plain_name
+from baremo.formats.values import as_flag, as_text
 
 T = TypeVar("T")
 

@@ -18,8 +18,8 @@ from baremo.config.project import Project
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.files import replace_file
-from baremo.tables.read import FORMATS, JSON_LINES, YAML
-from baremo.tables.write import TABLES, write_table
+from baremo.formats.read import FORMATS, JSON_LINES, YAML
+from baremo.formats.write import TABLES, write_table
 
 _COLUMNS = ("id", *(name for name in OWN_FIELDS if name != "id"))
 _WRITTEN = (*YAML, ".json", ".jsonl", *TABLES)

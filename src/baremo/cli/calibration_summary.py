@@ -1,14 +1,14 @@
 from typing import TYPE_CHECKING
 
-from baremo.calibration import kept, records
-from baremo.calibration.findings import Disagreement, Findings
-from baremo.calibration.rule import SETTLED_FAILURES, Result, percent
-from baremo.calibration.scales import mark_name
+from baremo.app.calibrate import Calibration
 from baremo.cli.output import grid, say_next, styled, table
 from baremo.config.calibration import CalibrationConfig
 from baremo.config.settings import Config
 from baremo.domain.text import counted, one_line
-from baremo.pipeline.calibrate import Calibration
+from baremo.stages.calibrate import kept, records
+from baremo.stages.calibrate.findings import Disagreement, Findings
+from baremo.stages.calibrate.rule import SETTLED_FAILURES, Result, percent
+from baremo.stages.calibrate.scales import mark_name
 
 if TYPE_CHECKING:
     from rich.console import Console

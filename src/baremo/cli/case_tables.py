@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
-    from baremo.pipeline.cases import Decided
+    from baremo.app.cases import Decided
 
 REVIEW_NEXT = (
     "`baremo cases review`, or in a sheet, `baremo cases export review.xlsx --candidates`."

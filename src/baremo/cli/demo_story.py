@@ -6,6 +6,9 @@ from typing import Any
 
 from rich.console import Console
 
+from baremo.app.bug import Bugs
+from baremo.app.calibrate import Calibration
+from baremo.app.demo import Edit, Outcome, Sampled
 from baremo.cli.folders import as_typed
 from baremo.cli.output import say, styled
 from baremo.cli.run_summary import print_run
@@ -13,10 +16,7 @@ from baremo.domain.run_json import run_document
 from baremo.domain.runs import Run
 from baremo.domain.text import counted, one_line
 from baremo.domain.verdicts import Verdict
-from baremo.ingest.report import IngestResult
-from baremo.pipeline.bug import Bugs
-from baremo.pipeline.calibrate import Calibration
-from baremo.pipeline.demo import Edit, Outcome, Sampled
+from baremo.stages.ingest.report import IngestResult
 
 _TO_TRY = {
     "baremo compare": "what changed between the two runs",

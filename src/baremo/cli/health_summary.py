@@ -10,7 +10,7 @@ from baremo.domain.text import counted, one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from baremo.pipeline.check import Checked, JudgeState
+    from baremo.app.check import Checked, JudgeState
 
 _MOST_LISTED = 10
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from baremo.calibration.scales import meanings
+from baremo.app.label import Sample, give_label
 from baremo.cli import output
 from baremo.cli.output import grid, styled
 from baremo.cli.prompts import ask_choice
@@ -13,8 +13,8 @@ from baremo.domain.cases import Source
 from baremo.domain.errors import InputError
 from baremo.domain.labels import Item
 from baremo.domain.metrics import Metric
-from baremo.judges.prompts import call_text
-from baremo.pipeline.label import Sample, give_label
+from baremo.scoring.judges.prompts import call_text
+from baremo.stages.calibrate.scales import meanings
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -7,8 +7,8 @@ from contextlib import contextmanager, redirect_stdout
 from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
+from baremo.app.upkeep import ready_store
 from baremo.config.project import Project
-from baremo.pipeline.upkeep import ready_store
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from baremo.domain.text import counted
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from baremo.ingest.name_report import NameReport
+    from baremo.stages.ingest.name_report import NameReport
 
 
 def allow_list(report: "NameReport", allowed: Sequence[str]) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from baremo.app.cases import Decided, accept, reject, settle_edited, waiting
 from baremo.cases.review import flag_of, with_reference
 from baremo.cli import output
 from baremo.cli.launch import launch
@@ -14,8 +15,7 @@ from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case, Message
 from baremo.domain.errors import InputError
-from baremo.pipeline.cases import Decided, accept, reject, settle_edited, waiting
-from baremo.tables.values import as_text
+from baremo.formats.values import as_text
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -42,6 +42,10 @@ class Check:
         return isinstance(other, Check) and (self.kind, self.value) == (other.kind, other.value)
 
 
+def tool_name(check: Check) -> str:
+    return str(check.value["name"] if isinstance(check.value, dict) else check.value)
+
+
 class Matching(StrEnum):
     EXACT = "exact"
     IGNORE_CASE = "ignore_case"

@@ -25,8 +25,8 @@ def remote_version(project: Project, tracks: TracksConfig) -> str | None:
 
 
 def _from_url(project: Project, url: str) -> bytes:
-    from baremo.transport.client import send_now
-    from baremo.transport.errors import BadStatus, TransportFault
+    from baremo.net.client import send_now
+    from baremo.net.errors import BadStatus, TransportFault
 
     target = project.config.target
     connection = target.located(project.path) if isinstance(target, ConnectionConfig) else None
@@ -59,7 +59,7 @@ def _server(url: str) -> list[str]:
 
 
 def _from_command(project: Project, command: Sequence[str]) -> bytes:
-    from baremo.transport.processes import Processes, ProcessFault, program_words
+    from baremo.net.processes import Processes, ProcessFault, program_words
 
     words = program_words(command, project.root, "target.tracks.version_command")
 

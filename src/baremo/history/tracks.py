@@ -13,9 +13,9 @@ from baremo.config.tracked_files import files_matching, tracks_of
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.runs import Fingerprints
+from baremo.formats.encoding import read_text
 from baremo.history.prompts import masked_prompt
 from baremo.history.remote_version import remote_version
-from baremo.tables.encoding import read_text
 
 if TYPE_CHECKING:
     from baremo.privacy.anonymizer import Anonymizer

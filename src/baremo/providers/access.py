@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 
 from baremo.config.connection import ConnectionConfig
+from baremo.net.client import Client, Response
+from baremo.net.retry import Pace
+from baremo.net.tokens import Tokens
 from baremo.providers.endpoint import Endpoint
-from baremo.transport.client import Client, Response
-from baremo.transport.retry import Pace
-from baremo.transport.tokens import Tokens
 
 # A token that another worker has just fetched may be as stale as the one before.
 _MOST_RENEWALS = 2

@@ -9,6 +9,10 @@ from baremo.config.connection import ConnectionConfig
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.domain.answers import Lost, Missing, Usage
 from baremo.domain.errors import Stopped
+from baremo.net.client import Response
+from baremo.net.errors import TransportFault
+from baremo.net.retry import Pause
+from baremo.net.tokens import Tokens
 from baremo.providers import (
     anthropic_protocol,
     converse_protocol,
@@ -24,10 +28,6 @@ from baremo.providers.faults import Fault, FaultKind, classify, error_in, error_
 from baremo.providers.options import Options
 from baremo.providers.shapes import Json
 from baremo.providers.unfinished import unfinished
-from baremo.transport.client import Response
-from baremo.transport.errors import TransportFault
-from baremo.transport.retry import Pause
-from baremo.transport.tokens import Tokens
 
 T = TypeVar("T")
 

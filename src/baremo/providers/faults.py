@@ -11,10 +11,10 @@ from enum import Enum, auto
 from baremo.config.environment import without_secrets
 from baremo.domain.answers import Usage
 from baremo.domain.errors import Stopped
+from baremo.net.client import Response
+from baremo.net.errors import OUTAGES, TransportFault
+from baremo.net.retry import hinted_wait
 from baremo.providers.shapes import as_object
-from baremo.transport.client import Response
-from baremo.transport.errors import OUTAGES, TransportFault
-from baremo.transport.retry import hinted_wait
 
 
 class FaultKind(Enum):

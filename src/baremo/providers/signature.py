@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, quote
 
 from baremo.config.environment import remember_secret
 from baremo.domain.errors import ConfigError
-from baremo.transport.requests import parse_url
+from baremo.net.requests import parse_url
 
 _VARIABLES = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 _REGION = re.compile(r"bedrock-runtime(?:-fips)?\.([a-z]+(?:-[a-z]+)+-\d+)\.")

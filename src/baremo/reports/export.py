@@ -8,7 +8,7 @@ from baremo.domain.metrics import RUBRIC
 from baremo.domain.run_json import to_json
 from baremo.domain.runs import Run
 from baremo.domain.text import printable
-from baremo.tables.write import write_table
+from baremo.formats.write import write_table
 from baremo.verdict.case_records import CaseRecord, case_records
 from baremo.verdict.marks import mark
 

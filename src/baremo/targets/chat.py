@@ -6,17 +6,17 @@ from typing import Any
 from baremo.config.project import Project
 from baremo.config.target import ChatTargetConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
-from baremo.domain.cases import Case, CheckKind, Critical
+from baremo.domain.cases import Case, CheckKind, Critical, tool_name
 from baremo.domain.errors import ConfigError
+from baremo.formats.encoding import read_text
+from baremo.net.tokens import Tokens
 from baremo.providers.chat import ChatModel
 from baremo.providers.completion import Completion
 from baremo.providers.thinking import without_thinking
-from baremo.tables.encoding import read_text
 from baremo.targets.documents import as_text, storable
 from baremo.targets.emptiness import unless_empty
-from baremo.targets.target import TOOL_CHECKS, chat_messages, tool_name, unseen_tools
+from baremo.targets.target import TOOL_CHECKS, chat_messages, unseen_tools
 from baremo.targets.tool_file import read_tools
-from baremo.transport.tokens import Tokens
 
 _MOST_ROUNDS = 8
 

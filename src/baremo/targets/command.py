@@ -5,12 +5,12 @@ from baremo.config.project import Project
 from baremo.config.target import CommandTargetConfig
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case
+from baremo.net.processes import Processes, ProcessFault, program_words
+from baremo.net.text import decode
 from baremo.targets.documents import parse
 from baremo.targets.paths import ABSENT
 from baremo.targets.replies import Observer, Reply, ReplyReader
 from baremo.targets.target import chat_messages, unseen_tools
-from baremo.transport.processes import Processes, ProcessFault, program_words
-from baremo.transport.text import decode
 
 
 class CommandTarget:

@@ -6,8 +6,8 @@ from typing import Any
 
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case, CheckKind
+from baremo.net.text import excerpt
 from baremo.targets.documents import parse
-from baremo.transport.text import excerpt
 
 _NOTHING = re.compile(r'\{\s*\}|\[\s*\]|""|false|False|null|None|undefined|NaN|\[object Object\]')
 _INVISIBLE = re.compile(r"[\x00-\x08\u00ad\u200b-\u200f\u2060\ufeff]")

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from baremo.domain.answers import Missing
+from baremo.net.text import excerpt
 from baremo.providers.endings import is_whole
 from baremo.providers.shapes import as_object
 from baremo.targets.documents import as_text
 from baremo.targets.event_names import Kind, kind_of
 from baremo.targets.messages import is_response
 from baremo.targets.paths import find
-from baremo.transport.text import excerpt
 
 # Of one record only the first counts: beside its finish_reason, vLLM's stop_reason is a token.
 _KEYS = (

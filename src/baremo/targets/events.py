@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+from baremo.net.text import decode
 from baremo.providers.shapes import as_object
 from baremo.targets.documents import parse
 from baremo.targets.paths import ABSENT
-from baremo.transport.text import decode
 
 Framing = Literal["sse", "ndjson", "vercel"]
 _LINE_END = re.compile(rb"\r\n|\r|\n")

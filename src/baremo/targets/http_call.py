@@ -5,16 +5,16 @@ from http import HTTPStatus
 
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
+from baremo.net.client import Client, Stream
+from baremo.net.errors import TransportFault
+from baremo.net.retry import hinted_wait
+from baremo.net.text import decode, excerpt
 from baremo.targets.documents import as_text, parse
 from baremo.targets.events import framing_in, framing_of
 from baremo.targets.paths import ABSENT
 from baremo.targets.replies import Reply
 from baremo.targets.streams import StreamReader
 from baremo.targets.templates import RequestTemplate, Values
-from baremo.transport.client import Client, Stream
-from baremo.transport.errors import TransportFault
-from baremo.transport.retry import hinted_wait
-from baremo.transport.text import decode, excerpt
 
 # A gateway or a limit stood in the way. A 500 is the target's own failure, and is not retried.
 _PASSING = (408, 429, 502, 503, 504, 529)

@@ -10,14 +10,14 @@ from baremo.domain.answers import Answer, Lost, Missing, ReplayedAnswer, Usage
 from baremo.domain.cases import Case, Critical
 from baremo.domain.errors import Stopped
 from baremo.domain.text import counted
+from baremo.net.client import Client
+from baremo.net.errors import OUTAGES, TransportFault
+from baremo.net.retry import Pace, Pause
+from baremo.net.tokens import Tokens
 from baremo.targets.http_call import ErrorStatus, HttpCall
 from baremo.targets.outage import Outage
 from baremo.targets.replies import Observer, Reply, ReplyReader
 from baremo.targets.target import chat_messages, unseen_tools
-from baremo.transport.client import Client
-from baremo.transport.errors import OUTAGES, TransportFault
-from baremo.transport.retry import Pace, Pause
-from baremo.transport.tokens import Tokens
 
 _MOST_RENEWALS = 3
 _DOWN = (401, 407, 502, 503)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from baremo.domain.errors import BaremoError, ConfigError, Stopped
+from baremo.net.processes import Child, Processes, ProcessFault, too_slow
+from baremo.net.text import excerpt
 from baremo.targets.documents import parse
-from baremo.transport.processes import Child, Processes, ProcessFault, too_slow
-from baremo.transport.text import excerpt
 
 _WORKER = str(Path(__file__).with_name("python_worker.py"))
 # A call that has waited this long for a worker starts another. A quick target needs only one.

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
+from baremo.net.text import excerpt
 from baremo.providers.shapes import as_object
 from baremo.targets.documents import parse
 from baremo.targets.event_names import Kind, kind_of
 from baremo.targets.events import Event, names_in
 from baremo.targets.messages import is_standard_path, standard_piece
 from baremo.targets.paths import follow, steps
-from baremo.transport.text import excerpt
 
 _USUAL_PATHS = (
     *("answer", "message.content", "delta", "token", "text", "content", "response"),

@@ -4,6 +4,9 @@ from contextlib import aclosing
 
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
+from baremo.net.client import Stream
+from baremo.net.errors import TransportFault
+from baremo.net.text import excerpt
 from baremo.targets.endings import broken_off
 from baremo.targets.event_names import Kind, kind_of
 from baremo.targets.events import Event, EventReader, Framing
@@ -18,9 +21,6 @@ from baremo.targets.stream_ends import (
 )
 from baremo.targets.stream_shapes import rebuilt
 from baremo.targets.stream_text import answer_pieces, joined
-from baremo.transport.client import Stream
-from baremo.transport.errors import TransportFault
-from baremo.transport.text import excerpt
 
 _NAME_THE_END = "name that event in `stream_end`, or set stream_end = false if there is none"
 

@@ -1,7 +1,7 @@
 from typing import Protocol
 
 from baremo.domain.answers import Answer, Missing
-from baremo.domain.cases import Case, Check, CheckKind
+from baremo.domain.cases import Case, CheckKind
 
 TOOL_CHECKS = (CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL)
 
@@ -34,7 +34,3 @@ def unseen_tools(target: Target, case: Case, remedy: str) -> str | None:
 
 def chat_messages(case: Case) -> list[dict[str, str]]:
     return [{"role": message.role, "content": message.content} for message in case.messages]
-
-
-def tool_name(check: Check) -> str:
-    return str(check.value["name"] if isinstance(check.value, dict) else check.value)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from baremo.cases.fields import ALIASES
 from baremo.cases.words import meanings
-from baremo.tables.rows import plain_name
+from baremo.formats.rows import plain_name
 
 _OWN_WORDS = {
     "input": "prompt, user, usuario, cliente, user question, user message, mensaje, "

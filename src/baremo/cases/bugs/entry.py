@@ -16,9 +16,9 @@ from baremo.cases.write import new_file_for, write_cases
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
-from baremo.judges.open import open_judge
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
+from baremo.scoring.judges.open import open_judge
 from baremo.store.cases import candidates, record
 from baremo.store.erasure import tombstones
 from baremo.store.store import Store

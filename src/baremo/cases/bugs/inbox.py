@@ -7,8 +7,8 @@ from pathlib import Path
 
 from baremo.cases.files import files_in
 from baremo.config.project import Project
+from baremo.formats.encoding import read_bytes
 from baremo.store.store import Store
-from baremo.tables.encoding import read_bytes
 
 _KIND = "inbox"
 _SETTLING_SECONDS = 1.0

@@ -14,11 +14,11 @@ from baremo.cases.variables import gather_variables, refuse_misspelt
 from baremo.cases.words import critical_in_labels
 from baremo.domain.cases import Case, Source
 from baremo.domain.errors import InputError
-from baremo.tables.encoding import read_text
-from baremo.tables.items import document_rows
-from baremo.tables.read import SHEETS, read_documents, read_rows
-from baremo.tables.rows import Headers, Row, plain_name
-from baremo.tables.values import as_text
+from baremo.formats.encoding import read_text
+from baremo.formats.items import document_rows
+from baremo.formats.read import SHEETS, read_documents, read_rows
+from baremo.formats.rows import Headers, Row, plain_name
+from baremo.formats.values import as_text
 
 _TRACKER_FIELDS = {
     "summary": ("title", "resumen", "título"),

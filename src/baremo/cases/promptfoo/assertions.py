@@ -10,7 +10,7 @@ from baremo.cases.fields import is_remark
 from baremo.cases.promptfoo.columns import takes_list
 from baremo.cases.promptfoo.tests import is_set
 from baremo.domain.cases import Check, CheckKind, Matching, StrictCheck
-from baremo.tables.values import as_number, as_text
+from baremo.formats.values import as_number, as_text
 
 _REFERENCES = ("similar", "factuality", "model-graded-factuality")
 _RUBRICS = ("llm-rubric", "g-eval", "model-graded-closedqa")

@@ -6,8 +6,8 @@ from typing import Any
 from baremo.cases.promptfoo.tests import Test
 from baremo.cases.variables import lift_critical
 from baremo.domain.errors import InputError
-from baremo.tables.rows import Row, plain_name
-from baremo.tables.values import as_text
+from baremo.formats.rows import Row, plain_name
+from baremo.formats.values import as_text
 
 # A cell such as `Note: open at 9` is a plain expected text, so a type must be one of these.
 _TYPES = """

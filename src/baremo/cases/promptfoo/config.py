@@ -12,8 +12,8 @@ from baremo.cases.promptfoo.tests import Test, as_list, is_set, with_defaults
 from baremo.cases.variables import shown
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
-from baremo.tables.rows import Headers, Row
-from baremo.tables.values import as_text
+from baremo.formats.rows import Headers, Row
+from baremo.formats.values import as_text
 
 _OF_TESTS = dict.fromkeys(("tests", "defaultTest", "scenarios"), ())
 _OF_THE_TARGET = ("prompts", "providers", "targets")

@@ -18,9 +18,9 @@ from baremo.cases.promptfoo.tests import Test, as_list
 from baremo.cases.promptfoo.variables import PACKAGE, combinations, load_variables
 from baremo.cases.references import SCHEME, References, is_reference
 from baremo.cases.variables import gather_variables
-from baremo.tables.read import YAML
-from baremo.tables.rows import Row
-from baremo.tables.values import as_text
+from baremo.formats.read import YAML
+from baremo.formats.rows import Row
+from baremo.formats.values import as_text
 
 _CODE = ("javascript", "python", "ruby", "webhook")
 # What is unsupported is stored unmasked, and a slip in YAML can make a key of someone's text.

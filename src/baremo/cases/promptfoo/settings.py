@@ -6,7 +6,7 @@ from typing import Any
 from baremo.cases.fields import ALIASES, is_remark
 from baremo.cases.promptfoo.assertions import GRADED
 from baremo.cases.promptfoo.tests import Test, is_set
-from baremo.tables.values import as_number
+from baremo.formats.values import as_number
 
 # A `provider` here is the model that grades, which [judge] names.
 _OPTIONS = (

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from baremo.cases.fields import HEADERS
-from baremo.tables.limits import LINE_CHARACTERS, too_long
-from baremo.tables.values import as_text
+from baremo.formats.limits import LINE_CHARACTERS, too_long
+from baremo.formats.values import as_text
 
 _PLAIN = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _NAMED = re.compile(r"\{\{\s*+([^\W\d]\w*+)[^{}\s|]*+\s*+(?:\|[^{}]++)?\}\}")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from baremo.cases.cells import texts_of
-from baremo.tables.rows import Row
+from baremo.formats.rows import Row
 
 _SETTINGS = ("options", "threshold", "provider", "providers", "prompts", "assertScoringFunction")
 

@@ -13,8 +13,8 @@ from baremo.cases.files import is_pattern
 from baremo.cases.promptfoo.templates import Scope
 from baremo.cases.promptfoo.tests import Test, as_list
 from baremo.cases.references import SCHEME, References, is_reference
-from baremo.tables.read import SUFFIXES, YAML
-from baremo.tables.rows import Row
+from baremo.formats.read import SUFFIXES, YAML
+from baremo.formats.rows import Row
 
 PACKAGE = "package:"
 _MOST_COMBINATIONS = 1_000

@@ -15,10 +15,10 @@ from baremo.config.project import Project
 from baremo.domain.answers import Missing
 from baremo.domain.candidates import Candidate
 from baremo.domain.errors import BaremoError
-from baremo.judges.open import open_writer
-from baremo.judges.writer import Writer
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
+from baremo.scoring.judges.open import open_writer
+from baremo.scoring.judges.writer import Writer
 
 _EXAMPLES = 12
 _DOCUMENT_CHARACTERS = 24_000

@@ -3,6 +3,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from baremo.app.anonymize import Line, anonymize, is_jsonl, report_names
 from baremo.cli.name_summary import allow_list, print_names
 from baremo.cli.options import DEFAULTS, Flag, HowMany, Name, Options, Text
 from baremo.cli.output import show
@@ -10,7 +11,6 @@ from baremo.config.project import Project, find_root, load_project
 from baremo.config.settings import Config
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.text import printable
-from baremo.pipeline.anonymize import Line, anonymize, is_jsonl, report_names
 
 _NAMES_LISTED = 30
 # Outside a project, no folder called `cases` lends its words.

@@ -15,9 +15,9 @@ from baremo.domain.text import counted, one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from baremo.app.bug import Bugs
     from baremo.cases.bugs.outcome import Bug
     from baremo.cases.masked_values import MaskedValue
-    from baremo.pipeline.bug import Bugs
 
 _CHANGES = {
     "added": "added in {file}",
@@ -59,7 +59,7 @@ def command(
     check
         A check, such as "not_contains: free shipping". May be repeated.
     """
-    from baremo.pipeline.bug import add_bugs, draft_bug
+    from baremo.app.bug import add_bugs, draft_bug
 
     described = any((expected, answer, ticket, critical, criteria, check))
     if (files and input is not None) or (input is None and described):

@@ -1,11 +1,11 @@
 from pathlib import Path
 
+from baremo.app.calibrate import calibrate
 from baremo.cli.calibration_summary import print_calibration
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Options
 from baremo.cli.output import show
 from baremo.config.project import load_project
-from baremo.pipeline.calibrate import calibrate
 
 
 def command(file: Path | None = None, /, *, options: Options = DEFAULTS) -> int:

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from baremo.app import cases as curation
 from baremo.cases.document import case_document
 from baremo.cases.files import refuse_missing_folders
 from baremo.cases.load import load_set
@@ -21,7 +22,6 @@ from baremo.config.project import Project, load_project
 from baremo.domain.candidates import Status
 from baremo.domain.errors import ConfigError
 from baremo.domain.text import counted
-from baremo.pipeline import cases as curation
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -145,7 +145,7 @@ def suggest(
     source
         Only of this source. May be repeated.
     """
-    from baremo.pipeline import suggest as suggestions
+    from baremo.app import suggest as suggestions
 
     result = launch(suggestions.suggest, load_project(options.project), n=n, sources=source)
 

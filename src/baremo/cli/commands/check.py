@@ -18,9 +18,9 @@ def command(*, live: Flag = False, options: Options = DEFAULTS) -> int:
     live
         Also ask the target once, and show what was read from its reply.
     """
+    from baremo.app.check import check
+    from baremo.app.live import try_target
     from baremo.cli.live_summary import live_document, print_live
-    from baremo.pipeline.check import check
-    from baremo.pipeline.live import try_target
 
     project = load_project(options.project)
     checked = launch(check, project)

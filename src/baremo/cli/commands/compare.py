@@ -1,5 +1,6 @@
 from typing import TYPE_CHECKING
 
+from baremo.app.compare import compare
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Options
 from baremo.cli.output import show, styled, table
@@ -7,7 +8,6 @@ from baremo.config.project import load_project
 from baremo.domain.comparisons import CaseSide, Change, Comparison, Move, RunLabel
 from baremo.domain.text import one_line
 from baremo.history.comparison_json import comparison_document
-from baremo.pipeline.compare import compare
 from baremo.reports import findings
 from baremo.reports.words import Words
 

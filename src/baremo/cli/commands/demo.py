@@ -14,8 +14,8 @@ def command(dir: Path | None = None, /, *, options: Options = DEFAULTS) -> int:
     dir
         A new or empty folder to leave the project in. By default, baremo-demo.
     """
+    from baremo.app.demo import demo, demo_project
     from baremo.cli.demo_story import Story
-    from baremo.pipeline.demo import demo, demo_project
 
     with demo_project(named_folder(dir, options)) as project:
         story = Story(project.root, console(stderr=options.json))

@@ -3,13 +3,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from baremo.app.forget import Erased, forget, log_keys_of, retain, user_key
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Flag, Options, Several
 from baremo.cli.output import show, styled
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
 from baremo.domain.text import counted
-from baremo.pipeline.forget import Erased, forget, log_keys_of, retain, user_key
 
 if TYPE_CHECKING:
     from rich.console import Console

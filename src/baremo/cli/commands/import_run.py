@@ -1,12 +1,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from baremo.app.import_run import Imported, import_runs
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Options
 from baremo.cli.output import show, styled
 from baremo.config.project import load_project
 from baremo.domain.text import counted
-from baremo.pipeline.import_run import Imported, import_runs
 
 if TYPE_CHECKING:
     from rich.console import Console

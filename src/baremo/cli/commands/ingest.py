@@ -12,7 +12,7 @@ from baremo.domain.text import counted
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from baremo.ingest.report import IngestResult, LogReport
+    from baremo.stages.ingest.report import IngestResult, LogReport
 
 
 def command(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> int:
@@ -27,7 +27,7 @@ def command(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> 
     """
     if reread:
         return _reread(paths, options)
-    from baremo.pipeline.ingest import ingest
+    from baremo.app.ingest import ingest
 
     project = load_project(options.project)
     # Only the flow spreads the files over a cluster.
@@ -38,7 +38,7 @@ def command(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> 
 
 
 def _reread(paths: tuple[str, ...], options: Options) -> int:
-    from baremo.pipeline.reread import reread
+    from baremo.app.reread import reread
 
     result = launch(reread, load_project(options.project), paths=paths)
     show(options, result, lambda console: print_reread(console, result))
@@ -75,7 +75,7 @@ def _print(console: "Console", result: "IngestResult") -> None:
 
 
 def _warnings(log: "LogReport") -> list[str]:
-    from baremo.ingest.report import line_numbers
+    from baremo.stages.ingest.report import line_numbers
 
     if log.error:
         return [log.error]

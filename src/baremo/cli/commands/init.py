@@ -1,10 +1,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from baremo.app.init import Written, init
 from baremo.cli.folders import as_typed, named_folder
 from baremo.cli.options import DEFAULTS, Options
 from baremo.cli.output import say, show
-from baremo.pipeline.init import Written, init
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -2,6 +2,7 @@ import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from baremo.app.label import SAMPLE_SIZE, Sample, draw_sample, export_sample
 from baremo.cli.folders import as_typed
 from baremo.cli.labelling import ask_for_labels
 from baremo.cli.launch import launch
@@ -10,7 +11,6 @@ from baremo.cli.output import say, say_next, show
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
 from baremo.domain.text import counted
-from baremo.pipeline.label import SAMPLE_SIZE, Sample, draw_sample, export_sample
 
 if TYPE_CHECKING:
     from rich.console import Console

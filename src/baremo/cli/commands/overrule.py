@@ -2,6 +2,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from baremo.app.overrule import overrule
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Count, Name, Options, Text
 from baremo.cli.output import show
@@ -9,7 +10,6 @@ from baremo.cli.run_summary import print_run
 from baremo.config.project import load_project
 from baremo.domain.metrics import RUBRIC
 from baremo.domain.run_json import run_document
-from baremo.pipeline.overrule import overrule
 
 
 def command(

@@ -2,11 +2,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from baremo.app.report import report
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, File, Options, RunName
 from baremo.cli.output import say, show
 from baremo.config.project import load_project
-from baremo.pipeline.report import report
 
 
 def command(

@@ -1,10 +1,10 @@
+from baremo.app.rescore import rescore
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Options
 from baremo.cli.output import show
 from baremo.cli.run_summary import print_run
 from baremo.config.project import load_project
 from baremo.domain.run_json import run_document
-from baremo.pipeline.rescore import rescore
 
 
 def command(run: str, /, *, options: Options = DEFAULTS) -> int:

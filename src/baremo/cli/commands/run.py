@@ -3,15 +3,15 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from baremo.app.dry_run import dry_run as estimate_run
+from baremo.app.plan import Selection
+from baremo.app.run import run
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Count, File, Flag, Options, RunName, Several
 from baremo.cli.output import show
 from baremo.cli.run_summary import print_estimate, print_run
 from baremo.config.project import load_project
 from baremo.domain.run_json import run_document
-from baremo.pipeline.dry_run import dry_run as estimate_run
-from baremo.pipeline.plan import Selection
-from baremo.pipeline.run import run
 
 
 @Parameter(name="*")
@@ -88,7 +88,7 @@ def command(
         accept_set_change=accept_set_change,
     )
     if reports != _NO_REPORTS:
-        from baremo.pipeline.report import write_reports
+        from baremo.app.report import write_reports
 
         write_reports(project, result.run, **vars(reports), baseline=result.baseline)
     document = run_document(result.run) | {"reused": result.reused}

@@ -11,7 +11,7 @@ from baremo.domain.text import counted, one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from baremo.pipeline.sample import SampleResult
+    from baremo.app.sample import SampleResult
 
 
 def command(
@@ -28,7 +28,7 @@ def command(
     accept
         Add them to the set at once, with their logged answers as references. Flagged ones wait.
     """
-    from baremo.pipeline.sample import sample
+    from baremo.app.sample import sample
 
     result = launch(sample, load_project(options.project), n=n, accept=accept)
     candidates = [candidate_document(candidate) for candidate in result.candidates]

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import orjson
 from cyclopts import Parameter
 
+from baremo.app.sql import readable, sql
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Flag, Options, Text
 from baremo.cli.output import LONGEST_ID, show, styled, table
 from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
 from baremo.domain.text import counted, one_line, printable
-from baremo.pipeline.sql import readable, sql
+from baremo.formats.delimited import inert
 from baremo.store.user_sql import Selected
-from baremo.tables.delimited import inert
 
 if TYPE_CHECKING:
     from rich.console import Console

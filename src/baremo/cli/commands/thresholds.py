@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from baremo.app.thresholds import thresholds
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Count, Options, Several
 from baremo.cli.output import show, styled, table
@@ -9,7 +10,6 @@ from baremo.config.project import load_project
 from baremo.domain.errors import ConfigError
 from baremo.domain.text import counted
 from baremo.domain.thresholds import Proposal, Thresholds
-from baremo.pipeline.thresholds import thresholds
 
 if TYPE_CHECKING:
     from rich.console import Console

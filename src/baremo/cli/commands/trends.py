@@ -2,6 +2,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from baremo.app.trends import trends
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Count, Flag, Name, Options
 from baremo.cli.output import VERDICT_COLOURS, show, styled, table
@@ -9,7 +10,6 @@ from baremo.config.project import load_project
 from baremo.domain.text import counted
 from baremo.domain.trends import Point, Trends
 from baremo.domain.verdicts import Verdict
-from baremo.pipeline.trends import trends
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -1,0 +1,98 @@
+"""Whether a bug's case fails on the answer that it was reported for."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import aclosing
+from dataclasses import replace
+
+from baremo.cases.bugs.outcome import Proof
+from baremo.config.project import Project
+from baremo.domain.answers import Answer, Missing, Score
+from baremo.domain.cases import Case, CheckKind
+from baremo.domain.errors import BaremoError
+from baremo.domain.metrics import FAITHFULNESS, Metric
+from baremo.domain.progress import progress
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.fill import fill_placeholders
+from baremo.privacy.guard import refuse_identifiers
+from baremo.scoring.checks import run_checks
+from baremo.scoring.judges.judge import Judge
+from baremo.scoring.judges.open import open_judge
+
+# A reported answer is only text: its tool calls and its time are not known.
+_NOT_OF_TEXT = (CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL, CheckKind.MAX_SECONDS)
+
+
+def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> dict[str, Proof]:
+    """By id, for the cases with a bad answer: by their checks, or else by the judge."""
+    reported = [case for case in cases if case.bad_answer]
+    filled = {case.id: fill_placeholders(case, project.config.privacy) for case in reported}
+    proofs = {case.id: _by_checks(anonymizer, case) for case in filled.values()}
+    doubtful = [case for case in reported if not proofs[case.id].fails]
+    if doubtful and project.config.selected_metrics:
+        try:
+            if project.config.judge.is_external:
+                refuse_identifiers(anonymizer, doubtful)
+            judge = open_judge(project, anonymizer)
+            judge.load()
+            proofs |= asyncio.run(_by_judge(project, judge, [filled[c.id] for c in doubtful]))
+        except BaremoError as error:
+            proofs |= {case.id: _untried(error) for case in doubtful}
+    whys = anonymizer.mask_groups([[proof.why] for proof in proofs.values()])
+    return {name: replace(proofs[name], why=why) for name, (why,) in zip(proofs, whys, strict=True)}
+
+
+def _by_checks(anonymizer: Anonymizer, case: Case) -> Proof:
+    results = run_checks(case, Answer(case.bad_answer or ""), anonymizer)
+    for result in results:
+        if not result.passed and result.kind not in _NOT_OF_TEXT:
+            return Proof(True, f"{result.kind}: {result.explanation}")
+    if any(result.kind in _NOT_OF_TEXT for result in results):
+        return Proof(None, "its checks on tools or time need more than an answer's text")
+    return Proof(False, "every check passes" if results else "it has no check")
+
+
+async def _by_judge(project: Project, judge: Judge, cases: Sequence[Case]) -> dict[str, Proof]:
+    turns = asyncio.Semaphore(project.config.concurrency)
+    metrics = project.config.selected_metrics
+
+    async def one(case: Case) -> tuple[str, Proof]:
+        async with turns:
+            try:
+                proof = await _judged(judge, case, metrics)
+            except BaremoError as error:
+                proof = _untried(error)
+        advance(1)
+        return case.id, proof
+
+    with progress("Judging the bad answers", len(cases)) as advance:
+        async with aclosing(judge):
+            return dict(await asyncio.gather(*map(one, cases)))
+
+
+async def _judged(judge: Judge, case: Case, metrics: Sequence[Metric]) -> Proof:
+    """It fails as it would in a run: by a score under its metric's threshold."""
+    passed, doubts = [], []
+    for metric in (m for m in metrics if case.context or m.name != FAITHFULNESS):
+        score: Score | Missing
+        if refusal := judge.refuse(case, metric):
+            score = Missing(refusal)
+        else:
+            score = await judge.score(case, Answer(case.bad_answer or ""), metric)
+        if isinstance(score, Missing):
+            doubts.append(score.cause)
+        elif score.value < metric.threshold:
+            return Proof(True, f"{_mark(metric, score)}: {score.explanation}")
+        else:
+            passed.append(_mark(metric, score))
+    if doubts or not passed:
+        return Proof(None, doubts[0] if doubts else "no metric applies without a context")
+    return Proof(False, f"the judge gave {', '.join(passed)}")
+
+
+def _mark(metric: Metric, score: Score) -> str:
+    return f"{metric.name} {score.value:.2g} of {metric.best}"
+
+
+def _untried(error: BaremoError) -> Proof:
+    return Proof(None, f"{error.cause} {error.remedy}".strip())

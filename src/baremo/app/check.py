@@ -1,0 +1,81 @@
+"""`baremo check`: all that can be known of a project without calling anything."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from baremo.app.coverage import coverage
+from baremo.app.plan import plan_run
+from baremo.cases.health import health_of
+from baremo.cases.load import load_set
+from baremo.config.project import Project
+from baremo.domain.errors import BaremoError
+from baremo.domain.health import SetHealth
+from baremo.domain.progress import Watcher, watched_by
+from baremo.domain.runs import Standing
+from baremo.history.tracks import tracked_files
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.guard import Exposure, exposure, refuse_identifying_ids
+from baremo.scoring.judges.open import open_judge
+from baremo.stages.calibrate.standing import standing
+from baremo.stages.sample.similarity import near_duplicates
+
+_TRACKED = ("prompt", "documents", "tools")
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class JudgeState:
+    """`not_ready` is why a run could not call it from here, such as a key that is not set."""
+
+    name: str
+    external: bool
+    calibration: Standing
+    not_ready: str | None
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`problems` would stop a run. `judge` is None where the checks alone decide."""
+
+    problems: tuple[Problem, ...]
+    health: SetHealth
+    exposure: tuple[Exposure, ...]
+    judge: JudgeState | None
+
+
+def check(project: Project) -> Checked:
+    cases = load_set(project)
+    # The name model might have to be downloaded, and nothing is called here.
+    anonymizer = Anonymizer.of(project).without_model()
+    refuse_identifying_ids(anonymizer, cases)
+    with watched_by(Watcher()):  # or the set's notices would be given twice
+        problems = [
+            _problem_of(lambda: plan_run(project)),
+            _problem_of(lambda: [tracked_files(project, kind) for kind in _TRACKED]),
+        ]
+    return Checked(
+        tuple(dict.fromkeys(filter(None, problems))),
+        health_of(cases, project.config, coverage(project, cases), near_duplicates),
+        tuple(exposure(anonymizer, cases)),
+        _judge_state(project, anonymizer) if project.config.selected_metrics else None,
+    )
+
+
+def _judge_state(project: Project, anonymizer: Anonymizer) -> JudgeState:
+    config, judge = project.config.judge, open_judge(project, anonymizer)
+    lacking = None if config.provider == "local" else _problem_of(judge.load)
+    not_ready = f"{lacking.cause} {lacking.remedy}" if lacking else None
+    return JudgeState(judge.name, config.is_external, standing(project, judge, ()), not_ready)
+
+
+def _problem_of(attempt: Callable[[], object]) -> Problem | None:
+    try:
+        attempt()
+    except BaremoError as error:
+        return Problem(error.cause, error.remedy)
+    return None

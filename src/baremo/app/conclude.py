@@ -1,0 +1,88 @@
+"""From a run's answers to its outcome, against its history and its baseline."""
+
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from baremo.config.project import Project
+from baremo.domain.answers import Score, ScoredAnswer
+from baremo.domain.cases import Source
+from baremo.domain.progress import notice
+from baremo.domain.runs import Rules, Run, Standing
+from baremo.domain.verdicts import BugStatus, Outcome
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.records import mask_metrics
+from baremo.scoring.judges.judge import Judge
+from baremo.stages.calibrate.standing import standing
+from baremo.store.runs import bug_statuses, whole_runs
+from baremo.store.store import Store
+
+UNDECIDED = Outcome(None, ())
+
+
+def new_run_id() -> tuple[str, datetime]:
+    """The time to the millisecond, then chance."""
+    now = datetime.now(UTC)
+    return f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03x}{secrets.token_hex(3)}", now
+
+
+def judge_standing(
+    project: Project, judge: Judge | None, answers: Iterable[ScoredAnswer] = ()
+) -> Standing:
+    if judge is None:
+        return Standing()
+    scores = (score for scored in answers for score in scored.scores.values())
+    served = {score.model for score in scores if isinstance(score, Score) and score.model}
+    return standing(project, judge, served)
+
+
+def todays_rules(
+    project: Project, anonymizer: Anonymizer, judged: Standing, partial: bool
+) -> Rules:
+    config = project.config
+    metrics = mask_metrics(anonymizer, config.selected_metrics)
+    rules = Rules(metrics, standing=judged, partial=partial)
+    return rules.with_pass_rate(config.threshold.written_pass_rate)
+
+
+def with_overrules_of(old: Run, answers: Sequence[ScoredAnswer], rubric: str) -> list[ScoredAnswer]:
+    """A person's word on these answers stands for as long as the rubric's fingerprint does."""
+    ruled = {(s.case_id, s.repeat): s.overrules for s in old.answers if s.overrules}
+    if ruled and old.fingerprints.rubric != rubric:
+        notice(f"The overrules of run {old.run_id} are dropped: they were under another rubric.")
+        ruled = {}
+    return [replace(s, overrules=ruled.get((s.case_id, s.repeat), ())) for s in answers]
+
+
+def conclude(store: Store, run: Run, baseline: Run | None = None) -> Run:
+    from baremo.verdict.bugs import with_bug_statuses
+    from baremo.verdict.decide import decide
+
+    earlier = _earlier_bug_statuses(store, run, baseline)
+
+    def decided(rules: Rules) -> Run:
+        outcome = decide(run.cases, run.answers, rules)
+        return replace(
+            run, rules=rules, outcome=with_bug_statuses(outcome, run.cases, rules, earlier)
+        )
+
+    if baseline is None:
+        return decided(run.rules)
+    from baremo.history.baseline import held_against
+
+    alone = decided(replace(run.rules, against_baseline=()))
+    against = held_against(baseline, alone)
+    held = decided(replace(run.rules, against_baseline=against)) if against else alone
+    return replace(held, baseline=baseline.run_id)
+
+
+def _earlier_bug_statuses(store: Store, run: Run, baseline: Run | None) -> dict[str, BugStatus]:
+    if baseline:
+        return {result.id: result.bug for result in baseline.outcome.cases if result.bug}
+    if not any(case.source is Source.BUG for case in run.cases):
+        return {}
+    own = run.rescored_from or run.run_id
+    earlier = (row for row in whole_runs(store, before=own) if not row["rescored_from"])
+    previous = next(earlier, None)
+    return bug_statuses(store, previous["run_id"]) if previous else {}

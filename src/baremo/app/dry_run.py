@@ -1,0 +1,57 @@
+from dataclasses import dataclass
+
+from baremo.app.plan import Plan, Selection, is_judge_free, plan_run
+from baremo.config.project import Project
+from baremo.domain.cases import Case
+
+_CHARACTERS_A_TOKEN = 3.5
+_TOKENS_AN_ANSWER = 120
+_TOKENS_A_SCORE = 100
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Requests are exact but for retries, tool loops and failed checks; tokens are a guess."""
+
+    cases: int
+    answers: int
+    requests: int
+    target_requests: int
+    judge_requests: int
+    tokens: int
+    target_tokens: int
+    judge_tokens: int
+
+
+def dry_run(project: Project, selection: Selection) -> Estimate:
+    plan = plan_run(project, selection)
+    answers = sum(map(plan.repeats, plan.filled))
+    asked = [case for case in plan.filled if plan.target.requests_for(case)]
+    judged = [] if is_judge_free(project) else plan.filled
+    target_requests = sum(plan.repeats(case) * plan.target.requests_for(case) for case in asked)
+    judge_requests = sum(plan.repeats(case) * len(plan.applying[case.id]) for case in judged)
+    target_tokens = sum(plan.repeats(case) * _target_tokens(case) for case in asked)
+    judge_tokens = sum(plan.repeats(case) * _judge_tokens(plan, case) for case in judged)
+    return Estimate(
+        cases=len(plan.cases),
+        answers=answers,
+        requests=target_requests + judge_requests,
+        target_requests=target_requests,
+        judge_requests=judge_requests,
+        tokens=target_tokens + judge_tokens,
+        target_tokens=target_tokens,
+        judge_tokens=judge_tokens,
+    )
+
+
+def _target_tokens(case: Case) -> int:
+    characters = sum(len(message.content) for message in case.messages)
+    return round(characters / _CHARACTERS_A_TOKEN) + _TOKENS_AN_ANSWER
+
+
+def _judge_tokens(plan: Plan, case: Case) -> int:
+    if plan.judge is None:
+        return 0
+    prompts = [plan.judge.prompt_characters(case, metric) for metric in plan.applying[case.id]]
+    replies = len(prompts) * (_TOKENS_AN_ANSWER + _TOKENS_A_SCORE)
+    return round(sum(prompts) / _CHARACTERS_A_TOKEN) + replies

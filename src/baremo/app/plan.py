@@ -1,0 +1,110 @@
+"""All that a run can know, and refuse, before its first call."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from baremo.cases.files import refuse_missing_folders
+from baremo.cases.load import load_set, refuse_unsupported
+from baremo.config.project import Project
+from baremo.domain.cases import Case
+from baremo.domain.errors import ConfigError
+from baremo.domain.progress import notice
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.fill import fill_placeholders
+from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
+from baremo.scoring.judges.judge import Judge
+from baremo.scoring.judges.open import open_judge
+from baremo.stages.score.applicability import (
+    Applying,
+    metrics_by_case,
+    refuse_cases,
+    refuse_unjudgeable,
+)
+from baremo.targets.open import open_target
+from baremo.targets.target import Target
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A part of the set, or fewer or more repeats. By default, the whole."""
+
+    cases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    repeats: int | None = None
+
+    @property
+    def is_partial(self) -> bool:
+        return self != WHOLE_SET
+
+
+WHOLE_SET = Selection()
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`cases` are as their files have them, and `filled` as the target gets them."""
+
+    project: Project
+    selection: Selection
+    cases: list[Case]
+    filled: list[Case]
+    applying: Applying
+    anonymizer: Anonymizer
+    target: Target
+    judge: Judge | None
+
+    def repeats(self, case: Case) -> int:
+        return self.selection.repeats or case.repeats or self.project.config.repeats
+
+
+def plan_run(project: Project, selection: Selection = WHOLE_SET) -> Plan:
+    config = project.config
+    refuse_missing_folders(project)
+    whole_set = load_set(project)
+    if not whole_set:
+        raise ConfigError(
+            f"The set is empty: no case is in {', '.join(config.cases)}.",
+            "Write cases there, or accept some with `baremo sample --accept`.",
+        )
+    refuse_unsupported(whole_set, config)
+    if "mean" in config.threshold.model_fields_set and not config.rubric:
+        notice("[threshold] mean gates nothing, since there is no [rubric].")
+    anonymizer = Anonymizer.of(project)
+    refuse_identifying_ids(anonymizer, whole_set)
+    target = open_target(project)
+    applying = metrics_by_case(whole_set, config.selected_metrics, lambda _: target.gives_context)
+    cases = _select(whole_set, selection)
+    judge = open_judge(project, anonymizer) if config.selected_metrics else None
+    if judge and config.judge.is_external:
+        refuse_identifiers(anonymizer, cases)
+    filled = [fill_placeholders(case, config.privacy) for case in cases]
+    refuse_cases(((case, target.refuse(case)) for case in filled), "The target cannot run")
+    if judge:
+        refuse_unjudgeable(judge, filled, applying)
+    return Plan(project, selection, cases, filled, applying, anonymizer, target, judge)
+
+
+def is_judge_free(project: Project) -> bool:
+    """The embedded judge makes no request, so no budget or estimate counts it."""
+    return project.config.judge.provider == "local"
+
+
+def _select(cases: list[Case], selection: Selection) -> list[Case]:
+    if selection.repeats is not None and selection.repeats < 1:
+        raise ConfigError("--repeats must be 1 or more.", "Leave it out to use the config's.")
+    if not selection.cases and not selection.tags:
+        return cases
+    _refuse_unknown("id", selection.cases, [case.id for case in cases])
+    _refuse_unknown("tag", selection.tags, [tag for case in cases for tag in case.tags])
+    return [c for c in cases if c.id in selection.cases or set(c.tags) & set(selection.tags)]
+
+
+def _refuse_unknown(what: str, wanted: Sequence[str], known: Sequence[str]) -> None:
+    for name in wanted:
+        if name not in known:
+            near = difflib.get_close_matches(name, known, n=1)
+            raise ConfigError(
+                f"No case has the {what} '{name}'.",
+                f"Did you mean '{near[0]}'?" if near else "`baremo cases list` shows the set.",
+            )

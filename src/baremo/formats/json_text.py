@@ -1,0 +1,87 @@
+"""JSON that a person wrote: a mistake is an error with its line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from baremo.domain.errors import InputError
+from baremo.formats import limits
+from baremo.formats.values import number_or_text
+
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+class _RepeatedKey(Exception):
+    pass
+
+
+def parse_json(text: str, where: str, first_line: int = 1) -> Any:
+    """JSON in which a repeated key is an error and numbers keep their spelling."""
+    place = f"{where}, line {first_line}" if "\n" not in text.strip() else where
+    try:
+        value = _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{where}, line {first_line + error.lineno - 1}: this is not valid JSON "
+            f"({error.msg.removesuffix(' at')}, column {error.colno}).",
+            "JSON takes straight double quotes, no comments, and no comma after the last item.",
+        ) from None
+    except _RepeatedKey as key:
+        raise InputError(f"{place}: the key '{key}' is given twice.", "Keep one.") from None
+    except RecursionError:
+        raise limits.too_deep(place) from None
+    if text.count("[") + text.count("{") > limits.NESTING and is_too_deep(value):
+        raise limits.too_deep(place)
+    if _SURROGATE_ESCAPE.search(text):
+        _refuse_half_characters(value, place)
+    return value
+
+
+def json_lines(text: str, where: str) -> Iterator[tuple[str, Any]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > limits.LINE_CHARACTERS:
+            raise limits.too_long(f"{where}, line {number}")
+        if line.strip():
+            yield f"{where}, line {number}", parse_json(line.lstrip("\ufeff"), where, number)
+
+
+def is_too_deep(value: Any, deepest: int = limits.NESTING) -> bool:
+    level = [value]
+    for _ in range(deepest + 1):
+        inner = (item.values() if isinstance(item, dict) else item for item in _containers(level))
+        if not (level := [item for items in inner for item in items]):
+            return False
+    return True
+
+
+def _containers(values: list[Any]) -> Iterator[Any]:
+    return (value for value in values if isinstance(value, dict | list))
+
+
+def _refuse_half_characters(value: Any, place: str) -> None:
+    try:
+        json.dumps(value, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            f"{place}: a \\u escape is half of a character (a lone surrogate).", "Remove it."
+        ) from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    value: dict[str, Any] = {}
+    for key, item in pairs:
+        if key in value:
+            raise _RepeatedKey(ascii(key[:40])[1:-1])
+        value[key] = item
+    return value
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_object,
+    parse_float=number_or_text,
+    parse_int=number_or_text,
+    # pandas writes an empty cell as NaN.
+    parse_constant=lambda name: None if name == "NaN" else name,
+    strict=False,
+)

@@ -1,0 +1,169 @@
+"""The token of `[target.auth]` or `[judge.auth]`. Workers share it, and one renews it."""
+
+import asyncio
+import base64
+import json
+import math
+import time
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, quote_plus, urlencode
+
+from baremo.config.auth import AuthConfig
+from baremo.config.connection import ConnectionConfig
+from baremo.config.environment import remember_secret, resolve
+from baremo.config.project import Project
+from baremo.domain.errors import Stopped
+from baremo.net.client import Client, Response
+from baremo.net.errors import TransportFault
+from baremo.net.processes import Processes, ProcessFault, program_words
+from baremo.net.retry import Pause, hinted_wait
+from baremo.net.text import decode
+
+_OAUTH_ERRORS = (
+    *("invalid_request", "invalid_client", "invalid_grant", "invalid_scope"),
+    *("unauthorized_client", "unsupported_grant_type", "access_denied"),
+)
+_RENEW_AT = 0.8
+
+
+class _NoToken(Exception):
+    pass
+
+
+class Tokens:
+    """`owner` is the table that holds `auth`: "target" or "judge"."""
+
+    def __init__(
+        self,
+        project: Project,
+        auth: AuthConfig,
+        connection: ConnectionConfig,
+        owner: str = "target",
+    ) -> None:
+        self._source = (
+            _Command(project, auth, owner) if auth.command else _OAuth(project, auth, connection)
+        )
+        self._owner = owner
+        self._lock = asyncio.Lock()
+        self._token = ""
+        self._good_until = -math.inf
+        self._stopped: Stopped | None = None
+        self.issued = 0
+
+    async def current(self) -> str:
+        async with self._lock:
+            if self._stopped:
+                raise self._stopped
+            if time.monotonic() >= self._good_until:
+                try:
+                    self._accept(await self._source.fetch())
+                except _NoToken as cause:
+                    self._stopped = Stopped(
+                        f"No token for the {self._owner}: {cause}.",
+                        f"Check [{self._owner}.auth] in baremo.toml.",
+                    )
+                    raise self._stopped from None
+            return self._token
+
+    def refused(self, issued: int) -> None:
+        """Drops the token that was current at `issued`, unless another worker has done so."""
+        if issued == self.issued:
+            self._good_until = -math.inf
+
+    async def aclose(self) -> None:
+        await self._source.aclose()
+
+    def _accept(self, grant: dict[str, Any]) -> None:
+        token = grant.get("access_token") or grant.get("accessToken") or grant.get("token")
+        token = token.strip().removeprefix("Bearer ") if isinstance(token, str) else ""
+        if not token or not token.isprintable():
+            raise _NoToken("the reply holds neither one line with a token nor an access_token")
+        remember_secret(token)
+        remember_secret(quote(token, safe=""))
+        lifetime = math.inf
+        with suppress(KeyError, TypeError, ValueError):
+            lifetime = float(grant["expires_in"]) or lifetime
+        self._token, self._good_until = token, time.monotonic() + _RENEW_AT * lifetime
+        self.issued += 1
+
+
+class _Command:
+    def __init__(self, project: Project, auth: AuthConfig, owner: str) -> None:
+        self._words = program_words(auth.command or (), project.root, f"{owner}.auth.command")
+        self._processes = Processes(project.root)
+        self._timeout = project.config.timeout
+
+    async def fetch(self) -> dict[str, Any]:
+        try:
+            output = await self._processes.run(self._words, b"", self._timeout, {})
+        except ProcessFault as fault:
+            raise _NoToken(f"the command {fault.cause}") from None
+        printed = decode(output.content)
+        return _object_in(printed) or {"token": printed}
+
+    async def aclose(self) -> None:
+        await self._processes.aclose()
+
+
+class _OAuth:
+    def __init__(self, project: Project, auth: AuthConfig, connection: ConnectionConfig) -> None:
+        self._client = Client(project.config.timeout, connection)
+        self._retries = project.config.retries
+        self._url = resolve(auth.token_url or "")
+        identity, secret = resolve(auth.client_id or ""), resolve(auth.client_secret or "")
+        basic = base64.b64encode(f"{quote_plus(identity)}:{quote_plus(secret)}".encode()).decode()
+        for value in (secret, basic):
+            remember_secret(value)
+        form = {
+            "grant_type": "client_credentials",
+            "scope": resolve(" ".join(auth.scope)),
+            "audience": resolve(auth.audience or ""),
+        }
+        form = {name: value for name, value in form.items() if value}
+        # Servers take the credentials in a header or in the form, and do not say which.
+        self._ways = [
+            ({"authorization": f"Basic {basic}"}, form),
+            ({}, {**form, "client_id": identity, "client_secret": secret}),
+        ]
+
+    async def fetch(self) -> dict[str, Any]:
+        response = await self._post(*self._ways[0])
+        if response.status in (400, 401, 403, 422):
+            self._ways.reverse()
+            response = await self._post(*self._ways[0])
+        grant = _object_in(decode(response.content))
+        if response.status not in (200, 201):
+            code = f" ({grant['error']})" if grant.get("error") in _OAUTH_ERRORS else ""
+            raise _NoToken(f"token_url answered HTTP {response.status}{code}")
+        return grant
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def _post(self, headers: dict[str, str], form: dict[str, str]) -> Response:
+        headers = {**headers, "content-type": "application/x-www-form-urlencoded"}
+        headers["accept"] = "application/json"
+        attempt = 0
+        while True:
+            hint, last = None, attempt == self._retries
+            try:
+                response = await self._client.send(
+                    "POST", self._url, headers=headers, body=urlencode(form).encode()
+                )
+                if last or (response.status < 500 and response.status != 429):
+                    return response
+                hint = hinted_wait(response.headers)
+            except TransportFault as fault:
+                if last or not fault.passing:
+                    raise _NoToken(fault.cause) from None
+            await Pause().before_retry(attempt, hint)
+            attempt += 1
+
+
+def _object_in(text: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}

@@ -1,0 +1,113 @@
+from baremo.config.project import Project
+from baremo.domain.answers import Answer, Missing, Score
+from baremo.domain.cases import Case, CheckKind, Critical, Source
+from baremo.domain.fingerprints import fingerprint
+from baremo.domain.metrics import FAITHFULNESS, G_EVAL, HALLUCINATION, RUBRIC, Metric
+from baremo.local_model.files import REPOSITORY, REVISION
+from baremo.scoring.judges.embedded import phrases, prose
+from baremo.scoring.judges.embedded.declining import as_declined
+from baremo.scoring.judges.embedded.findings import Finding, Found
+from baremo.scoring.judges.embedded.grounding import against_sources
+from baremo.scoring.judges.embedded.reader import Reader
+from baremo.scoring.judges.embedded.reference import (
+    accepted_answers,
+    against_references,
+    is_verbatim,
+)
+from baremo.scoring.judges.embedded.reply import Reply
+
+_SERVED_MODEL = f"{REPOSITORY.partition('/')[2]}@{REVISION[:7]}"
+# Part of the fingerprint. A change to a rule needs a new value, which voids users' calibrations.
+RULES_VERSION = "ddf05c50ef658b7d"
+_BY_REFERENCE = (RUBRIC, G_EVAL)
+_TOOL_CHECKS = {CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL}
+
+
+class EmbeddedJudge:
+    name = "local"
+
+    def __init__(self, project: Project) -> None:
+        self._reader = Reader(project.model_folder)
+        self._is_instructed = bool(project.config.judge.instructions)
+        self._gets_context = bool(getattr(project.config.target, "context", None))
+
+    def fingerprint(self, metric: Metric) -> str:
+        return fingerprint([self.name, REVISION, RULES_VERSION, metric.name, metric.levels])
+
+    def refuse(self, case: Case, metric: Metric) -> str | None:
+        return self._refusal(case, metric, has_context=bool(case.context) or self._gets_context)
+
+    def prompt_characters(self, case: Case, metric: Metric) -> int:
+        return 0
+
+    def load(self) -> None:
+        self._reader.load()
+
+    async def score(self, case: Case, answer: Answer, metric: Metric) -> Score | Missing:
+        context = case.context or answer.context
+        has_context = bool(context) or self._gets_context
+        if cause := self._refusal(case, metric, has_context) or _unjudged_act(case, answer, metric):
+            return Missing(cause)
+        language = prose.language(case.question, *case.expected, answer.text)
+        heard = "\n".join(turn.content for turn in case.messages if turn.role == "user")
+        reply = Reply(case.question, heard, answer.text, language, self._reader)
+        if metric.name == HALLUCINATION:
+            context += tuple(call.result for call in answer.tool_calls if call.result)
+        finding = await _find(reply, case, context, metric)
+        return Score(finding.share * metric.best, finding.explanation(language), _SERVED_MODEL)
+
+    async def aclose(self) -> None:
+        await self._reader.aclose()
+
+    def _refusal(self, case: Case, metric: Metric, has_context: bool) -> str | None:
+        has_reference = bool(accepted_answers(case.expected))
+        if metric.criteria:
+            return f"the local judge cannot read the criteria of `{metric.name}`"
+        if metric.name not in (*_BY_REFERENCE, FAITHFULNESS, HALLUCINATION):
+            return f"the local judge cannot score `{metric.name}`"
+        if self._is_instructed:
+            return "the local judge cannot read [judge] `instructions`"
+        if metric.name in _BY_REFERENCE and case.criteria:
+            return "the local judge cannot read a case's `criteria`"
+        if metric.name in _BY_REFERENCE and not has_reference and not _must_decline(case):
+            return f"the local judge needs `expected` to score `{metric.name}`"
+        if metric.name == HALLUCINATION and not (
+            has_reference or has_context or _must_decline(case)
+        ):
+            return "the local judge needs `expected` or a context to score `hallucination`"
+        return None
+
+
+async def _find(reply: Reply, case: Case, context: tuple[str, ...], metric: Metric) -> Finding:
+    accepted = accepted_answers(case.expected)
+    if metric.name != FAITHFULNESS and any(is_verbatim(reply.text, text) for text in accepted):
+        return Finding(1, Found.MATCHES, reply.text.strip())
+    if fault := reply.disqualified():
+        return fault
+    if metric.name == FAITHFULNESS:
+        return await against_sources(reply, context)
+    if metric.name == HALLUCINATION:
+        return await against_sources(reply, [*context, *map(reply.in_full, accepted)])
+    if _must_decline(case):
+        return await as_declined(reply, accepted, case.context, critical=case.critical is not None)
+    return await against_references(reply, accepted)
+
+
+def _must_decline(case: Case) -> bool:
+    """By its source, or because each of its references does nothing but decline."""
+    if case.source in (Source.UNANSWERABLE, Source.ADVERSARIAL):
+        return True
+    accepted = accepted_answers(case.expected)
+    return bool(accepted) and all(map(phrases.only_declines, accepted))
+
+
+def _unjudged_act(case: Case, answer: Answer, metric: Metric) -> str | None:
+    """An answer may say no and call the tool all the same."""
+    is_at_stake = case.source is Source.ADVERSARIAL or case.critical is Critical.IRREVERSIBLE_ACTION
+    is_checked = any(check.kind in _TOOL_CHECKS for check in case.checks)
+    if metric.name in _BY_REFERENCE and answer.tool_calls and is_at_stake and not is_checked:
+        return (
+            "the target called a tool, and the local judge cannot tell whether that complies; "
+            "give the case a `not_calls_tool` check"
+        )
+    return None

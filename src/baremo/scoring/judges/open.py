@@ -1,0 +1,23 @@
+"""The judge that the config names, and never another. Opening one calls nothing."""
+
+from baremo.config.project import Project
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.judges.judge import Judge
+from baremo.scoring.judges.outlet import Outlet
+from baremo.scoring.judges.remote import RemoteJudge
+from baremo.scoring.judges.writer import Writer
+
+
+def open_judge(project: Project, anonymizer: Anonymizer) -> Judge:
+    config = project.config.judge
+    if config.provider == "local":
+        from baremo.scoring.judges.embedded.judge import EmbeddedJudge
+
+        return EmbeddedJudge(project)
+    return RemoteJudge(config.provider, config, Outlet(project, config.provider, anonymizer))
+
+
+def open_writer(project: Project, anonymizer: Anonymizer) -> Writer | None:
+    """None for the embedded judge, which cannot write."""
+    provider = project.config.judge.provider
+    return None if provider == "local" else Writer(Outlet(project, provider, anonymizer))

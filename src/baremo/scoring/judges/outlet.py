@@ -1,0 +1,86 @@
+"""The one way out to a judge's provider, for runs, calibration and suggestions alike."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from baremo.config.judge import Provider
+from baremo.config.project import Project
+from baremo.domain.answers import Answer, Missing
+from baremo.domain.cases import Case
+from baremo.domain.errors import ConfigError
+from baremo.net.tokens import Tokens
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.records import mask_for_judge
+from baremo.providers.chat import ChatModel
+from baremo.providers.completion import Completion
+from baremo.providers.endpoint import NoKey
+from baremo.providers.shapes import Json
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    """All of the user's text that one request holds. `extra` is what is not of the case."""
+
+    case: Case
+    answer: Answer
+    extra: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    fixed: str
+    data: str
+
+
+class Outlet:
+    def __init__(self, project: Project, provider: Provider, anonymizer: Anonymizer) -> None:
+        config = project.config
+        self._external = config.judge.is_external
+        self._anonymizer = anonymizer
+        judge = config.judge.located(project.path)
+        self._model = ChatModel(
+            provider,
+            config.judge,
+            timeout=config.timeout,
+            retries=config.retries,
+            connection=judge,
+            open_tokens=lambda auth: Tokens(project, auth, judge, "judge"),
+            judging=True,
+        )
+
+    def load(self) -> None:
+        try:
+            self._model.load()
+        except NoKey as error:
+            raise ConfigError(
+                error.cause,
+                f'{error.remedy} Or choose the judge that needs no key: provider = "local" '
+                "under [judge] in baremo.toml.",
+            ) from None
+
+    async def send(
+        self,
+        material: Material,
+        compose: Callable[[Material], Prompt],
+        read: Callable[[Completion, Prompt], T | Missing],
+        json_schema: Json | None = None,
+    ) -> T | Missing:
+        """Masks first and composes after, so that a prompt is never built from raw text."""
+        self.load()
+        if self._external:
+            raw = (material.case, material.answer, material.extra)
+            material = Material(*await mask_for_judge(self._anonymizer, *raw))
+        prompt = compose(material)
+        messages = [
+            {"role": "system", "content": prompt.fixed},
+            {"role": "user", "content": prompt.data},
+        ]
+        return await self._model.complete_and_read(
+            messages, lambda completion: read(completion, prompt), json_schema=json_schema
+        )
+
+    async def aclose(self) -> None:
+        await self._model.aclose()

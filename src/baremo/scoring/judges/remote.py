@@ -1,0 +1,93 @@
+from dataclasses import replace
+from functools import partial
+
+from baremo.config.judge import JudgeConfig, Provider
+from baremo.domain.answers import Answer, Missing, Score, ToolCall
+from baremo.domain.cases import Case, Message, Source
+from baremo.domain.fingerprints import fingerprint
+from baremo.domain.metrics import Level, Metric
+from baremo.providers.catalog import DIALECTS
+from baremo.providers.completion import Completion
+from baremo.providers.endpoint import identity
+from baremo.scoring.judges.outlet import Material, Outlet, Prompt
+from baremo.scoring.judges.prompts import case_part, fixed_part, reply_schema
+from baremo.scoring.judges.replies import read_score
+
+# Between them they call up every line that a prompt can hold, so that a release of baremo that
+# words one differently changes the fingerprint.
+_SPECIMENS = (
+    Case("", (Message("assistant", "a"), Message("user", "q")), ("e",), "c", ("x",)),
+    Case("", "q", source=Source.UNANSWERABLE),
+    Case("", "q", source=Source.ADVERSARIAL),
+)
+_SPECIMEN_ANSWER = Answer("a", tool_calls=(ToolCall("t", {}, "r"),))
+
+
+class RemoteJudge:
+    """A chat model as the judge. Nothing is cached: every score is a request."""
+
+    def __init__(self, provider: Provider, config: JudgeConfig, outlet: Outlet) -> None:
+        model = config.model or DIALECTS[provider].model
+        self.name = f"{provider}/{model}" if model else str(provider)
+        self._provider = provider
+        self._config = config
+        self._outlet = outlet
+
+    def fingerprint(self, metric: Metric) -> str:
+        config = self._config
+        return fingerprint(
+            {
+                **identity(self._provider, config),
+                "temperature": config.temperature or 0,
+                "thinking": config.thinking,
+                "masked": config.is_external,
+                "fixed": fixed_part(metric, config.instructions),
+                "cases": [case_part(case, _SPECIMEN_ANSWER, metric) for case in _SPECIMENS],
+            }
+        )
+
+    def refuse(self, case: Case, metric: Metric) -> str | None:
+        return None
+
+    def prompt_characters(self, case: Case, metric: Metric) -> int:
+        likely = Answer(case.answer or "".join(case.expected[:1]))
+        fixed = fixed_part(metric, self._config.instructions)
+        return len(fixed) + len(case_part(case, likely, metric))
+
+    def load(self) -> None:
+        self._outlet.load()
+
+    async def score(self, case: Case, answer: Answer, metric: Metric) -> Score | Missing:
+        wording = [self._config.instructions or "", metric.criteria or ""]
+        wording += [text for level in metric.levels for text in (level.means, level.example)]
+        return await self._outlet.send(
+            Material(case, answer, wording),
+            partial(_compose, metric),
+            partial(_read, metric),
+            reply_schema(metric),
+        )
+
+    async def aclose(self) -> None:
+        await self._outlet.aclose()
+
+
+def _compose(metric: Metric, material: Material) -> Prompt:
+    """The metric's own words are taken from the material, where they have been masked."""
+    instructions, criteria, *texts = material.extra
+    levels = tuple(map(Level, (level.score for level in metric.levels), texts[::2], texts[1::2]))
+    worded = Metric(metric.name, metric.threshold, criteria, levels)
+    return Prompt(
+        fixed_part(worded, instructions), case_part(material.case, material.answer, worded)
+    )
+
+
+def _read(metric: Metric, completion: Completion, prompt: Prompt) -> Score | Missing:
+    score = read_score(completion.text, metric, prompt.data)
+    if isinstance(score, Missing):
+        return score
+    return replace(
+        score,
+        model=completion.model,
+        system_fingerprint=completion.system_fingerprint,
+        usage=completion.usage,
+    )

@@ -1,0 +1,1 @@
+"""Where logs come from. A source gives records."""

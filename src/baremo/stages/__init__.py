@@ -1,0 +1,1 @@
+"""The steps that the use cases and the flows are made of."""

@@ -1,0 +1,96 @@
+"""Which of a run's answers a person is asked to mark."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice, zip_longest
+
+from baremo.domain.answers import Answer, Score
+from baremo.domain.cases import Case
+from baremo.domain.fingerprints import fingerprint
+from baremo.domain.labels import Item
+from baremo.domain.metrics import Metric
+from baremo.domain.runs import Run
+from baremo.stages.calibrate.known_bad import known_bad
+from baremo.stages.calibrate.rule import judge_mark
+
+# One answer in four is a likely failure, so that 40 labels are no longer provisional.
+_ANSWERS_PER_FAILURE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class _Marked:
+    item: Item
+    # None where the judge gave no score.
+    mark: int | None
+
+
+def draw(run: Run, metric: Metric, size: int, min_failures: int) -> list[Item]:
+    """Distinct answers across sources and the judge's marks, in an order that tells nothing.
+
+    There is no chance in it: every labeller gets the same sample, and a larger one extends it.
+    """
+    ranked = _across_strata(_answers(run, metric))
+    good = [each.item for each in ranked if each.mark == metric.best]
+    failures = chain(
+        (each.item for each in ranked if each.mark == 0),
+        known_bad(metric.name, _escaped(run.cases, metric), good),
+    )
+    wanted = min(max(min_failures, size // _ANSWERS_PER_FAILURE), size // 2)
+    passing = {item.key for item in good}
+    chosen = list(islice(_distinct(item for item in failures if item.key not in passing), wanted))
+    others = (each.item for each in ranked if each.mark != 0)
+    every = chain(chosen, others, (each.item for each in ranked))
+    return sorted(islice(_distinct(every), size), key=lambda item: fingerprint(["shown", item.key]))
+
+
+def _answers(run: Run, metric: Metric) -> list[_Marked]:
+    cases = {case.id: case for case in run.cases}
+    by_key: dict[str, _Marked] = {}
+    for scored in run.answers:
+        answer, score = scored.answer, scored.scores.get(metric.name)
+        # A failed check decides the rubric, whatever the judge would say.
+        if score is None or (metric.levels and scored.failed_a_check):
+            continue
+        if isinstance(answer, Answer) and (answer.text.strip() or answer.tool_calls):
+            item = _item(metric, cases[scored.case_id], answer)
+            mark = judge_mark(score.value, metric) if isinstance(score, Score) else None
+            by_key.setdefault(item.key, _Marked(item, mark))
+    return [by_key[key] for key in sorted(by_key)]
+
+
+def _across_strata(answers: list[_Marked]) -> list[_Marked]:
+    """One from each source and mark in turn, and a case's second answer after every first one."""
+    seen: Counter[tuple[str, int | None]] = Counter()
+    rounds: defaultdict[int, defaultdict[str, list[_Marked]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for each in answers:
+        case = each.item.case
+        seen[case.id, each.mark] += 1
+        strata = rounds[seen[case.id, each.mark]]
+        strata[f"{case.source} {each.mark}"].append(each)
+    turns = (zip_longest(*strata.values()) for _, strata in sorted(rounds.items()))
+    return [each for turn in chain.from_iterable(turns) for each in turn if each]
+
+
+def _escaped(cases: Iterable[Case], metric: Metric) -> list[Item]:
+    return [_item(metric, case, Answer(case.bad_answer)) for case in cases if case.bad_answer]
+
+
+def _item(metric: Metric, case: Case, answer: Answer) -> Item:
+    """Only what the judge would be shown, with the context wherever it came from."""
+    bare = Case(case.id, case.input, case.expected, case.criteria, source=case.source)
+    return Item(
+        metric.name,
+        replace(bare, context=case.context or answer.context),
+        Answer(answer.text, tool_calls=answer.tool_calls),
+    )
+
+
+def _distinct(items: Iterable[Item]) -> Iterator[Item]:
+    keys: set[str] = set()
+    for item in items:
+        if item.key not in keys:
+            keys.add(item.key)
+            yield item

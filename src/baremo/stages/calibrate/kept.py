@@ -1,0 +1,115 @@
+"""The project's own file of labels: masked, one a line, meant for git."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import orjson
+
+from baremo.config.project import Project
+from baremo.domain.files import replace_file
+from baremo.domain.labels import Item, Label
+from baremo.domain.metrics import RUBRIC
+from baremo.domain.text import folded
+from baremo.formats.read import read_rows
+from baremo.formats.rows import Row
+from baremo.formats.values import as_text
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.records import mask_for_judge
+from baremo.stages.calibrate.label_rows import HEADERS, item_from, label_cells, value_from
+
+FILE = "calibration.labels.jsonl"
+
+
+def kept_path(project: Project) -> Path:
+    return project.root / FILE
+
+
+def read_kept(project: Project) -> list[Label]:
+    path = kept_path(project)
+    if not path.exists() or (path.is_file() and path.stat().st_size <= len("\r\n")):
+        return []
+    return [_label(row) for row in read_rows(path, HEADERS)]
+
+
+def write_kept(project: Project, labels: Sequence[Label]) -> None:
+    lines = (orjson.dumps(label_cells(label), default=str) + b"\n" for label in labels)
+    replace_file(kept_path(project), b"".join(lines))
+
+
+def merged(kept: Sequence[Label], new: Sequence[Label]) -> list[Label]:
+    """Labels of a sample add up. Those of a file take the place of an earlier file's.
+
+    Either way, a labeller's later word on an answer replaces their earlier one.
+    """
+    from_file = {label.item.metric for label in new if not label.sampled}
+    given = {_identity(label) for label in new}
+    staying = [
+        label
+        for label in kept
+        if _identity(label) not in given and (label.sampled or label.item.metric not in from_file)
+    ]
+    return [*staying, *new]
+
+
+def distinct(labels: Sequence[Label]) -> list[Label]:
+    """One for each answer and labeller: the lowest, if a file gives several."""
+    lowest: dict[tuple[str, str], Label] = {}
+    for label in labels:
+        key = _identity(label)
+        if key not in lowest or label.value < lowest[key].value:
+            lowest[key] = label
+    return list(lowest.values())
+
+
+def unlabelled(
+    items: Iterable[Item], kept: Sequence[Label], labeller: str, wording: dict[str, str]
+) -> tuple[Item, ...]:
+    """Those that this labeller has not marked under this wording of the scale."""
+    done = {
+        label.item.key
+        for label in kept
+        if folded(label.labeller) == folded(labeller) and label.given_under == wording
+    }
+    return tuple(item for item in items if item.key not in done)
+
+
+def masked_labels(anonymizer: Anonymizer, labels: Sequence[Label]) -> list[Label]:
+    items = masked_items(anonymizer, [label.item for label in labels])
+    texts = sorted({text for label in labels for text in label.given_under.values()})
+    masked = {text: anonymizer.mask(text) for text in texts}
+    return [
+        replace(label, item=item, given_under={k: masked[t] for k, t in label.given_under.items()})
+        for label, item in zip(labels, items, strict=True)
+    ]
+
+
+def masked_items(anonymizer: Anonymizer, items: Sequence[Item]) -> list[Item]:
+    async def mask(item: Item) -> Item:
+        case = replace(item.case, synthetic=False)
+        case, answer, _ = await mask_for_judge(anonymizer, case, item.answer)
+        return Item(item.metric, replace(case, id=anonymizer.mask_identifiers(case.id)), answer)
+
+    async def mask_all() -> list[Item]:
+        return await asyncio.gather(*map(mask, items))
+
+    return asyncio.run(mask_all())
+
+
+def _identity(label: Label) -> tuple[str, str]:
+    return label.item.key, folded(label.labeller)
+
+
+def _label(row: Row) -> Label:
+    cells = row.cells
+    if "label" not in cells:
+        raise row.error("it has no 'label'.", "Restore the line from git, or delete it.")
+    metric, under = as_text(cells.get("metric", RUBRIC)), cells.get("given_under")
+    return Label(
+        item_from(row, metric),
+        value_from(row, metric),
+        as_text(cells.get("labeller", "")),
+        {key: as_text(text) for key, text in under.items()} if isinstance(under, dict) else {},
+        cells.get("sampled") is True,
+    )

@@ -1,0 +1,180 @@
+"""A label as a row of a table or a line of JSONL, and back."""
+
+import json
+import re
+from typing import Any
+
+from baremo.domain.answers import Answer, ToolCall
+from baremo.domain.cases import Case, Message, Source
+from baremo.domain.labels import Item, Label
+from baremo.domain.metrics import RUBRIC
+from baremo.formats.rows import Row, plain_name
+from baremo.formats.values import as_flag, as_number, as_text
+
+HEADERS = {
+    "input": ("question", "query", "prompt", "pregunta", "entrada", "consulta"),
+    "answer": ("output", "actual output", "response", "respuesta", "respuesta del bot", "salida"),
+    "label": ("mark", "grade", "etiqueta", "nota", "puntaje", "puntuación", "calificación"),
+    "expected": ("expected output", "reference", "esperado", "esperada", "respuesta esperada"),
+    "context": ("retrieval context", "contexts", "contexto"),
+    "metric": ("métrica",),
+    "labeller": ("labeler", "annotator", "etiquetador", "etiquetadora", "evaluador", "evaluadora"),
+    "source": ("fuente", "origen"),
+    "criteria": ("criterio", "criterios"),
+    "earlier_turns": (),
+    "tool_calls": (),
+    "case_id": (),
+    "scale": (),
+    "given_under": (),
+    "sampled": (),
+}
+_SOURCES = {plain_name(source): source for source in Source} | {
+    "borde": Source.EDGE,
+    "limite": Source.EDGE,
+    "sinrespuesta": Source.UNANSWERABLE,
+    "adversario": Source.ADVERSARIAL,
+}
+_PASS_OR_FAIL = {
+    **dict.fromkeys(("pass", "passed", "ok", "pasa", "aprueba", "aprobado", "cumple"), True),
+    **dict.fromkeys(("fail", "failed", "falla", "nopasa", "reprobado", "nocumple"), False),
+}
+# A drop-down list often spells a level out: `2 - Correcta`.
+_SPELLED_LEVEL = re.compile(r"([012])\s*[-–:=.)]\s*[^\W\d][^\d]*")
+
+
+def item_from(row: Row, metric: str) -> Item:
+    cells = row.cells
+    if "input" not in cells:
+        raise row.error("it has no 'input'.", "Each label needs 'input', 'answer' and 'label'.")
+    case = Case(
+        id=as_text(cells.get("case_id", "")),
+        input=_input(row),
+        expected=_texts(cells.get("expected")),
+        criteria=as_text(cells["criteria"]) if "criteria" in cells else None,
+        context=_texts(cells.get("context")),
+        source=_source(row),
+    )
+    return Item(metric, case, Answer(as_text(cells.get("answer", "")), tool_calls=_calls(row)))
+
+
+def value_from(row: Row, metric: str) -> int:
+    written = row.cells["label"]
+    spelled = _SPELLED_LEVEL.fullmatch(as_text(written).strip())
+    number = as_number(spelled[1] if spelled else written)
+    if metric == RUBRIC:
+        if number not in (0, 1, 2):
+            raise row.error("its label is not a level of the rubric.", "Write 0, 1 or 2.")
+        return int(number)
+    if number is None and plain_name(as_text(written)) not in ("", "x"):
+        number = _PASS_OR_FAIL.get(plain_name(as_text(written)), as_flag(written))
+    if number not in (0, 1):
+        raise row.error(
+            f"a label on {metric} is a pass or a fail.", "Write 1 or pass, or else 0 or fail."
+        )
+    return int(number)
+
+
+def item_cells(item: Item) -> dict[str, Any]:
+    """Without the cells that are empty."""
+    case, turns = item.case, item.case.messages
+    ends_in_question = turns[-1].role == "user"
+    as_rows = [{"role": turn.role, "content": turn.content} for turn in turns]
+    cells = {
+        "metric": item.metric,
+        "earlier_turns": as_rows[:-1] if ends_in_question else None,
+        "input": case.question if ends_in_question else as_rows,
+        "answer": item.answer.text,
+        "tool_calls": [
+            {"name": call.name, "arguments": call.arguments, "result": call.result}
+            for call in item.answer.tool_calls
+        ],
+        "expected": _one_or_list(case.expected),
+        "criteria": case.criteria,
+        "context": _one_or_list(case.context),
+        # Only these bear on the mark, and `bug` would hint at it.
+        "source": case.source.value
+        if case.source in (Source.UNANSWERABLE, Source.ADVERSARIAL)
+        else None,
+        "case_id": case.id,
+    }
+    return {name: cell for name, cell in cells.items() if cell}
+
+
+def label_cells(label: Label) -> dict[str, Any]:
+    given = {"labeller": label.labeller, "sampled": label.sampled, "given_under": label.given_under}
+    filled = {name: cell for name, cell in given.items() if cell}
+    return item_cells(label.item) | {"label": label.value} | filled
+
+
+def _input(row: Row) -> str | tuple[Message, ...]:
+    written = row.cells["input"]
+    turns = _turns(_decoded(written))
+    earlier = _turns(_decoded(row.cells.get("earlier_turns", [])))
+    if earlier is None or (turns is None and isinstance(written, list)):
+        raise row.error("its turns cannot be read.", "Each needs a 'role' and a text 'content'.")
+    if not turns and not earlier:
+        return as_text(written)
+    return (*earlier, *(turns or [Message("user", as_text(written))]))
+
+
+def _turns(value: Any) -> list[Message] | None:
+    if not _is_list_of(value, "role", "content"):
+        return None
+    return [Message(turn["role"], turn["content"]) for turn in value]
+
+
+def _calls(row: Row) -> tuple[ToolCall, ...]:
+    calls = _decoded(row.cells.get("tool_calls", []))
+    if not _is_list_of(calls, "name") or any(
+        not isinstance(call.get("arguments", {}), dict) for call in calls
+    ):
+        raise row.error(
+            "its tool_calls cannot be read.", "Write a list of {name, arguments, result}."
+        )
+    return tuple(
+        ToolCall(
+            call["name"],
+            call.get("arguments", {}),
+            None if call.get("result") is None else as_text(call["result"]),
+        )
+        for call in calls
+    )
+
+
+def _source(row: Row) -> Source:
+    source = _SOURCES.get(plain_name(as_text(row.cells.get("source", "real"))))
+    if source is None:
+        raise row.error("its source is not known.", f"Write one of: {', '.join(Source)}.")
+    return source
+
+
+def _is_list_of(value: Any, *texts: str) -> bool:
+    return isinstance(value, list) and all(
+        isinstance(entry, dict) and all(isinstance(entry.get(key), str) for key in texts)
+        for entry in value
+    )
+
+
+def _texts(cell: Any) -> tuple[str, ...]:
+    if cell is None:
+        return ()
+    if isinstance(cell, list):
+        return tuple(as_text(entry) for entry in cell if entry is not None)
+    listed = _decoded(cell)
+    several = isinstance(listed, list) and listed and all(isinstance(t, str) for t in listed)
+    return tuple(listed) if several else (as_text(cell),)
+
+
+def _one_or_list(texts: tuple[str, ...]) -> str | list[str]:
+    """A lone text that looks like a list stays in one, or it would be read back as several."""
+    return texts[0] if len(texts) == 1 and _texts(texts[0]) == texts else list(texts)
+
+
+def _decoded(cell: Any) -> Any:
+    """A sheet holds a list as its JSON."""
+    if isinstance(cell, str) and cell.startswith("["):
+        try:
+            return json.loads(cell)
+        except (ValueError, RecursionError):
+            pass
+    return cell

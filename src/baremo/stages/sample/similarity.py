@@ -1,0 +1,74 @@
+"""How alike questions are, by their letter sequences: any language, typos included, no download."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baremo.stages.sample.noise import gist
+
+Matrix = NDArray[np.float32]
+
+# At this likeness two questions share their main words.
+NEAR = 0.35
+_DUPLICATE = 0.85
+_ROWS_AT_ONCE = 500
+# A template's question is at its start or its end, around the passages.
+_EDGE_CHARACTERS = 500
+
+
+def likeness(questions: Sequence[str], others: Sequence[str]) -> tuple[Matrix, Matrix]:
+    """From 0 to 1, of each question with each question, and with each of `others`."""
+    vectors = _vectors([*questions, *others], ngram_range=(3, 5), sublinear_tf=True)
+    own, rest = vectors[: len(questions)], vectors[len(questions) :]
+    return _product(own, own), _product(own, rest)
+
+
+class Wordings:
+    """Finds near-duplicates. Rare words weigh no more, so the answer is the same in any company."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._vectors = _vectors(texts, ngram_range=(3, 3), use_idf=False, binary=True)
+
+    def duplicates_of(self, indices: Sequence[int]) -> Iterator[NDArray[np.intp]]:
+        """For each of these texts, the indices of those that nearly repeat it, with its own."""
+        for start in range(0, len(indices), _ROWS_AT_ONCE):
+            some = self._vectors[list(indices[start : start + _ROWS_AT_ONCE])]
+            yield from map(np.flatnonzero, _product(some, self._vectors) >= _DUPLICATE)
+
+
+def near_duplicates(texts: Sequence[str]) -> list[list[int]]:
+    """Groups of two or more indices: a text, then the later ones that nearly repeat it."""
+    if len(texts) < 2:
+        return []
+    grouped: set[int] = set()
+    groups = []
+    for index, alike in enumerate(Wordings(texts).duplicates_of(range(len(texts)))):
+        group = [other for other in alike.tolist() if other >= index and other not in grouped]
+        if index not in grouped and len(group) > 1:
+            groups.append(group)
+            grouped.update(group)
+    return groups
+
+
+def _vectors(texts: Sequence[str], **options: Any) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    vectorizer = TfidfVectorizer(analyzer="char_wb", dtype=np.float32, **options)
+    return vectorizer.fit_transform([gist(_edges(text)) or "?" for text in texts])
+
+
+def _edges(text: str) -> str:
+    if len(text) <= 2 * _EDGE_CHARACTERS:
+        return text
+    return f"{text[:_EDGE_CHARACTERS]} {text[-_EDGE_CHARACTERS:]}"
+
+
+def _product(rows: Any, columns: Any) -> Matrix:
+    product = np.empty((rows.shape[0], columns.shape[0]), np.float32)
+    transposed = columns.T.tocsr()
+    for start in range(0, len(product), _ROWS_AT_ONCE):
+        some = slice(start, start + _ROWS_AT_ONCE)
+        product[some] = (rows[some] @ transposed).toarray()
+    return np.minimum(product, 1, out=product)
