@@ -9,7 +9,7 @@ from baremo.domain.personal import Kind
 from baremo.domain.text import counted, printable
 from baremo.privacy.anonymizer import Anonymizer, Conversation
 from baremo.privacy.fields import changed_case, fields_of, searched
-from baremo.privacy.holdings import Holdings
+from baremo.privacy.known_values import KnownValues
 
 _CASES_NAMED = 10
 
@@ -74,7 +74,7 @@ def _refused(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:
         return ()
     test_values = [value for values in anonymizer.config.test_values.values() for value in values]
     kinds = {
-        str(span.kind) for spans in Holdings(test_values).absent(texts, found) for span in spans
+        str(span.kind) for spans in KnownValues(test_values).absent(texts, found) for span in spans
     }
     return tuple(sorted(kinds - {Kind.NAME}))
 

@@ -16,7 +16,7 @@ from baremo.privacy.detectors.numbers import find_numbers
 from baremo.privacy.detectors.one_time_codes import find_one_time_codes
 from baremo.privacy.detectors.online import find_online
 from baremo.privacy.detectors.secrets import find_secrets
-from baremo.privacy.detectors.sight import Sight
+from baremo.privacy.detectors.text_features import TextFeatures
 from baremo.privacy.structure.contents import personal_in
 from baremo.privacy.structure.reading import Field, read_fields
 from baremo.privacy.structure.sparing import not_spared
@@ -39,10 +39,10 @@ _BARE_NUMBER = re.compile(r"[\d\s]+(?:\.0)?")
 
 
 def _detected(text: str, folded: str) -> tuple[Span, ...]:
-    sight = Sight(text, folded)
+    features = TextFeatures(text, folded)
     found: list[Span] = []
     for detector in _DETECTORS:
-        found += detector(sight)
+        found += detector(features)
     return tuple(found)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from baremo.domain.personal import Kind
 from baremo.domain.text import folded
 from baremo.privacy.alignment import whole_of
-from baremo.privacy.detectors.sight import any_of, vocabulary
+from baremo.privacy.detectors.text_features import any_of, vocabulary
 from baremo.privacy.placeholders import PLACEHOLDER
 
 _NEAR = 80

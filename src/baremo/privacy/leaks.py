@@ -3,7 +3,7 @@ from baremo.domain.cases import Case
 from baremo.domain.personal import Kind
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fields import changed_data, fields_of
-from baremo.privacy.holdings import Holdings
+from baremo.privacy.known_values import KnownValues
 
 
 def leaked_kinds(anonymizer: Anonymizer, case: Case, answer: Answer) -> list[str]:
@@ -13,5 +13,5 @@ def leaked_kinds(anonymizer: Anonymizer, case: Case, answer: Answer) -> list[str
         return []
     given = [message.content for message in case.messages]
     given += [text for text, _ in fields_of(case.vars, changed_data)]
-    (leaked,) = Holdings(given).absent([answer.text], [spans])
+    (leaked,) = KnownValues(given).absent([answer.text], [spans])
     return sorted({str(span.kind) for span in leaked})

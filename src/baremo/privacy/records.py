@@ -22,7 +22,7 @@ from baremo.privacy.fields import (
 )
 from baremo.privacy.fill import fillings, own_test_values
 from baremo.privacy.guard import refuse_identifying_ids
-from baremo.privacy.holdings import Holdings
+from baremo.privacy.known_values import KnownValues
 from baremo.privacy.numbering import Numbering
 from baremo.privacy.placeholders import PLACEHOLDER, marked_as_literal
 from baremo.privacy.rewriting import after_cue
@@ -105,7 +105,7 @@ async def _mask(
     if case.synthetic:
         found = await anonymizer.find_aside(Conversation(texts, known))
         if any(found):
-            found = Holdings(own.texts).absent(texts, found)
+            found = KnownValues(own.texts).absent(texts, found)
         found = [[] for _ in own.texts] + found
     else:
         # A case that is already filled no longer says which values were put into it.

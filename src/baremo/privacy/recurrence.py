@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.decoding import Reading
 from baremo.privacy.detectors.digit_runs import as_whole_number
-from baremo.privacy.detectors.sight import vocabulary
+from baremo.privacy.detectors.text_features import vocabulary
 from baremo.privacy.values import WORD, value_of, words
 
 _SHORTEST_NAME = 3

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from baremo.privacy.decoding import Reading
-from baremo.privacy.detectors.sight import Pattern, any_of
+from baremo.privacy.detectors.text_features import Pattern, any_of
 
 _LONGEST_REPLY = 80
 _DIGITS = re.compile(r"\d\d")

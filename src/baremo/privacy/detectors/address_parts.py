@@ -3,7 +3,7 @@
 import re
 
 from baremo.privacy.detectors.address_words import DWELLINGS, ENGLISH_STREETS, STREETS
-from baremo.privacy.detectors.sight import vocabulary
+from baremo.privacy.detectors.text_features import vocabulary
 
 _SPELLINGS = {
     "avenida": "av avda avd ave avenue",

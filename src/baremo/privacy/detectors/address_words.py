@@ -2,7 +2,7 @@
 
 import re
 
-from baremo.privacy.detectors.sight import any_of, vocabulary
+from baremo.privacy.detectors.text_features import any_of, vocabulary
 
 STREETS = vocabulary(
     """calle avenida av avda avd ave pasaje psje psj pje pj pasage camino carrera cra kra cl cll

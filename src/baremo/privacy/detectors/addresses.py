@@ -19,7 +19,7 @@ from baremo.privacy.detectors.address_words import (
     TOWN_WORDS,
     TOWNS,
 )
-from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
 
 _WORD = rf"""(?!{NOT_NAMES}\b(?!['´`]))[^\W\d_][^\W\d_]{{0,24}}+(?:['´`-][^\W\d_]{{1,20}}+)?
     (?:(?<!\w{{6}})\.)?"""
@@ -156,26 +156,26 @@ _GATES = (
 )
 
 
-def find_addresses(sight: Sight) -> list[Span]:
+def find_addresses(features: TextFeatures) -> list[Span]:
     spans: list[Span] = []
-    if not STREETS.isdisjoint(sight.words):
-        spans += _WITHOUT_NUMBER.spans(sight.text, Kind.ADDRESS)
-    if not POSTAL.isdisjoint(sight.words):
-        spans += _POSTAL_CODE.spans(sight.folded, Kind.ADDRESS)
-    if (sight.digits and _A_HOUSE.regex.search(sight.folded)) or "s/n" in sight.folded:
+    if not STREETS.isdisjoint(features.words):
+        spans += _WITHOUT_NUMBER.spans(features.text, Kind.ADDRESS)
+    if not POSTAL.isdisjoint(features.words):
+        spans += _POSTAL_CODE.spans(features.folded, Kind.ADDRESS)
+    if (features.digits and _A_HOUSE.regex.search(features.folded)) or "s/n" in features.folded:
         for words, pattern in _GATES:
-            if not words.isdisjoint(sight.words):
-                spans += pattern.spans(sight.folded, Kind.ADDRESS)
-        if any(map(sight.folded.__contains__, _ENDINGS)):
-            spans += _GERMANIC.spans(sight.folded, Kind.ADDRESS)
-        if sight.digits >= 5 and _FIVE_DIGITS.search(sight.folded):
-            spans += _BEFORE_POSTCODE.spans(sight.text, Kind.ADDRESS)
-    return [_whole(sight, span) for span in spans]
+            if not words.isdisjoint(features.words):
+                spans += pattern.spans(features.folded, Kind.ADDRESS)
+        if any(map(features.folded.__contains__, _ENDINGS)):
+            spans += _GERMANIC.spans(features.folded, Kind.ADDRESS)
+        if features.digits >= 5 and _FIVE_DIGITS.search(features.folded):
+            spans += _BEFORE_POSTCODE.spans(features.text, Kind.ADDRESS)
+    return [_whole(features, span) for span in spans]
 
 
-def _whole(sight: Sight, span: Span) -> Span:
-    number = _NUMBER_FIRST.search(sight.before(span.start, 8))
-    rest = _TOWN_AND_POSTCODE.regex.match(sight.text, span.end)
+def _whole(features: TextFeatures, span: Span) -> Span:
+    number = _NUMBER_FIRST.search(features.before(span.start, 8))
+    rest = _TOWN_AND_POSTCODE.regex.match(features.text, span.end)
     # In a text without capitals, or all in capitals, any words would pass for a town.
     town = rest and not rest[0].islower() and (not rest[0].isupper() or "," in rest[0])
     start = span.start - len(number[0]) if number else span.start

@@ -1,7 +1,7 @@
 import re
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
 
 _CUES = vocabulary(
     """naci nasi nacio naciste nacido nacida nacimiento nac fnac fdn fn cumplo
@@ -42,14 +42,14 @@ DATE = Pattern(rf"(?<!\d){_DATE}")
 _HISTORICAL = re.compile(r"\b(?:1[0-8]\d\d|190\d)\b")
 
 
-def find_birth_dates(sight: Sight) -> list[Span]:
-    if not sight.digits or (_CUES.isdisjoint(sight.words) and "d.o.b" not in sight.folded):
+def find_birth_dates(features: TextFeatures) -> list[Span]:
+    if not features.digits or (_CUES.isdisjoint(features.words) and "d.o.b" not in features.folded):
         return []
     return [
-        Span(start, end - (sight.folded[end - 1] == "."), kind)
+        Span(start, end - (features.folded[end - 1] == "."), kind)
         for pattern in (_CUED, _CUED_AFTERWARDS)
-        for start, end, kind in pattern.spans(sight.folded, Kind.BIRTH_DATE)
-        if not is_historical(sight.folded[start:end])
+        for start, end, kind in pattern.spans(features.folded, Kind.BIRTH_DATE)
+        if not is_historical(features.folded[start:end])
     ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.detectors.checksums import dni_letter, iban_remainder
 from baremo.privacy.detectors.cues import HARMLESS, cue_of, words_for
-from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
 
 _LETTER_THEN_DIGITS = re.compile(r"[a-z][ .·-]?\d\d|\d\d[ -]?[a-z]\b|\d[a-z]\d")
 _LONG = re.compile(r"\d(?:[ .-]?\d){6}")
@@ -64,28 +64,28 @@ _VEHICLES_PLATE = Pattern(
 )
 
 
-def find_codes(sight: Sight) -> list[Span]:
-    if sight.digits < 2 or not _LETTER_THEN_DIGITS.search(sight.folded):
+def find_codes(features: TextFeatures) -> list[Span]:
+    if features.digits < 2 or not _LETTER_THEN_DIGITS.search(features.folded):
         return []
-    spans = list(_plates(sight))
-    if sight.digits >= 4:
-        long = sight.digits >= 7 and _LONG.search(sight.folded)
-        spans += [*_ibans(sight), *_dnis(sight)] if long else ()
-        spans += _MEXICAN.spans(sight.folded, Kind.ID) if sight.digits >= 6 else ()
-        spans += _cued_codes(sight) if not _CODE_CUES.isdisjoint(sight.words) else ()
+    spans = list(_plates(features))
+    if features.digits >= 4:
+        long = features.digits >= 7 and _LONG.search(features.folded)
+        spans += [*_ibans(features), *_dnis(features)] if long else ()
+        spans += _MEXICAN.spans(features.folded, Kind.ID) if features.digits >= 6 else ()
+        spans += _cued_codes(features) if not _CODE_CUES.isdisjoint(features.words) else ()
     return spans
 
 
-def _ibans(sight: Sight) -> Iterator[Span]:
+def _ibans(features: TextFeatures) -> Iterator[Span]:
     position = 0
-    while match := _IBAN.regex.search(sight.folded, position):
-        end = _iban_end(sight, match)
+    while match := _IBAN.regex.search(features.folded, position):
+        end = _iban_end(features, match)
         if end:
             yield Span(match.start(), end, Kind.IBAN)
         position = end or match.start() + 1
 
 
-def _iban_end(sight: Sight, match: re.Match[str]) -> int | None:
+def _iban_end(features: TextFeatures, match: re.Match[str]) -> int | None:
     """Words may follow in the match, so the check digits say where it ends; failing that, a cue."""
     signs, mistyped = "", None
     for group in re.finditer(r"[a-z0-9]+", match[0]):
@@ -99,7 +99,9 @@ def _iban_end(sight: Sight, match: re.Match[str]) -> int | None:
         return None
     grouped = re.match(r"[a-z]{2}\d\d(?: \d{4}){3}", match[0])
     return (
-        mistyped if grouped or cue_of(sight, *match.span()) in (Kind.IBAN, Kind.ACCOUNT) else None
+        mistyped
+        if grouped or cue_of(features, *match.span()) in (Kind.IBAN, Kind.ACCOUNT)
+        else None
     )
 
 
@@ -109,9 +111,9 @@ def _suits_its_country(signs: str) -> bool:
     return iban.is_valid(signs, check_country=False)
 
 
-def _dnis(sight: Sight) -> Iterator[Span]:
-    for match in _DNI.regex.finditer(sight.folded):
-        written, cue = match[0], cue_of(sight, *match.span())
+def _dnis(features: TextFeatures) -> Iterator[Span]:
+    for match in _DNI.regex.finditer(features.folded):
+        written, cue = match[0], cue_of(features, *match.span())
         number = re.sub(r"\D", "", written.translate(str.maketrans("xyz", "012"))[:-1])
         valid = dni_letter(int(number)) == written[-1]
         apart = written[-2] == " "
@@ -125,12 +127,12 @@ def _dnis(sight: Sight) -> Iterator[Span]:
             yield Span(*match.span(), Kind.ID)
 
 
-def _cued_codes(sight: Sight) -> Iterator[Span]:
-    for match in _CODE.regex.finditer(sight.folded):
+def _cued_codes(features: TextFeatures) -> Iterator[Span]:
+    for match in _CODE.regex.finditer(features.folded):
         letters = re.match(r"[a-z]*", match[0])
         if match[0].isdigit() or (letters and _is_word(letters[0], match[0])):
             continue
-        cue = cue_of(sight, *match.span())
+        cue = cue_of(features, *match.span())
         if cue and cue in _CUED_CODES and not (cue == Kind.RUT and match[0][0].isdigit()):
             yield Span(*match.span(), Kind.ID if cue == Kind.RUT else cue)
 
@@ -141,14 +143,14 @@ def _is_word(letters: str, code: str) -> bool:
     return (apart and len(letters) > 1) or (letters in _SHORT_WORDS and (apart or len(letters) > 1))
 
 
-def _plates(sight: Sight) -> Iterator[Span]:
-    if not _PLATE_CUES.isdisjoint(sight.words):
-        yield from _CUED_PLATE.spans(sight.folded, Kind.PLATE)
-    if not _VEHICLES.isdisjoint(sight.words):
-        yield from _VEHICLES_PLATE.spans(sight.folded, Kind.PLATE)
-    if not _PLATE_ENDING.search(sight.folded):
+def _plates(features: TextFeatures) -> Iterator[Span]:
+    if not _PLATE_CUES.isdisjoint(features.words):
+        yield from _CUED_PLATE.spans(features.folded, Kind.PLATE)
+    if not _VEHICLES.isdisjoint(features.words):
+        yield from _VEHICLES_PLATE.spans(features.folded, Kind.PLATE)
+    if not _PLATE_ENDING.search(features.folded):
         return
-    for pattern, text in ((_PLATE, sight.folded), (_CAPITAL_PLATE, sight.text)):
+    for pattern, text in ((_PLATE, features.folded), (_CAPITAL_PLATE, features.text)):
         for span in pattern.spans(text, Kind.PLATE):
-            if sight.before(span.start, 2) == ", " or cue_of(sight, *span[:2]) != HARMLESS:
+            if features.before(span.start, 2) == ", " or cue_of(features, *span[:2]) != HARMLESS:
                 yield span

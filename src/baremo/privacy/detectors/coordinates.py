@@ -3,7 +3,7 @@
 import re
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.sight import Pattern, Sight, vocabulary
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, vocabulary
 
 _CUES = vocabulary(
     """ubicacion ubicado ubicada coordenada coordenadas coordinates coords location gps lat latitud
@@ -27,29 +27,29 @@ _SEXAGESIMAL = Pattern(
 )
 
 
-def find_coordinates(sight: Sight) -> list[Span]:
-    folded = sight.folded
+def find_coordinates(features: TextFeatures) -> list[Span]:
+    folded = features.folded
     spans: list[Span] = []
-    if sight.digits >= 4 and ("°" in folded or "º" in folded):
+    if features.digits >= 4 and ("°" in folded or "º" in folded):
         spans += _SEXAGESIMAL.spans(folded, Kind.COORDINATE)
-    if sight.digits >= 4 and _DECIMALS.search(folded):
+    if features.digits >= 4 and _DECIMALS.search(folded):
         spans += _NAMED.spans(folded, Kind.COORDINATE)
         for pair in _PAIR.regex.finditer(folded):
-            if _is_a_place(sight, pair):
+            if _is_a_place(features, pair):
                 spans += (Span(*pair.span(one), Kind.COORDINATE) for one in ("first", "second"))
     return spans
 
 
-def _is_a_place(sight: Sight, pair: re.Match[str]) -> bool:
+def _is_a_place(features: TextFeatures, pair: re.Match[str]) -> bool:
     """Prices have three digits after their dot, and scores and embeddings are under one."""
     both = (pair["first"], pair["second"])
     sizes = sorted(abs(float(one.replace(",", "."))) for one in both)
     precise = all(len(re.split("[.,]", one)[1]) > 3 for one in both)
     signed = "-" in pair[0] or bool(re.search("[°ºns]", pair["between"]))
-    before = sight.before(pair.start())
+    before = features.before(pair.start())
     if sizes[0] > 90 or sizes[1] < 1:
         return False
     if not _CUES.isdisjoint(re.findall("[a-z]+", before)):
         return precise or signed
-    in_a_series = _IN_A_SERIES.search(before) or _SERIES_GOES_ON.match(sight.folded, pair.end())
+    in_a_series = _IN_A_SERIES.search(before) or _SERIES_GOES_ON.match(features.folded, pair.end())
     return precise and signed and not in_a_series

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from baremo.domain.personal import Kind
-from baremo.privacy.detectors.sight import Sight, vocabulary
+from baremo.privacy.detectors.text_features import TextFeatures, vocabulary
 
 HARMLESS = "harmless"
 MONEY = "money"
@@ -72,10 +72,10 @@ def words_for(kinds: Collection[str]) -> frozenset[str]:
     return frozenset(word for word, meaning in _MEANINGS.items() if meaning in kinds)
 
 
-def cue_of(sight: Sight, start: int, end: int) -> str | None:
+def cue_of(features: TextFeatures, start: int, end: int) -> str | None:
     """A Kind, HARMLESS, MONEY or None. Only a word right before a number makes it harmless."""
-    cue = _cue_before(_plain_words(sight, start))
-    if cue in (None, HARMLESS) and (after := _AFTERWARDS.match(sight.folded, end)):
+    cue = _cue_before(_plain_words(features, start))
+    if cue in (None, HARMLESS) and (after := _AFTERWARDS.match(features.folded, end)):
         return Kind.PHONE if after[1] in ("numero", "number") else _MEANINGS.get(after[1], cue)
     return cue
 
@@ -113,10 +113,10 @@ def _ends_reach(word: str) -> bool:
     return not (word.isalpha() or short_number or word == "[name_1]")
 
 
-def _plain_words(sight: Sight, start: int) -> str:
+def _plain_words(features: TextFeatures, start: int) -> str:
     """`R.U.T.` reads as rut, and `phoneNumber` as phone number."""
-    before = sight.before(start)
-    for hump in reversed(list(_CAMEL.finditer(sight.text[start - len(before) : start]))):
+    before = features.before(start)
+    for hump in reversed(list(_CAMEL.finditer(features.text[start - len(before) : start]))):
         before = f"{before[: hump.start()]} {before[hump.start() :]}"
     if "." in before:
         before = _DOTTED.sub(lambda dotted: dotted[0].replace(".", "") + " ", before)

@@ -8,7 +8,7 @@ from importlib import import_module
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.detectors.checksums import luhn_digit, rut_digit
 from baremo.privacy.detectors.cues import HARMLESS, MONEY, cue_of
-from baremo.privacy.detectors.sight import Pattern, Sight, any_of
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of
 
 _RUN = re.compile(r"(?:\((?=\d{1,4}\)))?\d++(?:(?:[ ._/-]|,(?=\d{3})|\)[ -]?| ?\(|  | - )\d++)*+")
 _PART = re.compile(r"[^ /]+")
@@ -62,23 +62,25 @@ _ELEVEN_DIGIT_IDS = ("br.cpf", "ar.cuit", "pe.ruc")
 _TEN_DIGIT_PHONES = ("US", "MX", "CO", "AR")
 
 
-def find_in_runs(sight: Sight, left: str) -> Iterator[Span]:
+def find_in_runs(features: TextFeatures, left: str) -> Iterator[Span]:
     """`left` is the folded text with what is already decided blanked out."""
     for run in _RUN.finditer(left):
         if len(run[0]) >= _FEWEST_DIGITS:
-            yield from _in_run(sight, [part.span() for part in _PART.finditer(left, *run.span())])
+            yield from _in_run(
+                features, [part.span() for part in _PART.finditer(left, *run.span())]
+            )
 
 
-def _in_run(sight: Sight, parts: list[tuple[int, int]]) -> list[Span]:
+def _in_run(features: TextFeatures, parts: list[tuple[int, int]]) -> list[Span]:
     """Numbers may stand side by side, so the longest stretch that is something is taken."""
     first = 0
-    cue = cue_of(sight, parts[0][0], parts[-1][1])
+    cue = cue_of(features, parts[0][0], parts[-1][1])
     found: list[Span] = []
     while first < len(parts):
         whole = first == 0 and len(parts) <= _MOST_PARTS
         for last in reversed(range(first, min(len(parts), first + _MOST_PARTS))):
             start, end = parts[first][0], parts[last][1]
-            kind = _kind(sight, start, end, cue, alone=whole and last == len(parts) - 1)
+            kind = _kind(features, start, end, cue, alone=whole and last == len(parts) - 1)
             if kind:
                 if kind != HARMLESS:
                     found.append(Span(start, end, kind))
@@ -88,23 +90,23 @@ def _in_run(sight: Sight, parts: list[tuple[int, int]]) -> list[Span]:
                 break
         first += 1
     # If a telling tail is left over, the run was split in the wrong place.
-    if found and _GROUPED_TAIL.fullmatch(sight.folded, found[-1].end, parts[-1][1]):
+    if found and _GROUPED_TAIL.fullmatch(features.folded, found[-1].end, parts[-1][1]):
         found[-1] = found[-1]._replace(end=parts[-1][1])
     return found
 
 
-def is_amount(sight: Sight, start: int, end: int) -> bool:
-    before = sight.before(start, 6)
-    return bool(_CURRENCY_BEFORE.search(before) or _UNIT_AFTER.regex.match(sight.folded, end))
+def is_amount(features: TextFeatures, start: int, end: int) -> bool:
+    before = features.before(start, 6)
+    return bool(_CURRENCY_BEFORE.search(before) or _UNIT_AFTER.regex.match(features.folded, end))
 
 
-def _kind(sight: Sight, start: int, end: int, cue: str | None, alone: bool) -> str | None:
-    written = sight.folded[start:end]
+def _kind(features: TextFeatures, start: int, end: int, cue: str | None, alone: bool) -> str | None:
+    written = features.folded[start:end]
     if len(written) > 50 or not (written[-1].isdigit() and written[0] != "-"):
         return None
     written = as_whole_number(written)
     digits = re.sub(r"\D", "", written)
-    if len(digits) < _FEWEST_DIGITS or is_amount(sight, start, end):
+    if len(digits) < _FEWEST_DIGITS or is_amount(features, start, end):
         return None
     if _is_card(written, digits, cue):
         return Kind.CARD
@@ -115,17 +117,17 @@ def _kind(sight: Sight, start: int, end: int, cue: str | None, alone: bool) -> s
         if written == digits or _THOUSANDS.fullmatch(written):
             return HARMLESS
         cue = None
-    return _by_cue_or_shape(sight, Span(start, end, cue or ""), digits, alone)
+    return _by_cue_or_shape(features, Span(start, end, cue or ""), digits, alone)
 
 
-def _by_cue_or_shape(sight: Sight, cued: Span, digits: str, alone: bool) -> str | None:
+def _by_cue_or_shape(features: TextFeatures, cued: Span, digits: str, alone: bool) -> str | None:
     start, end, cue = cued
-    written = as_whole_number(sight.folded[start:end])
-    if sight.folded[end : end + 2].isalnum() and not sight.folded[end : end + 2].isalpha():
-        return None if sight.folded[end] != "x" else _by_shape(written, digits)
+    written = as_whole_number(features.folded[start:end])
+    if features.folded[end : end + 2].isalnum() and not features.folded[end : end + 2].isalpha():
+        return None if features.folded[end] != "x" else _by_shape(written, digits)
     if cue and suits_cue(written, cue):
         return Kind.RUT if cue == Kind.ID and _is_rut(written, digits) and "." in written else cue
-    if _CODE_PREFIX.search(sight.text[max(0, start - 7) : start]):
+    if _CODE_PREFIX.search(features.text[max(0, start - 7) : start]):
         return None
     if not alone and (" " in written and len(digits) < 9):
         return None

@@ -1,7 +1,7 @@
 import re
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
 
 _PROVIDERS = vocabulary(
     "gmail hotmail outlook yahoo icloud protonmail gmial gamil gmai gmil hotmai hotmial outlok"
@@ -56,8 +56,8 @@ _SPELLINGS = (
 )
 
 
-def find_emails(sight: Sight) -> list[Span]:
-    folded, words = sight.folded, sight.words
+def find_emails(features: TextFeatures) -> list[Span]:
+    folded, words = features.folded, features.words
     patterns = []
     if "@" in folded:
         patterns.append(_WRITTEN)

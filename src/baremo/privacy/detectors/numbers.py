@@ -11,7 +11,7 @@ from baremo.domain.personal import Kind, Span
 from baremo.privacy.detectors.checksums import luhn_digit, rut_digit
 from baremo.privacy.detectors.cues import HARMLESS, MONEY, cue_of
 from baremo.privacy.detectors.digit_runs import find_in_runs, is_amount
-from baremo.privacy.detectors.sight import Pattern, Sight
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures
 
 _LONG = re.compile(r"\d(?:\D{0,3}\d){4}")
 _END = r"(?!\d|[.-]\d)"
@@ -43,66 +43,66 @@ _VERSION = re.compile(
 )
 
 
-def find_numbers(sight: Sight) -> list[Span]:
-    if sight.digits < 4 or not (_LONG.search(sight.folded) or sight.folded.count(".") > 2):
+def find_numbers(features: TextFeatures) -> list[Span]:
+    if features.digits < 4 or not (_LONG.search(features.folded) or features.folded.count(".") > 2):
         return []
     spans = []
     left = []
     done = 0
-    for start, end, kind in _shapes(sight):
+    for start, end, kind in _shapes(features):
         if kind != HARMLESS:
             spans.append(Span(start, end, kind))
-        left += [sight.folded[done:start], "\0" * (end - max(start, done))]
+        left += [features.folded[done:start], "\0" * (end - max(start, done))]
         done = end
-    return [*spans, *find_in_runs(sight, "".join([*left, sight.folded[done:]]))]
+    return [*spans, *find_in_runs(features, "".join([*left, features.folded[done:]]))]
 
 
-def _shapes(sight: Sight) -> Iterator[Span]:
+def _shapes(features: TextFeatures) -> Iterator[Span]:
     position = 0
-    while shape := _SHAPE.regex.search(sight.folded, position):
-        span = _JUDGES[shape.lastgroup or ""](sight, shape)
+    while shape := _SHAPE.regex.search(features.folded, position):
+        span = _JUDGES[shape.lastgroup or ""](features, shape)
         if span:
             yield span
         position = span.end if span else shape.start() + 1
 
 
-def _harmless(sight: Sight, shape: re.Match[str]) -> Span:
+def _harmless(features: TextFeatures, shape: re.Match[str]) -> Span:
     return Span(*shape.span(), HARMLESS)
 
 
-def _uuid(sight: Sight, shape: re.Match[str]) -> Span:
+def _uuid(features: TextFeatures, shape: re.Match[str]) -> Span:
     return Span(shape.start() - 8, shape.end(), HARMLESS)
 
 
-def _international(sight: Sight, shape: re.Match[str]) -> Span | None:
+def _international(features: TextFeatures, shape: re.Match[str]) -> Span | None:
     start, end = shape.span()
     if re.fullmatch(r"\+ ?\d{1,3}(?:\.\d{3})+|\+\d+\.\d+", shape[0]):
         return None
     if chilean := re.match(r"\(?\+ ?\(?56(?:\D{0,3}\d){9}(?!\d)", shape[0]):
         end = start + chilean.end()
-    if shape[0].startswith("(") and ")" not in sight.folded[start:end]:
+    if shape[0].startswith("(") and ")" not in features.folded[start:end]:
         start += 1
     return Span(start, end, Kind.PHONE)
 
 
-def _national_id(sight: Sight, shape: re.Match[str]) -> Span | None:
-    harmless = shape.lastgroup == "ssn" and cue_of(sight, *shape.span()) == HARMLESS
+def _national_id(features: TextFeatures, shape: re.Match[str]) -> Span | None:
+    harmless = shape.lastgroup == "ssn" and cue_of(features, *shape.span()) == HARMLESS
     return Span(*shape.span(), HARMLESS if harmless else Kind.ID)
 
 
-def _rut(sight: Sight, shape: re.Match[str]) -> Span | None:
+def _rut(features: TextFeatures, shape: re.Match[str]) -> Span | None:
     """The shape is enough, even with a wrong check digit, unless it is a price or an order."""
-    written, cue = shape[0].removesuffix("a"), cue_of(sight, *shape.span())
+    written, cue = shape[0].removesuffix("a"), cue_of(features, *shape.span())
     body = re.sub(r"\D", "", written[:-1])
     valid = rut_digit(body) == written[-1]
     tight = (written[-2] == "-" and written[-3].isdigit()) or "guion" in written
     if cue == Kind.RUT:
         taken = True
-    elif cue == MONEY or is_amount(sight, *shape.span()):
+    elif cue == MONEY or is_amount(features, *shape.span()):
         taken = tight and valid and not body.endswith("000")
     elif body.endswith("000"):
         taken = tight and "," not in written
-    elif cue == HARMLESS or re.search(r"\d-\Z", sight.before(shape.start(), 2)):
+    elif cue == HARMLESS or re.search(r"\d-\Z", features.before(shape.start(), 2)):
         taken = (tight or written[-1] == "k") and (valid or "." in written)
     else:
         taken = valid or len(body) < 9 or "." in written
@@ -110,39 +110,41 @@ def _rut(sight: Sight, shape: re.Match[str]) -> Span | None:
     return Span(*shape.span(), kind) if taken else None
 
 
-def _odd_rut(sight: Sight, shape: re.Match[str]) -> Span | None:
+def _odd_rut(features: TextFeatures, shape: re.Match[str]) -> Span | None:
     """Grouped or punctuated as few would, so it takes a right check digit or a K."""
     written = shape[0]
     body = re.sub(r"\D", "", written[:-1])
     telling = written[-1] in (rut_digit(body), "k")
-    if not telling or body.endswith(("000", "990")) or is_amount(sight, *shape.span()):
+    if not telling or body.endswith(("000", "990")) or is_amount(features, *shape.span()):
         return None
-    if written[-1] != "k" and cue_of(sight, *shape.span()) not in (None, Kind.RUT):
+    if written[-1] != "k" and cue_of(features, *shape.span()) not in (None, Kind.RUT):
         return None
     return Span(*shape.span(), Kind.RUT)
 
 
-def _ip(sight: Sight, shape: re.Match[str]) -> Span | None:
-    if _VERSION.search(sight.before(shape.start(), 16)) or shape[0].startswith(_NOT_PERSONAL_IPS):
-        return _harmless(sight, shape)
-    named = re.search(r"\b(?:ips?|dns|host)\b", sight.before(shape.start(), 30))
+def _ip(features: TextFeatures, shape: re.Match[str]) -> Span | None:
+    if _VERSION.search(features.before(shape.start(), 16)) or shape[0].startswith(
+        _NOT_PERSONAL_IPS
+    ):
+        return _harmless(features, shape)
+    named = re.search(r"\b(?:ips?|dns|host)\b", features.before(shape.start(), 30))
     if not named and re.fullmatch(r"\d{1,2}(?:\.\d{1,2}){3}", shape[0]) and shape[0][1] == ".":
-        return _harmless(sight, shape)
-    cue = None if named else cue_of(sight, *shape.span())
+        return _harmless(features, shape)
+    cue = None if named else cue_of(features, *shape.span())
     if cue == Kind.RUT and re.fullmatch(r"\d\d?\.\d{3}\.\d{3}\.\d", shape[0]):
         return None
-    if len(shape[0]) > 12 and (cue in (MONEY, Kind.ID) or is_amount(sight, *shape.span())):
+    if len(shape[0]) > 12 and (cue in (MONEY, Kind.ID) or is_amount(features, *shape.span())):
         return None
     return Span(*shape.span(), Kind.IP)
 
 
-def _card(sight: Sight, shape: re.Match[str]) -> Span | None:
+def _card(features: TextFeatures, shape: re.Match[str]) -> Span | None:
     digits = re.sub(r"\D", "", shape[0])
     years = all(group[:2] in ("19", "20") for group in re.findall("....", digits))
-    doubtful = years or cue_of(sight, *shape.span()) == HARMLESS
+    doubtful = years or cue_of(features, *shape.span()) == HARMLESS
     valid = luhn_digit(digits[:-1]) == digits[-1] and not years
-    earlier = sight.before(shape.start(), 5).removesuffix(shape["gap"])
-    goes_on = re.match(r" \d{3}", sight.folded[shape.end() : shape.end() + 4])
+    earlier = features.before(shape.start(), 5).removesuffix(shape["gap"])
+    goes_on = re.match(r" \d{3}", features.folded[shape.end() : shape.end() + 4])
     if shape["gap"][0] in ",/" and not (valid and digits[0] in "3456" and digits[-2:] != "00"):
         return None
     if not valid and (goes_on or re.fullmatch(r"\d{4}", earlier)):
@@ -150,7 +152,7 @@ def _card(sight: Sight, shape: re.Match[str]) -> Span | None:
     return Span(*shape.span(), HARMLESS if doubtful and not valid else Kind.CARD)
 
 
-_JUDGES: dict[str, Callable[[Sight, re.Match[str]], Span | None]] = {
+_JUDGES: dict[str, Callable[[TextFeatures, re.Match[str]], Span | None]] = {
     "uuid": _uuid,
     "international": _international,
     "cpf": _national_id,

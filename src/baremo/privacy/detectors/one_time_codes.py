@@ -3,7 +3,7 @@
 import re
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
 
 _CODES = vocabulary("codigo cod code otp")
 _DIGITS = r"(?:g-)?(?:\d{3}[ -]\d{3}|\d{4,8})(?!\w|[ .,/:-]\d)"
@@ -49,20 +49,20 @@ _MINE = re.compile(r"\b(?:tu|su|mi|your|my) ")
 _SENTENCE_END = re.compile(r"\n|[{}]")
 
 
-def find_one_time_codes(sight: Sight) -> list[Span]:
-    if sight.digits < 4 or (_CODES.isdisjoint(sight.words) and "sms" not in sight.words):
+def find_one_time_codes(features: TextFeatures) -> list[Span]:
+    if features.digits < 4 or (_CODES.isdisjoint(features.words) and "sms" not in features.words):
         return []
     return [
         Span(*match.span("value"), Kind.SECRET)
         for pattern in (_AFTER_THE_WORD, _BEFORE_THE_WORD, _TYPED_IN)
-        for match in pattern.regex.finditer(sight.folded)
-        if _is_one_time(sight, match)
+        for match in pattern.regex.finditer(features.folded)
+        if _is_one_time(features, match)
     ]
 
 
-def _is_one_time(sight: Sight, match: re.Match[str]) -> bool:
-    before = _SENTENCE_END.split(sight.before(match.start()))[-1]
-    after = _SENTENCE_END.split(sight.folded[match.end() : match.end() + 60])[0]
+def _is_one_time(features: TextFeatures, match: re.Match[str]) -> bool:
+    before = _SENTENCE_END.split(features.before(match.start()))[-1]
+    after = _SENTENCE_END.split(features.folded[match.end() : match.end() + 60])[0]
     if _OF_SOMETHING_ELSE.regex.search(before) or '"' in match[0][: len("codigo") + 1]:
         return False
     six_digits = len(re.sub(r"\D", "", match["value"])) == 6

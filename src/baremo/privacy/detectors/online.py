@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
 
 _NOT_HANDLES = any_of(
     """media import param property override return returns staticmethod classmethod dataclass
@@ -52,16 +52,18 @@ _PARAMETER = Pattern(
 )
 
 
-def find_online(sight: Sight) -> list[Span]:
-    folded = sight.folded
+def find_online(features: TextFeatures) -> list[Span]:
+    folded = features.folded
     spans: list[Span] = []
     if "@" in folded:
         spans += _CREDENTIALS.spans(folded, Kind.SECRET)
         spans += _HANDLE.spans(folded, Kind.HANDLE)
-    if not _ACCOUNTS.isdisjoint(sight.words):
+    if not _ACCOUNTS.isdisjoint(features.words):
         spans += _CUED_HANDLE.spans(folded, Kind.HANDLE)
     if "/" in folded:
-        spans += (span for span in _PROFILE.spans(folded, Kind.HANDLE) if _is_profile(sight, span))
+        spans += (
+            span for span in _PROFILE.spans(folded, Kind.HANDLE) if _is_profile(features, span)
+        )
     if "=" in folded:
         spans += _in_parameters(folded)
     if "::" in folded or folded.count(":") >= 7:
@@ -77,11 +79,11 @@ def _in_parameters(folded: str) -> Iterator[Span]:
             yield Span(match.start("value"), match.start("value") + len(value), kind)
 
 
-def _is_profile(sight: Sight, span: Span) -> bool:
+def _is_profile(features: TextFeatures, span: Span) -> bool:
     """After `/clientes/`, a plain word is a page of the site."""
-    social = sight.before(span.start, 8).endswith((".com/", ".me/", "/in/"))
-    of_a_shop = re.search("client|customer", sight.before(span.start, 11))
-    written = sight.folded[span.start : span.end]
+    social = features.before(span.start, 8).endswith((".com/", ".me/", "/in/"))
+    of_a_shop = re.search("client|customer", features.before(span.start, 11))
+    written = features.folded[span.start : span.end]
     return social or bool(
         re.search(
             r"[\d._]" if of_a_shop else r"[\d._-]",

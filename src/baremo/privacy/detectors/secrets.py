@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.sight import Pattern, Sight, any_of, vocabulary
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
 
 _SHORTEST_KEY = 16
 _KEY = Pattern(
@@ -62,40 +62,40 @@ _DESCRIPTION = re.compile(
 )
 
 
-def find_secrets(sight: Sight) -> list[Span]:
+def find_secrets(features: TextFeatures) -> list[Span]:
     spans: list[Span] = []
-    if not _CUES.isdisjoint(sight.words):
-        spans += _cued(sight)
-        if " es " in sight.folded or " is " in sight.folded:
-            spans += _CUED_AFTERWARDS.spans(sight.folded, Kind.SECRET)
-        if "-----BEGIN" in sight.text:
-            spans += _PRIVATE_KEY.spans(sight.text, Kind.SECRET)
-    if "bearer" in sight.words or "basic" in sight.words:
-        spans += _AUTHORIZATION.spans(sight.text, Kind.SECRET)
-    if max(map(len, sight.text.split()), default=0) >= _SHORTEST_KEY:
-        spans += _KEY.spans(sight.text, Kind.SECRET)
+    if not _CUES.isdisjoint(features.words):
+        spans += _cued(features)
+        if " es " in features.folded or " is " in features.folded:
+            spans += _CUED_AFTERWARDS.spans(features.folded, Kind.SECRET)
+        if "-----BEGIN" in features.text:
+            spans += _PRIVATE_KEY.spans(features.text, Kind.SECRET)
+    if "bearer" in features.words or "basic" in features.words:
+        spans += _AUTHORIZATION.spans(features.text, Kind.SECRET)
+    if max(map(len, features.text.split()), default=0) >= _SHORTEST_KEY:
+        spans += _KEY.spans(features.text, Kind.SECRET)
         spans += (
-            span for span in _RANDOM.spans(sight.text, Kind.SECRET) if _is_random(sight, span)
+            span for span in _RANDOM.spans(features.text, Kind.SECRET) if _is_random(features, span)
         )
     return spans
 
 
-def _is_random(sight: Sight, span: Span) -> bool:
+def _is_random(features: TextFeatures, span: Span) -> bool:
     """Mixed case and digits that change all the time, unlike a hash, a slug or a class name."""
-    written = sight.text[span.start : span.end]
+    written = features.text[span.start : span.end]
     mixed = not (written.islower() or written.isupper() or written.isalpha())
     return mixed and len(_CHANGE_OF_CLASS.findall(written)) >= len(written) / 4
 
 
-def _cued(sight: Sight) -> Iterator[Span]:
+def _cued(features: TextFeatures) -> Iterator[Span]:
     position = 0
-    while match := _CUED.regex.search(sight.folded, position):
+    while match := _CUED.regex.search(features.folded, position):
         start = match.start("value")
-        value = sight.text[start : match.end()].rstrip(".?)}]")
+        value = features.text[start : match.end()].rstrip(".?)}]")
         value = re.split(r"&(?=\w+=)", value)[0]
-        if quoted := _QUOTED.match(sight.text, start - 1):
+        if quoted := _QUOTED.match(features.text, start - 1):
             value = quoted[2]
-        if _is_secret(value, match) or _is_plain_word_secret(sight, value, match):
+        if _is_secret(value, match) or _is_plain_word_secret(features, value, match):
             yield Span(start, start + len(value), Kind.SECRET)
             position = start + len(value)
         else:
@@ -117,16 +117,16 @@ def _is_secret(value: str, cued: re.Match[str]) -> bool:
     return bool(unwordly and len(value) > 3) or assigned
 
 
-def _is_plain_word_secret(sight: Sight, value: str, cued: re.Match[str]) -> bool:
+def _is_plain_word_secret(features: TextFeatures, value: str, cued: re.Match[str]) -> bool:
     """A plain word is one if it ends the sentence that gives it, and does not describe it."""
     start, told = cued.start("value"), cued["links"].endswith((" es", " is"))
-    mine = sight.before(cued.start(), 3) in ("mi ", "my ")
+    mine = features.before(cued.start(), 3) in ("mi ", "my ")
     given = ":" in cued["mark"] or (told and (mine or value[:1].isupper() or cued["mark"] != " "))
     end = start + len(value)
     return (
         given
         and cued[0].startswith(("passw", "contrase", "clave"))
-        and bool(_END_OF_CLAUSE.match(sight.folded, end))
-        and bool(re.fullmatch(r"[a-z ]{4,}", sight.folded[start:end]))
-        and not _DESCRIPTION.fullmatch(sight.folded, start, end)
+        and bool(_END_OF_CLAUSE.match(features.folded, end))
+        and bool(re.fullmatch(r"[a-z ]{4,}", features.folded[start:end]))
+        and not _DESCRIPTION.fullmatch(features.folded, start, end)
     )

@@ -10,7 +10,7 @@ from baremo.privacy.detectors.address_words import MEASURES, NOT_NAMES, STREETS,
 from baremo.privacy.detectors.births import DATE, is_historical
 from baremo.privacy.detectors.cues import HARMLESS, MONEY, cue_of
 from baremo.privacy.detectors.digit_runs import is_amount, suits_cue
-from baremo.privacy.detectors.sight import Pattern, Sight, any_of
+from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.privacy.structure.key_words import is_known
 from baremo.privacy.structure.places import is_cue
@@ -84,15 +84,15 @@ def personal_in(field: Field) -> list[Span]:
 def _numbers(kind: Kind, field: Field, folded: str) -> Iterator[Span]:
     if len(re.findall("[a-z]{2,}", folded)) > _OTHER_WORDS:
         return
-    sight = Sight(field.value, folded)
+    features = TextFeatures(field.value, folded)
     fewest = SHORTEST_UNNAMED_ACCOUNT if field.role is Role.OF_AN_ACCOUNT else 0
     for whole in _NUMBER.regex.finditer(folded):
-        cue = cue_of(sight, *whole.span()) or kind
+        cue = cue_of(features, *whole.span()) or kind
         if cue in (HARMLESS, MONEY) or (whole[0][0].isalpha() and kind not in _WITH_LETTERS):
             continue
         several = _SIDE_BY_SIDE.fullmatch(whole[0])
         for number in _UNSPACED.finditer(folded, *whole.span()) if several else [whole]:
-            other = _CALENDAR.match(number[0]) or is_amount(sight, *number.span())
+            other = _CALENDAR.match(number[0]) or is_amount(features, *number.span())
             if len(number[0]) >= fewest and not other and suits_cue(number[0], cue):
                 yield Span(*number.span(), cue)
 

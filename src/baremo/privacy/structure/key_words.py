@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from baremo.domain.text import folded
 from baremo.privacy.detectors.cues import HARMLESS, MONEY, words_for
-from baremo.privacy.detectors.sight import vocabulary
+from baremo.privacy.detectors.text_features import vocabulary
 from baremo.privacy.placeholders import PLACEHOLDER
 
 Words = tuple[str, ...]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from baremo.privacy.detectors.sight import vocabulary
+from baremo.privacy.detectors.text_features import vocabulary
 from baremo.privacy.structure import key_words as w
 from baremo.privacy.structure.key_words import Words, is_known, levels_of, words_of
 from baremo.privacy.structure.roles import Path, Role, role_of

@@ -7,7 +7,7 @@ from functools import cache
 
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.decoding import fold
-from baremo.privacy.detectors.sight import Pattern, any_of
+from baremo.privacy.detectors.text_features import Pattern, any_of
 from baremo.privacy.names.lists import GIVEN, SURNAMES, listed
 from baremo.privacy.structure.key_words import ACCOUNTS, CARDS, THINGS, is_known
 from baremo.privacy.structure.reading import Field

@@ -8,7 +8,7 @@ from baremo.privacy.detectors.address_parts import address_words
 from baremo.privacy.detectors.address_words import DWELLINGS
 from baremo.privacy.detectors.births import DATE, day_month_year
 from baremo.privacy.detectors.emails import find_emails
-from baremo.privacy.detectors.sight import Sight
+from baremo.privacy.detectors.text_features import TextFeatures
 from baremo.privacy.values import WORD, read_value, value_of
 
 _NUMBER = re.compile(r"\d(?:(?!, \d{4})[ .,()/_-]{0,3}\d)*+(?:[ -]{0,3}k\b)?")
@@ -17,7 +17,7 @@ _SHORTEST_NUMBER = 7
 _WORDS_AFTER = 8
 
 
-class Holdings:
+class KnownValues:
     """Which values some texts hold, in any writing, and whether or not a cue gives them away."""
 
     def __init__(self, texts: Sequence[str]) -> None:
@@ -25,7 +25,7 @@ class Holdings:
         self._folded = folded = reading.folded
         self._words = f" {' '.join(WORD.findall(folded))} "
         self._numbers = ["".join(WORD.findall(number)) for number in _NUMBER.findall(folded)]
-        emails = find_emails(Sight(reading.text, folded))
+        emails = find_emails(TextFeatures(reading.text, folded))
         self._emails = {value_of(kind, folded[start:end]) for start, end, kind in emails}
 
     def has(self, kind: str, written: str) -> bool:

@@ -8,7 +8,7 @@ _ASCII_LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(
 _NOT_DIGITS = bytes(code for code in range(256) if not 48 <= code <= 57)
 
 
-class Sight:
+class TextFeatures:
     """A text with the cheap facts that let a detector skip it: its words, and how many digits."""
 
     __slots__ = ("digits", "folded", "text", "words")
