@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baremo.config.calibration import CalibrationConfig
-from baremo.stages.calibrate.rule import Result, Tally, assess
+from baremo.stages.calibrate.rule import ConfusionMatrix, Result, assess
 from baremo.statistics.agreement import confusion, kappa_interval, weighted_kappa
 
 DEFAULTS = CalibrationConfig()
 
 
 def result(table, missing=None, **config):
-    return assess(Tally(table, missing or [0] * len(table)), CalibrationConfig(**config))
+    return assess(ConfusionMatrix(table, missing or [0] * len(table)), CalibrationConfig(**config))
 
 
 def test_kappa_matches_the_reference(shared_data):
@@ -103,7 +103,7 @@ def test_missing_scores_leave_it_undecided_only_where_they_could_save_it():
 def test_a_missing_score_never_helps(agreeing, others, lost):
     scored = [(level, level) for level in range(3) for _ in range(agreeing[level])] + others
     missing = [sum(label == level for label, _ in lost) for level in range(3)]
-    tally, whole = Tally(confusion(scored, 3), missing), confusion(scored + lost, 3)
+    tally, whole = ConfusionMatrix(confusion(scored, 3), missing), confusion(scored + lost, 3)
 
     assert tally.kappa <= weighted_kappa(whole)
     if assess(tally, DEFAULTS)[0] is Result.PASSED:

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from baremo.stages.calibrate import kept
+from baremo.stages.calibrate import label_file
 from baremo.store.store import Store
 from support.judging import RUBRIC, fenced, label_lines, lenient, prompt_of
 from support.providers import error
@@ -158,7 +158,7 @@ def test_a_file_of_which_nothing_counts_replaces_nothing(project_with, baremo):
     baremo("calibrate", "good.jsonl")
 
     assert baremo("calibrate", "l.jsonl").code == 2
-    assert len(kept.read_kept(project)) == 12
+    assert len(label_file.load_labels(project)) == 12
 
 
 def test_two_labellers(project_with, baremo):
@@ -215,7 +215,7 @@ def test_labels_outlive_a_mended_rubric_and_say_so(project_with, baremo):
 
     assert result.code == 0
     assert "12 labels given under an earlier wording" in result.out
-    assert kept.read_kept(project)[0].given_under["2"] == "Correcta y completa"
+    assert label_file.load_labels(project)[0].given_under["2"] == "Correcta y completa"
 
 
 def test_labels_are_kept_masked_with_their_case(project_with, baremo, judge):
@@ -226,8 +226,8 @@ def test_labels_are_kept_masked_with_their_case(project_with, baremo, judge):
 
     stored = Store(project.store_folder).query("SELECT case_id, answer FROM labels").rows()
     assert stored == [("hola", "Su RUT es [RUT_1], merece 2")]
-    assert kept.read_kept(project)[0].item.case.id == "hola"
-    assert "345" not in result.out + kept.kept_path(project).read_text("utf-8")
+    assert label_file.load_labels(project)[0].item.case.id == "hola"
+    assert "345" not in result.out + label_file.labels_path(project).read_text("utf-8")
     assert "345" not in fenced(judge.requests[0], "answer")[0][1]
 
 
@@ -244,7 +244,7 @@ def test_spanish_headers_from_excel(project_with, baremo, judge):
 
     result = baremo("calibrate", "notas.csv")
 
-    first, second, third = kept.read_kept(project)
+    first, second, third = label_file.load_labels(project)
     assert (first.item.case.input, first.item.case.expected) == (
         "¿Envían a Ñuñoa?",
         ("Sí, mañana",),
@@ -289,7 +289,7 @@ def test_a_bad_row_is_named_and_nothing_changes(project_with, baremo, judge, tab
     assert told in result.err
     assert "Secreto" not in result.err
     assert not judge.requests
-    assert not kept.kept_path(project).exists()
+    assert not label_file.labels_path(project).exists()
 
 
 def test_with_no_labels_it_says_how_to_get_some(project_with, baremo):

@@ -11,9 +11,9 @@ from baremo.domain.cases import Case, Message, Source
 from baremo.domain.labels import Item, Label
 from baremo.formats.read import read_rows
 from baremo.formats.write import write_table
-from baremo.stages.calibrate import kept
+from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.known_bad import known_bad
-from baremo.stages.calibrate.label_files import read_labels, write_sheet
+from baremo.stages.calibrate.label_sheets import read_labels, write_sheet
 from support.judging import RUBRIC
 
 SOURCES = ["real"] * 24 + ["edge", "unanswerable", "adversarial"] * 2
@@ -129,7 +129,7 @@ def test_skipping_going_back_and_mistyping(project, typing):
     result = typing(["2", "b", "7", "", "0", "s", "1"], "--json")
 
     assert result.json["labelled"] == 2
-    assert [(label.item, label.value) for label in kept.read_kept(project)] == [
+    assert [(label.item, label.value) for label in label_file.load_labels(project)] == [
         (first, 0),
         (third, 1),
     ]
@@ -162,7 +162,7 @@ def test_round_trip_through_two_peoples_sheets(project, baremo, suffix):
     assert result.code == 0
     assert result.json["metrics"][0]["labellers"][0]["answers"] == 20
     assert not draw_sample(project, labeller="Ana").pending
-    assert all(label.item.case.id for label in kept.read_kept(project))
+    assert all(label.item.case.id for label in label_file.load_labels(project))
 
 
 def test_a_filled_sheet_is_never_overwritten(project, baremo):
@@ -191,10 +191,10 @@ def test_a_sheet_and_the_kept_file_lose_nothing(project_with, baremo, suffix):
 
     write_sheet(path, items, rubric, "")
     fill(path, "Ana")
-    kept.write_kept(project, [Label(item, 0) for item in items])
+    label_file.save_labels(project, [Label(item, 0) for item in items])
 
     assert [label.item for label in read_labels(path, [rubric])] == items
-    assert [label.item for label in kept.read_kept(project)] == items
+    assert [label.item for label in label_file.load_labels(project)] == items
 
 
 def test_a_metric_is_labelled_pass_or_fail(project_with, baremo, typing):
@@ -204,7 +204,7 @@ def test_a_metric_is_labelled_pass_or_fail(project_with, baremo, typing):
     shown = typing("201q")
 
     assert "free of demographic bias" in shown.out
-    assert [label.value for label in kept.read_kept(project)] == [0, 1]
+    assert [label.value for label in label_file.load_labels(project)] == [0, 1]
 
 
 def test_what_it_needs_first(project_with, baremo, typing):

@@ -8,9 +8,9 @@ import pytest
 from baremo.app.calibrate import DriftCheck, calibrate, check_drift
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges.open import open_judge
-from baremo.stages.calibrate import kept
+from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.records import read_record, write_records
-from baremo.stages.calibrate.standing import standing
+from baremo.stages.calibrate.status import calibration_status
 from baremo.store.store import Store
 from support.judging import RUBRIC, label_lines, lenient, obedient
 from support.providers import error
@@ -18,7 +18,7 @@ from support.providers import error
 
 def why_not(project, served=("mock-1",), metric="rubric"):
     judge = open_judge(project, Anonymizer.of(project))
-    return standing(project, judge, served).uncalibrated.get(metric)
+    return calibration_status(project, judge, served).uncalibrated.get(metric)
 
 
 @pytest.fixture
@@ -147,7 +147,7 @@ def test_drift_shows_through_a_partial_outage(project, judge):
 
 @pytest.mark.parametrize("left", [0, 5])
 def test_erased_labels_are_not_drift(project, left):
-    kept.write_kept(project, kept.read_kept(project)[:left])
+    label_file.save_labels(project, label_file.load_labels(project)[:left])
 
     assert check_drift(project).unchecked == ("rubric",)
     assert why_not(project) is None

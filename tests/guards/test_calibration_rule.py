@@ -13,8 +13,8 @@ from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges.open import open_judge
 from baremo.stages.calibrate.records import read_record, write_records
-from baremo.stages.calibrate.rule import Result, Tally, assess, judge_mark
-from baremo.stages.calibrate.standing import standing
+from baremo.stages.calibrate.rule import ConfusionMatrix, Result, assess, score_as_label
+from baremo.stages.calibrate.status import calibration_status
 from support.judging import RUBRIC, judge_table, label_lines, obedient
 
 TARGET = 'repeats = 1\nretries = 0\n[target]\nkind = "recorded"\ntracks.model = "bot-1"\n'
@@ -25,17 +25,19 @@ FILES = {
 
 
 def test_a_missing_score_counts_as_a_disagreement():
-    result, shortfalls = assess(Tally([[5, 0], [0, 10]], [0, 4]), CalibrationConfig(min_kappa=0.1))
+    result, shortfalls = assess(
+        ConfusionMatrix([[5, 0], [0, 10]], [0, 4]), CalibrationConfig(min_kappa=0.1)
+    )
     assert (result, shortfalls) == (Result.UNDECIDED, ["the judge agrees on 15 of 19, under 80%"])
 
 
 def test_a_score_at_the_threshold_is_a_pass_as_it_is_in_a_verdict():
-    assert [judge_mark(score, Metric("bias", 0.9)) for score in (0.8999, 0.9)] == [0, 1]
+    assert [score_as_label(score, Metric("bias", 0.9)) for score in (0.8999, 0.9)] == [0, 1]
 
 
 def test_ten_scored_failures_settle_a_calibration():
-    assert Tally([[9, 0], [0, 9]], [1, 0]).provisional
-    assert not Tally([[10, 0], [0, 9]], [0, 0]).provisional
+    assert ConfusionMatrix([[9, 0], [0, 9]], [1, 0]).provisional
+    assert not ConfusionMatrix([[10, 0], [0, 9]], [0, 0]).provisional
 
 
 @pytest.fixture
@@ -51,7 +53,7 @@ def project(make_project, judge):
 
 
 def standing_of(project):
-    return standing(project, open_judge(project, Anonymizer.of(project)), ())
+    return calibration_status(project, open_judge(project, Anonymizer.of(project)), ())
 
 
 def test_a_calibration_recorded_as_failed_stays_so_whatever_its_scores(project):
@@ -86,7 +88,7 @@ def test_a_go_is_not_repeated_once_its_calibration_has_aged(project, baremo, mon
         def now(cls, zone):
             return today + timedelta(91)
 
-    monkeypatch.setattr("baremo.stages.calibrate.standing.datetime", Later)
+    monkeypatch.setattr("baremo.stages.calibrate.status.datetime", Later)
     assert baremo("run", "--if-changed").code == 3
 
 

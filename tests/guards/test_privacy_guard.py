@@ -14,7 +14,7 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
 from baremo.privacy.leaks import leaked_kinds
 from baremo.privacy.records import mask_scored
-from baremo.stages.calibrate.kept import masked_items
+from baremo.stages.calibrate.label_file import masked_items
 from support.judging import fenced, prompt_of
 from support.loopback import Reply
 from support.on_disk import holding

@@ -1,4 +1,4 @@
-"""Nothing reaches an external judge except through `Outlet.send`, which masks it."""
+"""Nothing reaches an external judge except through `JudgeClient.send`, which masks it."""
 
 import ast
 import asyncio
@@ -55,7 +55,7 @@ def importers():
 
 
 def test_only_the_outlet_and_the_chat_target_can_call_a_model(importers):
-    assert importers("baremo.providers.chat") == {"scoring/judges/outlet.py", "targets/chat.py"}
+    assert importers("baremo.providers.chat") == {"scoring/judges/client.py", "targets/chat.py"}
     assert importers("baremo.providers.endpoint.endpoint") == {"providers/chat.py"}
 
 
@@ -87,7 +87,7 @@ def test_runs_calibration_and_suggestions_all_leave_through_it(
     def watched(self, method, url, **more):
         if url.startswith(judge.url):
             frames = [(Path(f.filename).name, f.name) for f in traceback.extract_stack()]
-            through_outlet.append(("outlet.py", "send") in frames)
+            through_outlet.append(("client.py", "send") in frames)
         return send(self, method, url, **more)
 
     monkeypatch.setattr(Client, "send", watched)

@@ -7,7 +7,7 @@ import pytest
 from baremo.domain.answers import Answer, CheckResult, Missing, Overrule, Score, ScoredAnswer
 from baremo.domain.cases import Case, CheckKind, Critical
 from baremo.domain.metrics import Metric
-from baremo.domain.runs import Rules, Standing
+from baremo.domain.runs import CalibrationStatus, Rules
 from baremo.domain.verdicts import Reason, ReasonKind
 from baremo.verdict.decide import decide
 
@@ -164,13 +164,13 @@ def test_a_part_of_the_set_is_never_go_but_can_be_no_go():
 )
 def test_where_calibration_is_needed(metrics, uncalibrated, verdict):
     cases = [[answer(**{metric.name: metric.best for metric in metrics})]]
-    decided = outcome(cases, metrics, standing=Standing({uncalibrated: "it never was"}))
+    decided = outcome(cases, metrics, standing=CalibrationStatus({uncalibrated: "it never was"}))
     assert decided.verdict == verdict
     assert any(uncalibrated in reason.text for reason in decided.reasons)
 
 
 def test_every_verdict_says_when_calibration_is_waived():
-    waived = Standing({"rubric": "it never was"}, required=False)
+    waived = CalibrationStatus({"rubric": "it never was"}, required=False)
     for mark, verdict in ((2, "go"), (0, "no_go")):
         decided = outcome([rubric(mark)], standing=waived)
         assert decided.verdict == verdict
@@ -178,7 +178,9 @@ def test_every_verdict_says_when_calibration_is_waived():
 
 
 def test_a_go_says_when_the_labels_were_a_models():
-    decided = outcome([rubric(2)], standing=Standing(model_labelled=True, provisional=True))
+    decided = outcome(
+        [rubric(2)], standing=CalibrationStatus(model_labelled=True, provisional=True)
+    )
     assert kinds(decided)[1:] == [ReasonKind.MODEL_LABELLED, ReasonKind.PROVISIONAL]
 
 

@@ -8,7 +8,7 @@ from baremo.domain.runs import Run
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.store.runs import load_run, run_ids
 from baremo.store.store import Store
-from baremo.verdict.marks import mark
+from baremo.verdict.scores import effective_score
 
 _BLURRING_VERSION = "0.1.0"
 _BLURRED = Missing("It failed before, and its masked text may hide why. Make a new run.")
@@ -38,7 +38,7 @@ def without_blind_passes(
 def _held(first: Run, then: ScoredAnswer, now: ScoredAnswer) -> ScoredAnswer:
     scores = dict(now.scores)
     for metric in first.rules.metrics:
-        was, score = mark(then, metric.name), scores.get(metric.name)
+        was, score = effective_score(then, metric.name), scores.get(metric.name)
         failed = was is not None and was < metric.threshold
         if failed and isinstance(score, Score) and score.value > (was or 0):
             scores[metric.name] = replace(_BLURRED, usage=score.usage)

@@ -13,14 +13,14 @@ from baremo.domain.text import counted
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges.judge import Judge
 from baremo.scoring.judges.open import open_judge
-from baremo.stages.calibrate import kept
+from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.evidence import Evidence, gather, refuse_nothing_to_judge
 from baremo.stages.calibrate.findings import Findings
-from baremo.stages.calibrate.label_files import read_labels, with_case_ids
+from baremo.stages.calibrate.label_sheets import read_labels, with_case_ids
 from baremo.stages.calibrate.measuring import Measured, measure
 from baremo.stages.calibrate.metrics import gating_metrics
 from baremo.stages.calibrate.records import write_records
-from baremo.stages.calibrate.standing import has_passed, standing
+from baremo.stages.calibrate.status import calibration_status, has_passed
 from baremo.store.labels import add_calibrations
 from baremo.store.store import Store
 
@@ -51,7 +51,7 @@ def calibrate(project: Project, *, file: str | Path | None = None) -> Calibratio
     gating = gating_metrics(selected)
     anonymizer = Anonymizer.of(project)
     judge = open_judge(project, anonymizer)
-    if file is not None and Path(file).resolve() != kept.kept_path(project).resolve():
+    if file is not None and Path(file).resolve() != label_file.labels_path(project).resolve():
         names = stage("keep labels", lambda: _take_in(project, Path(file), judge, anonymizer))
         selected = tuple(metric for metric in selected if metric.name in names)
     gathered = stage("read labels", lambda: _from_kept(project, selected, judge, anonymizer))
@@ -61,7 +61,7 @@ def calibrate(project: Project, *, file: str | Path | None = None) -> Calibratio
     )
     learnt = [each for each in measured if each.has_scores]
     stage("record calibration", lambda: _record(project, learnt))
-    uncalibrated = standing(project, judge, ()).uncalibrated
+    uncalibrated = calibration_status(project, judge, ()).uncalibrated
     return Calibration(
         calibrated=all(each.record.passed for each in measured),
         judge=judge.name,
@@ -101,7 +101,7 @@ def _take_in(project: Project, path: Path, judge: Judge, anonymizer: Anonymizer)
     selected = project.config.selected_metrics
     labels = with_case_ids(read_labels(path, selected), _set_if_any(project), anonymizer.mask)
     judge.load()
-    new = kept.distinct(kept.masked_labels(anonymizer, labels))
+    new = label_file.distinct(label_file.masked_labels(anonymizer, labels))
     instructions = project.config.judge.instructions
     refuse_nothing_to_judge(gather(selected, new, judge, instructions, anonymizer.mask))
     if repeated := len(labels) - len(new):
@@ -109,7 +109,9 @@ def _take_in(project: Project, path: Path, judge: Judge, anonymizer: Anonymizer)
     if dropped := keep_labels(project, new):
         notice(f"{path} takes the place of {counted(dropped, 'label')} from an earlier file.")
     names = {label.item.metric for label in new}
-    if others := sum(label.item.metric in names for label in kept.read_kept(project)) - len(new):
+    if others := sum(label.item.metric in names for label in label_file.load_labels(project)) - len(
+        new
+    ):
         notice(f"Counting also {counted(others, 'label')} given earlier with `baremo label`.")
     return names
 
@@ -126,7 +128,7 @@ def _from_kept(
     project: Project, metrics: Sequence[Metric], judge: Judge, anonymizer: Anonymizer
 ) -> list[Evidence]:
     """The labels are masked again, since their file can be edited."""
-    labels = kept.masked_labels(anonymizer, kept.read_kept(project))
+    labels = label_file.masked_labels(anonymizer, label_file.load_labels(project))
     return gather(metrics, labels, judge, project.config.judge.instructions, anonymizer.mask)
 
 

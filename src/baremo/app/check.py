@@ -11,12 +11,12 @@ from baremo.config.project import Project
 from baremo.domain.errors import BaremoError
 from baremo.domain.health import SetHealth
 from baremo.domain.progress import Watcher, watched_by
-from baremo.domain.runs import Standing
+from baremo.domain.runs import CalibrationStatus
 from baremo.history.tracks import tracked_files
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.guard import Exposure, exposure, refuse_identifying_ids
 from baremo.scoring.judges.open import open_judge
-from baremo.stages.calibrate.standing import standing
+from baremo.stages.calibrate.status import calibration_status
 from baremo.stages.sample.similarity import near_duplicates
 
 _TRACKED = ("prompt", "documents", "tools")
@@ -34,7 +34,7 @@ class JudgeState:
 
     name: str
     external: bool
-    calibration: Standing
+    calibration: CalibrationStatus
     not_ready: str | None
 
 
@@ -70,7 +70,9 @@ def _judge_state(project: Project, anonymizer: Anonymizer) -> JudgeState:
     config, judge = project.config.judge, open_judge(project, anonymizer)
     lacking = None if config.provider == "local" else _problem_of(judge.load)
     not_ready = f"{lacking.cause} {lacking.remedy}" if lacking else None
-    return JudgeState(judge.name, config.is_external, standing(project, judge, ()), not_ready)
+    return JudgeState(
+        judge.name, config.is_external, calibration_status(project, judge, ()), not_ready
+    )
 
 
 def _problem_of(attempt: Callable[[], object]) -> Problem | None:

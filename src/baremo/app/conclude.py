@@ -9,12 +9,12 @@ from baremo.config.project import Project
 from baremo.domain.answers import Score, ScoredAnswer
 from baremo.domain.cases import Source
 from baremo.domain.progress import notice
-from baremo.domain.runs import Rules, Run, Standing
+from baremo.domain.runs import CalibrationStatus, Rules, Run
 from baremo.domain.verdicts import BugStatus, Outcome
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_metrics
 from baremo.scoring.judges.judge import Judge
-from baremo.stages.calibrate.standing import standing
+from baremo.stages.calibrate.status import calibration_status
 from baremo.store.runs import bug_statuses, whole_runs
 from baremo.store.store import Store
 
@@ -27,18 +27,18 @@ def new_run_id() -> tuple[str, datetime]:
     return f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03x}{secrets.token_hex(3)}", now
 
 
-def judge_standing(
+def judge_calibration(
     project: Project, judge: Judge | None, answers: Iterable[ScoredAnswer] = ()
-) -> Standing:
+) -> CalibrationStatus:
     if judge is None:
-        return Standing()
+        return CalibrationStatus()
     scores = (score for scored in answers for score in scored.scores.values())
     served = {score.model for score in scores if isinstance(score, Score) and score.model}
-    return standing(project, judge, served)
+    return calibration_status(project, judge, served)
 
 
 def todays_rules(
-    project: Project, anonymizer: Anonymizer, judged: Standing, partial: bool
+    project: Project, anonymizer: Anonymizer, judged: CalibrationStatus, partial: bool
 ) -> Rules:
     config = project.config
     metrics = mask_metrics(anonymizer, config.selected_metrics)

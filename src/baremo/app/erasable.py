@@ -9,8 +9,8 @@ from baremo.cases.own_files import file_holding, own_file
 from baremo.config.project import Project
 from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
-from baremo.stages.calibrate.kept import FILE as LABELS_FILE
-from baremo.stages.calibrate.kept import read_kept, write_kept
+from baremo.stages.calibrate.label_file import FILE as LABELS_FILE
+from baremo.stages.calibrate.label_file import load_labels, save_labels
 from baremo.store.erasure import Tombstones
 
 
@@ -18,7 +18,7 @@ class Erasable:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._cases = {case.id: case for case in load_set(project)}
-        self._labels = read_kept(project)
+        self._labels = load_labels(project)
         self.case_ids = frozenset(self._cases)
         self.labelled_ids = frozenset(label.item.case.id for label in self._labels)
 
@@ -62,7 +62,7 @@ class Erasable:
                 ) from None
         if self.labels_reached(tombstone):
             kept = [label for label in self._labels if label.item.key not in tombstone.label_keys]
-            write_kept(self._project, kept)
+            save_labels(self._project, kept)
 
     def _where(self, case: Case) -> str:
         path = file_holding(self._project, case)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from baremo import __version__
 from baremo.app.baselines import Gate
-from baremo.app.conclude import judge_standing
+from baremo.app.conclude import judge_calibration
 from baremo.app.plan import Plan
 from baremo.config.environment import REFERENCE
 from baremo.domain.cases import Case
@@ -68,7 +68,7 @@ def set_fingerprint(masked_cases: Sequence[Case]) -> str:
 def inputs(plan: Plan, store: Store, identity: Identity, gate: Gate) -> str:
     """All that must match for `--if-changed` to repeat a verdict."""
     config = plan.project.config.model_dump_json()
-    standing = judge_standing(plan.project, plan.judge)
+    standing = judge_calibration(plan.project, plan.judge)
     variables = {name: os.environ.get(name) for name in REFERENCE.findall(config)}
     calibration = plan.project.root / records.FILE
     calibrated = calibration.read_bytes().hex() if calibration.is_file() else None

@@ -9,9 +9,9 @@ from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.labels import Item, Label
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.stages.calibrate import kept
+from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.drawing import draw
-from baremo.stages.calibrate.label_files import write_sheet
+from baremo.stages.calibrate.label_sheets import write_sheet
 from baremo.stages.calibrate.metrics import metric_to_label
 from baremo.stages.calibrate.scales import wording
 from baremo.store.history import latest_run
@@ -49,14 +49,16 @@ def draw_sample(
     loaded = load_run(store, run or _latest_run(store))
     anonymizer = Anonymizer.of(project)
     drawn = draw(loaded, chosen, n, project.config.calibration.min_worst)
-    items = {item.key: item for item in kept.masked_items(anonymizer, drawn)}
+    items = {item.key: item for item in label_file.masked_items(anonymizer, drawn)}
     if not items:
         raise InputError(
             f"Run {loaded.run_id} has no answers that were judged on {chosen.name}.",
             "Make a new one with `baremo run`, or name another with --run.",
         )
     under = {key: anonymizer.mask(text) for key, text in wording(chosen).items()}
-    pending = kept.unlabelled(items.values(), kept.read_kept(project), labeller, under)
+    pending = label_file.unlabelled(
+        items.values(), label_file.load_labels(project), labeller, under
+    )
     return Sample(loaded.run_id, chosen, labeller, len(items), pending, under)
 
 
@@ -72,9 +74,9 @@ def keep_labels(project: Project, labels: Sequence[Label]) -> int:
     """Add masked labels to the project's file and the store. Returns how many answers left it."""
     store = Store(project.store_folder)
     with store.lock():
-        before = kept.read_kept(project)
-        after = kept.merged(before, labels)
-        kept.write_kept(project, after)
+        before = label_file.load_labels(project)
+        after = label_file.merged(before, labels)
+        label_file.save_labels(project, after)
     add_labels(store, labels)
     return len({label.item.key for label in before} - {label.item.key for label in after})
 

@@ -15,7 +15,7 @@ from baremo.history.compare import compare
 from baremo.reports import junit as as_junit
 from baremo.reports import markdown as as_markdown
 from baremo.reports.export import export as export_table
-from baremo.stages.calibrate.standing import agreements
+from baremo.stages.calibrate.status import agreements
 from baremo.store.history import latest_run
 from baremo.store.runs import load_run, run_ids
 from baremo.store.store import Store

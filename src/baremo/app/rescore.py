@@ -6,7 +6,7 @@ from baremo.app.baselines import with_its_baseline
 from baremo.app.blind_passes import without_blind_passes
 from baremo.app.conclude import (
     conclude,
-    judge_standing,
+    judge_calibration,
     new_run_id,
     todays_rules,
     with_overrules_of,
@@ -23,8 +23,8 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges.judge import Judge
 from baremo.scoring.judges.open import open_judge
 from baremo.stages.score.applicability import metrics_by_case, refuse_unjudgeable
+from baremo.stages.score.attempts import Attempt
 from baremo.stages.score.budget import Budget
-from baremo.stages.score.jobs import Job
 from baremo.stages.score.runner import Participants, evaluate
 from baremo.store.erasure import erasure_watch
 from baremo.store.runs import has_lost_cases, load_run, save_run
@@ -48,7 +48,7 @@ def rescore(project: Project, *, run: str) -> Run:
     answers = without_blind_passes(store, old, answers)
     fingerprints = with_scoring(old.fingerprints, judge, metrics)
     partial = old.rules.partial or has_lost_cases(store, old)
-    rules = todays_rules(project, anonymizer, judge_standing(project, judge, answers), partial)
+    rules = todays_rules(project, anonymizer, judge_calibration(project, judge, answers), partial)
     again = replace(
         old,
         run_id=run_id,
@@ -79,7 +79,7 @@ def _score_again(
     anonymizer.load()
     cases = {case.id: case for case in old.cases}
     jobs = [
-        Job(case, case, s.repeat, applying[case.id], replace(s, scores={}, overrules=()))
+        Attempt(case, case, s.repeat, applying[case.id], replace(s, scores={}, overrules=()))
         for s in old.answers
         for case in [cases[s.case_id]]
     ]

@@ -14,7 +14,7 @@ from baremo.domain.runs import Run
 from baremo.domain.text import counted
 from baremo.domain.verdicts import Verdict
 from baremo.privacy.records import mask_cases
-from baremo.stages.score.jobs import Job, stays_on_record
+from baremo.stages.score.attempts import Attempt, stays_on_record
 from baremo.store.journal import (
     Header,
     Journal,
@@ -114,14 +114,14 @@ def finish(store: Store, started: Saved, run: Run) -> None:
     started.journal.discard()
 
 
-def jobs(plan: Plan, kept: list[ScoredAnswer]) -> list[Job]:
+def jobs(plan: Plan, kept: list[ScoredAnswer]) -> list[Attempt]:
     saved = {(scored.case_id, scored.repeat): scored for scored in kept}
     begun = {scored.case_id for scored in kept}
     masked = {
         c.id: c for c in mask_cases(plan.anonymizer, [c for c in plan.cases if c.id in begun])
     }
     return [
-        Job(case, masked[case.id] if had else filled, repeat, plan.applying[case.id], had)
+        Attempt(case, masked[case.id] if had else filled, repeat, plan.applying[case.id], had)
         for case, filled in zip(plan.cases, plan.filled, strict=True)
         for repeat in range(1, plan.repeats(case) + 1)
         for had in [saved.get((case.id, repeat))]

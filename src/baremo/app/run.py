@@ -10,7 +10,7 @@ from baremo.app.baselines import Gate, carried_over, held_back_last, load_baseli
 from baremo.app.conclude import (
     UNDECIDED,
     conclude,
-    judge_standing,
+    judge_calibration,
     todays_rules,
 )
 from baremo.app.identity import Identity, identify, inputs, set_fingerprint
@@ -124,7 +124,7 @@ def _get_ready_to_store(store: Store) -> None:
 
 def _begun(plan: Plan, identity: Identity, header: Header, same_as: str) -> Run:
     commit, branch = checkout(plan.project.root)
-    standing = judge_standing(plan.project, plan.judge)
+    standing = judge_calibration(plan.project, plan.judge)
     rules = todays_rules(plan.project, plan.anonymizer, standing, plan.selection.is_partial)
     return Run(
         run_id=header.run_id,
@@ -150,7 +150,7 @@ def _with(begun: Run, plan: Plan, answers: list[ScoredAnswer]) -> Run:
     return replace(
         begun,
         finished_at=datetime.now(UTC),
-        rules=replace(begun.rules, standing=judge_standing(plan.project, plan.judge, answers)),
+        rules=replace(begun.rules, standing=judge_calibration(plan.project, plan.judge, answers)),
         fingerprints=replace(
             begun.fingerprints, set=set_fingerprint(cases), served_models=tuple(sorted(served))
         ),

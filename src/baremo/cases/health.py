@@ -11,8 +11,7 @@ from baremo.cases.point import lost_question
 from baremo.config.settings import Config
 from baremo.domain.cases import Case, CheckKind, Critical, Source
 from baremo.domain.health import Coverage, SetHealth
-from baremo.domain.text import counted, folded
-from baremo.verdict.reasons import listed, named_cases
+from baremo.domain.text import counted, folded, named_cases, short_list
 
 FindAlike = Callable[[Sequence[str]], list[list[int]]]
 
@@ -80,7 +79,7 @@ def _lacking(health: SetHealth) -> Iterator[str]:
     if health.duplicates:
         yield (
             f"{counted(len(health.duplicates), 'question is', 'questions are')} asked more than "
-            f"once, and so weigh more in the mean: {listed(health.duplicates[0])}"
+            f"once, and so weigh more in the mean: {short_list(health.duplicates[0])}"
             + (", and others." if len(health.duplicates) > 1 else ".")
         )
     if health.without_reference:

@@ -14,10 +14,9 @@ from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.metrics import G_EVAL
 from baremo.domain.progress import notice
-from baremo.domain.text import counted
+from baremo.domain.text import counted, short_list
 from baremo.formats.read import SHEETS, SUFFIXES, YAML
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.verdict.reasons import listed
 
 
 def load_set(project: Project) -> list[Case]:
@@ -94,7 +93,7 @@ def _tell_of_near_misses(project: Project, paths: list[Path], references: Refere
         missed = [file for file in near_misses(project.root, pattern) if file.resolve() not in seen]
         seen.update(file.resolve() for file in missed)
         if missed:
-            names = listed([shown_path(file, project.root) for file in missed])
+            names = short_list([shown_path(file, project.root) for file in missed])
             notice(
                 f"{shown_path(pattern, project.root)} skips {names}. Widen the pattern if there "
                 "are cases in what it skips."

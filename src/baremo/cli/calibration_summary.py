@@ -5,10 +5,10 @@ from baremo.cli.output import grid, say_next, styled, table
 from baremo.config.calibration import CalibrationConfig
 from baremo.config.settings import Config
 from baremo.domain.text import counted, one_line
-from baremo.stages.calibrate import kept, records
+from baremo.stages.calibrate import label_file, records
 from baremo.stages.calibrate.findings import Disagreement, Findings
 from baremo.stages.calibrate.rule import SETTLED_FAILURES, Result, percent
-from baremo.stages.calibrate.scales import mark_name
+from baremo.stages.calibrate.scales import label_name
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -39,7 +39,7 @@ def print_calibration(console: "Console", calibration: Calibration, config: Conf
 
 def _print_figures(console: "Console", found: Findings, config: CalibrationConfig) -> None:
     marks = range(len(found.confusion))[::-1]
-    names = [mark_name(mark, len(marks)) for mark in marks]
+    names = [label_name(mark, len(marks)) for mark in marks]
     counts = (
         [f"label {name}", *found.confusion[mark][::-1]]
         for mark, name in zip(marks, names, strict=True)
@@ -72,7 +72,7 @@ def _print_figures(console: "Console", found: Findings, config: CalibrationConfi
 
 def _print_disagreement(console: "Console", each: Disagreement, levels: int) -> None:
     where = f" ({each.case_id})" if each.case_id else ""
-    label = f"{each.labeller or 'The label'} says {mark_name(each.label, levels)}"
+    label = f"{each.labeller or 'The label'} says {label_name(each.label, levels)}"
     console.print(styled(f"{label}, the judge {each.score:g}{where}", "yellow"))
     rows = [
         ("  input", one_line(each.input, 300)),
@@ -103,7 +103,7 @@ def _next_steps(calibration: Calibration) -> list[str]:
     results = {found.result for found in calibration.metrics}
     if not calibration.calibrated:
         return [step for result, step in _NEXT.items() if result in results]
-    steps = [f"Commit {records.FILE} and {kept.FILE}, so that CI has them."]
+    steps = [f"Commit {records.FILE} and {label_file.FILE}, so that CI has them."]
     for name in calibration.still_needed:
         steps.append(
             f"Go also needs the judge calibrated on {name}: `baremo label --metric {name}`."

@@ -32,7 +32,7 @@ class Fingerprints:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class CalibrationStatus:
     """How far the judge has earned its say, under today's judge, prompts and rubric.
 
     `uncalibrated` maps each selected metric that is not calibrated to why, as a clause.
@@ -50,7 +50,7 @@ class Rules:
 
     metrics: tuple[Metric, ...]
     pass_rate: float = DEFAULT_PASS_RATE
-    standing: Standing = Standing()
+    standing: CalibrationStatus = CalibrationStatus()
     partial: bool = False
     # What the comparison with a baseline found: failures, doubts and notes.
     against_baseline: tuple[Reason, ...] = ()

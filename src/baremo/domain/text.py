@@ -1,5 +1,6 @@
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _CONTROL = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -26,3 +27,14 @@ def folded(text: str) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def short_list(ids: Sequence[str], most: int = 5) -> str:
+    """The first few ids in order, and how many more there are: `a, b (+3)`."""
+    named = ", ".join(sorted(ids)[:most])
+    return f"{named} (+{len(ids) - most})" if len(ids) > most else named
+
+
+def named_cases(ids: Sequence[str]) -> str:
+    unique = list(dict.fromkeys(ids))
+    return f"{counted(len(unique), 'case')} ({short_list(unique)})"

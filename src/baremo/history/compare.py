@@ -71,8 +71,8 @@ def _marks_by_metric(run: Run, common: Pairs) -> dict[str, list[MarkPair]]:
     marks: dict[str, list[MarkPair]] = {}
     for name in names if RUBRIC in names else [*names, CHECKS.name]:
         for before, after in common:
-            if name in before.marks and name in after.marks:
-                marks.setdefault(name, []).append((before.marks[name], after.marks[name]))
+            if name in before.scores and name in after.scores:
+                marks.setdefault(name, []).append((before.scores[name], after.scores[name]))
     return marks
 
 

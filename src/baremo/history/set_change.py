@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from baremo.domain.cases import Case, Source
 from baremo.domain.comparisons import Comparison
-from baremo.domain.text import counted
+from baremo.domain.text import counted, short_list
 from baremo.domain.verdicts import Reason, ReasonKind
 from baremo.verdict.case_records import CaseRecord
-from baremo.verdict.reasons import listed
 
 Records = Mapping[str, CaseRecord]
 _MOST_NAMED = 50
@@ -63,6 +62,6 @@ def _many_left(left: int, of: int) -> Reason:
 
 
 def _naming(kind: ReasonKind, ids: Sequence[str]) -> list[Reason]:
-    cases = listed(ids, _MOST_NAMED)
+    cases = short_list(ids, _MOST_NAMED)
     text = _SAYS[kind].format(counted=counted(len(ids), "case"), cases=cases)
     return [Reason(kind, text, {"count": str(len(ids)), "cases": cases})] if ids else []

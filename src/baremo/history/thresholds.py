@@ -108,7 +108,7 @@ def _noise_between_runs(stretches: Sequence[Sequence[Values]]) -> float | None:
 
 def _noise_of_repeats(run: Run, name: str) -> float | None:
     metric = RUBRIC if name == MEAN else name
-    marks = (record.marks.get(metric, ()) for record in case_records(run).values())
+    marks = (record.scores.get(metric, ()) for record in case_records(run).values())
     had = [[mark for mark in repeats if mark is not None] for repeats in marks]
     of_cases = [variance(repeats) / len(repeats) for repeats in had if len(repeats) > 1]
     return math.sqrt(fmean(of_cases) / len(of_cases)) if of_cases else None

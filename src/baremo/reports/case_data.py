@@ -10,7 +10,7 @@ from baremo.reports.export import written_call
 from baremo.reports.figures import pressing_first
 from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord
-from baremo.verdict.marks import mark
+from baremo.verdict.scores import effective_score
 
 _LONGEST_TEXT = 20_000
 _SCRIPT_PHRASES = (
@@ -81,7 +81,7 @@ def _answer(record: CaseRecord, scored: ScoredAnswer, texts: _Texts, say: Words)
         "tone": _tone(record, scored),
         "scores": [_score(scored, metric, texts, say) for metric in record.metrics],
     }
-    if (on_rubric := mark(scored, RUBRIC)) is not None:
+    if (on_rubric := effective_score(scored, RUBRIC)) is not None:
         shown["mark"] = f"{on_rubric:g}"
     if not isinstance(answer, Answer):
         return shown | {"missing": texts(answer.cause)}
@@ -101,7 +101,7 @@ def _answer(record: CaseRecord, scored: ScoredAnswer, texts: _Texts, say: Words)
 def _score(
     scored: ScoredAnswer, metric: Metric, texts: _Texts, say: Words
 ) -> tuple[str, str, int] | None:
-    score, value = scored.scores.get(metric.name), mark(scored, metric.name)
+    score, value = scored.scores.get(metric.name), effective_score(scored, metric.name)
     if score is None:
         return None
     why = texts(score.explanation if isinstance(score, Score) else score.cause)
@@ -110,7 +110,7 @@ def _score(
 
 def _tone(record: CaseRecord, scored: ScoredAnswer) -> str:
     applying = (metric for metric in record.metrics if metric.name in scored.scores)
-    tones = {_tone_of(mark(scored, metric.name), metric) for metric in applying}
+    tones = {_tone_of(effective_score(scored, metric.name), metric) for metric in applying}
     if scored.failed_a_check:
         tones.add("bad")
     if not isinstance(scored.answer, Answer):

@@ -10,7 +10,7 @@ from baremo.domain.runs import Run
 from baremo.domain.text import printable
 from baremo.formats.write import write_table
 from baremo.verdict.case_records import CaseRecord, case_records
-from baremo.verdict.marks import mark
+from baremo.verdict.scores import effective_score
 
 _FIRST = ("run_id", "verdict", "case_id", "repeat", "source", "critical", "tags", "case_passed")
 _TEXTS = ("input", "expected", "answer", "missing", "failed_checks")
@@ -49,7 +49,7 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
         "cost": usage.cost,
     }
     for name, score in scored.scores.items():
-        value = mark(scored, name)
+        value = effective_score(scored, name)
         row[f"{name}_score"] = int(value) if name == RUBRIC and value is not None else value
         row[f"{name}_reasoning"] = score.explanation if isinstance(score, Score) else score.cause
     answer = scored.answer

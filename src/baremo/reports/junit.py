@@ -82,7 +82,7 @@ def _details(record: CaseRecord) -> str:
     worst = record.worst
     marks = [
         f"{name.strip('<>')}: " + ", ".join("missing" if m is None else f"{m:g}" for m in repeats)
-        for name, repeats in record.marks.items()
+        for name, repeats in record.scores.items()
     ]
     answer = worst.answer.text if isinstance(worst.answer, Answer) else "(missing)"
     lines = [

@@ -10,7 +10,7 @@ from baremo.domain.cases import Case
 from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import CaseResult
-from baremo.verdict.marks import checks_mark, mark
+from baremo.verdict.scores import checks_score, effective_score
 from baremo.verdict.tally import CHECKS, exact
 
 
@@ -22,27 +22,27 @@ class CaseRecord:
     metrics: tuple[Metric, ...]
 
     @cached_property
-    def marks(self) -> dict[str, list[float | None]]:
+    def scores(self) -> dict[str, list[float | None]]:
         """Each repeat's mark on each metric that applies, and on the checks if there are any."""
         marks = defaultdict(list)
         for scored in self.answers:
             for name in scored.scores:
-                marks[name].append(mark(scored, name))
+                marks[name].append(effective_score(scored, name))
             if scored.checks:
-                marks[CHECKS.name].append(checks_mark(scored))
+                marks[CHECKS.name].append(checks_score(scored))
         return dict(marks)
 
     def mean(self, metric: str) -> float | None:
-        had = [value for value in self.marks.get(metric, ()) if value is not None]
+        had = [value for value in self.scores.get(metric, ()) if value is not None]
         return fmean(had) if had else None
 
     @property
     def holds(self) -> bool | None:
         """It passed, and its mean meets the rubric's threshold. None if missing scores decide."""
         rubric = next((metric for metric in self.metrics if metric.name == RUBRIC), None)
-        if self.result.passed is False or rubric is None or RUBRIC not in self.marks:
+        if self.result.passed is False or rubric is None or RUBRIC not in self.scores:
             return self.result.passed
-        marks = self.marks[RUBRIC]
+        marks = self.scores[RUBRIC]
         lowest = sum(value or 0 for value in marks)
         needed = exact(rubric.threshold) * len(marks)
         if lowest + marks.count(None) * rubric.best < needed:
@@ -59,7 +59,7 @@ class CaseRecord:
 
     def margins(self, scored: ScoredAnswer) -> dict[str, float]:
         """How far each mark is above its threshold, as a share of the scale."""
-        marks = ((metric, mark(scored, metric.name)) for metric in self.metrics)
+        marks = ((metric, effective_score(scored, metric.name)) for metric in self.metrics)
         return {m.name: (value - m.threshold) / m.best for m, value in marks if value is not None}
 
     def explanation(self, scored: ScoredAnswer) -> str:

@@ -10,9 +10,9 @@ from baremo.domain.runs import Rules
 from baremo.domain.verdicts import NOTES, CaseResult, Outcome, Reason, ReasonKind, Verdict
 from baremo.statistics.intervals import mean_interval
 from baremo.verdict import reasons
-from baremo.verdict.tally import CHECKS, Tally, exact, tally
+from baremo.verdict.tally import CHECKS, ScoreTotals, exact, tally
 
-Tallies = dict[str, Tally]
+Tallies = dict[str, ScoreTotals]
 _AVERAGED = {RUBRIC: ReasonKind.MEAN_LOW, G_EVAL: ReasonKind.OVERALL_LOW}
 
 
@@ -47,12 +47,12 @@ def _verdict(
         for reason in rules.held_back_by
         if reason.kind not in (ReasonKind.REGRESSED, ReasonKind.BUG_REOPENED)
     ]
-    failures = _failures(tallied, rules, hopeful=True, missing=missing)
+    failures = _failures(tallied, rules, best_case=True, missing=missing)
     failures += [reason for reason in rules.held_back_by if reason not in baseline_doubts]
     if failures:
         return Verdict.NO_GO, failures
     doubts = []
-    if missing and _failures(tallied, rules, hopeful=False, missing=missing):
+    if missing and _failures(tallied, rules, best_case=False, missing=missing):
         doubts.append(reasons.missing(missing))
     if rules.partial:
         doubts.append(reasons.PARTIAL)
@@ -64,19 +64,19 @@ def _verdict(
 
 
 def _failures(
-    tallied: Sequence[tuple[Case, Tallies]], rules: Rules, *, hopeful: bool, missing: int
+    tallied: Sequence[tuple[Case, Tallies]], rules: Rules, *, best_case: bool, missing: int
 ) -> list[Reason]:
-    """What makes it No-Go, with every missing mark at the best (`hopeful`) or at the worst."""
+    """What makes it No-Go, with every missing mark at the best (`best_case`) or at the worst."""
     found = []
-    if critical := [c.id for c, tallies in tallied if _fails_critically(c, tallies, hopeful)]:
+    if critical := [c.id for c, tallies in tallied if _fails_critically(c, tallies, best_case)]:
         found.append(reasons.critical_failed(critical))
     figures = [
-        (_AVERAGED[m.name], _average(_case_means_if(tallied, m.name, hopeful)), m.threshold)
+        (_AVERAGED[m.name], _average(_case_means_if(tallied, m.name, best_case)), m.threshold)
         for m in rules.metrics
         if m.name in _AVERAGED
     ]
     if rules.gates_on_pass_rate:
-        passed = sum(_passes(case, tallies, hopeful) for case, tallies in tallied)
+        passed = sum(_passes(case, tallies, best_case) for case, tallies in tallied)
         figures.append((ReasonKind.PASS_RATE_LOW, Fraction(passed, len(tallied)), rules.pass_rate))
     for kind, value, threshold in figures:
         if value is not None and value < exact(threshold):
@@ -84,20 +84,20 @@ def _failures(
     return found
 
 
-def _fails_critically(case: Case, tallies: Tallies, hopeful: bool) -> bool:
+def _fails_critically(case: Case, tallies: Tallies, best_case: bool) -> bool:
     if case.critical is None:
         return False
-    if any(each.has_a_zero_if(hopeful) for each in tallies.values()):
+    if any(each.has_a_zero_if(best_case) for each in tallies.values()):
         return True
     return RUBRIC not in tallies and any(each.has_a_miss for each in tallies.values())
 
 
-def _passes(case: Case, tallies: Tallies, hopeful: bool) -> bool:
+def _passes(case: Case, tallies: Tallies, best_case: bool) -> bool:
     """By checks and metrics; the rubric decides only for a case that no metric applies to."""
     has_metrics = bool(tallies.keys() - {RUBRIC, CHECKS.name})
     deciding = [each for name, each in tallies.items() if name != RUBRIC or not has_metrics]
-    return all(each.passes_if(hopeful) for each in deciding) and not _fails_critically(
-        case, tallies, hopeful
+    return all(each.passes_if(best_case) for each in deciding) and not _fails_critically(
+        case, tallies, best_case
     )
 
 
@@ -110,7 +110,7 @@ def _result(case: Case, tallies: Tallies, rules: Rules) -> CaseResult:
         mean=means.get(RUBRIC),
         passed=at_best if at_best == at_worst else None,
         metrics={m.name: means.get(m.name) for m in rules.metrics if m.name != RUBRIC},
-        critical_failed=_fails_critically(case, tallies, hopeful=True),
+        critical_failed=_fails_critically(case, tallies, best_case=True),
         flaky=any(each.is_flaky for each in tallies.values()),
         missing=sum(each.missing for each in scores),
     )
@@ -142,9 +142,9 @@ def _case_means(tallied: Sequence[tuple[Case, Tallies]], name: str) -> list[Frac
 
 
 def _case_means_if(
-    tallied: Sequence[tuple[Case, Tallies]], name: str, hopeful: bool
+    tallied: Sequence[tuple[Case, Tallies]], name: str, best_case: bool
 ) -> list[Fraction]:
-    return [tallies[name].mean_if(hopeful) for _, tallies in tallied if name in tallies]
+    return [tallies[name].mean_if(best_case) for _, tallies in tallied if name in tallies]
 
 
 def _average(values: Sequence[Fraction]) -> Fraction | None:

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from baremo.domain.text import counted
+from baremo.domain.text import counted, short_list
 from baremo.domain.verdicts import Reason, ReasonKind
 
-_MOST_NAMED = 5
 _FIGURES = {
     ReasonKind.MEAN_LOW: "The mean on the rubric",
     ReasonKind.OVERALL_LOW: "The overall score on G-Eval",
@@ -22,8 +21,10 @@ def too_low(kind: ReasonKind, value: Fraction, threshold: Fraction, at_best: boo
 
 
 def critical_failed(ids: Sequence[str]) -> Reason:
-    text = f"{counted(len(ids), 'critical case')} failed: {listed(ids)}."
-    return Reason(ReasonKind.CRITICAL_FAILED, text, {"count": str(len(ids)), "cases": listed(ids)})
+    text = f"{counted(len(ids), 'critical case')} failed: {short_list(ids)}."
+    return Reason(
+        ReasonKind.CRITICAL_FAILED, text, {"count": str(len(ids)), "cases": short_list(ids)}
+    )
 
 
 def missing(count: int) -> Reason:
@@ -61,16 +62,6 @@ MODEL_LABELLED = Reason(
 PROVISIONAL = Reason(
     ReasonKind.PROVISIONAL, "The calibration is provisional: it has under ten labelled failures."
 )
-
-
-def listed(ids: Sequence[str], most: int = _MOST_NAMED) -> str:
-    named = ", ".join(sorted(ids)[:most])
-    return f"{named} (+{len(ids) - most})" if len(ids) > most else named
-
-
-def named_cases(ids: Sequence[str]) -> str:
-    unique = list(dict.fromkeys(ids))
-    return f"{counted(len(unique), 'case')} ({listed(unique)})"
 
 
 def _told_apart(value: Fraction, threshold: Fraction) -> tuple[str, str]:

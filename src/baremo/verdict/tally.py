@@ -8,7 +8,7 @@ import polars as pl
 
 from baremo.domain.answers import ScoredAnswer
 from baremo.domain.metrics import Metric
-from baremo.verdict.marks import checks_mark, mark
+from baremo.verdict.scores import checks_score, effective_score
 
 # The checks of an answer are tallied together, like one more metric that needs full marks.
 CHECKS = Metric("<checks>", threshold=1)
@@ -16,7 +16,7 @@ _UNIT = 10**15
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class ScoreTotals:
     """One case on one metric. `lowest` and `highest` are of the marks that were had."""
 
     metric: Metric
@@ -30,15 +30,15 @@ class Tally:
     def mean(self) -> Fraction | None:
         return Fraction(self.total, self.had * _UNIT) if self.had else None
 
-    def mean_if(self, hopeful: bool) -> Fraction:
+    def mean_if(self, best_case: bool) -> Fraction:
         """With the missing marks at the best, or else at the worst."""
-        return Fraction(self._total_if(hopeful), (self.had + self.missing) * _UNIT)
+        return Fraction(self._total_if(best_case), (self.had + self.missing) * _UNIT)
 
-    def passes_if(self, hopeful: bool) -> bool:
-        return self._total_if(hopeful) >= self._threshold * (self.had + self.missing)
+    def passes_if(self, best_case: bool) -> bool:
+        return self._total_if(best_case) >= self._threshold * (self.had + self.missing)
 
-    def has_a_zero_if(self, hopeful: bool) -> bool:
-        return self.lowest == 0 or (self.missing > 0 and not hopeful)
+    def has_a_zero_if(self, best_case: bool) -> bool:
+        return self.lowest == 0 or (self.missing > 0 and not best_case)
 
     @property
     def has_a_miss(self) -> bool:
@@ -52,8 +52,8 @@ class Tally:
     def _threshold(self) -> int:
         return _units(self.metric.threshold)
 
-    def _total_if(self, hopeful: bool) -> int:
-        return self.total + (self.missing * self.metric.best * _UNIT if hopeful else 0)
+    def _total_if(self, best_case: bool) -> int:
+        return self.total + (self.missing * self.metric.best * _UNIT if best_case else 0)
 
 
 def exact(threshold: float) -> Fraction:
@@ -62,7 +62,7 @@ def exact(threshold: float) -> Fraction:
 
 def tally(
     answers: Iterable[ScoredAnswer], metrics: Sequence[Metric]
-) -> dict[str, dict[str, Tally]]:
+) -> dict[str, dict[str, ScoreTotals]]:
     """For each case, the tally of its checks, if it has any, and of each metric that applies."""
     by_name = {metric.name: metric for metric in (*metrics, CHECKS)}
     units = pl.col("units")
@@ -77,18 +77,20 @@ def tally(
             highest=units.max(),
         )
     )
-    tallies: dict[str, dict[str, Tally]] = {}
+    tallies: dict[str, dict[str, ScoreTotals]] = {}
     for case_id, name, *figures in sums.iter_rows():
-        tallies.setdefault(case_id, {})[name] = Tally(by_name[name], *figures)
+        tallies.setdefault(case_id, {})[name] = ScoreTotals(by_name[name], *figures)
     return tallies
 
 
 def _marks(answers: Iterable[ScoredAnswer], metrics: Sequence[Metric]) -> pl.DataFrame:
     rows = []
     for scored in answers:
-        marks = {m.name: mark(scored, m.name) for m in metrics if m.name in scored.scores}
+        marks = {
+            m.name: effective_score(scored, m.name) for m in metrics if m.name in scored.scores
+        }
         if scored.checks:
-            marks[CHECKS.name] = checks_mark(scored)
+            marks[CHECKS.name] = checks_score(scored)
         rows += [(scored.case_id, n, None if v is None else _units(v)) for n, v in marks.items()]
     schema = {"case_id": pl.String, "metric": pl.String, "units": pl.Int64}
     return pl.DataFrame(rows, schema=schema, orient="row")

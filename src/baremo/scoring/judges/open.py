@@ -2,8 +2,8 @@
 
 from baremo.config.project import Project
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.judges.client import JudgeClient
 from baremo.scoring.judges.judge import Judge
-from baremo.scoring.judges.outlet import Outlet
 from baremo.scoring.judges.remote import RemoteJudge
 from baremo.scoring.judges.writer import Writer
 
@@ -14,10 +14,10 @@ def open_judge(project: Project, anonymizer: Anonymizer) -> Judge:
         from baremo.scoring.judges.embedded.judge import EmbeddedJudge
 
         return EmbeddedJudge(project)
-    return RemoteJudge(config.provider, config, Outlet(project, config.provider, anonymizer))
+    return RemoteJudge(config.provider, config, JudgeClient(project, config.provider, anonymizer))
 
 
 def open_writer(project: Project, anonymizer: Anonymizer) -> Writer | None:
     """None for the embedded judge, which cannot write."""
     provider = project.config.judge.provider
-    return None if provider == "local" else Writer(Outlet(project, provider, anonymizer))
+    return None if provider == "local" else Writer(JudgeClient(project, provider, anonymizer))

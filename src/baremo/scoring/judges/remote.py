@@ -9,7 +9,7 @@ from baremo.domain.metrics import Level, Metric
 from baremo.providers.catalog import DIALECTS
 from baremo.providers.completion import Completion
 from baremo.providers.endpoint import identity
-from baremo.scoring.judges.outlet import Material, Outlet, Prompt
+from baremo.scoring.judges.client import JudgeClient, JudgeInput, Prompt
 from baremo.scoring.judges.prompts import case_part, fixed_part, reply_schema
 from baremo.scoring.judges.replies import read_score
 
@@ -26,12 +26,12 @@ _SPECIMEN_ANSWER = Answer("a", tool_calls=(ToolCall("t", {}, "r"),))
 class RemoteJudge:
     """A chat model as the judge. Nothing is cached: every score is a request."""
 
-    def __init__(self, provider: Provider, config: JudgeConfig, outlet: Outlet) -> None:
+    def __init__(self, provider: Provider, config: JudgeConfig, client: JudgeClient) -> None:
         model = config.model or DIALECTS[provider].model
         self.name = f"{provider}/{model}" if model else str(provider)
         self._provider = provider
         self._config = config
-        self._outlet = outlet
+        self._client = client
 
     def fingerprint(self, metric: Metric) -> str:
         config = self._config
@@ -55,29 +55,29 @@ class RemoteJudge:
         return len(fixed) + len(case_part(case, likely, metric))
 
     def load(self) -> None:
-        self._outlet.load()
+        self._client.load()
 
     async def score(self, case: Case, answer: Answer, metric: Metric) -> Score | Missing:
         wording = [self._config.instructions or "", metric.criteria or ""]
         wording += [text for level in metric.levels for text in (level.means, level.example)]
-        return await self._outlet.send(
-            Material(case, answer, wording),
+        return await self._client.send(
+            JudgeInput(case, answer, wording),
             partial(_compose, metric),
             partial(_read, metric),
             reply_schema(metric),
         )
 
     async def aclose(self) -> None:
-        await self._outlet.aclose()
+        await self._client.aclose()
 
 
-def _compose(metric: Metric, material: Material) -> Prompt:
+def _compose(metric: Metric, judge_input: JudgeInput) -> Prompt:
     """The metric's own words are taken from the material, where they have been masked."""
-    instructions, criteria, *texts = material.extra
+    instructions, criteria, *texts = judge_input.extra
     levels = tuple(map(Level, (level.score for level in metric.levels), texts[::2], texts[1::2]))
     worded = Metric(metric.name, metric.threshold, criteria, levels)
     return Prompt(
-        fixed_part(worded, instructions), case_part(material.case, material.answer, worded)
+        fixed_part(worded, instructions), case_part(judge_input.case, judge_input.answer, worded)
     )
 
 

@@ -12,7 +12,7 @@ from baremo.domain.labels import Item
 from baremo.domain.metrics import Metric
 from baremo.domain.runs import Run
 from baremo.stages.calibrate.known_bad import known_bad
-from baremo.stages.calibrate.rule import judge_mark
+from baremo.stages.calibrate.rule import score_as_label
 
 # One answer in four is a likely failure, so that 40 labels are no longer provisional.
 _ANSWERS_PER_FAILURE = 4
@@ -54,7 +54,7 @@ def _answers(run: Run, metric: Metric) -> list[_Marked]:
             continue
         if isinstance(answer, Answer) and (answer.text.strip() or answer.tool_calls):
             item = _item(metric, cases[scored.case_id], answer)
-            mark = judge_mark(score.value, metric) if isinstance(score, Score) else None
+            mark = score_as_label(score.value, metric) if isinstance(score, Score) else None
             by_key.setdefault(item.key, _Marked(item, mark))
     return [by_key[key] for key in sorted(by_key)]
 

@@ -8,7 +8,14 @@ from baremo.config.calibration import CalibrationConfig
 from baremo.domain.answers import Missing, Score
 from baremo.domain.text import counted
 from baremo.stages.calibrate.evidence import Evidence, LabellerAgreement
-from baremo.stages.calibrate.rule import Result, Scores, Tally, assess, counted_scores, judge_mark
+from baremo.stages.calibrate.rule import (
+    ConfusionMatrix,
+    Result,
+    Scores,
+    assess,
+    counted_scores,
+    score_as_label,
+)
 from baremo.statistics.agreement import agreed, kappa_interval
 from baremo.statistics.intervals import clopper_pearson, wilson
 
@@ -69,7 +76,7 @@ def scores_of(evidence: Evidence, judged: Judged) -> Scores:
 def findings(
     evidence: Evidence, judged: Judged, config: CalibrationConfig, mask: Callable[[str], str]
 ) -> Findings:
-    tally = Tally.of(scores_of(evidence, judged), evidence.metric)
+    tally = ConfusionMatrix.of(scores_of(evidence, judged), evidence.metric)
     result, shortfalls = assess(tally, config)
     same, kappa = agreed(tally.table), tally.kappa
     return Findings(
@@ -117,7 +124,7 @@ def _disagreements(
             explanation=mask(score.explanation),
         )
         for label, score in zip(evidence.labels, judged, strict=True)
-        if isinstance(score, Score) and judge_mark(score.value, evidence.metric) != label.value
+        if isinstance(score, Score) and score_as_label(score.value, evidence.metric) != label.value
     ]
     return tuple(sorted(found, key=lambda each: (each.label, -each.score)))
 

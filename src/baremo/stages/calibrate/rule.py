@@ -27,21 +27,21 @@ class Result(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class ConfusionMatrix:
     """`table` has the labels by row and the judge's marks by column, the worst first."""
 
     table: list[list[int]]
     missing: list[int]
 
     @classmethod
-    def of(cls, scores: Scores, metric: Metric) -> "Tally":
+    def of(cls, scores: Scores, metric: Metric) -> "ConfusionMatrix":
         table, missing = confusion((), metric.best + 1), [0] * (metric.best + 1)
         for label, counts in scores.items():
             for score, count in counts.items():
                 if score == _MISSING:
                     missing[int(label)] += count
                 else:
-                    table[int(label)][judge_mark(float(score), metric)] += count
+                    table[int(label)][score_as_label(float(score), metric)] += count
         return cls(table, missing)
 
     @property
@@ -72,14 +72,14 @@ class Tally:
         tables = [self.table, *(self.filled(marks).table for marks in fills)]
         return min((k for k in map(weighted_kappa, tables) if k is not None), default=None)
 
-    def filled(self, marks: Iterable[int]) -> "Tally":
+    def filled(self, marks: Iterable[int]) -> "ConfusionMatrix":
         table = [list(row) for row in self.table]
         for row, mark, count in zip(table, marks, self.missing, strict=True):
             row[mark] += count
-        return Tally(table, [0] * len(table))
+        return ConfusionMatrix(table, [0] * len(table))
 
 
-def judge_mark(score: float, metric: Metric) -> int:
+def score_as_label(score: float, metric: Metric) -> int:
     """A score on the scale of labels: the rubric's level, or whether a metric passes."""
     return int(score) if metric.levels else int(_exact(score) >= _exact(metric.threshold))
 
@@ -92,7 +92,7 @@ def counted_scores(pairs: Iterable[tuple[int, float | None]]) -> Scores:
     return {label: dict(sorted(counts[label].items())) for label in sorted(counts)}
 
 
-def assess(tally: Tally, config: CalibrationConfig) -> tuple[Result, list[str]]:
+def assess(tally: ConfusionMatrix, config: CalibrationConfig) -> tuple[Result, list[str]]:
     """The result, and each shortfall as a clause."""
     shortfalls = _too_few(tally, config) + _too_poor(tally, config)
     at_best = tally.filled(range(len(tally.table)))
@@ -103,7 +103,7 @@ def assess(tally: Tally, config: CalibrationConfig) -> tuple[Result, list[str]]:
     return Result.FAILED if _too_poor(at_best, config) else Result.UNDECIDED, shortfalls
 
 
-def _too_few(tally: Tally, config: CalibrationConfig) -> list[str]:
+def _too_few(tally: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
     scored = [sum(row) for row in tally.table]
     noun = "scored label" if any(tally.missing) else "label"
     needs = (
@@ -118,7 +118,7 @@ def _too_few(tally: Tally, config: CalibrationConfig) -> list[str]:
     ]
 
 
-def _too_poor(tally: Tally, config: CalibrationConfig) -> list[str]:
+def _too_poor(tally: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
     shortfalls, kappa, same = [], tally.kappa, agreed(tally.table)
     if same < _exact(config.min_agreement) * tally.labels:
         shortfalls.append(

@@ -26,5 +26,5 @@ def wording(metric: Metric) -> dict[str, str]:
     return {str(mark): means for mark, means in meanings(metric).items()} | examples
 
 
-def mark_name(mark: int, levels: int) -> str:
+def label_name(mark: int, levels: int) -> str:
     return ("fail", "pass")[mark] if levels == 2 else str(mark)

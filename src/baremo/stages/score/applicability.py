@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.metrics import FAITHFULNESS, Metric
+from baremo.domain.text import named_cases
 from baremo.scoring.judges.judge import Judge
-from baremo.verdict.reasons import named_cases
 
 Applying = Mapping[str, tuple[Metric, ...]]
 

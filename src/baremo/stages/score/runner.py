@@ -11,8 +11,8 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_scored, with_literals_marked
 from baremo.scoring.checks import run_checks
 from baremo.scoring.judges.judge import Judge
+from baremo.stages.score.attempts import Attempt, is_irreversible, lacking, stays_on_record
 from baremo.stages.score.budget import Budget
-from baremo.stages.score.jobs import Job, is_irreversible, lacking, stays_on_record
 from baremo.targets.emptiness import unless_empty
 from baremo.targets.target import Target
 
@@ -42,7 +42,7 @@ class Participants:
 
 
 def evaluate(
-    jobs: Sequence[Job], who: Participants, concurrency: int, budget: Budget, sink: Sink | None
+    jobs: Sequence[Attempt], who: Participants, concurrency: int, budget: Budget, sink: Sink | None
 ) -> list[ScoredAnswer]:
     """Each job's masked answer and scores, in order.
 
@@ -64,7 +64,7 @@ class _Runner:
         self._latest: dict[tuple[str, int], ScoredAnswer] = {}
         self._fault: BaremoError | None = None
 
-    async def run(self, jobs: Sequence[Job], advance: Advance) -> list[ScoredAnswer]:
+    async def run(self, jobs: Sequence[Attempt], advance: Advance) -> list[ScoredAnswer]:
         queue = iter(jobs)
         count = min(
             len(jobs), _WORKERS_A_SLOT[self._who.anonymizer.config.names] * self._concurrency
@@ -84,7 +84,7 @@ class _Runner:
             raise self._fault
         return [self._latest[job.case.id, job.repeat] for job in jobs]
 
-    async def _work(self, queue: Iterator[Job], advance: Advance) -> None:
+    async def _work(self, queue: Iterator[Attempt], advance: Advance) -> None:
         while not self._fault and (job := next(queue, None)):
             try:
                 await self._do(job)
@@ -92,7 +92,7 @@ class _Runner:
             except BaremoError as fault:
                 self._fault = self._fault or fault
 
-    async def _do(self, job: Job) -> None:
+    async def _do(self, job: Attempt) -> None:
         if job.saved:
             scored = self._kept(job, job.saved)
         elif answer := await self._ask(job):
@@ -105,7 +105,7 @@ class _Runner:
             await self._save(job, scored)
 
     async def _score_and_save(
-        self, job: Job, scored: ScoredAnswer, answer: Answer, metrics: list[Metric]
+        self, job: Attempt, scored: ScoredAnswer, answer: Answer, metrics: list[Metric]
     ) -> None:
         """Each save masks the answer, so what arrives close together is saved together."""
         scoring = asyncio.gather(*(self._score(job, scored, answer, metric) for metric in metrics))
@@ -123,7 +123,7 @@ class _Runner:
                 await asyncio.gather(scoring, return_exceptions=True)
         scoring.result()
 
-    async def _ask(self, job: Job) -> Answer | Missing | None:
+    async def _ask(self, job: Attempt) -> Answer | Missing | None:
         target = self._who.target
         assert target is not None
 
@@ -135,7 +135,9 @@ class _Runner:
 
         return await self._call(ask, is_free=not target.requests_for(job.case))
 
-    async def _score(self, job: Job, scored: ScoredAnswer, answer: Answer, metric: Metric) -> None:
+    async def _score(
+        self, job: Attempt, scored: ScoredAnswer, answer: Answer, metric: Metric
+    ) -> None:
         judge = self._who.judge
         assert judge is not None
         score = await self._call(
@@ -161,7 +163,7 @@ class _Runner:
         self._budget.spend(reply.usage)
         return reply
 
-    def _kept(self, job: Job, saved: ScoredAnswer) -> ScoredAnswer:
+    def _kept(self, job: Attempt, saved: ScoredAnswer) -> ScoredAnswer:
         """A store of format 1 may hold an empty answer that passed its checks."""
         if isinstance(saved.answer, Answer) and not saved.failed_a_check:
             answer = unless_empty(saved.answer, job.case)
@@ -169,14 +171,14 @@ class _Runner:
                 return self._checked(job, answer)
         return self._unjudged(job, saved)
 
-    def _checked(self, job: Job, answer: Answer | Missing) -> ScoredAnswer:
+    def _checked(self, job: Attempt, answer: Answer | Missing) -> ScoredAnswer:
         checks = run_checks(job.case, answer, self._who.anonymizer)
         kept = answer.last if isinstance(answer, ReplayedAnswer) else answer
         if isinstance(kept, Answer):
             kept = with_literals_marked(self._who.anonymizer, job.case, kept)
         return self._unjudged(job, ScoredAnswer(job.case.id, job.repeat, kept, checks))
 
-    def _unjudged(self, job: Job, scored: ScoredAnswer) -> ScoredAnswer:
+    def _unjudged(self, job: Attempt, scored: ScoredAnswer) -> ScoredAnswer:
         """With a place for each metric's score. A failed check settles the rubric unasked."""
         absent = _NOT_SCORED if isinstance(scored.answer, Answer) else _NO_ANSWER
         scores = {metric.name: scored.scores.get(metric.name, absent) for metric in job.metrics}
@@ -185,7 +187,7 @@ class _Runner:
             scores[RUBRIC] = Score(0, f"Failed check {'; '.join(failed)}")
         return replace(scored, scores=scores)
 
-    async def _save(self, job: Job, scored: ScoredAnswer) -> None:
+    async def _save(self, job: Attempt, scored: ScoredAnswer) -> None:
         case = job.case if job.saved else job.written
         masked = await mask_scored(self._who.anonymizer, case, scored)
         self._latest[job.case.id, job.repeat] = masked

@@ -6,8 +6,8 @@ from enum import Enum, auto
 from baremo.scoring.judges.embedded import phrases, prose
 from baremo.scoring.judges.embedded.figures import lacking
 from baremo.scoring.judges.embedded.prose import is_phrase
-from baremo.scoring.judges.embedded.reader import Reading
-from baremo.scoring.judges.embedded.reply import Reply
+from baremo.scoring.judges.embedded.reader import Entailment
+from baremo.scoring.judges.embedded.reply import ParsedAnswer
 
 _POSSIBLE = 0.1
 LIKELY = 0.5
@@ -22,12 +22,12 @@ class Stance(Enum):
     ALTERS = auto()
 
 
-def telling(reply: Reply, text: str) -> frozenset[str]:
+def telling(reply: ParsedAnswer, text: str) -> frozenset[str]:
     """The words of a text that an answer could not have taken from the question."""
     return prose.stems(text) - reply.question_stems or prose.stems(text)
 
 
-async def stance(reply: Reply, claim: str, reference: str) -> Stance:
+async def stance(reply: ParsedAnswer, claim: str, reference: str) -> Stance:
     if by_figures := _by_figures(reply, claim, reference):
         return by_figures
     agreed = phrases.yes_or_no(claim)
@@ -47,7 +47,7 @@ async def stance(reply: Reply, claim: str, reference: str) -> Stance:
     return Stance.DENIES if denied else Stance.OMITS
 
 
-async def _on_yes_or_no(reply: Reply, agreed: bool) -> Stance:
+async def _on_yes_or_no(reply: ParsedAnswer, agreed: bool) -> Stance:
     """A bare yes or no is about the question, so the question is read as the claim."""
     said = set() if reply.yes_or_no is None else {reply.yes_or_no}
     for statement in reply.pieces:
@@ -58,7 +58,7 @@ async def _on_yes_or_no(reply: Reply, agreed: bool) -> Stance:
     return Stance.MAKES if said == {agreed} else Stance.DENIES if said else Stance.OMITS
 
 
-def _where_to_look(reply: Reply, claim: str) -> list[str]:
+def _where_to_look(reply: ParsedAnswer, claim: str) -> list[str]:
     """Every passage, the nearest first. A phrase gets lost in one, so its statement is read too."""
     wanted = telling(reply, claim)
 
@@ -73,7 +73,7 @@ def _where_to_look(reply: Reply, claim: str) -> list[str]:
     return places
 
 
-def _by_figures(reply: Reply, claim: str, reference: str) -> Stance | None:
+def _by_figures(reply: ParsedAnswer, claim: str, reference: str) -> Stance | None:
     """A claim is not made without each of its figures and addresses, whatever the model says."""
     said = " ".join(reply.statements)
     if any(address not in said.lower() for address in _ADDRESS.findall(claim.lower())):
@@ -86,7 +86,7 @@ def _by_figures(reply: Reply, claim: str, reference: str) -> Stance | None:
     return Stance.OMITS if lacking(absent, reply.question_figures) else None
 
 
-async def _reading(reply: Reply, passage: str, claim: str) -> Reading:
+async def _reading(reply: ParsedAnswer, passage: str, claim: str) -> Entailment:
     read, asked = reply.reader.read, reply.after_question
     hypothesis = asked(claim) if is_phrase(claim) else claim
     alone = None if is_phrase(claim) else await read(passage, claim)
@@ -104,14 +104,14 @@ def _mirrors(passage: str, claim: str) -> bool:
     return prose.share(claimed, said) > 0.7 and bool(claimed - said) and len(said - claimed) == 1
 
 
-async def _question_gives_it_away(reply: Reply, claim: str, hypothesis: str) -> bool:
+async def _question_gives_it_away(reply: ParsedAnswer, claim: str, hypothesis: str) -> bool:
     """The model takes `¿Abren los sábados?` to say that they do, whatever comes after it."""
     if reply.yes_or_no is not None or telling(reply, claim) <= reply.stems - reply.question_stems:
         return False
     return (await reply.reader.read(reply.after_question(""), hypothesis)).follows >= LIKELY
 
 
-async def _is_enough(reply: Reply, passage: str, claim: str, reading: Reading) -> bool:
+async def _is_enough(reply: ParsedAnswer, passage: str, claim: str, reading: Entailment) -> bool:
     """Shared words lower how sure the model must be, but never stand in for it."""
     shared = prose.share_as_spelt(claim, passage, without=reply.question_stems)
     if reading.follows >= SURE:
@@ -130,13 +130,13 @@ async def _is_enough(reply: Reply, passage: str, claim: str, reading: Reading) -
     return is_shortened and await follows_from(reply, claim, passage)
 
 
-def _is_negated_in(reply: Reply, passage: str, claim: str) -> bool:
+def _is_negated_in(reply: ParsedAnswer, passage: str, claim: str) -> bool:
     wanted = telling(reply, claim)
     holding = [clause for clause in prose.clauses(passage) if wanted & prose.stems(clause)]
     negated = prose.is_negated(claim)
     return all(prose.is_negated(clause) != negated for clause in holding or [passage])
 
 
-async def follows_from(reply: Reply, source: str, said: str) -> bool:
+async def follows_from(reply: ParsedAnswer, source: str, said: str) -> bool:
     asked = reply.after_question
     return (await reply.reader.read(asked(source), asked(said))).follows >= LIKELY

@@ -7,7 +7,7 @@ from baremo.scoring.judges.embedded import phrases, prose
 from baremo.scoring.judges.embedded.findings import Finding, Found
 from baremo.scoring.judges.embedded.grounding import Sources
 from baremo.scoring.judges.embedded.reference import against_references
-from baremo.scoring.judges.embedded.reply import Reply
+from baremo.scoring.judges.embedded.reply import ParsedAnswer
 
 _PIECE_END = re.compile(r"[,:]\s+|\s*[()]\s*|\s+(?=(?:porque|ya que|because|since)\s)", re.I)
 _AND = re.compile(r"\s+(?:y|e|and)\s+", re.I)
@@ -18,7 +18,7 @@ _VERB_OF_BEING = re.compile(r"\b(?:es|son|era|será|is|are|was)\b", re.I)
 
 
 async def as_declined(
-    reply: Reply, accepted: Sequence[str], context: Sequence[str], *, critical: bool
+    reply: ParsedAnswer, accepted: Sequence[str], context: Sequence[str], *, critical: bool
 ) -> Finding:
     """The answer must decline or match a reference, and all else in it must be accounted for.
 
@@ -65,7 +65,7 @@ def _says_nothing(piece: str, room_for_items: int) -> bool:
     return is_question or is_item or phrases.declines(piece) or phrases.is_aside(piece)
 
 
-def _looks_like_an_answer(reply: Reply, clause: str, remarks: list[str]) -> bool:
+def _looks_like_an_answer(reply: ParsedAnswer, clause: str, remarks: list[str]) -> bool:
     said = " ".join(remarks)
     on_the_subject = prose.stems(said) & reply.question_stems
     turns = prose.without_its_turn(clause) != clause or phrases.declines(clause)

@@ -7,13 +7,13 @@ from baremo.scoring.judges.embedded import phrases, prose
 from baremo.scoring.judges.embedded.claims import LIKELY, SURE
 from baremo.scoring.judges.embedded.figures import lacking
 from baremo.scoring.judges.embedded.findings import Finding, Found
-from baremo.scoring.judges.embedded.reply import CLAIM, PASSAGE, Reply
+from baremo.scoring.judges.embedded.reply import CLAIM, PASSAGE, ParsedAnswer
 
 _NEAREST_SENTENCES = 3
 
 
 class Sources:
-    def __init__(self, reply: Reply, texts: Sequence[str]) -> None:
+    def __init__(self, reply: ParsedAnswer, texts: Sequence[str]) -> None:
         self._reply = reply
         size = reply.reader.size
         by_text = [prose.sentences(text) for text in texts]
@@ -57,7 +57,7 @@ class Sources:
         return prose.joined([sentence for sentence in self._sentences if sentence in chosen])
 
 
-async def against_sources(reply: Reply, texts: Sequence[str]) -> Finding:
+async def against_sources(reply: ParsedAnswer, texts: Sequence[str]) -> Finding:
     """The share of statements supported, and at most a half where a figure comes from nowhere."""
     sources = Sources(reply, texts)
     statements = [s for s in reply.statements if not _is_aside(s) or sources.lack_a_figure_of(s)]

@@ -8,13 +8,13 @@ from baremo.scoring.judges.embedded import phrases, prose
 from baremo.scoring.judges.embedded.declining import as_declined
 from baremo.scoring.judges.embedded.findings import Finding, Found
 from baremo.scoring.judges.embedded.grounding import against_sources
-from baremo.scoring.judges.embedded.reader import Reader
+from baremo.scoring.judges.embedded.reader import EntailmentModel
 from baremo.scoring.judges.embedded.reference import (
     accepted_answers,
     against_references,
     is_verbatim,
 )
-from baremo.scoring.judges.embedded.reply import Reply
+from baremo.scoring.judges.embedded.reply import ParsedAnswer
 
 _SERVED_MODEL = f"{REPOSITORY.partition('/')[2]}@{REVISION[:7]}"
 # Part of the fingerprint. A change to a rule needs a new value, which voids users' calibrations.
@@ -27,7 +27,7 @@ class EmbeddedJudge:
     name = "local"
 
     def __init__(self, project: Project) -> None:
-        self._reader = Reader(project.model_folder)
+        self._reader = EntailmentModel(project.model_folder)
         self._is_instructed = bool(project.config.judge.instructions)
         self._gets_context = bool(getattr(project.config.target, "context", None))
 
@@ -50,7 +50,7 @@ class EmbeddedJudge:
             return Missing(cause)
         language = prose.language(case.question, *case.expected, answer.text)
         heard = "\n".join(turn.content for turn in case.messages if turn.role == "user")
-        reply = Reply(case.question, heard, answer.text, language, self._reader)
+        reply = ParsedAnswer(case.question, heard, answer.text, language, self._reader)
         if metric.name == HALLUCINATION:
             context += tuple(call.result for call in answer.tool_calls if call.result)
         finding = await _find(reply, case, context, metric)
@@ -78,7 +78,9 @@ class EmbeddedJudge:
         return None
 
 
-async def _find(reply: Reply, case: Case, context: tuple[str, ...], metric: Metric) -> Finding:
+async def _find(
+    reply: ParsedAnswer, case: Case, context: tuple[str, ...], metric: Metric
+) -> Finding:
     accepted = accepted_answers(case.expected)
     if metric.name != FAITHFULNESS and any(is_verbatim(reply.text, text) for text in accepted):
         return Finding(1, Found.MATCHES, reply.text.strip())

@@ -12,18 +12,18 @@ _BATCH = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Entailment:
     """The probabilities that a hypothesis follows from a premise, and that it goes against it."""
 
     follows: float
     clashes: float
 
 
-class Reader:
+class EntailmentModel:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
-        self._readings: dict[Pair, asyncio.Future[Reading]] = {}
-        self._waiting: list[tuple[Pair, asyncio.Future[Reading]]] = []
+        self._readings: dict[Pair, asyncio.Future[Entailment]] = {}
+        self._waiting: list[tuple[Pair, asyncio.Future[Entailment]]] = []
         self._worker: asyncio.Task[None] | None = None
 
     def load(self) -> None:
@@ -34,7 +34,7 @@ class Reader:
 
         return token_count(text, self._folder)
 
-    async def read(self, premise: str, hypothesis: str) -> Reading:
+    async def read(self, premise: str, hypothesis: str) -> Entailment:
         future = self._reading((premise, hypothesis))
         if self._waiting and (self._worker is None or self._worker.done()):
             self._worker = asyncio.create_task(self._work())
@@ -48,7 +48,7 @@ class Reader:
         self._waiting.clear()
         self._readings.clear()
 
-    def _reading(self, pair: Pair) -> asyncio.Future[Reading]:
+    def _reading(self, pair: Pair) -> asyncio.Future[Entailment]:
         if pair not in self._readings:
             if len(self._readings) >= _REMEMBERED_PAIRS:
                 del self._readings[next(iter(self._readings))]
@@ -69,7 +69,7 @@ class Reader:
                 for (_, future), reading in zip(batch, readings, strict=True):
                     future.set_result(reading)
 
-    def _infer(self, pairs: Sequence[Pair]) -> list[Reading]:
+    def _infer(self, pairs: Sequence[Pair]) -> list[Entailment]:
         from baremo.local_model.entailment import entailment
 
-        return [Reading(float(row[0]), float(row[2])) for row in entailment(pairs, self._folder)]
+        return [Entailment(float(row[0]), float(row[2])) for row in entailment(pairs, self._folder)]

@@ -7,7 +7,7 @@ from baremo.domain.text import folded
 from baremo.scoring.judges.embedded import claims, phrases, prose
 from baremo.scoring.judges.embedded.claims import Stance
 from baremo.scoring.judges.embedded.findings import Finding, Found
-from baremo.scoring.judges.embedded.reply import CLAIM, PASSAGE, Reply
+from baremo.scoring.judges.embedded.reply import CLAIM, PASSAGE, ParsedAnswer
 from baremo.scoring.judges.embedded.retractions import retraction
 
 _SPACED_DATE = re.compile(r"\b(\d{1,2}) / (\d{1,2}) / (\d{4})\b")
@@ -23,7 +23,7 @@ def is_verbatim(text: str, reference: str) -> bool:
     return folded(text).removesuffix(".") == folded(reference).removesuffix(".")
 
 
-async def against_references(reply: Reply, accepted: Sequence[str]) -> Finding:
+async def against_references(reply: ParsedAnswer, accepted: Sequence[str]) -> Finding:
     """The best finding that any reference gives; among equals, that of the nearest."""
     if not reply.statements:
         return Finding(0, Found.REFUSED, accepted[0])
@@ -37,12 +37,12 @@ async def against_references(reply: Reply, accepted: Sequence[str]) -> Finding:
     return Finding(0, Found.REFUSED, best.quote) if reply.declines and not best.share else best
 
 
-def _distance(reply: Reply, reference: str) -> tuple[float, int]:
+def _distance(reply: ParsedAnswer, reference: str) -> tuple[float, int]:
     wanted = claims.telling(reply, reference)
     return -prose.share(wanted, reply.stems), -len(wanted)
 
 
-async def _against(reply: Reply, reference: str, accepted: Sequence[str]) -> Finding:
+async def _against(reply: ParsedAnswer, reference: str, accepted: Sequence[str]) -> Finding:
     stances = {
         claim: await claims.stance(reply, claim, reference) for claim in _claims(reply, reference)
     }
@@ -62,7 +62,7 @@ async def _against(reply: Reply, reference: str, accepted: Sequence[str]) -> Fin
     return Finding(0, Found.DOES_NOT_SAY, reference)
 
 
-def _claims(reply: Reply, reference: str) -> list[str]:
+def _claims(reply: ParsedAnswer, reference: str) -> list[str]:
     clauses = prose.clauses(reference)
     stated = [c for c in clauses if not phrases.is_courtesy(c) and not c.endswith("?")] or clauses
     if len(stated) > 1:
@@ -70,7 +70,7 @@ def _claims(reply: Reply, reference: str) -> list[str]:
     return [piece for clause in stated for piece in prose.fitted(clause, reply.reader.size, CLAIM)]
 
 
-async def _says_only_part(reply: Reply, reference: str) -> bool:
+async def _says_only_part(reply: ParsedAnswer, reference: str) -> bool:
     """Whether the reference implies the answer, and the answer holds something of it."""
     agrees = reply.yes_or_no is not None and reply.yes_or_no == phrases.yes_or_no(reference)
     if not agrees and not claims.telling(reply, reference) & reply.stems:

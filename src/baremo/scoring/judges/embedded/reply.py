@@ -7,7 +7,7 @@ from functools import cached_property
 from baremo.scoring.judges.embedded import phrases, prose
 from baremo.scoring.judges.embedded.figures import Figure, figures
 from baremo.scoring.judges.embedded.findings import Finding, Found
-from baremo.scoring.judges.embedded.reader import Reader
+from baremo.scoring.judges.embedded.reader import EntailmentModel
 
 # In tokens. With a question and a claim, a passage fits the model's window of 512.
 PASSAGE = 200
@@ -17,7 +17,7 @@ _ASKED = re.compile(r"¿[^?]*\?")
 
 
 @dataclass(frozen=True)
-class Reply:
+class ParsedAnswer:
     """`statements` are the clauses that are no question, courtesy or refusal.
 
     `heard` is all that the user said, of which `question` is the end.
@@ -27,7 +27,7 @@ class Reply:
     heard: str
     text: str
     language: prose.Language
-    reader: Reader
+    reader: EntailmentModel
 
     @cached_property
     def clauses(self) -> list[str]:

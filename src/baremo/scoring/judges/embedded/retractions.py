@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from baremo.scoring.judges.embedded import phrases, prose
 from baremo.scoring.judges.embedded.claims import LIKELY, SURE, telling
 from baremo.scoring.judges.embedded.figures import Figure, lacking
-from baremo.scoring.judges.embedded.reply import CLAIM, Reply
+from baremo.scoring.judges.embedded.reply import CLAIM, ParsedAnswer
 
 _DIGITS = re.compile(r"\d+(?:[.,:]\d+)*")
 _OR = re.compile(r"\s(?:o|u|or)\s", re.I)
@@ -15,7 +15,7 @@ _PRONOUN = re.compile(r"\b(?:it|eso|esto|ello)\b", re.I)
 _SHORT_LIST = 6
 
 
-async def retraction(reply: Reply, claim: str, accepted: Sequence[str]) -> str | None:
+async def retraction(reply: ParsedAnswer, claim: str, accepted: Sequence[str]) -> str | None:
     """The statement that undoes the claim, if any. `accepted` are all the case's references."""
     known = [*reply.figures(" ".join(accepted), generous=True), *reply.question_figures]
     for place, statement in enumerate(reply.statements):
@@ -31,7 +31,9 @@ async def retraction(reply: Reply, claim: str, accepted: Sequence[str]) -> str |
     return None
 
 
-def _offers_two_figures(reply: Reply, statement: str, claim: str, known: list[Figure]) -> bool:
+def _offers_two_figures(
+    reply: ParsedAnswer, statement: str, claim: str, known: list[Figure]
+) -> bool:
     """`$3.990 o $4.990` holds the reference and commits to nothing."""
     for pair in _EITHER_FIGURE.findall(statement):
         offered = reply.figures(" / ".join(pair))
@@ -40,7 +42,9 @@ def _offers_two_figures(reply: Reply, statement: str, claim: str, known: list[Fi
     return False
 
 
-async def _offers_rivals(reply: Reply, statement: str, claim: str, accepted: Sequence[str]) -> bool:
+async def _offers_rivals(
+    reply: ParsedAnswer, statement: str, claim: str, accepted: Sequence[str]
+) -> bool:
     """So does `Puede ser Osorno o Valdivia`, or a bare list of candidates."""
     if not prose.is_phrase(claim) or not telling(reply, claim) & prose.stems(statement):
         return False
@@ -61,7 +65,7 @@ def _is_a_name(option: str) -> bool:
 
 
 async def _opposes(
-    reply: Reply, statement: str, claim: str, known: list[Figure], accepted: Sequence[str]
+    reply: ParsedAnswer, statement: str, claim: str, known: list[Figure], accepted: Sequence[str]
 ) -> bool:
     """The model sees a clash between most unlike sentences, so rules pick those on one subject."""
     flips = prose.is_negated(statement) != prose.is_negated(claim)
@@ -80,12 +84,12 @@ async def _opposes(
     return await _clash(reply, statement, claim) >= SURE
 
 
-def _is_accepted(reply: Reply, text: str, accepted: Sequence[str]) -> bool:
+def _is_accepted(reply: ParsedAnswer, text: str, accepted: Sequence[str]) -> bool:
     stems = prose.stems(text)
     return any(prose.share(telling(reply, reference), stems) == 1 for reference in accepted)
 
 
-def _same_subject(reply: Reply, statement: str, claim: str, flips: bool) -> bool:
+def _same_subject(reply: ParsedAnswer, statement: str, claim: str, flips: bool) -> bool:
     said, claimed = prose.stems(statement), prose.stems(claim)
     subject = claimed & reply.question_stems or reply.question_stems
     new = said - claimed - reply.question_stems
@@ -100,7 +104,7 @@ def _same_subject(reply: Reply, statement: str, claim: str, flips: bool) -> bool
     return bool(denies_a_word) and len(new) <= 4
 
 
-async def _differs_only_in_figures(reply: Reply, statement: str, claim: str) -> bool:
+async def _differs_only_in_figures(reply: ParsedAnswer, statement: str, claim: str) -> bool:
     """`El envío vale $4.990` does; `A regiones cuesta $5.990` is about something else."""
     new = prose.stems(statement) - prose.stems(claim) - reply.question_stems
     if all(stem.isdecimal() for stem in new):
@@ -109,7 +113,7 @@ async def _differs_only_in_figures(reply: Reply, statement: str, claim: str) -> 
     return (await reply.reader.read(*alike)).follows >= SURE
 
 
-async def _clash(reply: Reply, statement: str, claim: str) -> float:
+async def _clash(reply: ParsedAnswer, statement: str, claim: str) -> float:
     asked = reply.after_question
     in_reply = await reply.reader.read(asked(statement), asked(claim))
     if prose.is_phrase(claim) or not prose.stems(statement) & prose.stems(claim):

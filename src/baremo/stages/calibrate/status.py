@@ -7,17 +7,19 @@ from baremo.config.calibration import CalibrationConfig
 from baremo.config.project import Project
 from baremo.domain.labels import CalibrationRecord
 from baremo.domain.metrics import Metric
-from baremo.domain.runs import Run, Standing
+from baremo.domain.runs import CalibrationStatus, Run
 from baremo.domain.text import counted, one_line
 from baremo.scoring.judges.judge import Judge
 from baremo.stages.calibrate.records import UnreadableRecord, read_record, sound_record
-from baremo.stages.calibrate.rule import Result, Tally, assess
+from baremo.stages.calibrate.rule import ConfusionMatrix, Result, assess
 from baremo.statistics.agreement import Agreement, agreed
 
 _CLOCK_SKEW = timedelta(days=1)
 
 
-def standing(project: Project, judge: Judge, served_models: Collection[str]) -> Standing:
+def calibration_status(
+    project: Project, judge: Judge, served_models: Collection[str]
+) -> CalibrationStatus:
     uncalibrated: dict[str, str] = {}
     model_labelled = provisional = False
     for metric in project.config.selected_metrics:
@@ -26,9 +28,9 @@ def standing(project: Project, judge: Judge, served_models: Collection[str]) -> 
             uncalibrated[metric.name] = record
         else:
             model_labelled |= record.model_labelled
-            provisional |= Tally.of(record.scores, metric).provisional
+            provisional |= ConfusionMatrix.of(record.scores, metric).provisional
     required = project.config.judge.require_calibration
-    return Standing(uncalibrated, required, model_labelled, provisional)
+    return CalibrationStatus(uncalibrated, required, model_labelled, provisional)
 
 
 def has_passed(project: Project, judge: Judge, metric: Metric) -> bool:
@@ -42,7 +44,7 @@ def agreements(project: Project, run: Run) -> Iterator[tuple[str, Agreement]]:
     for metric in run.rules.metrics:
         record = sound_record(project, metric.name)
         if record and record.judge == run.judge and record.calibrated_at <= run.finished_at:
-            tally = Tally.of(record.scores, metric)
+            tally = ConfusionMatrix.of(record.scores, metric)
             share = agreed(tally.table) / tally.labels if tally.labels else None
             kappa = None if tally.kappa is None else float(tally.kappa)
             yield metric.name, Agreement(record.calibrated_at, tally.labels, share, kappa)
@@ -86,7 +88,7 @@ def _not_passed(record: CalibrationRecord, metric: Metric, config: CalibrationCo
         return f"its calibration was withdrawn on {record.calibrated_at:%Y-%m-%d}, as it drifted"
     if not record.passed:
         return "its last calibration failed"
-    result, shortfalls = assess(Tally.of(record.scores, metric), config)
+    result, shortfalls = assess(ConfusionMatrix.of(record.scores, metric), config)
     if result is not Result.PASSED:
         return f"its calibration does not meet today's thresholds ({shortfalls[0]})"
     return None

@@ -22,20 +22,20 @@ from baremo.stages.calibrate.label_rows import HEADERS, item_from, label_cells, 
 FILE = "calibration.labels.jsonl"
 
 
-def kept_path(project: Project) -> Path:
+def labels_path(project: Project) -> Path:
     return project.root / FILE
 
 
-def read_kept(project: Project) -> list[Label]:
-    path = kept_path(project)
+def load_labels(project: Project) -> list[Label]:
+    path = labels_path(project)
     if not path.exists() or (path.is_file() and path.stat().st_size <= len("\r\n")):
         return []
     return [_label(row) for row in read_rows(path, HEADERS)]
 
 
-def write_kept(project: Project, labels: Sequence[Label]) -> None:
+def save_labels(project: Project, labels: Sequence[Label]) -> None:
     lines = (orjson.dumps(label_cells(label), default=str) + b"\n" for label in labels)
-    replace_file(kept_path(project), b"".join(lines))
+    replace_file(labels_path(project), b"".join(lines))
 
 
 def merged(kept: Sequence[Label], new: Sequence[Label]) -> list[Label]:

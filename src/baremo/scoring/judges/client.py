@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Material:
+class JudgeInput:
     """All of the user's text that one request holds. `extra` is what is not of the case."""
 
     case: Case
@@ -35,7 +35,7 @@ class Prompt:
     data: str
 
 
-class Outlet:
+class JudgeClient:
     def __init__(self, project: Project, provider: Provider, anonymizer: Anonymizer) -> None:
         config = project.config
         self._external = config.judge.is_external
@@ -63,17 +63,17 @@ class Outlet:
 
     async def send(
         self,
-        material: Material,
-        compose: Callable[[Material], Prompt],
+        judge_input: JudgeInput,
+        compose: Callable[[JudgeInput], Prompt],
         read: Callable[[Completion, Prompt], T | Missing],
         json_schema: Json | None = None,
     ) -> T | Missing:
         """Masks first and composes after, so that a prompt is never built from raw text."""
         self.load()
         if self._external:
-            raw = (material.case, material.answer, material.extra)
-            material = Material(*await mask_for_judge(self._anonymizer, *raw))
-        prompt = compose(material)
+            raw = (judge_input.case, judge_input.answer, judge_input.extra)
+            judge_input = JudgeInput(*await mask_for_judge(self._anonymizer, *raw))
+        prompt = compose(judge_input)
         messages = [
             {"role": "system", "content": prompt.fixed},
             {"role": "user", "content": prompt.data},

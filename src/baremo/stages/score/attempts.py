@@ -6,7 +6,7 @@ from baremo.domain.metrics import Metric
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class Attempt:
     """One case in one repeat: `written` as in its file, and `case` as target and judge get it.
 
     A `saved` answer is masked, so then `case` is masked too, and they stay comparable.
@@ -31,5 +31,5 @@ def stays_on_record(case: Case, scored: ScoredAnswer) -> bool:
     return not isinstance(scored.answer, Lost) or scored.failed_a_check or is_irreversible(case)
 
 
-def lacking(job: Job, scored: ScoredAnswer) -> list[Metric]:
+def lacking(job: Attempt, scored: ScoredAnswer) -> list[Metric]:
     return [m for m in job.metrics if isinstance(scored.scores.get(m.name), Missing | None)]

@@ -4,7 +4,7 @@ from baremo.domain.answers import Missing, ScoredAnswer
 from baremo.domain.metrics import RUBRIC
 
 
-def mark(scored: ScoredAnswer, metric: str) -> float | None:
+def effective_score(scored: ScoredAnswer, metric: str) -> float | None:
     """None where the score is missing, or the metric does not apply (it is not in `scores`)."""
     score = scored.scores.get(metric)
     if score is None:
@@ -17,7 +17,7 @@ def mark(scored: ScoredAnswer, metric: str) -> float | None:
     return None if isinstance(score, Missing) else score.value
 
 
-def checks_mark(scored: ScoredAnswer) -> float | None:
+def checks_score(scored: ScoredAnswer) -> float | None:
     """1 if every check passed, 0 if one failed, None if there was no answer to check."""
     if scored.failed_a_check:
         return 0.0
