@@ -14,7 +14,7 @@ from baremo.domain.errors import InputError
 from baremo.formats.write import write_table
 from baremo.stages.ingest import limits
 from baremo.stages.ingest import parquet as parquet_logs
-from baremo.stages.ingest.times import moment
+from baremo.stages.ingest.log_formats.times import parse_time
 from support.log_shapes import SHAPES
 from support.logs import asked, jsonl, read
 
@@ -182,7 +182,7 @@ def test_a_gzip_bomb_and_an_endless_document_are_refused(reading, monkeypatch):
     ],
 )
 def test_times(written):
-    assert moment(written) == 1772625600
+    assert parse_time(written) == 1772625600
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="the zone cannot be changed here")
@@ -190,7 +190,7 @@ def test_a_time_with_no_zone_is_utc_wherever_it_is_read(monkeypatch):
     with monkeypatch.context() as abroad:
         abroad.setenv("TZ", "CLT+4")
         time.tzset()
-        read_there = moment("4 Mar 2026 12:00:00")
+        read_there = parse_time("4 Mar 2026 12:00:00")
     time.tzset()
     assert read_there == 1772625600
 

@@ -13,7 +13,7 @@ from baremo.formats.grid import HEADER_WITHIN
 from baremo.stages.ingest import limits, streams
 from baremo.stages.ingest.calls import Entry
 from baremo.stages.ingest.faults import Unfinished, Unreadable
-from baremo.stages.ingest.formats.flat import looks_like_a_name, usual_fields
+from baremo.stages.ingest.log_formats.flat import looks_like_a_name, usual_fields
 
 _MOST_LINES_IN_A_ROW = 2000
 

@@ -11,7 +11,7 @@ from baremo.domain.fingerprints import fingerprint
 from baremo.domain.progress import progress
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.stages.ingest.calls import Call
-from baremo.stages.ingest.formats.flat import looks_like_a_name
+from baremo.stages.ingest.log_formats.flat import looks_like_a_name
 from baremo.stages.ingest.tally import Choice, Tally, normalized
 
 DAY = 86_400

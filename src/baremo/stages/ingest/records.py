@@ -12,8 +12,8 @@ import orjson
 from baremo.config.ingest import IngestConfig
 from baremo.stages.ingest.calls import Call, Entry
 from baremo.stages.ingest.faults import Unfinished, Unreadable
-from baremo.stages.ingest.formats.known import Reader
 from baremo.stages.ingest.limits import WRAPPINGS
+from baremo.stages.ingest.log_formats.detect import FormatReader
 from baremo.stages.ingest.marks import HEAD_RECORDS, Hasher, Head, Seen
 from baremo.stages.ingest.streams import decode, unfinished
 from baremo.stages.ingest.values import embedded_json, parse_loosely
@@ -63,7 +63,7 @@ class Records:
         self.reading = Reading()
         self.digests = array("q")
         self.unknown_fields: dict[str, None] = {}
-        self._reader = Reader(config)
+        self._reader = FormatReader(config)
         self._hasher = hasher
         self._seen = seen
 
@@ -108,7 +108,7 @@ def head_of(
     entries: Iterator[Entry], config: IngestConfig, hasher: Hasher
 ) -> tuple[Head, Iterator[Entry]]:
     """The hashes of the first well-formed records, and the entries from their start again."""
-    reader = Reader(config)
+    reader = FormatReader(config)
     taken: list[Entry] = []
     head: list[int] = []
     try:
@@ -122,7 +122,9 @@ def head_of(
     return tuple(head[:HEAD_RECORDS]), chain(taken, entries)
 
 
-def _innermost_records(content: bytes | None, reader: Reader, depth: int = 0) -> Iterator[bytes]:
+def _innermost_records(
+    content: bytes | None, reader: FormatReader, depth: int = 0
+) -> Iterator[bytes]:
     record = _parsed(content)
     listed = _listed(record) if depth < WRAPPINGS else None
     if content and isinstance(record, dict) and (listed is None or reader.read(record)):

@@ -12,7 +12,7 @@ from baremo.formats.rows import Headers
 from baremo.formats.workbook import workbook_tables
 from baremo.stages.ingest.calls import Entry
 from baremo.stages.ingest.faults import Unreadable
-from baremo.stages.ingest.formats.flat import USUAL_NAMES
+from baremo.stages.ingest.log_formats.flat import USUAL_NAMES
 
 
 def workbook_entries(path: Path, config: IngestConfig) -> Iterator[Entry]:

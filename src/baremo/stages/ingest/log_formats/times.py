@@ -1,4 +1,4 @@
-"""A log's times, however they are written."""
+"""Parses the times in logs: ISO 8601, Unix epochs, and spreadsheet dates."""
 
 import re
 from datetime import UTC, datetime
@@ -18,7 +18,7 @@ _WRITTEN = re.compile(
 )
 
 
-def moment(value: Any) -> float | None:
+def parse_time(value: Any) -> float | None:
     """Seconds since 1970. A time with no zone is UTC; one that cannot be read is None."""
     try:
         if isinstance(value, str):

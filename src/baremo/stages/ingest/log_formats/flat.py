@@ -7,9 +7,9 @@ from typing import Any
 from baremo.config.ingest import IngestConfig
 from baremo.domain.text import folded
 from baremo.stages.ingest.calls import Call, Record
-from baremo.stages.ingest.feedback import Ratings
+from baremo.stages.ingest.log_formats.ratings import Ratings
+from baremo.stages.ingest.log_formats.times import parse_time
 from baremo.stages.ingest.messages import answer_in, exchange, history_in
-from baremo.stages.ingest.times import moment
 from baremo.stages.ingest.values import as_id, at, clean_text, first
 
 # Within each field, the likelier name comes first.
@@ -45,7 +45,9 @@ _LINKING_WORDS = ("de", "del", "y")
 _NOT_THE_USER = ("assistant", "asistente", "bot", "ai", "system", "tool", "agent", "agente")
 
 
-class Fields:
+class FlatFormat:
+    """Reads a record field by field."""
+
     def __init__(self, config: IngestConfig) -> None:
         self._mapped: dict[str, str] = config.fields.model_dump(exclude_none=True)
         self._ratings = Ratings(config.bad_feedback)
@@ -69,12 +71,12 @@ class Fields:
         if history := values.get("history"):
             turns = history_in(history)
             call.history = turns[:-1] if turns and turns[-1].content == call.question else turns
-        self._describe(call, values)
+        self._set_metadata(call, values)
         return [call]
 
     def add_envelope(self, call: Call, record: Record) -> None:
-        """The time, user and feedback that a team logs around a provider's request."""
-        self._describe(call, self._values(record))
+        """Add the time, user and feedback that a team logs beside a provider's request."""
+        self._set_metadata(call, self._values(record))
 
     def _values(self, record: Record) -> dict[str, Any]:
         values = {field: record[name] for field, name in usual_fields(tuple(record)).items()}
@@ -83,9 +85,9 @@ class Fields:
                 values[field] = value
         return values
 
-    def _describe(self, call: Call, values: dict[str, Any]) -> None:
+    def _set_metadata(self, call: Call, values: dict[str, Any]) -> None:
         if "time" in values:
-            call.time = moment(values["time"]) or call.time
+            call.time = parse_time(values["time"]) or call.time
         if (user := values.get("user")) is not None:
             call.user = as_id(user.get("id") if isinstance(user, dict) else user) or call.user
         if (feedback := values.get("feedback")) is not None:
@@ -103,7 +105,7 @@ def _question(value: Any) -> Call:
 
 
 def looks_like_a_name(text: str) -> bool:
-    """Whether it may be shown as a field's name: data can stand where names should."""
+    """Whether the text is safe to show as a field's name. A table with no header has data there."""
     return _LIKE_A_NAME.fullmatch(text) is not None
 
 

@@ -1,33 +1,33 @@
-"""Which format a record is in. Each is judged alone, so a log may mix them."""
+"""Detects the format of each record and reads its calls. One log may mix formats."""
 
 from functools import lru_cache
 
 from baremo.config.ingest import IngestConfig
 from baremo.stages.ingest.calls import Call, Format, Record
-from baremo.stages.ingest.formats import batch, bedrock, chat, langfuse, langsmith, litellm, spans
-from baremo.stages.ingest.formats.flat import Fields
+from baremo.stages.ingest.log_formats import model_apis, opentelemetry, platforms
+from baremo.stages.ingest.log_formats.flat import FlatFormat
 from baremo.stages.ingest.values import as_record, first
 
-# The first to recognise a record reads it, so those with the more telling marks come first.
+# The first to recognise a record reads it, so the more specific formats come first.
 FORMATS = (
-    bedrock.FORMAT,
-    litellm.FORMAT,
-    batch.FORMAT,
-    langsmith.FORMAT,
-    spans.OTLP,
-    spans.SPANS,
-    langfuse.FORMAT,
-    chat.FORMAT,
+    model_apis.BEDROCK,
+    model_apis.LITELLM,
+    model_apis.BATCH,
+    platforms.LANGSMITH,
+    opentelemetry.OTLP,
+    opentelemetry.SPANS,
+    platforms.LANGFUSE,
+    model_apis.CHAT,
 )
-# Where CloudWatch, Docker, Cloud Logging, Elasticsearch and others put the line that they carry.
-_CARRIERS = ("message", "@message", "log", "jsonPayload", "textPayload", "_source", "payload")
+# Where CloudWatch, Docker, Cloud Logging, Elasticsearch and others put the original line.
+_WRAPPER_KEYS = ("message", "@message", "log", "jsonPayload", "textPayload", "_source", "payload")
 
 
-class Reader:
-    """Reads the records of one log."""
+class FormatReader:
+    """Reads the records of one log, by `[ingest.fields]`, a known format or the usual names."""
 
     def __init__(self, config: IngestConfig) -> None:
-        self._fields = Fields(config)
+        self._fields = FlatFormat(config)
 
     def read(self, record: Record) -> tuple[str, list[Call]] | None:
         """The name of the record's format and its calls; None if its shape is unknown."""
@@ -35,15 +35,15 @@ class Reader:
             return "mapped", self._fields.calls(record)
         if found := self._by_format(record):
             return found
-        if carried := as_record(first(record, *_CARRIERS)):
-            return self._by_format(carried) or self._by_names(record) or self._by_names(carried)
+        if wrapped := as_record(first(record, *_WRAPPER_KEYS)):
+            return self._by_format(wrapped) or self._by_names(record) or self._by_names(wrapped)
         return self._by_names(record)
 
     def _by_format(self, record: Record) -> tuple[str, list[Call]] | None:
         for known in _possible_formats(tuple(record)):
             if known.recognises(record):
                 calls = list(known.calls(record))
-                if known is chat.FORMAT:
+                if known is model_apis.CHAT:
                     self._fields.add_envelope(calls[0], record)
                 return known.name, calls
         return None

@@ -1,1 +1,0 @@
-"""One module a log format; `known.py` lists them."""

@@ -1,0 +1,1 @@
+"""The log formats that baremo reads. `detect.py` lists them."""

@@ -1,0 +1,198 @@
+"""OpenTelemetry spans (OTLP JSON, SDK dumps, Phoenix) in the GenAI or OpenInference conventions."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from baremo.stages.ingest.calls import Call, Format, Record
+from baremo.stages.ingest.limits import WRAPPINGS
+from baremo.stages.ingest.log_formats.ratings import named_rating
+from baremo.stages.ingest.log_formats.times import parse_time
+from baremo.stages.ingest.messages import exchange
+from baremo.stages.ingest.values import (
+    as_id,
+    as_record,
+    as_records,
+    at,
+    clean_text,
+    embedded_json,
+    first,
+)
+
+_RESOURCES = ("resourceSpans", "resource_spans", "batches", "resourceLogs")
+_SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs")
+_TRACE_IDS = ("traceId", "trace_id", "context.trace_id")
+_SPAN_IDS = ("spanId", "span_id", "context.span_id")
+_PARENTS = ("parentSpanId", "parent_span_id", "parent_id", "parent")
+_STARTS = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "timeUnixNano")
+_USERS = ("user.id", "enduser.id", "traceloop.association.properties.user_id", "llm.user")
+_NOT_CONVERSATIONS = ("execute_tool", "embeddings", "retrieval", "create_agent")
+_AGENT_OPERATIONS = ("invoke_agent", "invoke_workflow")
+_SPEAKERS = {f"gen_ai.{role}.message": role for role in ("user", "assistant", "tool")}
+
+
+def _otlp_calls(record: Record) -> Iterator[Call]:
+    for resource in as_records(first(record, *_RESOURCES)):
+        for scope in as_records(first(resource, *_SCOPES)):
+            for span in as_records(first(scope, "spans", "logRecords")):
+                yield from _span_calls(span)
+
+
+def _is_span(record: Record) -> bool:
+    if "context.span_id" in record or "span_kind" in record:
+        return True
+    return "attributes" in record and (
+        any(name in record for name in _SPAN_IDS) or at(record, "context.span_id") is not None
+    )
+
+
+def _span_calls(span: Record) -> Iterator[Call]:
+    attributes = _attributes(span)
+    root = not first(span, *_PARENTS)
+    call = (
+        _genai_call(span, attributes) or _openinference_call(span, attributes, root=root) or Call()
+    )
+    call.trace = as_id(first(span, *_TRACE_IDS) or at(span, "context.trace_id"))
+    call.time = parse_time(first(span, *_STARTS))
+    call.user = as_id(first(attributes, *_USERS))
+    if call.question or call.answer or call.user:
+        yield call
+
+
+def _genai_call(span: Record, attributes: Record) -> Call | None:
+    """Read the GenAI conventions: the current message lists, or the older keys and events."""
+    operation = attributes.get("gen_ai.operation.name")
+    if operation in _NOT_CONVERSATIONS or attributes.get("llm.request.type") == "embedding":
+        return None
+    events = [(str(e.get("name")), _attributes(e)) for e in as_records(span.get("events"))]
+    merged = {key: value for _, fields in events for key, value in fields.items()} | attributes
+    request = (
+        first(merged, "gen_ai.input.messages", "gen_ai.prompt", "ai.prompt.messages")
+        or _genai_messages(merged, "gen_ai.prompt")
+        or [{"role": _SPEAKERS[name], **fields} for name, fields in events if name in _SPEAKERS]
+    )
+    response = (
+        first(merged, "gen_ai.output.messages", "gen_ai.completion", "gen_ai.output")
+        or _genai_messages(merged, "gen_ai.completion")[:1]
+        or [_choice(fields) for name, fields in events if name == "gen_ai.choice"]
+        or merged.get("ai.response.text")
+    )
+    if not request and not response:
+        return None
+    call = exchange(request, response or {})
+    call.outer = operation in _AGENT_OPERATIONS
+    return call
+
+
+def _genai_messages(attributes: Record, name: str) -> list[Record]:
+    return [
+        {"role": "user" if name == "gen_ai.prompt" else "assistant"}
+        | message
+        | {"tool_calls": _numbered(message, "tool_calls")}
+        for message in _numbered(attributes, name)
+    ]
+
+
+def _choice(fields: Record) -> Any:
+    return {"content": first(fields, "message.content", "content", "message")}
+
+
+def _openinference_call(span: Record, attributes: Record, *, root: bool) -> Call | None:
+    kind = attributes.get("openinference.span.kind") or span.get("span_kind")
+    request = _openinference_messages(attributes, "llm.input_messages")
+    model = kind == "LLM" or bool(request)
+    if not model and not (root and kind in (None, "CHAIN", "AGENT", "UNKNOWN")):
+        return None
+    request_value = request or first(attributes, "llm.prompts", "input.value")
+    response = _openinference_messages(attributes, "llm.output_messages") or attributes.get(
+        "output.value"
+    )
+    if not request_value and not response:
+        return None
+    call = exchange(request_value, response or {})
+    call.outer = not model
+    call.liked, comment = named_rating(
+        (
+            note.get("name"),
+            _annotation_value(note),
+            at(note, "result.explanation") or note.get("explanation"),
+        )
+        for note in as_records(first(span, "annotations", "span_annotations"))
+        if note.get("annotator_kind") != "LLM"
+    )
+    call.comment = clean_text(comment)
+    return call
+
+
+def _annotation_value(note: Record) -> object:
+    result = note.get("result")
+    return first(result if isinstance(result, dict) else note, "score", "label")
+
+
+def _openinference_messages(attributes: Record, name: str) -> list[Record]:
+    return [
+        {
+            "role": message.get("message.role"),
+            "content": message.get("message.content")
+            or [
+                part.get("message_content.text") for part in _numbered(message, "message.contents")
+            ],
+            "tool_calls": _numbered(message, "message.tool_calls"),
+        }
+        for message in _numbered(attributes, name)
+    ]
+
+
+def _attributes(holder: Record) -> Record:
+    """Attributes by dotted key, whether written as OTLP pairs, dotted keys or nested objects."""
+    written = embedded_json(holder.get("attributes"))
+    found = _pairs(written, 0) if isinstance(written, list) else _flattened(as_record(written))
+    for column, value in holder.items():
+        if column.startswith("attributes.") and value is not None:
+            found |= _flattened({column.removeprefix("attributes."): value})
+    return found
+
+
+def _flattened(nested: Record, prefix: str = "", depth: int = 0) -> Record:
+    flat: Record = {}
+    for key, value in nested.items():
+        if isinstance(value, dict) and depth < WRAPPINGS:
+            flat |= _flattened(value, f"{prefix}{key}.", depth + 1)
+        else:
+            flat[prefix + key] = value
+    return flat
+
+
+def _numbered(attributes: Record, name: str) -> list[Record]:
+    """The list that is written whole under `name`, or spread as `name.0.key`, `name.1.key`."""
+    if whole := as_records(attributes.get(name)):
+        return [_flattened(item) for item in whole]
+    prefix = f"{name}."
+    items: dict[int, Record] = {}
+    for key, value in attributes.items():
+        if key.startswith(prefix):
+            number, _, rest = key.removeprefix(prefix).partition(".")
+            if number.isdecimal() and len(number) < 10:
+                items.setdefault(int(number), {})[rest] = value
+    return [items[number] for number in sorted(items)]
+
+
+def _untyped(value: Any, depth: int = 0) -> Any:
+    """OTLP's AnyValue as plain JSON."""
+    if not isinstance(value, dict) or len(value) != 1 or depth > WRAPPINGS:
+        return value
+    ((kind, inner),) = value.items()
+    if kind in ("arrayValue", "array_value"):
+        return [_untyped(item, depth + 1) for item in as_records(as_record(inner).get("values"))]
+    if kind in ("kvlistValue", "kvlist_value"):
+        return _pairs(as_record(inner).get("values"), depth + 1)
+    return inner if kind.endswith(("Value", "_value")) else value
+
+
+def _pairs(pairs: Any, depth: int) -> Record:
+    return {str(pair.get("key")): _untyped(pair.get("value"), depth) for pair in as_records(pairs)}
+
+
+OTLP = Format(
+    "otlp", _RESOURCES, lambda record: isinstance(first(record, *_RESOURCES), list), _otlp_calls
+)
+SPANS = Format("spans", ("attributes", "span_kind", "context.span_id"), _is_span, _span_calls)

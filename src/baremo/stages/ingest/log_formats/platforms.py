@@ -1,0 +1,107 @@
+"""Exports of the tracing platforms Langfuse and LangSmith."""
+
+from collections.abc import Iterator
+
+from baremo.stages.ingest.calls import Call, Format, Record
+from baremo.stages.ingest.log_formats.ratings import named_rating
+from baremo.stages.ingest.log_formats.times import parse_time
+from baremo.stages.ingest.messages import exchange
+from baremo.stages.ingest.values import (
+    as_id,
+    as_record,
+    as_records,
+    at,
+    clean_text,
+    first,
+    unquoted,
+)
+
+_LANGFUSE_TRACE_KEYS = ("observations", "htmlPath", "bookmarked", "projectId", "project_id")
+_LANGSMITH_RUN_LISTS = ("post", "patch", "child_runs")
+
+
+def _is_observation(record: Record) -> bool:
+    kind = record.get("type")
+    in_a_trace = "traceId" in record or "trace_id" in record
+    started = "startTime" in record or "start_time" in record
+    return in_a_trace and started and isinstance(kind, str) and kind.isupper()
+
+
+def _is_langfuse(record: Record) -> bool:
+    if "trace" in record and "observations" in record:
+        return True
+    if "id" in record and "timestamp" in record and "input" in record:
+        return "sessionId" in record or any(name in record for name in _LANGFUSE_TRACE_KEYS)
+    return _is_observation(record)
+
+
+def _langfuse_calls(record: Record) -> Iterator[Call]:
+    """A trace with its observations, or one observation."""
+    if _is_observation(record):
+        yield _observation(record)
+        return
+    trace = as_record(record.get("trace")) or record
+    whole = _langfuse_exchange(trace)
+    whole.trace, whole.outer = as_id(trace.get("id")), True
+    whole.liked, comment = named_rating(
+        (score.get("name"), first(score, "stringValue", "value"), score.get("comment"))
+        for score in as_records(trace.get("scores"))
+        if score.get("source") != "EVAL"
+    )
+    whole.comment = clean_text(comment)
+    yield whole
+    yield from map(_observation, as_records(record.get("observations")))
+
+
+def _observation(record: Record) -> Call:
+    generation = record.get("type") == "GENERATION"
+    root = not first(record, "parentObservationId", "parent_observation_id")
+    call = _langfuse_exchange(record) if generation or root else Call()
+    call.trace, call.outer = as_id(first(record, "traceId", "trace_id")), not generation
+    return call
+
+
+def _langfuse_exchange(record: Record) -> Call:
+    call = exchange(unquoted(record.get("input")), unquoted(record.get("output")) or {})
+    call.time = parse_time(first(record, "startTime", "start_time", "timestamp"))
+    call.user = as_id(first(record, "userId", "user_id"))
+    return call
+
+
+def _is_langsmith(record: Record) -> bool:
+    if "run_type" in record or "dotted_order" in record:
+        return True
+    return isinstance(first(record, "post", "patch"), list)
+
+
+def _langsmith_calls(record: Record) -> Iterator[Call]:
+    """A run, a tree of runs, or the `post` and `patch` lists that the SDK sends."""
+    runs = [record]
+    for run in runs:
+        runs.extend(inner for name in _LANGSMITH_RUN_LISTS for inner in as_records(run.get(name)))
+        yield _langsmith_run(run)
+
+
+def _langsmith_run(run: Record) -> Call:
+    outputs = as_record(run.get("outputs"))
+    # A patch does not say what kind of run it ends.
+    model = run.get("run_type") == "llm" or "generations" in outputs or "choices" in outputs
+    root = not run.get("parent_run_id") and "." not in str(run.get("dotted_order"))
+    call = exchange(run.get("inputs"), outputs) if model or root else Call()
+    call.outer = not model
+    call.trace = as_id(first(run, "trace_id", "parent_run_id", "id"))
+    call.time = parse_time(first(run, "start_time", "end_time"))
+    call.user = as_id(at(run, "extra.metadata.user_id"))
+    call.liked, _ = named_rating(
+        (name, as_record(stats).get("avg"), None)
+        for name, stats in as_record(run.get("feedback_stats")).items()
+    )
+    return call
+
+
+LANGFUSE = Format(
+    "langfuse", ("trace", "input", "traceId", "trace_id"), _is_langfuse, _langfuse_calls
+)
+LANGSMITH = Format(
+    "langsmith", ("run_type", "dotted_order", "post", "patch"), _is_langsmith, _langsmith_calls
+)
