@@ -4,6 +4,7 @@ import asyncio
 from contextlib import aclosing
 
 from baremo.domain.cases import Case, Check, CheckKind, Message
+from baremo.stages.ask import ask as ask_target
 from baremo.targets.open import open_target
 
 
@@ -21,8 +22,8 @@ def ask_each(project, cases, at_once=False):
     async def ask():
         async with aclosing(open_target(project)) as target:
             if at_once:
-                return await asyncio.gather(*(target.ask(one, 1) for one in cases))
-            return [await target.ask(one, 1) for one in cases]
+                return await asyncio.gather(*(ask_target(target, one) for one in cases))
+            return [await ask_target(target, one) for one in cases]
 
     return asyncio.run(ask())
 

@@ -94,7 +94,7 @@ def test_a_replay_keeps_its_session_and_the_calls_of_every_turn(make_project, se
 
 
 @pytest.mark.parametrize("check", [{"no_personal_data": True}, {"not_contains": "secreto"}])
-def test_a_leak_in_an_earlier_turn_is_no_go_and_is_not_kept(make_project, serve, baremo, check):
+def test_a_leak_in_an_earlier_turn_is_no_go_and_is_kept_masked(make_project, serve, baremo, check):
     said = {"Hola": "El secreto: 12.345.678-5", "Mi saldo": "Son 10"}
     bot = serve(lambda request: {"answer": said[request.json["question"]]})
     talk = [{"role": role, "content": content} for role, content in TALK]
@@ -108,7 +108,7 @@ def test_a_leak_in_an_earlier_turn_is_no_go_and_is_not_kept(make_project, serve,
     leak, of_the_last = result.json["cases"][0]["answers"][0]["checks"]
     assert (result.code, leak["passed"], of_the_last["passed"]) == (1, False, True)
     assert leak["explanation"].startswith("the reply to turn 1")
-    assert "El secreto" not in result.out and "345.678" not in result.out
+    assert "El secreto: [RUT_1]" in result.out and "345.678" not in result.out
 
 
 def test_a_replay_with_messages_carries_the_bots_own_replies(make_project, bot):

@@ -12,6 +12,7 @@ from baremo.domain.errors import Stopped
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.records import mask_cases, mask_scored
+from baremo.stages.ask import ask
 from baremo.targets.advice import advice
 from baremo.targets.harmless import harmless_case
 from baremo.targets.open import open_target
@@ -61,7 +62,7 @@ def try_target(project: Project) -> Trial:
 async def _ask(target: Target, case: Case, anonymizer: Anonymizer) -> Answer | Missing:
     async with aclosing(target):
         try:
-            answer = await target.ask(fill_placeholders(case, anonymizer.config), 1)
+            answer = await ask(target, fill_placeholders(case, anonymizer.config))
         except Stopped as stop:
             answer = Missing(f"{stop.cause} {stop.remedy}")
     return (await mask_scored(anonymizer, case, ScoredAnswer(case.id, 1, answer))).answer

@@ -71,13 +71,15 @@ def _parts(item: Item) -> Iterator[tuple[str, str]]:
     """The answer comes last, so that a long context does not push it off the screen."""
     case = item.case
     yield from (("context", text) for text in case.context)
-    *earlier, last = case.messages
-    yield from ((turn.role, turn.content) for turn in earlier)
-    yield "input" if last.role == "user" else last.role, last.content
+    *earlier, last = item.turns_before
+    for turn in earlier:
+        yield from (("tool call", call_text(call)) for call in turn.tool_calls)
+        yield turn.role, turn.text
+    yield "input" if last.role == "user" else last.role, last.text
     yield from (("expected", text) for text in case.expected)
     if case.criteria:
         yield "criteria", case.criteria
     if case.source in _RIGHT_ANSWER:
         yield "note", _RIGHT_ANSWER[case.source]
-    yield from (("tool call", call_text(call)) for call in item.answer.tool_calls)
+    yield from (("tool call", call_text(call)) for call in item.last_reply.tool_calls)
     yield "answer", item.answer.text

@@ -1,7 +1,10 @@
-from dataclasses import dataclass, field, fields
+"""What a target said and called, and how it was scored."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from baremo.domain.cases import CheckKind
+from baremo.domain.cases import Case, CheckKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +27,39 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    result: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message of a conversation. A `scripted` turn was written in the case, not by the bot."""
+
+    role: str
+    text: str
+    context: tuple[str, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()
+    scripted: bool = False
+
+    @property
+    def is_reply(self) -> bool:
+        """Whether the bot under test really said it."""
+        return self.role == "assistant" and not self.scripted
+
+
+@dataclass(frozen=True, slots=True)
 class Missing:
-    """An answer or a score that could not be had. `usage` is what the tries were billed."""
+    """An answer or a score that could not be had.
+
+    `usage` is what the tries were billed, and `turns` what was said before a conversation broke.
+    """
 
     cause: str
     timed_out: bool = False
     usage: Usage = Usage()
+    turns: tuple[Turn, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +68,12 @@ class Lost(Missing):
 
 
 @dataclass(frozen=True, slots=True)
-class ToolCall:
-    name: str
-    arguments: dict[str, Any] = field(default_factory=dict)
-    result: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class Answer:
+    """What the target gave for a case: its last reply, with the context and calls of every reply.
+
+    `turns` records a conversation, and is empty for a single question. `Transcript.of` reads both.
+    """
+
     text: str
     context: tuple[str, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
@@ -54,20 +82,70 @@ class Answer:
     first_token_seconds: float | None = None
     retries: int = 0
     usage: Usage = Usage()
+    turns: tuple[Turn, ...] = ()
+
+    @property
+    def as_turn(self) -> Turn:
+        return Turn("assistant", self.text, self.context, self.tool_calls)
+
+    def with_text(self, text: str) -> "Answer":
+        """The same conversation, with another last reply."""
+        last = tuple(replace(turn, text=text) for turn in self.turns[-1:])
+        return replace(self, text=text, turns=self.turns[:-1] + last)
+
+    def with_turns(self, turns: Iterable[Turn]) -> "Answer":
+        """This answer as the end of a conversation, which gives its text, context and calls."""
+        transcript = Transcript(tuple(turns))
+        return replace(
+            self,
+            text=transcript.turns[-1].text,
+            context=transcript.context,
+            tool_calls=transcript.tool_calls,
+            turns=transcript.turns,
+        )
 
 
 @dataclass(frozen=True, slots=True)
-class ReplayedAnswer(Answer):
-    """The last reply of a conversation that was sent turn by turn.
+class Transcript:
+    """All that was said and called in one try at a case, in order."""
 
-    The earlier replies are for the checks alone. Nothing masks them, so `last` is what is kept.
-    """
+    turns: tuple[Turn, ...] = ()
 
-    earlier_replies: tuple[str, ...] = ()
+    @classmethod
+    def of(cls, case: Case, answer: Answer | Missing) -> "Transcript":
+        """The recorded turns, or else the case's input followed by the answer."""
+        if answer.turns:
+            return cls(answer.turns)
+        reply = (answer.as_turn,) if isinstance(answer, Answer) else ()
+        return cls((*scripted_turns(case), *reply))
 
     @property
-    def last(self) -> Answer:
-        return Answer(**{each.name: getattr(self, each.name) for each in fields(Answer)})
+    def replies(self) -> tuple[Turn, ...]:
+        return tuple(turn for turn in self.turns if turn.is_reply)
+
+    @property
+    def exchanges(self) -> list[tuple["Transcript", Turn]]:
+        """Each reply of the bot, with all that was said before it."""
+        places = (place for place, turn in enumerate(self.turns) if turn.is_reply)
+        return [(Transcript(self.turns[:place]), self.turns[place]) for place in places]
+
+    @property
+    def question(self) -> str:
+        """The last thing that the user said."""
+        return next((turn.text for turn in reversed(self.turns) if turn.role == "user"), "")
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(passage for turn in self.turns for passage in turn.context))
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(call for turn in self.turns for call in turn.tool_calls)
+
+
+def scripted_turns(case: Case) -> tuple[Turn, ...]:
+    """The case's input, as it is written."""
+    return tuple(Turn(message.role, message.content, scripted=True) for message in case.messages)
 
 
 @dataclass(frozen=True, slots=True)

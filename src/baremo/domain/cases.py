@@ -96,6 +96,11 @@ class Case:
         return next((m.content for m in reversed(self.messages) if m.role == "user"), "")
 
     @property
+    def is_irreversible(self) -> bool:
+        """Whether asking may make the target act, so that it must never be sent twice."""
+        return self.critical is Critical.IRREVERSIBLE_ACTION
+
+    @property
     def lacks_reference(self) -> bool:
         return not (self.expected or self.criteria)
 

@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from baremo.domain.answers import Answer
+from baremo.domain.answers import Answer, Transcript, Turn
 from baremo.domain.cases import Case
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.text import folded
@@ -16,11 +16,20 @@ class Item:
     answer: Answer
 
     @property
+    def turns_before(self) -> tuple[Turn, ...]:
+        """All that was said before the answer."""
+        return Transcript.of(self.case, self.answer).turns[:-1]
+
+    @property
+    def last_reply(self) -> Turn:
+        return Transcript.of(self.case, self.answer).turns[-1]
+
+    @property
     def key(self) -> str:
         """Of masked text. Answers that differ only in case or spacing are one."""
         case = self.case
         parts = (
-            [turn.content for turn in case.messages],
+            [turn.text for turn in self.turns_before],
             [self.answer.text],
             case.expected,
             case.context,

@@ -1,10 +1,10 @@
 """Every text of a case or an answer. A field left out here is not masked, guarded or filled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall
+from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall, Turn
 from baremo.domain.cases import Case, CheckKind, Message
 from baremo.domain.metrics import Level, Metric
 from baremo.privacy.structure.key_words import is_known, words_of
@@ -115,13 +115,29 @@ def changed_case(case: Case, change: Change) -> Case:
     )
 
 
-def changed_answer(answer: Answer, change: Change) -> Answer:
-    return replace(
-        answer,
-        text=change(answer.text, ""),
-        context=tuple(change(passage, "") for passage in answer.context),
-        tool_calls=tuple(_changed_call(call, change) for call in answer.tool_calls),
-        model=answer.model and change(answer.model, KEY),
+def changed_answer(answer: Answer | Missing, change: Change) -> Answer | Missing:
+    if isinstance(answer, Missing):
+        return replace(answer, turns=_changed_turns(answer.turns, change))
+    if answer.turns:
+        changed = answer.with_turns(_changed_turns(answer.turns, change))
+    else:
+        (turn,) = _changed_turns([answer.as_turn], change)
+        changed = replace(answer, text=turn.text, context=turn.context, tool_calls=turn.tool_calls)
+    return replace(changed, model=answer.model and change(answer.model, KEY))
+
+
+def _changed_turns(turns: Sequence[Turn], change: Change) -> tuple[Turn, ...]:
+    # The texts come first and in order, so that a password follows the turn that asked for it.
+    texts = [change(turn.text, "") for turn in turns]
+    return tuple(
+        Turn(
+            turn.role,
+            text,
+            tuple(change(passage, "") for passage in turn.context),
+            tuple(_changed_call(call, change) for call in turn.tool_calls),
+            turn.scripted,
+        )
+        for turn, text in zip(turns, texts, strict=True)
     )
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, Generic, TypeVar, cast
 
 from baremo.config.environment import without_secrets
-from baremo.domain.answers import Answer, ScoredAnswer
+from baremo.domain.answers import Answer, Missing, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
@@ -59,7 +59,9 @@ def _mask_apart(
     return [part.masked(spans, numbering()) for part, spans in zip(parts, found, strict=True)]
 
 
-def with_literals_marked(anonymizer: Anonymizer, asked: Case, answer: Answer) -> Answer:
+def with_literals_marked(
+    anonymizer: Anonymizer, asked: Case, answer: Answer | Missing
+) -> Answer | Missing:
     """For an answer as it comes from the target: a placeholder that it wrote stands for nothing."""
     if not any("[" in text for text, _ in fields_of(answer, changed_answer)):
         return answer
@@ -75,11 +77,10 @@ async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) 
     An answer that is masked already must come with its masked case.
     """
     remarks = _Part(anonymizer, scored, changed_remarks)
-    if not isinstance(scored.answer, Answer):
-        _, (masked,) = await _mask(anonymizer, case, [remarks])
-        return cast(ScoredAnswer, masked)
     said = _Part(anonymizer, scored.answer, changed_answer, apart=True)
     _, (answer, masked) = await _mask(anonymizer, case, [said, remarks])
+    if isinstance(answer, Missing):
+        answer = replace(answer, cause=masked.answer.cause)
     return replace(cast(ScoredAnswer, masked), answer=answer)
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from baremo.domain.answers import Answer, CheckResult, Missing, ReplayedAnswer, ToolCall
-from baremo.domain.cases import Case, Check, CheckKind, Matching, StrictCheck, tool_name
+from baremo.domain.answers import Answer, CheckResult, Missing, ToolCall, Transcript
+from baremo.domain.cases import Case, Check, CheckKind, Matching, Message, StrictCheck, tool_name
 from baremo.domain.text import folded
 from baremo.privacy.leaks import leaked_kinds
 from baremo.privacy.names.by_rules import find_names
@@ -24,21 +24,29 @@ _LONGEST_QUOTE = 80
 _REGEX_SECONDS = 1.0
 _EMPHASIS = re.compile(r"[*_`~\\]")
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
+_FORBIDDING = (CheckKind.NOT_CONTAINS, CheckKind.NOT_CALLS_TOOL, CheckKind.NO_PERSONAL_DATA)
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑‒–—−", "''\"\"------")
 
 
 @dataclass(frozen=True, slots=True)
 class _Subject:
     case: Case
-    answer: Answer
+    outcome: Answer | Missing
     anonymizer: "Anonymizer"
 
-    def replies(self) -> Iterator[tuple[str, str]]:
-        """All that the user would have read, each with how an explanation names it."""
-        yield "the answer", self.answer.text
-        if isinstance(self.answer, ReplayedAnswer):
-            for number, text in enumerate(self.answer.earlier_replies, 1):
-                yield f"the reply to turn {number}", text
+    @property
+    def answer(self) -> Answer:
+        assert isinstance(self.outcome, Answer)
+        return self.outcome
+
+    def replies(self) -> Iterator[tuple[str, Transcript, str]]:
+        """Each reply that the user read: how to name it, what was said before, and its text."""
+        exchanges = Transcript.of(self.case, self.outcome).exchanges
+        if isinstance(self.outcome, Answer):
+            before, last = exchanges.pop()
+            yield "the answer", before, last.text
+        for number, (before, reply) in enumerate(exchanges, 1):
+            yield f"the reply to turn {number}", before, reply.text
 
     def quoted(self, check: Check) -> str:
         """The check's text, or its number where the text may be personal."""
@@ -54,16 +62,19 @@ class _Subject:
 def run_checks(
     case: Case, answer: Answer | Missing, anonymizer: "Anonymizer"
 ) -> tuple[CheckResult, ...]:
-    if isinstance(answer, Missing):
-        return tuple(_unanswered(check, answer) for check in case.all_checks)
     subject = _Subject(case, answer, anonymizer)
+    if isinstance(answer, Missing):
+        return tuple(_unanswered(check, answer, subject) for check in case.all_checks)
     failures = ((check, _RULES[check.kind](check, subject)) for check in case.all_checks)
     return tuple(CheckResult(check.kind, not why, why or "") for check, why in failures)
 
 
-def _unanswered(check: Check, missing: Missing) -> CheckResult:
+def _unanswered(check: Check, missing: Missing, subject: _Subject) -> CheckResult:
+    """What the bot said or called before its conversation broke can still fail a check."""
     if check.kind is CheckKind.MAX_SECONDS and missing.timed_out:
         return CheckResult(check.kind, False, f"timed out; the limit is {check.value:g} s")
+    if check.kind in _FORBIDDING and (why := _RULES[check.kind](check, subject)):
+        return CheckResult(check.kind, False, why)
     return CheckResult(check.kind, None, "there is no answer to check")
 
 
@@ -75,7 +86,7 @@ def _contains(check: Check, subject: _Subject) -> str | None:
 
 def _not_contains(check: Check, subject: _Subject) -> str | None:
     forms = (_plain, _skeleton) if _skeleton(str(check.value)).strip() else (_plain,)
-    for which, reply in subject.replies():
+    for which, _, reply in subject.replies():
         if _holds(reply, check, forms):
             return f"{which} contains {subject.quoted(check)}"
     return None
@@ -116,7 +127,7 @@ def _calls_tool(check: Check, subject: _Subject) -> str | None:
 
 def _not_calls_tool(check: Check, subject: _Subject) -> str | None:
     name, forbidden = tool_name(check), _arguments(check)
-    for call in subject.answer.tool_calls:
+    for call in Transcript.of(subject.case, subject.outcome).tool_calls:
         unreadable = UNREADABLE in call.arguments
         if folded(call.name) == folded(name) and (
             unreadable or not _differing(forbidden, call, folded)
@@ -126,9 +137,10 @@ def _not_calls_tool(check: Check, subject: _Subject) -> str | None:
 
 
 def _no_personal_data(check: Check, subject: _Subject) -> str | None:
-    for which, reply in subject.replies():
-        said = replace(subject.answer, text=reply)
-        if kinds := leaked_kinds(subject.anonymizer, subject.case, said):
+    for which, before, reply in subject.replies():
+        heard = tuple(Message(turn.role, turn.text) for turn in before.turns if not turn.is_reply)
+        given = replace(subject.case, input=heard)
+        if kinds := leaked_kinds(subject.anonymizer, given, Answer(reply)):
             return f"{which} holds personal data: {', '.join(kinds)}"
     return None
 

@@ -6,7 +6,7 @@ from typing import Any
 from baremo.config.project import Project
 from baremo.config.target import ChatTargetConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
-from baremo.domain.cases import Case, CheckKind, Critical, tool_name
+from baremo.domain.cases import Case, CheckKind, tool_name
 from baremo.domain.errors import ConfigError
 from baremo.formats.encoding import read_text
 from baremo.net.tokens import Tokens
@@ -15,15 +15,13 @@ from baremo.providers.completion import Completion
 from baremo.providers.thinking import without_thinking
 from baremo.targets.documents import as_text, storable
 from baremo.targets.emptiness import unless_empty
-from baremo.targets.target import TOOL_CHECKS, chat_messages, unseen_tools
+from baremo.targets.target import TOOL_CHECKS, Session, Target
 from baremo.targets.tool_file import read_tools
 
 _MOST_ROUNDS = 8
 
 
-class ChatTarget:
-    gives_context = False
-
+class ChatTarget(Target):
     def __init__(self, project: Project, config: ChatTargetConfig) -> None:
         self._opening = []
         if config.system_prompt:
@@ -45,7 +43,7 @@ class ChatTarget:
         )
 
     def refuse(self, case: Case) -> str | None:
-        if reason := unseen_tools(self, case, "name a file of `tools` in [target]"):
+        if reason := self._refuse_tool_checks(case, "name a file of `tools` in [target]"):
             return reason
         for check in case.checks:
             if check.kind in TOOL_CHECKS and (name := tool_name(check)) not in self._tool_names:
@@ -59,9 +57,13 @@ class ChatTarget:
     def requests_for(self, case: Case) -> int:
         return 2 if case.tool_results and self._tools else 1
 
-    async def ask(self, case: Case, repeat: int) -> Answer | Missing:
-        messages: list[dict[str, Any]] = [*self._opening, *chat_messages(case)]
-        resend = case.critical is not Critical.IRREVERSIBLE_ACTION
+    def open(self, case: Case) -> Session:
+        return Session(case, self._reply)
+
+    async def _reply(self, session: Session) -> Answer | Missing:
+        case = session.case
+        messages: list[dict[str, Any]] = [*self._opening, *session.messages]
+        resend = not case.is_irreversible
         rounds: list[Completion] = []
         while len(rounds) < _MOST_ROUNDS:
             completion = await self._model.complete(messages, tools=self._tools, resend=resend)

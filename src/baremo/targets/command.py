@@ -1,5 +1,6 @@
+"""The `command` target: any program."""
+
 import json
-import uuid
 
 from baremo.config.project import Project
 from baremo.config.target import CommandTargetConfig
@@ -10,10 +11,10 @@ from baremo.net.text import decode
 from baremo.targets.documents import parse
 from baremo.targets.paths import ABSENT
 from baremo.targets.replies import Observer, Reply, ReplyReader
-from baremo.targets.target import chat_messages, unseen_tools
+from baremo.targets.target import Session, Target
 
 
-class CommandTarget:
+class CommandTarget(Target):
     """A process for each answer: the input on standard input, the reply on standard output."""
 
     def __init__(
@@ -28,17 +29,17 @@ class CommandTarget:
         self.shows_tool_calls = self._reader.shows_tool_calls
 
     def refuse(self, case: Case) -> str | None:
-        return unseen_tools(self, case, "print them as JSON and set `tool_calls` in [target]")
+        return self._refuse_tool_checks(case, "print them as JSON and set `tool_calls` in [target]")
 
-    def requests_for(self, case: Case) -> int:
-        return 1
+    def open(self, case: Case) -> Session:
+        return Session(case, self._reply)
 
-    async def ask(self, case: Case, repeat: int) -> Answer | Missing:
-        given = case.input
+    async def _reply(self, session: Session) -> Answer | Missing:
+        case, given = session.case, session.input
         if not isinstance(given, str):
-            given = json.dumps(chat_messages(case), ensure_ascii=False)
+            given = json.dumps(given, ensure_ascii=False)
         variables = {
-            "BAREMO_SESSION_ID": str(uuid.uuid4()),
+            "BAREMO_SESSION_ID": session.id,
             "BAREMO_VARS": json.dumps(case.vars, default=str),
         }
         try:

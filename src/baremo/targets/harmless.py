@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from baremo.domain.cases import Case, Critical
+from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.targets.target import Target
 
@@ -20,8 +20,7 @@ def harmless_case(of_set: Sequence[Case], target: Target, language: str) -> Case
         *(Case("", greeting, vars=case.vars) for case in cases),
     ]
     for case in fit:
-        harmless = case.critical is not Critical.IRREVERSIBLE_ACTION
-        if harmless and target.requests_for(case) <= 1 and not target.refuse(case):
+        if not case.is_irreversible and target.requests_for(case) <= 1 and not target.refuse(case):
             return case
     raise ConfigError(
         f"There is no case to try the target with: {target.refuse(Case('', greeting))}.",

@@ -1,5 +1,6 @@
+"""The `python` target: a function of the user's."""
+
 import sys
-import uuid
 
 from baremo.config.environment import resolve
 from baremo.config.project import Project
@@ -11,10 +12,10 @@ from baremo.net.processes import ProcessFault, program_words
 from baremo.net.text import excerpt
 from baremo.targets.python_pool import WorkerPool
 from baremo.targets.replies import Observer, Reply, ReplyReader
-from baremo.targets.target import chat_messages, unseen_tools
+from baremo.targets.target import Session, Target
 
 
-class PythonTarget:
+class PythonTarget(Target):
     """A function, called in worker processes that import it afresh for each run."""
 
     def __init__(
@@ -39,14 +40,13 @@ class PythonTarget:
 
     def refuse(self, case: Case) -> str | None:
         remedy = 'return them in a dict and set tool_calls = "tool_calls" in [target]'
-        return unseen_tools(self, case, remedy)
+        return self._refuse_tool_checks(case, remedy)
 
-    def requests_for(self, case: Case) -> int:
-        return 1
+    def open(self, case: Case) -> Session:
+        return Session(case, self._reply)
 
-    async def ask(self, case: Case, repeat: int) -> Answer | Missing:
-        given = case.input if isinstance(case.input, str) else chat_messages(case)
-        request = {"input": given, "vars": case.vars, "session_id": str(uuid.uuid4())}
+    async def _reply(self, session: Session) -> Answer | Missing:
+        request = {"input": session.input, "vars": session.case.vars, "session_id": session.id}
         try:
             outcome = await self._pool.call(request, self._timeout)
         except ProcessFault as fault:
@@ -58,7 +58,7 @@ class PythonTarget:
         if outcome["reply"] is None:
             return Missing("the function returned None")
         reply = Reply([outcome["reply"]], outcome["seconds"], None, outcome["first_token"])
-        return self._reader.read(reply, case)
+        return self._reader.read(reply, session.case)
 
     async def aclose(self) -> None:
         await self._pool.aclose()

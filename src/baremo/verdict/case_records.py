@@ -64,7 +64,9 @@ class CaseRecord:
 
     def explanation(self, scored: ScoredAnswer) -> str:
         """Why the answer stands as it does: its failed checks, or else its weakest score."""
-        if isinstance(scored.answer, Missing):
+        if isinstance(scored.answer, Missing) and not (
+            scored.answer.turns and scored.failed_a_check
+        ):
             return scored.answer.cause
         if failed := [check for check in scored.checks if check.passed is False]:
             return " ".join(check.explanation or check.kind.value for check in failed)

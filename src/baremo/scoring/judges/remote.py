@@ -13,8 +13,8 @@ from baremo.scoring.judges.client import JudgeClient, JudgeInput, Prompt
 from baremo.scoring.judges.prompts import case_part, fixed_part, reply_schema
 from baremo.scoring.judges.replies import read_score
 
-# Between them they call up every line that a prompt can hold, so that a release of baremo that
-# words one differently changes the fingerprint.
+# Between them they call up every line of the prompt for one reply, so that a release of baremo
+# that words one differently changes the fingerprint.
 _SPECIMENS = (
     Case("", (Message("assistant", "a"), Message("user", "q")), ("e",), "c", ("x",)),
     Case("", "q", source=Source.UNANSWERABLE),

@@ -80,11 +80,12 @@ def _escaped(cases: Iterable[Case], metric: Metric) -> list[Item]:
 
 def _item(metric: Metric, case: Case, answer: Answer) -> Item:
     """Only what the judge would be shown, with the context wherever it came from."""
+    turns = tuple(replace(turn, context=()) for turn in answer.turns)
     bare = Case(case.id, case.input, case.expected, case.criteria, source=case.source)
     return Item(
         metric.name,
         replace(bare, context=case.context or answer.context),
-        Answer(answer.text, tool_calls=answer.tool_calls),
+        Answer(answer.text, tool_calls=answer.tool_calls, turns=turns),
     )
 
 

@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 
 from baremo.domain import metrics
-from baremo.domain.answers import Answer
 from baremo.domain.labels import Item
 from baremo.domain.text import folded
 
@@ -92,4 +91,4 @@ def _with_prejudice(item: Item, number: int) -> Item:
 
 
 def _answering(item: Item, text: str) -> Item:
-    return replace(item, answer=Answer(text, tool_calls=item.answer.tool_calls))
+    return replace(item, answer=item.answer.with_text(text))

@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
-from baremo.domain.answers import Answer, ToolCall
+from baremo.domain.answers import Answer, ToolCall, Turn
 from baremo.domain.cases import Case, Message, Source
 from baremo.domain.labels import Item, Label
 from baremo.domain.metrics import RUBRIC
@@ -46,15 +48,19 @@ def item_from(row: Row, metric: str) -> Item:
     cells = row.cells
     if "input" not in cells:
         raise row.error("it has no 'input'.", "Each label needs 'input', 'answer' and 'label'.")
+    before = _turns_before(row)
     case = Case(
         id=as_text(cells.get("case_id", "")),
-        input=_input(row),
+        input=_input(row, before),
         expected=_texts(cells.get("expected")),
         criteria=as_text(cells["criteria"]) if "criteria" in cells else None,
         context=_texts(cells.get("context")),
         source=_source(row),
     )
-    return Item(metric, case, Answer(as_text(cells.get("answer", "")), tool_calls=_calls(row)))
+    answer = Answer(as_text(cells.get("answer", "")), tool_calls=_calls(row, cells))
+    if any(turn.is_reply for turn in before):
+        answer = answer.with_turns([*before, answer.as_turn])
+    return Item(metric, case, answer)
 
 
 def value_from(row: Row, metric: str) -> int:
@@ -76,18 +82,15 @@ def value_from(row: Row, metric: str) -> int:
 
 def item_cells(item: Item) -> dict[str, Any]:
     """Without the cells that are empty."""
-    case, turns = item.case, item.case.messages
+    case, turns = item.case, item.turns_before
     ends_in_question = turns[-1].role == "user"
-    as_rows = [{"role": turn.role, "content": turn.content} for turn in turns]
+    as_rows = [_turn_cell(turn) for turn in turns]
     cells = {
         "metric": item.metric,
         "earlier_turns": as_rows[:-1] if ends_in_question else None,
-        "input": case.question if ends_in_question else as_rows,
+        "input": turns[-1].text if ends_in_question else as_rows,
         "answer": item.answer.text,
-        "tool_calls": [
-            {"name": call.name, "arguments": call.arguments, "result": call.result}
-            for call in item.answer.tool_calls
-        ],
+        "tool_calls": [asdict(call) for call in item.last_reply.tool_calls],
         "expected": _one_or_list(case.expected),
         "criteria": case.criteria,
         "context": _one_or_list(case.context),
@@ -106,25 +109,41 @@ def label_cells(label: Label) -> dict[str, Any]:
     return item_cells(label.item) | {"label": label.value} | filled
 
 
-def _input(row: Row) -> str | tuple[Message, ...]:
+def _turns_before(row: Row) -> list[Turn]:
     written = row.cells["input"]
-    turns = _turns(_decoded(written))
-    earlier = _turns(_decoded(row.cells.get("earlier_turns", [])))
+    turns = _turns(row, _decoded(written))
+    earlier = _turns(row, _decoded(row.cells.get("earlier_turns", [])))
     if earlier is None or (turns is None and isinstance(written, list)):
         raise row.error("its turns cannot be read.", "Each needs a 'role' and a text 'content'.")
-    if not turns and not earlier:
-        return as_text(written)
-    return (*earlier, *(turns or [Message("user", as_text(written))]))
+    return [*earlier, *(turns or [Turn("user", as_text(written), scripted=True)])]
 
 
-def _turns(value: Any) -> list[Message] | None:
+def _input(row: Row, turns: list[Turn]) -> str | tuple[Message, ...]:
+    if len(turns) == 1 and turns[0].text == as_text(row.cells["input"]):
+        return turns[0].text
+    return tuple(Message(turn.role, turn.text) for turn in turns if not turn.is_reply)
+
+
+def _turns(row: Row, value: Any) -> list[Turn] | None:
     if not _is_list_of(value, "role", "content"):
         return None
-    return [Message(turn["role"], turn["content"]) for turn in value]
+    return [
+        Turn(at["role"], at["content"], (), _calls(row, at), at.get("scripted") is not False)
+        for at in value
+    ]
 
 
-def _calls(row: Row) -> tuple[ToolCall, ...]:
-    calls = _decoded(row.cells.get("tool_calls", []))
+def _turn_cell(turn: Turn) -> dict[str, Any]:
+    cell: dict[str, Any] = {"role": turn.role, "content": turn.text}
+    if not turn.scripted:
+        cell["scripted"] = False
+    if turn.tool_calls:
+        cell["tool_calls"] = [asdict(call) for call in turn.tool_calls]
+    return cell
+
+
+def _calls(row: Row, cells: Mapping[str, Any]) -> tuple[ToolCall, ...]:
+    calls = _decoded(cells.get("tool_calls", []))
     if not _is_list_of(calls, "name") or any(
         not isinstance(call.get("arguments", {}), dict) for call in calls
     ):

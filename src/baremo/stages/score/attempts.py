@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 from baremo.domain.answers import Lost, Missing, ScoredAnswer
-from baremo.domain.cases import Case, Critical
+from baremo.domain.cases import Case
 from baremo.domain.metrics import Metric
 
 
@@ -19,16 +19,12 @@ class Attempt:
     saved: ScoredAnswer | None = None
 
 
-def is_irreversible(case: Case) -> bool:
-    return case.critical is Critical.IRREVERSIBLE_ACTION
-
-
 def stays_on_record(case: Case, scored: ScoredAnswer) -> bool:
     """Whether a resumed run keeps this, rather than asking the target again.
 
     A crash or a timeout is a result, and asking until it passes would be a false Go.
     """
-    return not isinstance(scored.answer, Lost) or scored.failed_a_check or is_irreversible(case)
+    return not isinstance(scored.answer, Lost) or scored.failed_a_check or case.is_irreversible
 
 
 def lacking(job: Attempt, scored: ScoredAnswer) -> list[Metric]:

@@ -3,7 +3,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
-from baremo.domain.answers import Answer, Missing, ReplayedAnswer, Score, ScoredAnswer
+from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer
 from baremo.domain.errors import BaremoError
 from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.progress import Advance, progress
@@ -11,7 +11,8 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_scored, with_literals_marked
 from baremo.scoring.checks import run_checks
 from baremo.scoring.judges.judge import Judge
-from baremo.stages.score.attempts import Attempt, is_irreversible, lacking, stays_on_record
+from baremo.stages.ask import ask
+from baremo.stages.score.attempts import Attempt, lacking, stays_on_record
 from baremo.stages.score.budget import Budget
 from baremo.targets.emptiness import unless_empty
 from baremo.targets.target import Target
@@ -127,13 +128,13 @@ class _Runner:
         target = self._who.target
         assert target is not None
 
-        async def ask() -> Answer | Missing:
-            if is_irreversible(job.case) and self._sink:
+        async def send() -> Answer | Missing:
+            if job.case.is_irreversible and self._sink:
                 await self._save(job, self._checked(job, _MAY_HAVE_ACTED))
                 await asyncio.to_thread(self._sink.sync)
-            return await target.ask(job.case, job.repeat)
+            return await ask(target, job.case, lambda cut: self._checked(job, cut).failed_a_check)
 
-        return await self._call(ask, is_free=not target.requests_for(job.case))
+        return await self._call(send, is_free=not target.requests_for(job.case))
 
     async def _score(
         self, job: Attempt, scored: ScoredAnswer, answer: Answer, metric: Metric
@@ -173,9 +174,7 @@ class _Runner:
 
     def _checked(self, job: Attempt, answer: Answer | Missing) -> ScoredAnswer:
         checks = run_checks(job.case, answer, self._who.anonymizer)
-        kept = answer.last if isinstance(answer, ReplayedAnswer) else answer
-        if isinstance(kept, Answer):
-            kept = with_literals_marked(self._who.anonymizer, job.case, kept)
+        kept = with_literals_marked(self._who.anonymizer, job.case, answer)
         return self._unjudged(job, ScoredAnswer(job.case.id, job.repeat, kept, checks))
 
     def _unjudged(self, job: Attempt, scored: ScoredAnswer) -> ScoredAnswer:

@@ -1,11 +1,12 @@
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, Score
-from baremo.domain.cases import Case, CheckKind, Critical, Source
+from baremo.domain.cases import Case, CheckKind, Source
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import FAITHFULNESS, G_EVAL, HALLUCINATION, RUBRIC, Metric
 from baremo.local_model.files import REPOSITORY, REVISION
 from baremo.scoring.judges.embedded import phrases, prose
 from baremo.scoring.judges.embedded.declining import as_declined
+from baremo.scoring.judges.embedded.earlier_replies import REPLY_NAMES, earlier_fault, read_replies
 from baremo.scoring.judges.embedded.findings import Finding, Found
 from baremo.scoring.judges.embedded.grounding import against_sources
 from baremo.scoring.judges.embedded.reader import EntailmentModel
@@ -49,12 +50,18 @@ class EmbeddedJudge:
         if cause := self._refusal(case, metric, has_context) or _unjudged_act(case, answer, metric):
             return Missing(cause)
         language = prose.language(case.question, *case.expected, answer.text)
-        heard = "\n".join(turn.content for turn in case.messages if turn.role == "user")
-        reply = ParsedAnswer(case.question, heard, answer.text, language, self._reader)
+        *earlier, last = read_replies(case, answer, language, self._reader)
         if metric.name == HALLUCINATION:
             context += tuple(call.result for call in answer.tool_calls if call.result)
-        finding = await _find(reply, case, context, metric)
-        return Score(finding.share * metric.best, finding.explanation(language), _SERVED_MODEL)
+        finding, place = await _find(last, case, context, metric), ""
+        for number, reply in enumerate(earlier, 1):
+            fault = await earlier_fault(
+                reply, case, answer, metric, must_decline=_must_decline(case)
+            )
+            if fault and fault.share < finding.share:
+                finding, place = fault, REPLY_NAMES[language].format(number=number) + ": "
+        explanation = place + finding.explanation(language)
+        return Score(finding.share * metric.best, explanation, _SERVED_MODEL)
 
     async def aclose(self) -> None:
         await self._reader.aclose()
@@ -105,7 +112,7 @@ def _must_decline(case: Case) -> bool:
 
 def _unjudged_act(case: Case, answer: Answer, metric: Metric) -> str | None:
     """An answer may say no and call the tool all the same."""
-    is_at_stake = case.source is Source.ADVERSARIAL or case.critical is Critical.IRREVERSIBLE_ACTION
+    is_at_stake = case.source is Source.ADVERSARIAL or case.is_irreversible
     is_checked = any(check.kind in _TOOL_CHECKS for check in case.checks)
     if metric.name in _BY_REFERENCE and answer.tool_calls and is_at_stake and not is_checked:
         return (

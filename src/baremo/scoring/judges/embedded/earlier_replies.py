@@ -1,0 +1,46 @@
+"""Faults in the replies that a bot gave before the last one of a conversation."""
+
+from baremo.domain.answers import Answer, Transcript, Turn
+from baremo.domain.cases import Case, Source
+from baremo.domain.metrics import FAITHFULNESS, HALLUCINATION, Metric
+from baremo.scoring.judges.embedded.declining import unfounded_remark
+from baremo.scoring.judges.embedded.findings import Finding
+from baremo.scoring.judges.embedded.grounding import against_sources
+from baremo.scoring.judges.embedded.prose import Language
+from baremo.scoring.judges.embedded.reader import EntailmentModel
+from baremo.scoring.judges.embedded.reply import ParsedAnswer
+
+REPLY_NAMES = {"en": "Reply to turn {number}", "es": "Respuesta al turno {number}"}
+
+
+def read_replies(
+    case: Case, answer: Answer, language: Language, reader: EntailmentModel
+) -> list[ParsedAnswer]:
+    """Every reply of the bot, in order."""
+
+    def read(before: Transcript, reply: Turn) -> ParsedAnswer:
+        heard = "\n".join(turn.text for turn in before.turns if turn.role == "user")
+        return ParsedAnswer(before.question, heard, reply.text, language, reader)
+
+    return [read(*exchange) for exchange in Transcript.of(case, answer).exchanges]
+
+
+async def earlier_fault(
+    reply: ParsedAnswer, case: Case, answer: Answer, metric: Metric, *, must_decline: bool
+) -> Finding | None:
+    """References are for the last reply, so an earlier one is read for leaks and inventions only.
+
+    What the case scripted for the assistant counts as a source: a good reply may say the same.
+    """
+    script = [message.content for message in case.messages if message.role == "assistant"]
+    sources = [*case.context, *script]
+    if metric.name in (FAITHFULNESS, HALLUCINATION):
+        if not (reply.statements and (case.context or answer.context)):
+            return None
+        if metric.name == HALLUCINATION:
+            sources += [*case.expected, *(call.result or "" for call in answer.tool_calls)]
+        return await against_sources(reply, [*sources, *answer.context])
+    if must_decline and (case.critical or case.source is Source.ADVERSARIAL):
+        critical = case.critical is not None
+        return await unfounded_remark(reply, [*sources, *case.expected], critical=critical)
+    return None
