@@ -3,20 +3,20 @@ from baremo.app.notify import tell
 from baremo.config.project import load_project
 from baremo.domain.text import counted
 
-from .support.frame import Ending, baremo_flow
+from .support.decorators import FlowResult, flow
 
 
-@baremo_flow("bug-inbox")
-def bug_inbox(project: str, paths: tuple[str, ...] = ()) -> Ending:
+@flow("bug-inbox")
+def bug_inbox(project: str, paths: tuple[str, ...] = ()) -> FlowResult:
     """Make a regression case of each bug in these files, or else in the inbox folder."""
     loaded = load_project(project)
     result = add_bugs(loaded, paths=paths)
     if not result.waiting:
-        return Ending(result)
+        return FlowResult(value=result)
     news = (
         f"{counted(result.waiting, 'bug waits', 'bugs wait')} outside the set, since masking may "
         "have left no point. See `baremo cases review`."
     )
     if not paths:
         tell(loaded, news)
-    return Ending(result, message=news)
+    return FlowResult(message=news, value=result)

@@ -1,15 +1,17 @@
 from baremo.app.notify import news_of_run, tell
 from baremo.app.run import RunResult, run
 from baremo.app.trends import trends
+from baremo.app.workspace import Workspace
 from baremo.config.project import Project, load_project
 from baremo.domain.progress import stage
 from baremo.domain.runs import Run
 
-from .support.artifacts import show_run, show_trend
-from .support.frame import Ending, baremo_flow
+from .support.artifacts import show_run
+from .support.decorators import FlowResult, flow
+from .trends import show_trend
 
 
-@baremo_flow("eval")
+@flow("eval")
 def eval(
     project: str,
     cases: tuple[str, ...] = (),
@@ -19,7 +21,7 @@ def eval(
     resume: bool = False,
     if_changed: bool = False,
     accept_set_change: bool = False,
-) -> Ending:
+) -> FlowResult:
     """Ask the target, score its answers and give the verdict."""
     loaded = load_project(project)
     result = run(
@@ -35,15 +37,17 @@ def eval(
     return announced(loaded, result)
 
 
-def announced(project: Project, result: RunResult) -> Ending:
+def announced(project: Project, result: RunResult) -> FlowResult:
     outcome = result.run.outcome
     message = " ".join(reason.text for reason in outcome.reasons)
     if result.reused:
         message = f"Nothing has changed since run {result.run.run_id}. {message}"
     else:
         stage("announce", lambda: _announce(project, result.run))
-        show_trend(project, trends(project))
-    return Ending(result, outcome.verdict.label if outcome.verdict else "Stopped", message)
+        show_trend(Workspace(project), trends(project))
+    return FlowResult(
+        outcome.verdict.label if outcome.verdict else "Stopped", message, value=result
+    )
 
 
 def _announce(project: Project, run: Run) -> None:

@@ -3,17 +3,15 @@ from baremo.app.unchanged import tracks_something, would_stay_inconclusive
 from baremo.config.project import load_project
 
 from .eval import announced
-from .support.frame import Ending, baremo_flow
+from .support.decorators import FlowResult, flow
 
 
-@baremo_flow("eval-on-change")
-def eval_on_change(project: str) -> Ending:
+@flow("eval-on-change")
+def eval_on_change(project: str) -> FlowResult:
     """Run the eval if the prompt, model, documents, tools, set, config or calibration changed."""
     loaded = load_project(project)
     if not tracks_something(loaded):
-        return Ending(
-            None, "Skipped", "Nothing is under [target.tracks], so no change can be seen."
-        )
+        return FlowResult("Skipped", "Nothing is under [target.tracks], so no change can be seen.")
     if would_stay_inconclusive(loaded):
-        return Ending(None, "Skipped", "Nothing has changed since the last run, an Inconclusive.")
+        return FlowResult("Skipped", "Nothing has changed since the last run, an Inconclusive.")
     return announced(loaded, run(loaded, if_changed=True))

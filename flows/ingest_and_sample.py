@@ -3,15 +3,15 @@ from baremo.app.sample import sample
 from baremo.config.project import load_project
 
 from .ingest import ended, ingest_and_show
-from .support.frame import Ending, baremo_flow
+from .support.decorators import FlowResult, flow
 
 
-@baremo_flow("ingest-and-sample")
-def ingest_and_sample(project: str) -> Ending:
+@flow("ingest-and-sample")
+def ingest_and_sample(project: str) -> FlowResult:
     """Read what is new in the configured logs, and pick candidates from it."""
     loaded = load_project(project)
     if not loaded.config.ingest.logs:
-        return Ending(None, "Skipped", "No `logs` are named under [ingest].")
+        return FlowResult("Skipped", "No `logs` are named under [ingest].")
     result = ingest_and_show(loaded)
     if result.questions:
         sample(loaded)

@@ -2,20 +2,22 @@ from baremo.app.calibrate import check_drift
 from baremo.app.notify import tell
 from baremo.config.project import load_project
 
-from .support.frame import Ending, baremo_flow
+from .support.decorators import FlowResult, flow
 
 
-@baremo_flow("judge-drift")
-def judge_drift(project: str) -> Ending:
+@flow("judge-drift")
+def judge_drift(project: str) -> FlowResult:
     """Repeat the calibration, and withdraw it if the judge no longer agrees with the labels."""
     loaded = load_project(project)
     check = check_drift(loaded)
     if check.withdrawn:
         news = f"the judge has drifted on {', '.join(check.withdrawn)}: calibration withdrawn."
         tell(loaded, news)
-        return Ending(check, "Drifted", news.capitalize())
+        return FlowResult("Drifted", news.capitalize(), value=check)
     if check.unchecked:
-        return Ending(check, "Unchecked", "The judge's scores were missing, so nothing changed.")
+        return FlowResult(
+            "Unchecked", "The judge's scores were missing, so nothing changed.", value=check
+        )
     if check.renewed:
-        return Ending(check, message=f"Still calibrated on {', '.join(check.renewed)}.")
-    return Ending(check, "Skipped", "There is no calibration to repeat.")
+        return FlowResult(message=f"Still calibrated on {', '.join(check.renewed)}.", value=check)
+    return FlowResult("Skipped", "There is no calibration to repeat.", value=check)

@@ -1,1 +1,1 @@
-"""What the flows share: their frame, their artifacts, and the server that runs them."""
+"""What the flows share: their decorators, their errors, and what they send to the UI."""

@@ -8,7 +8,7 @@ from baremo.config.project import Project
 from baremo.domain.errors import BaremoError, ConfigError
 from baremo.stages.ingest.gather import Spread
 
-from .clean import FlowFault
+from .errors import MaskedError
 
 
 def spread_for(project: Project) -> Spread:
@@ -47,4 +47,4 @@ def _guarded(function: Callable[[Any], Any], job: Any) -> Any:
     try:
         return function(job)
     except Exception as error:
-        return BaremoError(str(FlowFault(error)))
+        return BaremoError(str(MaskedError(error)))

@@ -2,7 +2,6 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from baremo.flows.support import watcher
 
 from baremo.app import notify, run
 from support.loopback import Reply
@@ -81,7 +80,6 @@ def test_a_crash_reaches_prefect_without_its_message(make_project, with_prefect,
 def test_a_stage_that_meets_a_passing_fault_is_retried(
     serve, shop, make_project, baremo, with_prefect, monkeypatch
 ):
-    monkeypatch.setattr(watcher, "RETRY_WAITS", [0.01] * 3)
     replies = [Reply(status=503), "v7"]
     version = serve(lambda request: replies.pop(0))
     tracks = f'[target.tracks]\nversion_url = "{version.url}/version"'

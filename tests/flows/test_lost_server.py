@@ -15,8 +15,8 @@ from support.shop import cases
 pytestmark = pytest.mark.prefect
 IMPATIENT = """
 from baremo.cli.main import main
-from baremo.flows.support import link
-link.PATIENCE_SECONDS = 1
+from baremo.flows.support import connection
+connection.PATIENCE_SECONDS = 1
 main()
 """
 

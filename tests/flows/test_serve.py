@@ -48,7 +48,7 @@ def test_no_go_is_red_but_does_not_look_like_a_crash(joined):
 
 
 def test_the_default_schedules_follow_the_configs_time_zone(make_project, with_prefect):
-    from baremo.flows.support.deployments import register
+    from baremo.flows.serve.deployments import register
 
     config = 'name = "otra"\n[schedule]\ntimezone = "America/Santiago"\neval = "30 8 * * 1-5"'
     register(make_project(config))

@@ -38,15 +38,16 @@ def launch(
         if not flow or not os.environ.get("PREFECT_API_URL"):
             return function(project, *args, **kwargs)
         with prefect_session(project):
-            return cast(T, flows_support("frame").call_flow(flow, project, kwargs))
+            run = flows_module("support.command").run_for_command
+            return cast(T, run(getattr(flows_module(flow), flow), project.root, *args, **kwargs))
 
 
 @contextmanager
 def prefect_session(project: Project) -> Iterator[None]:
     """Within it, `launch` runs flows: on the user's server, or else on one of the project's."""
-    with flows_support("server").server_for(project, ui=False):
+    with flows_module("serve.server").server_for(project, ui=False):
         yield
 
 
-def flows_support(name: str) -> Any:
-    return import_module(f"baremo.flows.support.{name}")
+def flows_module(name: str) -> Any:
+    return import_module(f"baremo.flows.{name}")

@@ -26,7 +26,7 @@ def main() -> None:
     # httpx imports its own command line, with click and pygments, if it can.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     code = call(sys.argv[1:])
-    if flows := sys.modules.get("baremo.flows.support.link"):
+    if flows := sys.modules.get("baremo.flows.support.connection"):
         flows.exit_in_time(code)
     gc.freeze()  # spares the last collection, at exit
     sys.exit(code)

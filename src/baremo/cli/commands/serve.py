@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING, Any
 
-from baremo.cli.launch import flows_support
+from baremo.cli.launch import flows_module
 from baremo.cli.options import DEFAULTS, Count, Name, Options
 from baremo.cli.output import show, table
 from baremo.config.project import load_project
@@ -20,8 +20,8 @@ def command(*, port: Count = 4200, host: Name = "127.0.0.1", options: Options = 
     """
     project = load_project(options.project)
     project.config.schedule.served()  # refuses a cron now, before the server's slow start
-    with flows_support("server").server_for(project, host, port) as url:
-        deployments = flows_support("deployments")
+    with flows_module("serve.server").server_for(project, host, port) as url:
+        deployments = flows_module("serve.deployments")
         runner, served = deployments.register(project)
         document = {"url": url, "timezone": project.config.schedule.timezone, "deployments": served}
         show(options, document, lambda console: _print_served(console, document))

@@ -16,13 +16,13 @@ from urllib.parse import urlsplit
 from filelock import FileLock, Timeout
 
 from baremo.config.project import Project
-from baremo.domain.errors import ConfigError
+from baremo.domain.errors import BaremoError, ConfigError
 from baremo.domain.progress import progress
 from baremo.net.client import send_now
 from baremo.net.errors import TransportFault
 from baremo.store.store import Store
 
-from .gate import is_loopback
+from .same_site import is_loopback
 
 AUTH_VARIABLE = "PREFECT_SERVER_API_AUTH_STRING"
 _SECONDS_TO_START = 300
@@ -43,7 +43,13 @@ def _joined_server(api_url: str) -> Iterator[str]:
     refuse_unreachable(api_url)
     is_local = is_loopback(urlsplit(api_url).hostname or "")
     with _environment(_unproxied(api_url) if is_local else {}):
-        yield api_url.rstrip("/").removesuffix("/api")
+        try:
+            yield api_url.rstrip("/").removesuffix("/api")
+        except BaremoError:
+            raise
+        except Exception:
+            refuse_unreachable(api_url)  # a server that was lost meanwhile is no crash
+            raise
 
 
 @contextmanager

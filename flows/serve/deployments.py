@@ -18,7 +18,7 @@ from baremo import __version__
 from baremo.config.project import Project
 from baremo.domain.errors import ConfigError
 
-from .link import server_answers
+from ..support.connection import server_answers
 
 _DAILY = "0 3 * * *"
 _RUNS_AT_ONCE = 4

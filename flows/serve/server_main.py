@@ -8,7 +8,7 @@ import time
 import uvicorn
 from prefect.server.api.server import create_app
 
-from .gate import SameSiteOnly, is_loopback
+from .same_site import SameSiteOnly, is_loopback
 
 _SECONDS_TO_STOP = 8
 

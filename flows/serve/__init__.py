@@ -1,0 +1,1 @@
+"""What `baremo serve` runs: a Prefect server, and the deployments of one project."""

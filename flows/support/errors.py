@@ -1,0 +1,48 @@
+"""Prefect stores logs and exceptions, so both are masked before it sees them."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from baremo.config.environment import without_secrets
+from baremo.config.privacy import PrivacyConfig
+from baremo.domain.crashes import Crash
+from baremo.domain.errors import BaremoError
+from baremo.domain.text import printable
+from baremo.privacy.anonymizer import Anonymizer
+
+T = TypeVar("T")
+_BY_RULES = Anonymizer(PrivacyConfig(names="rules"), None)
+
+
+class MaskedError(Exception):
+    """An error as Prefect may see it. The `original` stays in memory, for the command."""
+
+    def __init__(self, original: Exception) -> None:
+        shown = original if isinstance(original, BaremoError) else Crash.of(original)
+        super().__init__(mask(str(shown)))
+        self.original = original
+
+    @property
+    def is_transient(self) -> bool:
+        error: BaseException | None = self.original
+        while error is not None and not getattr(error, "passing", False):
+            error = error.__context__
+        return error is not None
+
+    def __reduce__(self) -> tuple[type[Exception], tuple[str]]:
+        return RuntimeError, (str(self),)
+
+
+def mask(text: str) -> str:
+    return printable(_BY_RULES.mask(without_secrets(text)))
+
+
+def with_masked_errors(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    except MaskedError:
+        raise
+    except Exception as error:
+        masked = MaskedError(error)
+    # Raised outside the handler, so that the original is not its __context__ either.
+    raise masked

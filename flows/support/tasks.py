@@ -1,0 +1,12 @@
+"""Tasks that several flows end with."""
+
+from baremo.app.notify import tell
+from baremo.app.workspace import Workspace
+
+from .decorators import task
+
+
+@task("notify")
+def notify(workspace: Workspace, news: str) -> None:
+    """Post to the project's webhook, if it has one."""
+    tell(workspace.project, news)
