@@ -18,7 +18,7 @@ from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.progress import stage
 from baremo.domain.text import counted
-from baremo.formats.encoding import read_text
+from baremo.formats.text import read_text
 from baremo.history.tracks import tracked_files
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases

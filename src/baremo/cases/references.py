@@ -9,8 +9,8 @@ from baremo.cases.files import shown_path
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
 from baremo.formats.conflicts import refuse_conflict
-from baremo.formats.encoding import read_text
 from baremo.formats.read import SUFFIXES, read_documents
+from baremo.formats.text import read_text
 
 SCHEME = "file://"
 _READABLE = (*SUFFIXES, ".txt", ".md", ".html", ".xml", ".sql")

@@ -9,6 +9,7 @@ from baremo.config.environment import resolve
 from baremo.config.mistakes import explain
 from baremo.config.settings import Config
 from baremo.domain.errors import ConfigError
+from baremo.formats.text import decode
 
 CONFIG_FILE = "baremo.toml"
 
@@ -61,7 +62,7 @@ def find_root(folder: Path | str | None = None) -> Path | None:
 
 def _read_config(path: Path) -> Config:
     try:
-        text = _decode(path.read_bytes())
+        text = decode(path.read_bytes())
         return Config.model_validate(tomllib.loads(text))
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.", "Check its owner.") from None
@@ -73,13 +74,3 @@ def _read_config(path: Path) -> Config:
         ) from None
     except ValidationError as error:
         raise explain(error, path, text) from None
-
-
-def _decode(content: bytes) -> str:
-    """Notepad saves UTF-8 with or without a mark, UTF-16, or the Windows code page."""
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return content.decode("utf-16", "replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "replace")

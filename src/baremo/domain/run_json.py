@@ -49,9 +49,9 @@ def run_document(run: Run) -> dict[str, Any]:
     }
 
 
-def parse_run(content: bytes, place: str = "The file") -> Run:
+def parse_run(content: bytes | str, place: str = "The file") -> Run:
     try:
-        document = orjson.loads(_utf8(content))
+        document = orjson.loads(content)
         if document["format"] > FORMAT:
             raise InputError(f"{place} was written by a newer baremo.", "Upgrade baremo.")
         results = document["cases"]
@@ -78,13 +78,6 @@ def _is_consistent(run: Run) -> bool:
         and sorted(ids) == sorted({scored.case_id for scored in run.answers})
         and len({(scored.case_id, scored.repeat) for scored in run.answers}) == len(run.answers)
     )
-
-
-def _utf8(content: bytes) -> bytes:
-    """PowerShell's `>` writes UTF-16, or UTF-8 with a mark."""
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return content.decode("utf-16").encode()
-    return content.removeprefix(b"\xef\xbb\xbf")
 
 
 def _shallow(value: Any, without: tuple[str, ...] = ()) -> dict[str, Any]:

@@ -1,9 +1,11 @@
-"""JSON that a person wrote: a mistake is an error with its line."""
+"""JSON: read strictly where a person wrote it, and leniently where a program did."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
+
+import orjson
 
 from baremo.domain.errors import InputError
 from baremo.formats import limits
@@ -14,6 +16,26 @@ _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 class _RepeatedKey(Exception):
     pass
+
+
+def parse_lenient(content: bytes | str, *, keep_surrogates: bool = False) -> Any:
+    """JSON from a log or a reply. Raises ValueError.
+
+    It accepts what programs write beside the standard: raw control characters, NaN (read as null)
+    and half of a surrogate pair (read as `?`, unless it is kept to be joined with its other half).
+    """
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError as error:
+        if "depth" in error.msg or "recursion" in error.msg:
+            raise ValueError("nested too deep") from None
+    try:
+        value = json.loads(content, strict=False, parse_constant=lambda _: None)
+        if keep_surrogates:
+            return value
+        return orjson.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    except RecursionError:
+        raise ValueError("nested too deep") from None
 
 
 def parse_json(text: str, where: str, first_line: int = 1) -> Any:

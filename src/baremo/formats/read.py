@@ -8,10 +8,10 @@ from baremo.domain.errors import InputError
 from baremo.formats import limits
 from baremo.formats.conflicts import refuse_conflict
 from baremo.formats.delimited import delimited_rows
-from baremo.formats.encoding import read_text
 from baremo.formats.items import Item, document_rows
 from baremo.formats.json_text import is_too_deep, json_lines, parse_json
 from baremo.formats.rows import Aliases, Headers, Row
+from baremo.formats.text import read_text
 
 SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm")
 YAML = (".yaml", ".yml")

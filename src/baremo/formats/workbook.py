@@ -18,9 +18,9 @@ from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
 from baremo.formats import limits
 from baremo.formats.cell_formats import BUILT_IN_FORMATS, shown_number, shown_text
-from baremo.formats.encoding import read_bytes
 from baremo.formats.grid import Line, find_header, grid_rows, line_unless_blank
 from baremo.formats.rows import LIKE_A_HEADER, Headers, Row
+from baremo.formats.text import read_bytes
 
 _ADDRESS = re.compile(r"([A-Z]{1,3})(\d{1,7})")
 _DAMAGE = (

@@ -9,6 +9,7 @@ from baremo.domain.errors import InputError
 from baremo.domain.run_json import parse_run
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import Outcome
+from baremo.formats.text import decode
 from baremo.verdict.decide import decide
 
 _LARGEST_COUNT = 10**12
@@ -17,7 +18,7 @@ _LARGEST_COUNT = 10**12
 def read_run_file(path: Path) -> Run:
     """The run, if its verdict and figures are what its own scores give."""
     try:
-        run = parse_run(path.read_bytes(), str(path))
+        run = parse_run(decode(path.read_bytes()), str(path))
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}.",

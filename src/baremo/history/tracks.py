@@ -13,7 +13,7 @@ from baremo.config.tracked_files import files_matching, tracks_of
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.runs import Fingerprints
-from baremo.formats.encoding import read_text
+from baremo.formats.text import read_text
 from baremo.history.prompts import masked_prompt
 from baremo.history.remote_version import remote_version
 

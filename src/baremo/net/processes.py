@@ -15,8 +15,9 @@ from pathlib import Path
 
 from baremo.config.environment import remember_secret, resolve
 from baremo.domain.errors import ConfigError
+from baremo.formats.text import decode_reply
 from baremo.net import warden
-from baremo.net.text import decode, excerpt
+from baremo.net.text import excerpt
 
 LARGEST_OUTPUT = 16 * 2**20
 _KEPT_OF_STDERR = 16_384
@@ -132,7 +133,7 @@ class Child(asyncio.SubprocessProtocol):
         if code < 0:
             with suppress(ValueError):
                 cause = f"was ended by {signal.Signals(-code).name}"
-        lines = decode(bytes(self._errors)).strip().splitlines()
+        lines = decode_reply(bytes(self._errors)).strip().splitlines()
         whole = lines[1:] if len(self._errors) == _KEPT_OF_STDERR else lines
         return ProcessFault(cause, excerpt(whole[-1]) if whole else "")
 

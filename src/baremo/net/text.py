@@ -1,19 +1,9 @@
-"""What a server or a process sent, as text."""
+"""A short excerpt of what a server or a process sent, for an error's cause."""
 
 from baremo.config.environment import without_secrets
 from baremo.domain.text import printable
 
 _EXCERPT = 300
-
-
-def decode(content: bytes, charset: str | None = None) -> str:
-    for encoding in (charset, "utf-8-sig"):
-        try:
-            if encoding:
-                return content.decode(encoding)
-        except (UnicodeError, LookupError):
-            continue
-    return content.decode("cp1252", "replace")
 
 
 def excerpt(text: str) -> str:

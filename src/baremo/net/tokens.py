@@ -14,11 +14,11 @@ from baremo.config.connection import ConnectionConfig
 from baremo.config.environment import remember_secret, resolve
 from baremo.config.project import Project
 from baremo.domain.errors import Stopped
+from baremo.formats.text import decode_reply
 from baremo.net.client import Client, Response
 from baremo.net.errors import TransportFault
 from baremo.net.processes import Processes, ProcessFault, program_words
 from baremo.net.retry import Pause, hinted_wait
-from baremo.net.text import decode
 
 _OAUTH_ERRORS = (
     *("invalid_request", "invalid_client", "invalid_grant", "invalid_scope"),
@@ -99,7 +99,7 @@ class _Command:
             output = await self._processes.run(self._words, b"", self._timeout, {})
         except ProcessFault as fault:
             raise _NoToken(f"the command {fault.cause}") from None
-        printed = decode(output.content)
+        printed = decode_reply(output.content)
         return _object_in(printed) or {"token": printed}
 
     async def aclose(self) -> None:
@@ -132,7 +132,7 @@ class _OAuth:
         if response.status in (400, 401, 403, 422):
             self._ways.reverse()
             response = await self._post(*self._ways[0])
-        grant = _object_in(decode(response.content))
+        grant = _object_in(decode_reply(response.content))
         if response.status not in (200, 201):
             code = f" ({grant['error']})" if grant.get("error") in _OAUTH_ERRORS else ""
             raise _NoToken(f"token_url answered HTTP {response.status}{code}")

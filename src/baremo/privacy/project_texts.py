@@ -9,8 +9,8 @@ from typing import Any
 from baremo.config.project import Project
 from baremo.config.tracked_files import files_matching, tracks_of
 from baremo.domain.errors import ConfigError, InputError
-from baremo.formats.encoding import read_text
 from baremo.formats.read import SHEETS, SUFFIXES, read_documents, read_rows
+from baremo.formats.text import read_text
 
 _MOST_CHARACTERS = 5_000_000
 # A case that baremo wrote is a customer's text, where a missed name would pass for a word.

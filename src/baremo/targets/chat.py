@@ -8,7 +8,7 @@ from baremo.config.target import ChatTargetConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
 from baremo.domain.cases import Case, CheckKind, tool_name
 from baremo.domain.errors import ConfigError
-from baremo.formats.encoding import read_text
+from baremo.formats.text import read_text
 from baremo.net.tokens import Tokens
 from baremo.providers.chat import ChatModel
 from baremo.providers.completion import Completion

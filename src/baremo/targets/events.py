@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from baremo.net.text import decode
 from baremo.providers.shapes import as_object
 from baremo.targets.documents import parse
 from baremo.targets.paths import ABSENT
@@ -101,7 +100,8 @@ class EventReader:
         self._after_return = chunk.endswith(b"\r")
         *ends, rest = _LINE_END.split(chunk)
         for end in ends:
-            line, self._pending = decode(bytes(self._pending + end)), bytearray()
+            # Event streams and JSON lines are UTF-8 by their specifications.
+            line, self._pending = (self._pending + end).decode("utf-8-sig", "replace"), bytearray()
             for event in self._line(line, seconds):
                 self._has_records |= isinstance(event.data, dict)
                 self._has_half_a_record |= isinstance(event.data, str) and event.data[:2] == '{"'

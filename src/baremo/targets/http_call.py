@@ -5,10 +5,11 @@ from http import HTTPStatus
 
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
+from baremo.formats.text import decode_reply
 from baremo.net.client import Client, Stream
 from baremo.net.errors import TransportFault
 from baremo.net.retry import hinted_wait
-from baremo.net.text import decode, excerpt
+from baremo.net.text import excerpt
 from baremo.targets.documents import as_text, parse
 from baremo.targets.events import framing_in, framing_of
 from baremo.targets.paths import ABSENT
@@ -36,7 +37,7 @@ class ErrorStatus(TransportFault):
     def __init__(self, stream: Stream, content: bytes) -> None:
         self.status = status = stream.status
         self.wait = hinted_wait(stream.headers)
-        text = decode(content)
+        text = decode_reply(content)
         if (document := parse(text)) is not ABSENT:
             text = as_text(document)  # JSON's escapes would hide a secret from the masking
         self.said = "" if _WEB_PAGE.match(text) else excerpt(text)
@@ -80,7 +81,7 @@ class HttpCall:
 
     def _whole(self, content: bytes, content_type: str, seconds: float) -> Reply | Missing:
         charset = re.search(r'charset="?([\w-]+)', content_type)
-        text = decode(content, charset[1] if charset else None)
+        text = decode_reply(content, charset[1] if charset else None)
         if not text.strip():
             return Missing("the reply is empty")
         document = parse(text)

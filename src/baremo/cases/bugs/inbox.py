@@ -7,7 +7,7 @@ from pathlib import Path
 
 from baremo.cases.files import files_in
 from baremo.config.project import Project
-from baremo.formats.encoding import read_bytes
+from baremo.formats.text import read_bytes
 from baremo.store.store import Store
 
 _KIND = "inbox"

@@ -15,6 +15,7 @@ from baremo.config.project import Project
 from baremo.domain.files import replace_file
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.labels import CalibrationRecord
+from baremo.formats.text import decode
 
 FILE = "calibration.json"
 _FORMAT = 1
@@ -64,7 +65,7 @@ def write_records(project: Project, records: Iterable[CalibrationRecord]) -> Non
 
 def _entries(path: Path) -> dict[str, Any]:
     try:
-        document = orjson.loads(path.read_text("utf-8-sig"))
+        document = orjson.loads(decode(path.read_bytes()))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError):

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from baremo.domain.personal import Span
-from baremo.formats.encoding import BINARY_STARTS, wide_encoding
 from baremo.formats.json_text import is_too_deep
+from baremo.formats.text import BINARY_STARTS, WIDE, detect_encoding
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_data
 from baremo.privacy.structure.tables import with_headers
@@ -61,7 +61,7 @@ def text_lines(source: LogSource) -> Iterator[str]:
     """Without their ends, in any encoding that a log may have."""
     start, chunks = streams.peek(source.chunks())
     if start.startswith((*BINARY_STARTS, b"PAR1")) or (
-        b"\0" in start[:4] and not wide_encoding(start)
+        b"\0" in start[:4] and detect_encoding(start) not in WIDE
     ):
         raise Unreadable("is not a text file.", "Unpack it, or export it as UTF-8 text.")
     for number, line in enumerate(streams.lines(streams.as_utf8(chunks)), 1):

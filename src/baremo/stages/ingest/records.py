@@ -10,13 +10,14 @@ from typing import Any
 import orjson
 
 from baremo.config.ingest import IngestConfig
+from baremo.formats.json_text import parse_lenient
 from baremo.stages.ingest.calls import Call, Entry
 from baremo.stages.ingest.faults import Unfinished, Unreadable
 from baremo.stages.ingest.limits import WRAPPINGS
 from baremo.stages.ingest.log_formats.detect import FormatReader
 from baremo.stages.ingest.marks import HEAD_RECORDS, Hasher, Head, Seen
 from baremo.stages.ingest.streams import decode, unfinished
-from baremo.stages.ingest.values import embedded_json, parse_loosely
+from baremo.stages.ingest.values import embedded_json
 
 _NUMBERS_SHOWN = 20
 _HEAD_WITHIN = 1000
@@ -142,7 +143,7 @@ def _parsed(content: bytes | None) -> Any:
         record = orjson.loads(content)
     except orjson.JSONDecodeError:
         try:
-            record = parse_loosely(decode(content))
+            record = parse_lenient(decode(content))
         except ValueError:
             return None
     return record if isinstance(record, dict) else embedded_json(record)

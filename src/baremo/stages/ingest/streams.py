@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Never
 
-from baremo.formats.encoding import wide_encoding
+from baremo.formats.text import WIDE, detect_encoding
 from baremo.stages.ingest import limits
 from baremo.stages.ingest.faults import Unfinished, Unreadable
 from baremo.stages.ingest.limits import MEGABYTE
@@ -68,7 +68,7 @@ def _refuse_bomb(packed: int, size: int) -> None:
 def as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Without a byte order mark, and with lines that end in a line feed."""
     start, chunks = peek(chunks)
-    if encoding := wide_encoding(start):
+    if (encoding := detect_encoding(start[:_ENOUGH_TO_TELL])) in WIDE:
         decoder = codecs.getincrementaldecoder(encoding)("replace")
         start, chunks = peek(decoder.decode(chunk).encode() for chunk in chunks)
     chunks = chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)

@@ -1,30 +1,13 @@
 """Loose reading of JSON values: a field of the wrong type is a field that is not there."""
 
-import json
 import re
 from typing import Any
 
-import orjson
-
+from baremo.formats.json_text import parse_lenient
 from baremo.stages.ingest.calls import Record
 from baremo.stages.ingest.limits import WRAPPINGS
 
-_DEEPEST = 1024
 _CONTROL_CODES = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")
-
-
-def parse_loosely(content: bytes | str) -> Any:
-    """Raises ValueError. Takes what Python's own logger writes too: NaN, half an emoji."""
-    try:
-        return orjson.loads(content)
-    except orjson.JSONDecodeError as error:
-        if "depth" in error.msg or "recursion" in error.msg:
-            raise ValueError(f"nested deeper than {_DEEPEST} levels") from None
-    try:
-        loose = json.loads(content, strict=False, parse_constant=lambda _: None)
-        return orjson.loads(json.dumps(loose, ensure_ascii=False).encode(errors="replace"))
-    except RecursionError:
-        raise ValueError(f"nested deeper than {_DEEPEST} levels") from None
 
 
 def embedded_json(value: Any) -> Any:
@@ -38,7 +21,7 @@ def embedded_json(value: Any) -> Any:
         if not inner.lstrip().startswith(("{", "[", '"{', '"[', '"\\"')):
             break
         try:
-            inner = parse_loosely(inner)
+            inner = parse_lenient(inner)
         except ValueError:
             break
     return value
@@ -49,7 +32,7 @@ def unquoted(value: Any) -> Any:
     value = embedded_json(value)
     if isinstance(value, str) and value.startswith('"'):
         try:
-            return parse_loosely(value)
+            return parse_lenient(value)
         except ValueError:
             pass
     return value
