@@ -51,7 +51,7 @@ def _show_failing(project: Project, run: Run) -> None:
     for scored in run.answers:
         failed = (check.kind.value for check in scored.checks if check.passed is False)
         failed_checks.setdefault(scored.case_id, set()).update(failed)
-    failing = [result for result in run.outcome.cases if run.rules.is_failing(result)]
+    failing = [result for result in run.outcome.cases if result.failed]
     failing.sort(key=lambda result: not result.critical_failed)
     metrics = [metric.name for metric in run.rules.metrics]
     rows = [

@@ -10,7 +10,6 @@ from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.runs import Fingerprints, Rules, Run
 from baremo.store.runs import save_run
 from baremo.store.store import Store
-from baremo.verdict.bugs import with_bug_statuses
 from baremo.verdict.decide import decide
 
 ON_RUBRIC = (Metric(RUBRIC, 1.6),)
@@ -43,7 +42,7 @@ def make_run(scores, day=0, *, cases=(), metrics=ON_RUBRIC, partial=False, track
         ),
         cases=asked,
         answers=answers,
-        outcome=with_bug_statuses(decide(asked, answers, rules), asked, rules, {}),
+        outcome=decide(asked, answers, rules),
         judge="local",
     )
     return replace(run, **fields)

@@ -3,7 +3,7 @@ import pytest
 from baremo.domain.cases import Case, Source
 from baremo.domain.metrics import Metric
 from baremo.domain.verdicts import BugStatus
-from baremo.verdict.bugs import with_bug_statuses
+from baremo.verdict.decide import decide
 from support.runs import make_run
 
 METRICS = (Metric("rubric", 1.6), Metric("bias", 0.9))
@@ -27,5 +27,5 @@ def test_only_scores_that_were_had_move_a_bug(rubric, bias, earlier, status):
     bug = Case("bug", "?", source=Source.BUG)
     scores = {"bug": [{"rubric": rubric, "bias": bias}], "other": [{"rubric": 2, "bias": 1}]}
     run = make_run(scores, cases=[bug], metrics=METRICS)
-    outcome = with_bug_statuses(run.outcome, run.cases, run.rules, {"bug": BugStatus(earlier)})
+    outcome = decide(run.cases, run.answers, run.rules, {"bug": BugStatus(earlier)})
     assert [result.bug for result in outcome.cases] == [status, None]

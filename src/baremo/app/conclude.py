@@ -10,15 +10,13 @@ from baremo.domain.answers import Score, ScoredAnswer
 from baremo.domain.cases import Source
 from baremo.domain.progress import notice
 from baremo.domain.runs import CalibrationStatus, Rules, Run
-from baremo.domain.verdicts import BugStatus, Outcome
+from baremo.domain.verdicts import BugStatus
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_metrics
 from baremo.scoring.judges.judge import Judge
 from baremo.stages.calibrate.status import calibration_status
 from baremo.store.runs import bug_statuses, whole_runs
 from baremo.store.store import Store
-
-UNDECIDED = Outcome(None, ())
 
 
 def new_run_id() -> tuple[str, datetime]:
@@ -56,25 +54,9 @@ def with_overrules_of(old: Run, answers: Sequence[ScoredAnswer], rubric: str) ->
 
 
 def conclude(store: Store, run: Run, baseline: Run | None = None) -> Run:
-    from baremo.verdict.bugs import with_bug_statuses
-    from baremo.verdict.decide import decide
+    from baremo.history.baseline import decide_run
 
-    earlier = _earlier_bug_statuses(store, run, baseline)
-
-    def decided(rules: Rules) -> Run:
-        outcome = decide(run.cases, run.answers, rules)
-        return replace(
-            run, rules=rules, outcome=with_bug_statuses(outcome, run.cases, rules, earlier)
-        )
-
-    if baseline is None:
-        return decided(run.rules)
-    from baremo.history.baseline import held_against
-
-    alone = decided(replace(run.rules, against_baseline=()))
-    against = held_against(baseline, alone)
-    held = decided(replace(run.rules, against_baseline=against)) if against else alone
-    return replace(held, baseline=baseline.run_id)
+    return decide_run(run, baseline, _earlier_bug_statuses(store, run, baseline))
 
 
 def _earlier_bug_statuses(store: Store, run: Run, baseline: Run | None) -> dict[str, BugStatus]:

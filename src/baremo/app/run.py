@@ -8,7 +8,6 @@ from baremo import __version__
 from baremo.app import resume as resuming
 from baremo.app.baselines import Gate, carried_over, held_back_last, load_baseline
 from baremo.app.conclude import (
-    UNDECIDED,
     conclude,
     judge_calibration,
     todays_rules,
@@ -117,7 +116,7 @@ def _ask_and_score(
 def _get_ready_to_store(store: Store) -> None:
     """Import Polars and make the store while the requests wait."""
     with suppress(BaremoError):  # the commit meets the same fault, and reports it
-        import baremo.verdict.decide  # noqa: F401
+        import baremo.history.baseline  # noqa: F401
 
         store.prepare()
 
@@ -135,7 +134,6 @@ def _begun(plan: Plan, identity: Identity, header: Header, same_as: str) -> Run:
         fingerprints=identity.fingerprints,
         cases=(),
         answers=(),
-        outcome=UNDECIDED,
         judge=plan.judge.name if plan.judge else "",
         baremo_version=__version__,
         git_commit=commit,

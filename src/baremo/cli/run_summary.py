@@ -98,14 +98,22 @@ def _figures(run: Run) -> Iterator[tuple[object, ...]]:
     span = " (95%: {:.2f} to {:.2f})".format(*outcome.interval) if outcome.interval else ""
     if rubric := rules.metric(RUBRIC):
         mean = _number(outcome.mean) + span
-        yield row("Mean on the rubric, of 2", mean, f"{rubric.threshold:g}", ReasonKind.MEAN_LOW)
+        yield row(
+            f"Mean on the rubric, of {rubric.best}",
+            mean,
+            f"{rubric.threshold:g}",
+            ReasonKind.MEAN_LOW,
+        )
     if g_eval := rules.metric(G_EVAL):
         overall = _number(outcome.overall) + ("" if rubric else span)
         yield row("Overall on G-Eval", overall, f"{g_eval.threshold:g}", ReasonKind.OVERALL_LOW)
     critical = sum(case.critical is not None for case in run.cases)
     failures = f"{sum(result.critical_failed for result in outcome.cases)} of {critical}"
     yield row("Critical cases failed", failures, "0", ReasonKind.CRITICAL_FAILED)
+    counts = outcome.counts
     rate = "-" if outcome.pass_rate is None else f"{outcome.pass_rate:.0%}"
+    undecided = f"; {counts.undecided} more undecided" if counts.undecided else ""
+    rate += f" ({counts.passed} of {counts.decided}{undecided})"
     needed = f"{rules.pass_rate * 100:g}%" if rules.gates_on_pass_rate else "-"
     yield row("Pass rate", rate, needed, ReasonKind.PASS_RATE_LOW)
     thresholds = {metric.name: metric.threshold for metric in rules.metrics}
@@ -158,9 +166,7 @@ def _spent(run: Run) -> str:
 def _print_failing(console: "Console", run: Run) -> None:
     from baremo.verdict.case_records import case_records
 
-    failing = [
-        record for record in case_records(run).values() if run.rules.is_failing(record.result)
-    ]
+    failing = [record for record in case_records(run).values() if record.result.failed]
     failing.sort(key=lambda record: (not record.result.critical_failed, record.result.mean or 0))
     if failing:
         console.print()

@@ -35,7 +35,17 @@ class Metric:
 
     @property
     def best(self) -> int:
-        return 2 if self.name == RUBRIC else 1
+        return top_score(self.name)
+
+
+def top_score(metric: str) -> int:
+    """The top of a metric's scale. Every scale starts at 0."""
+    return 2 if metric == RUBRIC else 1
+
+
+def top_of_figure(figure: str) -> int:
+    """The top of the scale of a run's figure: `mean`, `overall`, `pass_rate` or a metric."""
+    return top_score(RUBRIC if figure == "mean" else figure)
 
 
 def needing_calibration(selected: Sequence[Metric]) -> list[Metric]:

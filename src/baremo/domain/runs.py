@@ -4,7 +4,7 @@ from datetime import datetime
 from baremo.domain.answers import ScoredAnswer, Usage
 from baremo.domain.cases import Case
 from baremo.domain.metrics import RUBRIC, Metric
-from baremo.domain.verdicts import NOTES, CaseResult, Outcome, Reason
+from baremo.domain.verdicts import NOTES, UNDECIDED, Outcome, Reason
 
 DEFAULT_PASS_RATE = 0.8
 
@@ -73,12 +73,6 @@ class Rules:
     def with_pass_rate(self, written: float | None) -> "Rules":
         return self if written is None else replace(self, pass_rate=written, pass_rate_written=True)
 
-    def is_failing(self, result: CaseResult) -> bool:
-        """Whether a case needs a look: it did not pass, or its own mean is under the threshold."""
-        rubric = self.metric(RUBRIC)
-        low = rubric is not None and result.mean is not None and result.mean < rubric.threshold
-        return result.passed is False or low
-
 
 @dataclass(frozen=True, slots=True)
 class Run:
@@ -92,7 +86,7 @@ class Run:
     fingerprints: Fingerprints
     cases: tuple[Case, ...]
     answers: tuple[ScoredAnswer, ...]
-    outcome: Outcome
+    outcome: Outcome = UNDECIDED
     judge: str = ""
     baremo_version: str = ""
     git_commit: str | None = None

@@ -1,4 +1,8 @@
+"""The verdict, its reasons and each case's result."""
+
 import math
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -91,6 +95,32 @@ class CaseResult:
     missing: int = 0
     bug: BugStatus | None = None
 
+    @property
+    def failed(self) -> bool:
+        return self.passed is False
+
+
+@dataclass(frozen=True, slots=True)
+class CaseCounts:
+    """How many cases passed, failed, or were left undecided by missing scores."""
+
+    passed: int
+    failed: int
+    undecided: int
+
+    @classmethod
+    def of(cls, results: Iterable[CaseResult]) -> "CaseCounts":
+        counts = Counter(result.passed for result in results)
+        return cls(counts[True], counts[False], counts[None])
+
+    @property
+    def decided(self) -> int:
+        return self.passed + self.failed
+
+    @property
+    def pass_rate(self) -> float | None:
+        return self.passed / self.decided if self.decided else None
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -105,6 +135,14 @@ class Outcome:
     missing: int = 0
     cases: tuple[CaseResult, ...] = ()
 
+    @property
+    def counts(self) -> CaseCounts:
+        return CaseCounts.of(self.cases)
+
+    @property
+    def was_stopped(self) -> bool:
+        return self.verdict is None and bool(self.reasons)
+
     def metric_mean(self, name: str) -> float | None:
         had = [mean for case in self.cases if (mean := case.metrics.get(name)) is not None]
         return math.fsum(had) / len(had) if had else None
@@ -112,3 +150,7 @@ class Outcome:
     @property
     def exit_code(self) -> int:
         return (self.verdict or Verdict.INCONCLUSIVE).exit_code
+
+
+# The outcome of a run that has its scores and awaits its verdict.
+UNDECIDED = Outcome(None, ())

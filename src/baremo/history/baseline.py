@@ -1,14 +1,16 @@
 """What a baseline holds against a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from baremo.domain.comparisons import Comparison, MetricComparison, Move
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line
-from baremo.domain.verdicts import Reason, ReasonKind
+from baremo.domain.verdicts import BugStatus, Reason, ReasonKind
 from baremo.history import set_change
 from baremo.history.changes import changes
 from baremo.history.compare import compare, records_of
+from baremo.verdict.decide import decide
 
 _WHY = {
     "judge": "it was scored by another judge",
@@ -21,8 +23,16 @@ _WHY = {
 }
 
 
+def decide_run(run: Run, baseline: Run | None, earlier_bugs: Mapping[str, BugStatus]) -> Run:
+    """The run with its outcome, which takes the baseline into account if there is one."""
+    if baseline:
+        rules = replace(run.rules, against_baseline=held_against(baseline, run))
+        run = replace(run, rules=rules, baseline=baseline.run_id)
+    return replace(run, outcome=decide(run.cases, run.answers, run.rules, earlier_bugs))
+
+
 def held_against(baseline: Run, run: Run) -> tuple[Reason, ...]:
-    """`run` needs its case results, from a verdict that was worked out without the baseline."""
+    """The failures, doubts and notes that a comparison raises. `run` needs no outcome yet."""
     comparison = compare(baseline, run)
     found = [*_regressions(comparison), *_doubts(baseline, comparison)]
     if not run.rules.partial:
@@ -71,7 +81,9 @@ def _set_doubts(baseline: Run, run: Run, comparison: Comparison) -> list[Reason]
         comparison.added or comparison.edited or _rose(comparison)
     ):
         found.append(_held_back(baseline, "set"))
-    return found + set_change.doubts(comparison, *records_of(baseline, run))
+    if _set_differs(comparison):
+        found += set_change.doubts(comparison, *records_of(baseline, run))
+    return found
 
 
 def _set_differs(comparison: Comparison) -> bool:

@@ -1,7 +1,6 @@
 """Two runs, case by case."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from baremo.domain.cases import Source
 from baremo.domain.comparisons import Comparison, MetricComparison, Move, RunLabel
@@ -10,9 +9,8 @@ from baremo.domain.runs import Run
 from baremo.history.changes import changes
 from baremo.history.moves import compare_case
 from baremo.history.regression import MarkPair, compare_metric, significance_levels
-from baremo.verdict.case_records import CaseRecord, case_records
-from baremo.verdict.decide import decide
-from baremo.verdict.tally import CHECKS
+from baremo.verdict.case_records import CaseRecord, case_records_under
+from baremo.verdict.scores import CHECKS
 
 Pairs = Sequence[tuple[CaseRecord, CaseRecord]]
 _ORDER = {move: place for place, move in enumerate(Move)}
@@ -27,7 +25,7 @@ def compare(before: Run, after: Run) -> Comparison:
     marks = _marks_by_metric(after, common)
     found = changes(before, after)
     incomparable = [change.what for change in found if change.what in ("judge", "rubric")]
-    if before.outcome.verdict is None or after.outcome.verdict is None:
+    if before.outcome.was_stopped or after.outcome.was_stopped:
         incomparable.append("stopped")
     elif not marks:
         incomparable.append("cases")
@@ -50,17 +48,10 @@ def compare(before: Run, after: Run) -> Comparison:
 
 
 def records_of(before: Run, after: Run) -> tuple[dict[str, CaseRecord], dict[str, CaseRecord]]:
-    return case_records(_under_thresholds_of(after, before)), case_records(after)
-
-
-def _under_thresholds_of(other: Run, run: Run) -> Run:
-    """With its cases decided again, so that a threshold that moved breaks and fixes none."""
-    theirs, own = other.rules.metrics, run.rules.metrics
-    if not run.cases or theirs == own or {m.name for m in theirs} != {m.name for m in own}:
-        return run
-    rules = replace(run.rules, metrics=theirs)
-    results = decide(run.cases, run.answers, rules).cases
-    return replace(run, rules=rules, outcome=replace(run.outcome, cases=results))
+    """Both runs' cases under the later thresholds, so that a moved threshold breaks no case."""
+    old, new = before.rules.metrics, after.rules.metrics
+    same_metrics = {metric.name for metric in old} == {metric.name for metric in new}
+    return case_records_under(new if same_metrics else old, before), case_records_under(new, after)
 
 
 def _marks_by_metric(run: Run, common: Pairs) -> dict[str, list[MarkPair]]:
@@ -85,7 +76,7 @@ def _reopened(shared: Pairs) -> tuple[str, ...]:
     return tuple(
         after.case.id
         for before, after in shared
-        if after.case.source is Source.BUG and before.holds and after.holds is False
+        if after.case.source is Source.BUG and before.result.passed and after.result.failed
     )
 
 
@@ -94,7 +85,8 @@ def _perhaps_reopened(shared: Pairs) -> tuple[str, ...]:
         after.case.id
         for before, after in shared
         if after.case.source is Source.BUG
-        and (before.holds, after.holds) in ((True, None), (None, None), (None, False))
+        and (before.result.passed, after.result.passed)
+        in ((True, None), (None, None), (None, False))
     )
 
 

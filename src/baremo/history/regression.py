@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from baremo.domain.comparisons import MetricComparison
-from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.metrics import G_EVAL, RUBRIC, top_score
 from baremo.statistics.intervals import difference_interval
 from baremo.statistics.permutation import Pair, case_differences, p_of_drop
 from baremo.statistics.power import detectable_drop
-from baremo.verdict.tally import CHECKS
+from baremo.verdict.scores import CHECKS
 
 # One case's marks in each run; None is a missing one.
 Marks = Sequence[float | None]
@@ -16,10 +16,6 @@ MarkPair = tuple[Marks, Marks]
 
 _FALSE_ALARMS = 0.05
 _SHARE_OF_THE_LEAD = 0.9
-
-
-def best_of(metric: str) -> int:
-    return 2 if metric == RUBRIC else 1
 
 
 def significance_levels(metrics: Sequence[str]) -> list[float]:
@@ -32,7 +28,7 @@ def significance_levels(metrics: Sequence[str]) -> list[float]:
 
 
 def compare_metric(metric: str, marks: Sequence[MarkPair], level: float) -> MetricComparison:
-    best = best_of(metric)
+    best = top_score(metric)
     scored = [(_had(before), _had(after)) for before, after in marks]
     had = [(before, after) for before, after in scored if before and after]
     p_value = p_of_drop(had) if had else None

@@ -35,7 +35,11 @@ def doubts(comparison: Comparison, old: Records, new: Records) -> list[Reason]:
     lost += [
         name for name in comparison.edited if _guards(old[name].case) - _guards(new[name].case)
     ]
-    broke = [name for name in comparison.edited if old[name].holds and not new[name].holds]
+    broke = [
+        name
+        for name in comparison.edited
+        if old[name].result.passed and not new[name].result.passed
+    ]
     found = _naming(ReasonKind.CRITICAL_LEFT, lost)
     if 5 * len(left) > len(old):
         found.append(_many_left(len(left), len(old)))
@@ -46,8 +50,10 @@ def doubts(comparison: Comparison, old: Records, new: Records) -> list[Reason]:
 
 def _reworded_under_another_id(comparison: Comparison, old: Records, new: Records) -> list[str]:
     """A case with no id of its own gets one from its words, so rewording it changes that too."""
-    held = [old[name].case.question.casefold() for name in comparison.removed if old[name].holds]
-    failing = (new[name].case for name in comparison.added if not new[name].holds)
+    held = [
+        old[name].case.question.casefold() for name in comparison.removed if old[name].result.passed
+    ]
+    failing = (new[name].case for name in comparison.added if not new[name].result.passed)
     return [c.id for c in failing if difflib.get_close_matches(c.question.casefold(), held, n=1)]
 
 

@@ -8,7 +8,7 @@ from statistics import NormalDist, fmean, variance
 
 from baremo.config.settings import Config
 from baremo.domain.errors import ConfigError
-from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.metrics import G_EVAL, RUBRIC, top_of_figure
 from baremo.domain.runs import Rules, Run
 from baremo.domain.thresholds import Proposal, Replay
 from baremo.verdict.case_records import case_records
@@ -38,7 +38,7 @@ def refuse_impossible(trying: Mapping[str, float], current: Mapping[str, float])
                 f"The verdict of the latest run has no threshold on '{name}'.",
                 f"It has them on: {', '.join(current)}.",
             )
-        best = 2 if name == MEAN else 1
+        best = top_of_figure(name)
         if not 0 <= value <= best:
             raise ConfigError(f"{value} is no threshold for {name}.", f"Give one from 0 to {best}.")
 

@@ -55,7 +55,7 @@ def _case(run: Run, record: CaseRecord, texts: _Texts, say: Words) -> dict[str, 
         "ticket": [case.ticket],
     }
     states = {
-        "failing": run.rules.is_failing(result),
+        "failing": result.failed,
         "flaky": result.flaky,
         "critical": case.critical,
         "missing": result.missing,
@@ -105,7 +105,7 @@ def _score(
     if score is None:
         return None
     why = texts(score.explanation if isinstance(score, Score) else score.cause)
-    return _tone_of(value, metric), say.number(value, "g" if metric.best == 2 else ".2f"), why
+    return _tone_of(value, metric), say.number(value, "g" if metric.name == RUBRIC else ".2f"), why
 
 
 def _tone(record: CaseRecord, scored: ScoredAnswer) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from baremo.domain.metrics import top_of_figure
 from baremo.domain.runs import Run
 from baremo.domain.trends import Point, Trends
 from baremo.reports.figures import figures
@@ -81,7 +82,7 @@ def main_chart(run: Run, trends: Trends) -> dict[str, Any]:
     threshold = next((f.threshold for f in figures(run) if f.name == trends.figure), None)
     drawn = [*values, *panel, *(end for span in intervals for end in span or ()), threshold]
     return {
-        "plot": _plot_of(drawn, len(points), best_of(trends.figure)),
+        "plot": _plot_of(drawn, len(points), top_of_figure(trends.figure)),
         "form": form_of(trends.figure),
         "series": values,
         "intervals": intervals,
@@ -94,7 +95,7 @@ def main_chart(run: Run, trends: Trends) -> dict[str, Any]:
 def sparklines(trends: Trends, say: Words) -> dict[str, list[Sparkline]]:
     """By the key of each group's title."""
     points, latest = trends.points, trends.points[-1]
-    best, form = best_of(trends.figure), form_of(trends.figure)
+    best, form = top_of_figure(trends.figure), form_of(trends.figure)
     tags = sorted(latest.by_tag, key=latest.by_tag.__getitem__)[:_MOST_TAGS]
     sources = {
         say.name("source", s): [p.by_source.get(s) for p in points] for s in latest.by_source
@@ -118,10 +119,6 @@ def _with_room_for_a_label(points: Sequence[Point]) -> list[int]:
         if points[at].changed and (not places or places[-1] - at >= len(points) / 5):
             places.append(at)
     return places
-
-
-def best_of(figure: str) -> int:
-    return 2 if figure == "mean" else 1
 
 
 def form_of(figure: str) -> str:

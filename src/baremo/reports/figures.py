@@ -44,15 +44,19 @@ def figures(run: Run) -> list[Figure]:
     found = []
     if rubric := rules.metric(RUBRIC):
         met = _met(run, outcome.mean, rubric.threshold, ReasonKind.MEAN_LOW)
-        found.append(Figure("mean", outcome.mean, rubric.threshold, 2, outcome.interval, met))
+        found.append(
+            Figure("mean", outcome.mean, rubric.threshold, rubric.best, outcome.interval, met)
+        )
     if g_eval := rules.metric(G_EVAL):
         met = _met(run, outcome.overall, g_eval.threshold, ReasonKind.OVERALL_LOW)
         interval = None if rubric else outcome.interval
-        found.append(Figure("overall", outcome.overall, g_eval.threshold, 1, interval, met))
-    known = [result.passed for result in outcome.cases if result.passed is not None]
+        found.append(
+            Figure("overall", outcome.overall, g_eval.threshold, g_eval.best, interval, met)
+        )
+    counts = outcome.counts
     threshold = rules.pass_rate if rules.gates_on_pass_rate else None
     met = _met(run, outcome.pass_rate, threshold, ReasonKind.PASS_RATE_LOW)
-    interval = wilson(sum(known), len(known)) if known else None
+    interval = wilson(counts.passed, counts.decided) if counts.decided else None
     return [*found, Figure("pass_rate", outcome.pass_rate, threshold, 1, interval, met)]
 
 
@@ -60,6 +64,13 @@ def metric_means(run: Run) -> dict[str, float | None]:
     """Of the metrics whose thresholds hold only for each case."""
     names = [m.name for m in run.rules.metrics if m.name not in (RUBRIC, G_EVAL)]
     return {name: run.outcome.metric_mean(name) for name in names}
+
+
+def case_counts(run: Run, say: Words) -> str:
+    """The cases that the pass rate is taken over, and those that it leaves out."""
+    counts = run.outcome.counts
+    decided = say("cases_pass", x=counts.passed, y=counts.decided)
+    return f"{decided}; {say('cases_undecided', counts.undecided)}" if counts.undecided else decided
 
 
 def critical_failures(run: Run, say: Words) -> str:
@@ -70,7 +81,7 @@ def critical_failures(run: Run, say: Words) -> str:
 def pressing_first(run: Run) -> list[CaseRecord]:
     def urgency(record: CaseRecord) -> tuple[bool, bool, float, bool, bool]:
         result = record.result
-        failing = run.rules.is_failing(result)
+        failing = result.failed
         mean = (result.mean or 0) if failing else 0
         return not result.critical_failed, not failing, mean, not result.missing, not result.flaky
 

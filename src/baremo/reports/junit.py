@@ -62,18 +62,17 @@ def _add_case(suite: Element, run: Run, record: CaseRecord) -> None:
     group = _line(f"{run.project}.{case.source}")
     test = SubElement(suite, "testcase", classname=group, name=_line(case.id))
     test.set("time", f"{seconds:.3f}")
-    failing = run.rules.is_failing(result)
-    if not failing and result.passed:
+    if result.passed:
         return
     why, verdict = _line(record.explanation(record.worst)), run.outcome.verdict
-    if failing and verdict is Verdict.NO_GO:
+    if result.failed and verdict is Verdict.NO_GO:
         kind = "critical" if result.critical_failed else "case"
         SubElement(test, "failure", type=kind, message=why).text = _details(record)
-    elif not failing and verdict is not Verdict.GO:
+    elif not result.failed and verdict is not Verdict.GO:
         message = "Missing scores leave it undecided."
         SubElement(test, "error", type="missing", message=message).text = _details(record)
     else:
-        state = "Failed" if failing else "Undecided, for missing scores"
+        state = "Failed" if result.failed else "Undecided, for missing scores"
         SubElement(test, "skipped", message=f"{state}, within what the thresholds allow: {why}")
         SubElement(test, "system-out").text = _details(record)
 

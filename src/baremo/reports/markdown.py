@@ -8,7 +8,13 @@ from baremo.domain.comparisons import Change, Comparison, Move
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line
 from baremo.reports import findings
-from baremo.reports.figures import critical_failures, figures, metric_means, pressing_first
+from baremo.reports.figures import (
+    case_counts,
+    critical_failures,
+    figures,
+    metric_means,
+    pressing_first,
+)
 from baremo.reports.words import Words
 
 _SIGNS = {"go": "✅", "no_go": "❌", "inconclusive": "⚠️", None: "⚠️"}
@@ -50,6 +56,7 @@ def _figures(run: Run, say: Words) -> Iterator[list[str]]:
         span = f" ({figure.shown_interval(say)})" if figure.interval else ""
         met = "" if figure.met is None else say("met") if figure.met else f"**{say('not_met')}**"
         yield [say(figure.name), f"**{figure.shown(say)}**{span}", figure.shown_threshold(say), met]
+    yield [say("cases"), case_counts(run, say), "", ""]
     failed = any(result.critical_failed for result in run.outcome.cases)
     unmet = f"**{say('not_met')}**" if failed else ""
     yield [say("critical_failed"), critical_failures(run, say), "0", unmet]
@@ -62,7 +69,7 @@ def _figures(run: Run, say: Words) -> Iterator[list[str]]:
 
 
 def _failing(run: Run, say: Words) -> Iterator[str]:
-    failing = [record for record in pressing_first(run) if run.rules.is_failing(record.result)]
+    failing = [record for record in pressing_first(run) if record.result.failed]
     if not failing:
         return
     rows = []

@@ -1,119 +1,119 @@
-"""The rules of the verdict. docs/method.md states them in words."""
+"""The rules of the verdict. docs/reference/verdict.md states them in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from baremo.domain.answers import ScoredAnswer
-from baremo.domain.cases import Case
-from baremo.domain.metrics import G_EVAL, RUBRIC, needing_calibration
+from baremo.domain.cases import Case, Source
+from baremo.domain.metrics import G_EVAL, RUBRIC, needing_calibration, top_score
 from baremo.domain.runs import Rules
-from baremo.domain.verdicts import NOTES, CaseResult, Outcome, Reason, ReasonKind, Verdict
+from baremo.domain.verdicts import (
+    NOTES,
+    BugStatus,
+    CaseCounts,
+    CaseResult,
+    Outcome,
+    Reason,
+    ReasonKind,
+    Verdict,
+)
 from baremo.statistics.intervals import mean_interval
 from baremo.verdict import reasons
-from baremo.verdict.tally import CHECKS, ScoreTotals, exact, tally
+from baremo.verdict.scores import CaseScores, MetricScores, answers_by_case, as_float, exact
 
-Tallies = dict[str, ScoreTotals]
+# The metrics whose mean over all cases is held to their threshold too.
 _AVERAGED = {RUBRIC: ReasonKind.MEAN_LOW, G_EVAL: ReasonKind.OVERALL_LOW}
+_BASELINE_FAILURES = (ReasonKind.REGRESSED, ReasonKind.BUG_REOPENED)
 
 
-def decide(cases: Sequence[Case], answers: Iterable[ScoredAnswer], rules: Rules) -> Outcome:
-    by_id = tally(answers, rules.metrics)
-    if not cases or any(case.id not in by_id for case in cases):
+def decide(
+    cases: Sequence[Case],
+    answers: Iterable[ScoredAnswer],
+    rules: Rules,
+    earlier_bugs: Mapping[str, BugStatus] | None = None,
+) -> Outcome:
+    """The verdict, its reasons, the run's figures and each case's result."""
+    by_case = answers_by_case(answers)
+    scores = [CaseScores.of(case, by_case[case.id], rules.metrics) for case in cases]
+    return decide_scores(scores, rules, earlier_bugs or {})
+
+
+def decide_scores(
+    cases: Sequence[CaseScores], rules: Rules, earlier_bugs: Mapping[str, BugStatus]
+) -> Outcome:
+    if not cases or not all(case.by_metric for case in cases):
         raise ValueError("a verdict needs cases, each with a mark or a missing one")
-    tallied = [(case, by_id[case.id]) for case in cases]
-    results = tuple(_result(case, tallies, rules) for case, tallies in tallied)
+    results = tuple(_result(case, rules, earlier_bugs) for case in cases)
     missing = sum(result.missing for result in results)
-    verdict, why = _verdict(tallied, rules, missing)
-    means = {name: _case_means(tallied, name) for name in _AVERAGED}
-    known = [Fraction(result.passed) for result in results if result.passed is not None]
-    headline, best = (means[RUBRIC], 2) if rules.metric(RUBRIC) else (means[G_EVAL], 1)
+    verdict, why = _verdict(cases, rules, missing)
+    means = {
+        name: [mean for scores in _on(name, cases) if (mean := scores.mean) is not None]
+        for name in _AVERAGED
+    }
+    lead = RUBRIC if rules.metric(RUBRIC) else G_EVAL
+    lead_means = sorted(map(float, means[lead]))
     return Outcome(
         verdict,
         (*why, *_caveats(verdict, rules)),
-        mean=_float(_average(means[RUBRIC])),
-        interval=mean_interval(sorted(map(float, headline)), best) if headline else None,
-        overall=_float(_average(means[G_EVAL])),
-        pass_rate=_float(_average(known)),
+        mean=as_float(_average(means[RUBRIC])),
+        interval=mean_interval(lead_means, top_score(lead)) if lead_means else None,
+        overall=as_float(_average(means[G_EVAL])),
+        pass_rate=CaseCounts.of(results).pass_rate,
         missing=missing,
         cases=results,
     )
 
 
+def _result(scores: CaseScores, rules: Rules, earlier_bugs: Mapping[str, BugStatus]) -> CaseResult:
+    result = scores.result(rules.metrics)
+    if scores.case.source is not Source.BUG:
+        return result
+    status = earlier_bugs.get(result.id, BugStatus.OPEN)
+    if result.passed:
+        status = BugStatus.FIXED
+    elif result.failed and status is BugStatus.FIXED:
+        status = BugStatus.REOPENED
+    return replace(result, bug=status)
+
+
 def _verdict(
-    tallied: Sequence[tuple[Case, Tallies]], rules: Rules, missing: int
+    cases: Sequence[CaseScores], rules: Rules, missing: int
 ) -> tuple[Verdict, list[Reason]]:
-    baseline_doubts = [
-        reason
-        for reason in rules.held_back_by
-        if reason.kind not in (ReasonKind.REGRESSED, ReasonKind.BUG_REOPENED)
-    ]
-    failures = _failures(tallied, rules, best_case=True, missing=missing)
-    failures += [reason for reason in rules.held_back_by if reason not in baseline_doubts]
+    """No-Go if it fails even in the best case. Go only if it passes even in the worst."""
+    failures = _failures(cases, rules, missing, best_case=True)
+    failures += [reason for reason in rules.held_back_by if reason.kind in _BASELINE_FAILURES]
     if failures:
         return Verdict.NO_GO, failures
     doubts = []
-    if missing and _failures(tallied, rules, best_case=False, missing=missing):
+    if missing and _failures(cases, rules, missing, best_case=False):
         doubts.append(reasons.missing(missing))
     if rules.partial:
         doubts.append(reasons.PARTIAL)
     if rules.standing.required and (lacking := _lacking_calibration(rules)):
         doubts.append(reasons.uncalibrated(lacking))
-    if doubts := doubts + baseline_doubts:
-        return Verdict.INCONCLUSIVE, doubts
-    return Verdict.GO, [reasons.THRESHOLDS_MET]
+    doubts += rules.held_back_by
+    return (Verdict.INCONCLUSIVE, doubts) if doubts else (Verdict.GO, [reasons.THRESHOLDS_MET])
 
 
 def _failures(
-    tallied: Sequence[tuple[Case, Tallies]], rules: Rules, *, best_case: bool, missing: int
+    cases: Sequence[CaseScores], rules: Rules, missing: int, *, best_case: bool
 ) -> list[Reason]:
-    """What makes it No-Go, with every missing mark at the best (`best_case`) or at the worst."""
     found = []
-    if critical := [c.id for c, tallies in tallied if _fails_critically(c, tallies, best_case)]:
+    if critical := [each.case.id for each in cases if each.fails_critically(best_case)]:
         found.append(reasons.critical_failed(critical))
     figures = [
-        (_AVERAGED[m.name], _average(_case_means_if(tallied, m.name, best_case)), m.threshold)
+        (_AVERAGED[m.name], _average([s.bound(best_case) for s in _on(m.name, cases)]), m.threshold)
         for m in rules.metrics
         if m.name in _AVERAGED
     ]
     if rules.gates_on_pass_rate:
-        passed = sum(_passes(case, tallies, best_case) for case, tallies in tallied)
-        figures.append((ReasonKind.PASS_RATE_LOW, Fraction(passed, len(tallied)), rules.pass_rate))
+        passed = sum(each.passes(best_case) for each in cases)
+        figures.append((ReasonKind.PASS_RATE_LOW, Fraction(passed, len(cases)), rules.pass_rate))
     for kind, value, threshold in figures:
         if value is not None and value < exact(threshold):
             found.append(reasons.too_low(kind, value, exact(threshold), at_best=missing > 0))
     return found
-
-
-def _fails_critically(case: Case, tallies: Tallies, best_case: bool) -> bool:
-    if case.critical is None:
-        return False
-    if any(each.has_a_zero_if(best_case) for each in tallies.values()):
-        return True
-    return RUBRIC not in tallies and any(each.has_a_miss for each in tallies.values())
-
-
-def _passes(case: Case, tallies: Tallies, best_case: bool) -> bool:
-    """By checks and metrics; the rubric decides only for a case that no metric applies to."""
-    has_metrics = bool(tallies.keys() - {RUBRIC, CHECKS.name})
-    deciding = [each for name, each in tallies.items() if name != RUBRIC or not has_metrics]
-    return all(each.passes_if(best_case) for each in deciding) and not _fails_critically(
-        case, tallies, best_case
-    )
-
-
-def _result(case: Case, tallies: Tallies, rules: Rules) -> CaseResult:
-    means = {name: _float(each.mean) for name, each in tallies.items()}
-    scores = [each for each in tallies.values() if each.metric is not CHECKS] or tallies.values()
-    at_best, at_worst = _passes(case, tallies, True), _passes(case, tallies, False)
-    return CaseResult(
-        id=case.id,
-        mean=means.get(RUBRIC),
-        passed=at_best if at_best == at_worst else None,
-        metrics={m.name: means.get(m.name) for m in rules.metrics if m.name != RUBRIC},
-        critical_failed=_fails_critically(case, tallies, best_case=True),
-        flaky=any(each.is_flaky for each in tallies.values()),
-        missing=sum(each.missing for each in scores),
-    )
 
 
 def _lacking_calibration(rules: Rules) -> dict[str, str]:
@@ -122,34 +122,24 @@ def _lacking_calibration(rules: Rules) -> dict[str, str]:
 
 
 def _caveats(verdict: Verdict, rules: Rules) -> list[Reason]:
-    standing, lacking = rules.standing, _lacking_calibration(rules)
+    """What a reader should know, although it does not change the verdict."""
+    calibration = rules.standing
     found = [reason for reason in rules.against_baseline if reason.kind in NOTES]
-    if lacking and not standing.required:
+    if not calibration.required and _lacking_calibration(rules):
         found.append(reasons.CALIBRATION_WAIVED)
     if verdict is Verdict.GO:
-        if others := [name for name in standing.uncalibrated if name != RUBRIC]:
+        if others := [name for name in calibration.uncalibrated if name != RUBRIC]:
             found.append(reasons.relied_on_uncalibrated(others))
-        if standing.model_labelled:
+        if calibration.model_labelled:
             found.append(reasons.MODEL_LABELLED)
-        if standing.provisional:
+        if calibration.provisional:
             found.append(reasons.PROVISIONAL)
     return found
 
 
-def _case_means(tallied: Sequence[tuple[Case, Tallies]], name: str) -> list[Fraction]:
-    means = [tallies[name].mean for _, tallies in tallied if name in tallies]
-    return [mean for mean in means if mean is not None]
-
-
-def _case_means_if(
-    tallied: Sequence[tuple[Case, Tallies]], name: str, best_case: bool
-) -> list[Fraction]:
-    return [tallies[name].mean_if(best_case) for _, tallies in tallied if name in tallies]
+def _on(metric: str, cases: Sequence[CaseScores]) -> list[MetricScores]:
+    return [case.by_metric[metric] for case in cases if metric in case.by_metric]
 
 
 def _average(values: Sequence[Fraction]) -> Fraction | None:
     return sum(values, Fraction(0)) / len(values) if values else None
-
-
-def _float(value: Fraction | None) -> float | None:
-    return None if value is None else float(value)

@@ -1,11 +1,23 @@
-"""The mark that counts for an answer, once checks and overrules have had their say."""
+"""The scores that count for a case, and the one definition of whether it passed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
 
 from baremo.domain.answers import Missing, ScoredAnswer
-from baremo.domain.metrics import RUBRIC
+from baremo.domain.cases import Case
+from baremo.domain.metrics import RUBRIC, Metric
+from baremo.domain.verdicts import CaseResult
+
+# An answer's checks count together as one more metric, which needs the top score.
+CHECKS = Metric("<checks>", threshold=1)
+# Scores are summed as whole numbers of this fraction, so that thresholds are compared exactly.
+_UNIT = 10**15
 
 
 def effective_score(scored: ScoredAnswer, metric: str) -> float | None:
-    """None where the score is missing, or the metric does not apply (it is not in `scores`)."""
+    """The score after failed checks and overrules. None if it is missing or does not apply."""
     score = scored.scores.get(metric)
     if score is None:
         return None
@@ -17,9 +29,123 @@ def effective_score(scored: ScoredAnswer, metric: str) -> float | None:
     return None if isinstance(score, Missing) else score.value
 
 
-def checks_score(scored: ScoredAnswer) -> float | None:
-    """1 if every check passed, 0 if one failed, None if there was no answer to check."""
+def scores_by_metric(answers: Iterable[ScoredAnswer]) -> dict[str, list[float | None]]:
+    """Each repeat's effective score on each metric that applies, and on the checks if any."""
+    scores = defaultdict(list)
+    for scored in answers:
+        for name in scored.scores:
+            scores[name].append(effective_score(scored, name))
+        if scored.checks:
+            scores[CHECKS.name].append(_checks_score(scored))
+    return dict(scores)
+
+
+def answers_by_case(answers: Iterable[ScoredAnswer]) -> defaultdict[str, list[ScoredAnswer]]:
+    """Each case's answers, in the order of their repeats."""
+    grouped = defaultdict(list)
+    for scored in sorted(answers, key=lambda scored: scored.repeat):
+        grouped[scored.case_id].append(scored)
+    return grouped
+
+
+def exact(threshold: float) -> Fraction:
+    return Fraction(_units(threshold), _UNIT)
+
+
+class MetricScores:
+    """One case's repeats on one metric.
+
+    A missing score counts as the top of the scale in the best case, and as 0 in the worst.
+    """
+
+    def __init__(self, metric: Metric, scores: Sequence[float | None]) -> None:
+        self._known = [_units(score) for score in scores if score is not None]
+        self._repeats = len(scores)
+        self._top = metric.best * _UNIT
+        self._threshold = _units(metric.threshold)
+        self.missing = len(scores) - len(self._known)
+
+    @property
+    def mean(self) -> Fraction | None:
+        """The mean of the scores that are not missing."""
+        return Fraction(sum(self._known), len(self._known) * _UNIT) if self._known else None
+
+    def bound(self, best_case: bool) -> Fraction:
+        """The highest or the lowest mean that the missing scores allow."""
+        return Fraction(self._total(best_case), self._repeats * _UNIT)
+
+    def meets_threshold(self, best_case: bool) -> bool:
+        return self._total(best_case) >= self._threshold * self._repeats
+
+    def has_zero(self, best_case: bool) -> bool:
+        return 0 in self._known or (self.missing > 0 and not best_case)
+
+    @property
+    def has_low_repeat(self) -> bool:
+        return any(score < self._threshold for score in self._known)
+
+    @property
+    def is_flaky(self) -> bool:
+        return self.has_low_repeat and max(self._known) >= self._threshold
+
+    def _total(self, best_case: bool) -> int:
+        return sum(self._known) + (self.missing * self._top if best_case else 0)
+
+
+@dataclass(frozen=True, slots=True)
+class CaseScores:
+    """One case's scores on its checks and on each metric that applies to it."""
+
+    case: Case
+    by_metric: dict[str, MetricScores]
+
+    @classmethod
+    def of(
+        cls, case: Case, answers: Iterable[ScoredAnswer], metrics: Sequence[Metric]
+    ) -> "CaseScores":
+        scores = scores_by_metric(answers)
+        applying = (metric for metric in (*metrics, CHECKS) if metric.name in scores)
+        return cls(case, {m.name: MetricScores(m, scores[m.name]) for m in applying})
+
+    def passes(self, best_case: bool) -> bool:
+        """No check failed, every mean meets its threshold, and no critical answer was bad."""
+        met = all(scores.meets_threshold(best_case) for scores in self.by_metric.values())
+        return met and not self.fails_critically(best_case)
+
+    def fails_critically(self, best_case: bool) -> bool:
+        """A critical case fails on one zero or, without a rubric, on one low repeat."""
+        if self.case.critical is None:
+            return False
+        every = self.by_metric.values()
+        if any(scores.has_zero(best_case) for scores in every):
+            return True
+        return RUBRIC not in self.by_metric and any(scores.has_low_repeat for scores in every)
+
+    def result(self, metrics: Sequence[Metric]) -> CaseResult:
+        means = {name: as_float(scores.mean) for name, scores in self.by_metric.items()}
+        judged = [scores for name, scores in self.by_metric.items() if name != CHECKS.name]
+        at_best, at_worst = self.passes(best_case=True), self.passes(best_case=False)
+        return CaseResult(
+            id=self.case.id,
+            mean=means.get(RUBRIC),
+            passed=at_best if at_best == at_worst else None,
+            metrics={m.name: means.get(m.name) for m in metrics if m.name != RUBRIC},
+            critical_failed=self.fails_critically(best_case=True),
+            flaky=any(scores.is_flaky for scores in self.by_metric.values()),
+            missing=sum(scores.missing for scores in judged or self.by_metric.values()),
+        )
+
+
+def as_float(value: Fraction | None) -> float | None:
+    return None if value is None else float(value)
+
+
+def _checks_score(scored: ScoredAnswer) -> float | None:
     if scored.failed_a_check:
         return 0.0
-    unknown = isinstance(scored.answer, Missing) and scored.checks
-    return None if unknown else 1.0
+    undecided = any(check.passed is None for check in scored.checks)
+    return None if undecided or isinstance(scored.answer, Missing) else 1.0
+
+
+def _units(value: float) -> int:
+    return round(value * _UNIT)
