@@ -4,7 +4,7 @@ from baremo.cases.document import case_document
 from baremo.domain.cases import Case
 from baremo.domain.personal import Kind
 from baremo.privacy.alignment import kept_parts, replacements
-from baremo.privacy.fields import changed_data, fields_of
+from baremo.privacy.fields import fields_of, map_data_text
 
 
 class MaskedValue:
@@ -26,7 +26,7 @@ def masked_values(raw: Case, masked: Case) -> tuple[MaskedValue, ...]:
     before, after = case_document(raw), case_document(masked)
     found: dict[tuple[str, str], MaskedValue] = {}
     for field in (name for name in before if name != "id" and before[name] != after.get(name)):
-        texts = (fields_of(side.get(field), changed_data) for side in (before, after))
+        texts = (fields_of(side.get(field), map_data_text) for side in (before, after))
         for (text, _), (masked_text, _) in zip(*texts, strict=False):
             for value, placeholder in replacements(text, masked_text):
                 is_secret = Kind.SECRET in placeholder or "${" in placeholder

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
+from baremo.domain.answers import Missing, ScoredAnswer
 from baremo.domain.errors import InputError
 from baremo.domain.runs import Run
 
@@ -24,11 +25,12 @@ def to_json(value: object) -> bytes:
 
 
 def parse_as(kind: type[T], text: str | bytes) -> T:
+    """Read JSON as a domain type. Raises ValueError if it does not fit."""
     return cast(T, _adapter(cast(Any, kind)).validate_json(text))
 
 
 def run_document(run: Run) -> dict[str, Any]:
-    """Its values may be dataclasses, which `to_json` writes."""
+    """The document for a run. Its values may be dataclasses, which `to_json` can write."""
     outcome = run.outcome
     answers = defaultdict(list)
     for scored in run.answers:
@@ -50,6 +52,7 @@ def run_document(run: Run) -> dict[str, Any]:
 
 
 def parse_run(content: bytes | str, place: str = "The file") -> Run:
+    """Read a run's JSON. `place` names it in errors."""
     try:
         document = orjson.loads(content)
         if document["format"] > FORMAT:
@@ -70,12 +73,20 @@ def parse_run(content: bytes | str, place: str = "The file") -> Run:
     return run
 
 
+def _ends_in_its_answer(scored: ScoredAnswer) -> bool:
+    answer = scored.answer
+    if isinstance(answer, Missing) or not answer.turns:
+        return True
+    return answer.turns[-1].is_reply and answer.turns[-1].text == answer.text
+
+
 def _is_consistent(run: Run) -> bool:
     ids = [case.id for case in run.cases]
     return (
         _RUN_ID.fullmatch(run.run_id) is not None
         and ids == [result.id for result in run.outcome.cases]
         and sorted(ids) == sorted({scored.case_id for scored in run.answers})
+        and all(map(_ends_in_its_answer, run.answers))
         and len({(scored.case_id, scored.repeat) for scored in run.answers}) == len(run.answers)
     )
 

@@ -1,4 +1,7 @@
-"""Every text of a case or an answer. A field left out here is not masked, guarded or filled."""
+"""Visits every text of a case, an answer or a metric, to list it or to replace it.
+
+A field that is left out here is never masked, guarded or filled.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,30 +19,31 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 # Takes a text and the key that it is under in structured data, if any, and gives the new text.
-Change = Callable[[str, str], str]
-# In place of a key, for a text that is itself a label: a key, a tag, a tool or a model.
-KEY = "\0key"
+TextMap = Callable[[str, str], str]
+# Given in place of a key, for a text that is itself a label: a key, a tag, a tool or a model.
+AS_LABEL = "\0key"
 _TEXTLESS_CHECKS = (CheckKind.MAX_SECONDS, CheckKind.NO_PERSONAL_DATA)
 
 
-def fields_of(record: T, changed: Callable[[T, Change], object]) -> list[tuple[str, str]]:
+def fields_of(record: T, map_text: Callable[[T, TextMap], object]) -> list[tuple[str, str]]:
+    """Each (text, key) of a record, in the order in which `map_text` visits them."""
     fields = []
 
-    def note(text: str, key: str) -> str:
+    def collect(text: str, key: str) -> str:
         fields.append((text, key))
         return text
 
-    changed(record, note)
+    map_text(record, collect)
     return fields
 
 
-def searched(anonymizer: "Anonymizer", text: str, key: str) -> str:
-    """What is searched for a field. It ends in the field's text, or is empty.
+def text_to_search(anonymizer: "Anonymizer", text: str, key: str) -> str:
+    """What the detectors read for a field: its text after its key, or nothing.
 
-    A value is read after its key, since `{"rut": 12345678}` says what the number is. A one-word
-    label, such as `claude-3` or `mora`, is passed over, or it would be taken for a name.
+    The key is a cue: `{"rut": 12345678}` says what the number is. A one-word label such as
+    `claude-3` or `mora` is skipped, because it would be taken for a name.
     """
-    if key != KEY:
+    if key != AS_LABEL:
         return f"{key}: {text}" if key else text
     if is_known(text):
         return ""
@@ -47,58 +51,58 @@ def searched(anonymizer: "Anonymizer", text: str, key: str) -> str:
     return "" if one_word and (text.isalpha() or not anonymizer.identifiers(text)) else text
 
 
-def changed_data(value: Any, change: Change, place: Place = TOP) -> Any:
-    """JSON-like data. A number or a date that does not change keeps its type."""
+def map_data_text(value: Any, edit: TextMap, place: Place = TOP) -> Any:
+    """Map the keys and values of JSON-like data. An unchanged number or date keeps its type."""
     if isinstance(value, dict):
-        return _changed_table(value, change, place)
+        return _map_table(value, edit, place)
     if isinstance(value, list | tuple):
         items = zip(value, item_places(value, place), strict=True)
-        return type(value)(changed_data(item, change, inner) for item, inner in items)
+        return type(value)(map_data_text(item, edit, inner) for item, inner in items)
     if value is None or isinstance(value, bool):
         return value
     written = str(value)
-    text = change(written, _key(place, written))
+    text = edit(written, _cue(place, written))
     return value if text == written else text
 
 
-def _changed_table(table: dict[Any, Any], change: Change, place: Place) -> dict[Any, Any]:
+def _map_table(table: dict[Any, Any], edit: TextMap, place: Place) -> dict[Any, Any]:
     places = member_places([(str(key), value) for key, value in table.items()], place)
     return {
-        changed_data(key, change, place if str(key)[:1].isdigit() and place.role else LABEL): (
-            changed_data(value, change, inner)
+        map_data_text(key, edit, place if str(key)[:1].isdigit() and place.role else LABEL): (
+            map_data_text(value, edit, inner)
         )
         for (key, value), inner in zip(table.items(), places, strict=True)
     }
 
 
-def _key(place: Place, text: str) -> str:
-    """All the keys above a value, quoted as in JSON, if they may say what it is; else the last."""
+def _cue(place: Place, text: str) -> str:
+    """The key to read before a value: its whole path if that may identify it, or the last key."""
     if place.is_label:
-        return KEY
+        return AS_LABEL
     if place.role or (place.path and text.startswith(("{", "[{", "[[", "[("))):
         return f'"{"/".join(map(" ".join, place.path))}"'
     return place.key.replace("_", " ")
 
 
-def _changed_call(call: ToolCall, change: Change) -> ToolCall:
+def _map_call(call: ToolCall, edit: TextMap) -> ToolCall:
     """The tool's name is a cue too: the `value` of `check_rut` is a RUT."""
     place = Place(((*words_of(call.name), TOOL),))
     return ToolCall(
-        change(call.name, KEY),
-        changed_data(call.arguments, change, place),
-        changed_data(call.result, change, place),
+        edit(call.name, AS_LABEL),
+        map_data_text(call.arguments, edit, place),
+        map_data_text(call.result, edit, place),
     )
 
 
-def changed_case(case: Case, change: Change) -> Case:
+def map_case_text(case: Case, edit: TextMap) -> Case:
     def data(value: Any) -> Any:
-        return changed_data(value, change) if value else value
+        return map_data_text(value, edit) if value else value
 
     return replace(
         case,
-        input=change(case.input, "")
+        input=edit(case.input, "")
         if isinstance(case.input, str)
-        else tuple(Message(turn.role, change(turn.content, "")) for turn in case.input),
+        else tuple(Message(turn.role, edit(turn.content, "")) for turn in case.input),
         vars=data(case.vars),
         expected=data(case.expected),
         criteria=data(case.criteria),
@@ -110,61 +114,64 @@ def changed_case(case: Case, change: Change) -> Case:
         tool_results=data(case.tool_results),
         answer=data(case.answer),
         bad_answer=data(case.bad_answer),
-        ticket=case.ticket and change(case.ticket, "ticket"),
-        tags=tuple(change(tag, KEY) for tag in case.tags),
+        ticket=case.ticket and edit(case.ticket, "ticket"),
+        tags=tuple(edit(tag, AS_LABEL) for tag in case.tags),
     )
 
 
-def changed_answer(answer: Answer | Missing, change: Change) -> Answer | Missing:
+def map_answer_text(answer: Answer | Missing, edit: TextMap) -> Answer | Missing:
+    """What was said and called. A missing answer's cause is left to `map_explanation_text`."""
     if isinstance(answer, Missing):
-        return replace(answer, turns=_changed_turns(answer.turns, change))
+        return replace(answer, turns=_map_turns(answer.turns, edit))
+    turns = _map_turns(answer.turns or [answer.as_turn], edit)
+    model = answer.model and edit(answer.model, AS_LABEL)
     if answer.turns:
-        changed = answer.with_turns(_changed_turns(answer.turns, change))
-    else:
-        (turn,) = _changed_turns([answer.as_turn], change)
-        changed = replace(answer, text=turn.text, context=turn.context, tool_calls=turn.tool_calls)
-    return replace(changed, model=answer.model and change(answer.model, KEY))
+        return replace(answer, model=model).with_turns(turns)
+    (reply,) = turns
+    return replace(
+        answer, text=reply.text, context=reply.context, tool_calls=reply.tool_calls, model=model
+    )
 
 
-def _changed_turns(turns: Sequence[Turn], change: Change) -> tuple[Turn, ...]:
+def _map_turns(turns: Sequence[Turn], edit: TextMap) -> tuple[Turn, ...]:
     # The texts come first and in order, so that a password follows the turn that asked for it.
-    texts = [change(turn.text, "") for turn in turns]
+    texts = [edit(turn.text, "") for turn in turns]
     return tuple(
         Turn(
             turn.role,
             text,
-            tuple(change(passage, "") for passage in turn.context),
-            tuple(_changed_call(call, change) for call in turn.tool_calls),
+            tuple(edit(passage, "") for passage in turn.context),
+            tuple(_map_call(call, edit) for call in turn.tool_calls),
             turn.scripted,
         )
         for turn, text in zip(turns, texts, strict=True)
     )
 
 
-def changed_metric(metric: Metric, change: Change) -> Metric:
+def map_metric_text(metric: Metric, edit: TextMap) -> Metric:
     levels = tuple(
-        Level(level.score, change(level.means, ""), change(level.example, ""))
+        Level(level.score, edit(level.means, ""), edit(level.example, ""))
         for level in metric.levels
     )
-    return replace(metric, criteria=changed_data(metric.criteria, change), levels=levels)
+    return replace(metric, criteria=map_data_text(metric.criteria, edit), levels=levels)
 
 
-def changed_remarks(scored: ScoredAnswer, change: Change) -> ScoredAnswer:
-    """What was said about an answer: explanations, reasons, and why something is missing."""
+def map_explanation_text(scored: ScoredAnswer, edit: TextMap) -> ScoredAnswer:
+    """What was said about an answer: explanations, overrules' reasons and causes."""
 
-    def remark(score: Score | Missing) -> Score | Missing:
+    def explained(score: Score | Missing) -> Score | Missing:
         if isinstance(score, Missing):
-            return replace(score, cause=change(score.cause, ""))
-        return replace(score, explanation=change(score.explanation, ""))
+            return replace(score, cause=edit(score.cause, ""))
+        return replace(score, explanation=edit(score.explanation, ""))
 
     answer = scored.answer
     if isinstance(answer, Missing):
-        answer = replace(answer, cause=change(answer.cause, ""))
+        answer = replace(answer, cause=edit(answer.cause, ""))
     return ScoredAnswer(
         scored.case_id,
         scored.repeat,
         answer,
-        tuple(replace(check, explanation=change(check.explanation, "")) for check in scored.checks),
-        {metric: remark(score) for metric, score in scored.scores.items()},
-        tuple(replace(one, reason=change(one.reason, "")) for one in scored.overrules),
+        tuple(replace(check, explanation=edit(check.explanation, "")) for check in scored.checks),
+        {metric: explained(score) for metric, score in scored.scores.items()},
+        tuple(replace(one, reason=edit(one.reason, "")) for one in scored.overrules),
     )

@@ -11,7 +11,7 @@ from baremo.config.privacy import PrivacyConfig
 from baremo.domain.cases import Case, Check, CheckKind
 from baremo.domain.personal import Kind
 from baremo.privacy.detectors.checksums import dni_letter, iban_remainder, luhn_digit, rut_digit
-from baremo.privacy.fields import changed_case, fields_of
+from baremo.privacy.fields import fields_of, map_case_text
 from baremo.privacy.placeholders import PLACEHOLDER, places_in
 
 _GIVEN_NAMES = ("Camila", "Andrés", "Daniela", "Felipe", "Javiera", "Tomás", "Isabel", "Martín")
@@ -34,7 +34,7 @@ class Filling(NamedTuple):
 
 
 def fill_placeholders(case: Case, config: PrivacyConfig) -> Case:
-    texts = [text.replace("\\]", "]") for text, _ in fields_of(case, changed_case)]
+    texts = [text.replace("\\]", "]") for text, _ in fields_of(case, map_case_text)]
     wholes = {filling.placeholder: filling for filling in fillings(texts, config)}
     values = {
         held: _picked(wholes[whole], places_in(held))
@@ -44,7 +44,7 @@ def fill_placeholders(case: Case, config: PrivacyConfig) -> Case:
     }
     if not values:
         return case
-    filled = changed_case(
+    filled = map_case_text(
         case, lambda text, _: PLACEHOLDER.sub(lambda held: values.get(held[0], held[0]), text)
     )
     checks = tuple(

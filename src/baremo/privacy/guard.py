@@ -8,7 +8,7 @@ from baremo.domain.errors import PrivacyError
 from baremo.domain.personal import Kind
 from baremo.domain.text import counted, printable
 from baremo.privacy.anonymizer import Anonymizer, Conversation
-from baremo.privacy.fields import changed_case, fields_of, searched
+from baremo.privacy.fields import fields_of, map_case_text, text_to_search
 from baremo.privacy.known_values import KnownValues
 
 _CASES_NAMED = 10
@@ -62,7 +62,7 @@ def exposure(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Exposure]:
 
 
 def _texts(anonymizer: Anonymizer, case: Case) -> list[str]:
-    return [searched(anonymizer, text, key) for text, key in fields_of(case, changed_case)]
+    return [text_to_search(anonymizer, text, key) for text, key in fields_of(case, map_case_text)]
 
 
 def _refused(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:

@@ -2,7 +2,7 @@ from baremo.domain.answers import Answer
 from baremo.domain.cases import Case
 from baremo.domain.personal import Kind
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.privacy.fields import changed_data, fields_of
+from baremo.privacy.fields import fields_of, map_data_text
 from baremo.privacy.known_values import KnownValues
 
 
@@ -12,6 +12,6 @@ def leaked_kinds(anonymizer: Anonymizer, case: Case, answer: Answer) -> list[str
     if not spans:
         return []
     given = [message.content for message in case.messages]
-    given += [text for text, _ in fields_of(case.vars, changed_data)]
+    given += [text for text, _ in fields_of(case.vars, map_data_text)]
     (leaked,) = KnownValues(given).absent([answer.text], [spans])
     return sorted({str(span.kind) for span in leaked})

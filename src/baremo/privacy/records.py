@@ -1,8 +1,9 @@
-"""Masks whole cases and answers, for the store and for an external judge."""
+"""Masks whole cases, answers and metrics, for the store and for an external judge."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from typing import Any, Generic, TypeVar, cast
 
 from baremo.config.environment import without_secrets
@@ -11,14 +12,14 @@ from baremo.domain.cases import Case
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
 from baremo.privacy.fields import (
-    Change,
-    changed_answer,
-    changed_case,
-    changed_data,
-    changed_metric,
-    changed_remarks,
+    TextMap,
     fields_of,
-    searched,
+    map_answer_text,
+    map_case_text,
+    map_data_text,
+    map_explanation_text,
+    map_metric_text,
+    text_to_search,
 )
 from baremo.privacy.fill import fillings, own_test_values
 from baremo.privacy.guard import refuse_identifying_ids
@@ -31,54 +32,34 @@ T = TypeVar("T")
 
 
 def mask_cases(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Case]:
+    """Mask each case by itself. A synthetic case is left as it is."""
     refuse_identifying_ids(anonymizer, cases)
-    parts = [_Part(anonymizer, case, changed_case) for case in cases if not case.synthetic]
-    masked = iter(_mask_apart(anonymizer, parts))
+    real = [case for case in cases if not case.synthetic]
+    masked = iter(_mask_each(anonymizer, real, map_case_text))
     return [case if case.synthetic else next(masked) for case in cases]
 
 
 def mask_data(
     anonymizer: Anonymizer, documents: Sequence[Any], numbering: type[Numbering] = Numbering
 ) -> list[Any]:
-    """Every text, number and key of JSON-like documents, each numbered by itself."""
-    parts = [_Part(anonymizer, document, changed_data) for document in documents]
-    return _mask_apart(anonymizer, parts, numbering)
+    """Mask every text, number and key of JSON-like documents, numbering each one by itself."""
+    return _mask_each(anonymizer, documents, map_data_text, numbering)
 
 
 def mask_metrics(anonymizer: Anonymizer, metrics: Sequence[Metric]) -> tuple[Metric, ...]:
-    """For a run's record: the rubric's examples are often real answers."""
-    return tuple(
-        _mask_apart(anonymizer, [_Part(anonymizer, metric, changed_metric) for metric in metrics])
-    )
-
-
-def _mask_apart(
-    anonymizer: Anonymizer, parts: "Sequence[_Part[T]]", numbering: type[Numbering] = Numbering
-) -> list[T]:
-    found = anonymizer.find([Conversation(part.texts) for part in parts])
-    return [part.masked(spans, numbering()) for part, spans in zip(parts, found, strict=True)]
-
-
-def with_literals_marked(
-    anonymizer: Anonymizer, asked: Case, answer: Answer | Missing
-) -> Answer | Missing:
-    """For an answer as it comes from the target: a placeholder that it wrote stands for nothing."""
-    if not any("[" in text for text, _ in fields_of(answer, changed_answer)):
-        return answer
-    texts = _case_part(anonymizer, _Same(asked)).texts
-    given = {held[0] for text in texts for held in PLACEHOLDER.finditer(text)}
-    kinds = anonymizer.config.kinds
-    return changed_answer(answer, lambda text, _: marked_as_literal(text, kinds, given))
+    """Mask criteria and a rubric's examples, which are often real answers."""
+    return tuple(_mask_each(anonymizer, metrics, map_metric_text))
 
 
 async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) -> ScoredAnswer:
-    """Given the case before it was filled, filled values turn back into its placeholders.
+    """Mask an answer, its conversation and its scores, with the numbering of its case.
 
-    An answer that is masked already must come with its masked case.
+    Pass the case as it is written, so that the values filled into it become its placeholders
+    again. An answer that is already masked must come with its masked case.
     """
-    remarks = _Part(anonymizer, scored, changed_remarks)
-    said = _Part(anonymizer, scored.answer, changed_answer, apart=True)
-    _, (answer, masked) = await _mask(anonymizer, case, [said, remarks])
+    said = _Fields(anonymizer, scored.answer, map_answer_text, renumber=True)
+    explanations = _Fields(anonymizer, scored, map_explanation_text)
+    _, answer, masked = await _mask_with_case(anonymizer, case, [said, explanations])
     if isinstance(answer, Missing):
         answer = replace(answer, cause=masked.answer.cause)
     return replace(cast(ScoredAnswer, masked), answer=answer)
@@ -87,21 +68,83 @@ async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) 
 async def mask_for_judge(
     anonymizer: Anonymizer, case: Case, answer: Answer, extra: Sequence[str] = ()
 ) -> tuple[Case, Answer, list[str]]:
-    """One placeholder for one value throughout, so that answer and reference stay comparable."""
-    parts: list[_Part[Any]] = [
-        _Part(anonymizer, answer, changed_answer, apart=True),
-        _Part(anonymizer, list(extra), changed_data),
+    """Mask all three with one numbering, so that the answer and its reference stay comparable."""
+    others: list[_Fields[Any]] = [
+        _Fields(anonymizer, answer, map_answer_text, renumber=True),
+        _Fields(anonymizer, list(extra), map_data_text),
     ]
-    case, (answer, texts) = await _mask(anonymizer, case, parts)
+    case, answer, texts = await _mask_with_case(anonymizer, case, others)
     return case, answer, texts
 
 
-async def _mask(
-    anonymizer: Anonymizer, case: Case, parts: "Sequence[_Part[Any]]"
-) -> tuple[Case, list[Any]]:
-    own = _case_part(anonymizer, _Same(case))
+def with_literals_marked(
+    anonymizer: Anonymizer, asked: Case, answer: Answer | Missing
+) -> Answer | Missing:
+    """Mark the placeholders that the target itself wrote, since they stand for no value."""
+    if not any("[" in text for text, _ in fields_of(answer, map_answer_text)):
+        return answer
+    texts = _case_fields(anonymizer, _ByIdentity(asked)).texts
+    given = {held[0] for text in texts for held in PLACEHOLDER.finditer(text)}
+    kinds = anonymizer.config.kinds
+    return map_answer_text(answer, lambda text, _: marked_as_literal(text, kinds, given))
+
+
+class _Fields(Generic[T]):
+    """A record's texts as the detectors read them, and the way to put masked ones back.
+
+    With `renumber`, a placeholder in the record gets a new number if its own has gone to a value.
+    """
+
+    def __init__(
+        self,
+        anonymizer: Anonymizer,
+        record: T,
+        map_text: Callable[[T, TextMap], T],
+        *,
+        renumber: bool = False,
+    ) -> None:
+        self._record = record
+        self._map_text = map_text
+        self._renumber = renumber
+        fields = fields_of(record, map_text)
+        self._written = [text for text, _ in fields]
+        self._without_secrets = list(map(without_secrets, self._written))
+        self.texts = [
+            text_to_search(anonymizer, text, key)
+            for text, (_, key) in zip(self._without_secrets, fields, strict=True)
+        ]
+        self.found_alone: Found | None = None
+
+    def masked(self, found: Found, numbering: Numbering) -> T:
+        spans = [
+            after_cue(spans, len(cued) - len(text)) if spans else spans
+            for text, cued, spans in zip(self._without_secrets, self.texts, found, strict=True)
+        ]
+        texts = numbering.masked(self._without_secrets, spans, apart=self._renumber)
+        if texts == self._written:
+            return self._record
+        masked = iter(texts)
+        return self._map_text(self._record, lambda text, key: next(masked))
+
+
+def _mask_each(
+    anonymizer: Anonymizer,
+    records: Sequence[T],
+    map_text: Callable[[T, TextMap], T],
+    numbering: type[Numbering] = Numbering,
+) -> list[T]:
+    fields = [_Fields(anonymizer, record, map_text) for record in records]
+    found = anonymizer.find([Conversation(each.texts) for each in fields])
+    return [each.masked(spans, numbering()) for each, spans in zip(fields, found, strict=True)]
+
+
+async def _mask_with_case(
+    anonymizer: Anonymizer, case: Case, others: Sequence[_Fields[Any]]
+) -> list[Any]:
+    """The masked case followed by each of the other records, all with one numbering."""
+    own = _case_fields(anonymizer, _ByIdentity(case))
     filled = fillings(own.texts, anonymizer.config)
-    texts = [text for part in parts for text in part.texts]
+    texts = [text for other in others for text in other.texts]
     known = [(filling.kind, filling.value) for filling in filled]
     if case.synthetic:
         found = await anonymizer.find_aside(Conversation(texts, known))
@@ -120,15 +163,12 @@ async def _mask(
         own.masked(own.found_alone, numbering)
     for placeholder, kind, value in filled:
         numbering.give(kind, value, placeholder)
-    records = []
-    for part in (own, *parts):
-        records.append(part.masked(found[: len(part.texts)], numbering))
-        found = found[len(part.texts) :]
-    return records[0], records[1:]
+    spans = iter(found)
+    return [each.masked(list(islice(spans, len(each.texts))), numbering) for each in (own, *others)]
 
 
-class _Same:
-    """A case as a key, by identity: its `vars` cannot be hashed."""
+class _ByIdentity:
+    """A case as a cache key. The case itself cannot be hashed, because of its `vars`."""
 
     def __init__(self, case: Case) -> None:
         self.case = case
@@ -137,48 +177,10 @@ class _Same:
         return id(self.case)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.case is self.case
+        return isinstance(other, _ByIdentity) and other.case is self.case
 
 
 @lru_cache(maxsize=512)
-def _case_part(anonymizer: Anonymizer, same: _Same) -> "_Part[Case]":
-    """A case comes again with each answer and each score."""
-    return _Part(anonymizer, same.case, changed_case)
-
-
-class _Part(Generic[T]):
-    """A record, and its texts as they are searched.
-
-    If it is `apart`, no placeholder that it holds stands for a value that the case holds unmasked.
-    """
-
-    def __init__(
-        self,
-        anonymizer: Anonymizer,
-        record: T,
-        changed: Callable[[T, Change], T],
-        *,
-        apart: bool = False,
-    ) -> None:
-        self._record = record
-        self._changed = changed
-        self._apart = apart
-        fields = fields_of(record, changed)
-        self._written = [text for text, _ in fields]
-        self._plain = list(map(without_secrets, self._written))
-        self.texts = [
-            searched(anonymizer, text, key)
-            for text, (_, key) in zip(self._plain, fields, strict=True)
-        ]
-        self.found_alone: Found | None = None
-
-    def masked(self, found: Found, numbering: Numbering) -> T:
-        spans = [
-            after_cue(spans, len(cued) - len(text)) if spans else spans
-            for text, cued, spans in zip(self._plain, self.texts, found, strict=True)
-        ]
-        texts = numbering.masked(self._plain, spans, apart=self._apart)
-        if texts == self._written:
-            return self._record
-        masked = iter(texts)
-        return self._changed(self._record, lambda text, key: next(masked))
+def _case_fields(anonymizer: Anonymizer, key: _ByIdentity) -> _Fields[Case]:
+    """Cached, since a case is masked again with each of its answers and scores."""
+    return _Fields(anonymizer, key.case, map_case_text)

@@ -1,8 +1,9 @@
-"""A run as the rows of its tables, and back."""
+"""Turns a run into the rows of its tables, and those rows back into a run."""
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import UTC
 from statistics import median
 from typing import Any
@@ -17,22 +18,41 @@ from baremo.domain.answers import (
     Score,
     ScoredAnswer,
     ToolCall,
+    Turn,
     Usage,
 )
-from baremo.domain.cases import Case, CheckKind
+from baremo.domain.cases import Case
 from baremo.domain.metrics import G_EVAL
 from baremo.domain.run_json import parse_as, to_json
 from baremo.domain.runs import Fingerprints, Rules, Run
 from baremo.domain.verdicts import BugStatus, CaseResult, Outcome, Reason, Verdict
 from baremo.store.table import Table
-from baremo.store.tables.runs import ANSWERS, CASE_RESULTS, OVERRULES, RUN_CASES, RUNS, SCORES
+from baremo.store.tables.runs import (
+    ANSWERS,
+    CASE_RESULTS,
+    OVERRULES,
+    RUN_CASES,
+    RUNS,
+    SCORES,
+    TURNS,
+)
 
 Row = dict[str, Any]
-_PLAIN_FIELDS = (
+# An overrule writes the summaries again. The details are written once and only added to.
+SUMMARY_TABLES = (RUNS, CASE_RESULTS)
+DETAIL_TABLES = (RUN_CASES, ANSWERS, TURNS, SCORES, OVERRULES)
+
+# Fields that are stored as they are, in columns of the same name.
+_RUN_FIELDS = (
     *("run_id", "project", "judge", "baremo_version", "git_commit", "branch"),
     *("inputs", "rescored_from", "baseline"),
 )
-_FINGERPRINTED = ("prompt", "documents", "tools", "version", "target", "set", "rubric", "judge")
+_OUTCOME_FIELDS = ("mean", "overall", "pass_rate", "missing")
+_RESULT_FIELDS = ("mean", "passed", "critical_failed", "flaky", "missing")
+_ANSWER_FIELDS = ("text", "model", "seconds", "first_token_seconds", "retries")
+_SCORE_FIELDS = ("explanation", "model", "system_fingerprint")
+_USAGE_FIELDS = ("input_tokens", "output_tokens", "cached_tokens", "cost")
+_FINGERPRINTS = ("prompt", "documents", "tools", "version", "target", "set", "rubric", "judge")
 
 
 def summary_rows(run: Run) -> dict[Table, list[Row]]:
@@ -42,24 +62,19 @@ def summary_rows(run: Run) -> dict[Table, list[Row]]:
 
 
 def detail_rows(run: Run) -> dict[Table, list[Row]]:
-    return {
-        RUN_CASES: [_case_row(run, case) for case in run.cases],
-        ANSWERS: [_answer_row(run, scored) for scored in run.answers],
-        SCORES: [
-            _score_row(run, scored, metric, score)
-            for scored in run.answers
-            for metric, score in scored.scores.items()
-        ],
-        OVERRULES: [
-            overrule_row(run, scored, overrule)
-            for scored in run.answers
-            for overrule in scored.overrules
-        ],
-    }
+    rows: dict[Table, list[Row]] = {table: [] for table in DETAIL_TABLES}
+    rows[RUN_CASES] = [_case_row(run, case) for case in run.cases]
+    for scored in run.answers:
+        key = _answer_key(run, scored)
+        rows[ANSWERS].append(key | _answer_row(scored))
+        rows[TURNS] += (key | _turn_row(*turn) for turn in enumerate(scored.answer.turns, 1))
+        rows[SCORES] += (key | _score_row(*score) for score in scored.scores.items())
+        rows[OVERRULES] += (overrule_row(run, scored, overrule) for overrule in scored.overrules)
+    return rows
 
 
 def overrule_row(run: Run, scored: ScoredAnswer, overrule: Overrule) -> Row:
-    return _place(run, scored) | {
+    return _answer_key(run, scored) | {
         "metric": overrule.metric,
         "score": overrule.value,
         "overruled_by": overrule.by,
@@ -67,48 +82,24 @@ def overrule_row(run: Run, scored: ScoredAnswer, overrule: Overrule) -> Row:
     }
 
 
-def run_from(rows: Mapping[Table, list[Row]]) -> Run:
-    (row,) = rows[RUNS]
-    interval = (row["interval_low"], row["interval_high"])
-    outcome = Outcome(
-        verdict=Verdict(row["verdict"]) if row["verdict"] else None,
-        reasons=parse_as(tuple[Reason, ...], row["reasons_json"]),
-        interval=None if None in interval else interval,
-        cases=tuple(map(_result_from, rows[CASE_RESULTS])),
-        **{name: row[name] for name in ("mean", "overall", "pass_rate", "missing")},
-    )
-    return Run(
-        started_at=row["started_at"].replace(tzinfo=UTC),
-        finished_at=row["finished_at"].replace(tzinfo=UTC),
-        rules=parse_as(Rules, row["rules_json"]),
-        fingerprints=parse_as(Fingerprints, row["fingerprints_json"]),
-        cases=tuple(parse_as(Case, case["case_json"]) for case in rows[RUN_CASES]),
-        answers=_answers_from(rows),
-        outcome=outcome,
-        **{name: row[name] for name in _PLAIN_FIELDS},
-    )
-
-
 def _run_row(run: Run) -> Row:
     outcome = run.outcome
     low, high = outcome.interval or (None, None)
     answers = [scored.answer for scored in run.answers if isinstance(scored.answer, Answer)]
     seconds = sorted(answer.seconds for answer in answers)
+    means = {metric.name: outcome.metric_mean(metric.name) for metric in run.rules.metrics}
     return {
-        **{name: getattr(run, name) for name in (*_PLAIN_FIELDS, "started_at", "finished_at")},
-        **{f"{name}_fingerprint": getattr(run.fingerprints, name) for name in _FINGERPRINTED},
-        **_usage_row(run.usage),
+        **_columns(run, (*_RUN_FIELDS, "started_at", "finished_at")),
+        **_columns(outcome, _OUTCOME_FIELDS),
+        **_columns(run.usage, _USAGE_FIELDS),
+        **{f"{name}_fingerprint": getattr(run.fingerprints, name) for name in _FINGERPRINTS},
         "verdict": outcome.verdict and outcome.verdict.value,
         "reasons": [reason.text for reason in outcome.reasons],
-        "mean": outcome.mean,
         "interval_low": low,
         "interval_high": high,
-        "overall": outcome.overall,
-        "pass_rate": outcome.pass_rate,
-        "metrics_json": _json(_metric_means(run)),
+        "metrics_json": _json({name: mean for name, mean in means.items() if mean is not None}),
         "cases": len(run.cases),
         "answers": len(run.answers),
-        "missing": outcome.missing,
         "critical_failures": sum(case.critical_failed for case in outcome.cases),
         "flaky_cases": sum(case.flaky for case in outcome.cases),
         "partial": run.rules.partial,
@@ -123,39 +114,22 @@ def _run_row(run: Run) -> Row:
     }
 
 
-def _metric_means(run: Run) -> dict[str, float]:
-    means = {metric.name: run.outcome.metric_mean(metric.name) for metric in run.rules.metrics}
-    return {name: mean for name, mean in means.items() if mean is not None}
-
-
 def _result_row(run: Run, case: Case, result: CaseResult) -> Row:
-    return _case_columns(run, case) | {
+    return {
+        **_case_columns(run, case),
+        **_columns(result, _RESULT_FIELDS),
         "case_fingerprint": case.fingerprint,
-        "mean": result.mean,
         "overall": result.metrics.get(G_EVAL),
-        "passed": result.passed,
-        "critical_failed": result.critical_failed,
-        "flaky": result.flaky,
-        "missing": result.missing,
         "bug": result.bug and result.bug.value,
         "metrics_json": _json(result.metrics),
     }
-
-
-def _result_from(row: Row) -> CaseResult:
-    return CaseResult(
-        id=row["case_id"],
-        metrics=orjson.loads(row["metrics_json"]),
-        bug=BugStatus(row["bug"]) if row["bug"] else None,
-        **{name: row[name] for name in ("mean", "passed", "critical_failed", "flaky", "missing")},
-    )
 
 
 def _case_row(run: Run, case: Case) -> Row:
     return _case_columns(run, case) | {
         "started_at": run.started_at,
         "input": case.question,
-        "expected": list(case.expected),
+        "expected": case.expected,
         "ticket": case.ticket,
         "case_json": _json(case),
     }
@@ -167,106 +141,141 @@ def _case_columns(run: Run, case: Case) -> Row:
         "case_id": case.id,
         "source": case.source.value,
         "critical": case.critical and case.critical.value,
-        "tags": list(case.tags),
+        "tags": case.tags,
     }
 
 
-def _answer_row(run: Run, scored: ScoredAnswer) -> Row:
-    row = _place(run, scored)
-    row["checks_json"] = _json(scored.checks)
-    row["failed_checks"] = [check.kind.value for check in scored.checks if check.passed is False]
-    answer = scored.answer
-    row |= _usage_row(answer.usage)
-    if isinstance(answer, Missing):
-        return row | {"missing": answer.cause, "timed_out": answer.timed_out}
-    return row | {
-        "text": answer.text,
-        "context": list(answer.context),
-        "tool_calls_json": _json(answer.tool_calls),
-        "model": answer.model,
-        "seconds": answer.seconds,
-        "first_token_seconds": answer.first_token_seconds,
-        "retries": answer.retries,
-    }
-
-
-def _score_row(run: Run, scored: ScoredAnswer, metric: str, score: Score | Missing) -> Row:
-    row = _place(run, scored) | _usage_row(score.usage)
-    if isinstance(score, Missing):
-        return row | {"metric": metric, "missing": score.cause, "timed_out": score.timed_out}
-    return row | {
-        "metric": metric,
-        "score": float(score.value),
-        "explanation": score.explanation,
-        "model": score.model,
-        "system_fingerprint": score.system_fingerprint,
-    }
-
-
-def _answers_from(rows: Mapping[Table, list[Row]]) -> tuple[ScoredAnswer, ...]:
-    scores: defaultdict[tuple[str, int], dict[str, Score | Missing]] = defaultdict(dict)
-    for row in rows[SCORES]:
-        scores[row["case_id"], row["repeat"]][row["metric"]] = _score_from(row)
-    overrules = defaultdict(list)
-    for row in rows[OVERRULES]:
-        overrule = Overrule(row["metric"], row["score"], row["overruled_by"], row["reason"])
-        overrules[row["case_id"], row["repeat"]].append(overrule)
-    return tuple(
-        ScoredAnswer(
-            row["case_id"],
-            row["repeat"],
-            _answer_from(row),
-            tuple(
-                CheckResult(CheckKind(check["kind"]), check["passed"], check["explanation"])
-                for check in orjson.loads(row["checks_json"])
-            ),
-            scores[row["case_id"], row["repeat"]],
-            tuple(overrules[row["case_id"], row["repeat"]]),
-        )
-        for row in rows[ANSWERS]
-    )
-
-
-def _answer_from(row: Row) -> Answer | Missing:
-    if row["missing"] is not None:
-        return Missing(row["missing"], row["timed_out"], _usage_from(row))
-    return Answer(
-        context=tuple(row["context"]),
-        tool_calls=tuple(ToolCall(**call) for call in orjson.loads(row["tool_calls_json"])),
-        usage=_usage_from(row),
-        **{
-            name: row[name]
-            for name in ("text", "model", "seconds", "first_token_seconds", "retries")
-        },
-    )
-
-
-def _score_from(row: Row) -> Score | Missing:
-    if row["missing"] is not None:
-        return Missing(row["missing"], row["timed_out"], _usage_from(row))
-    served = (row["model"], row["system_fingerprint"])
-    return Score(row["score"], row["explanation"], *served, _usage_from(row))
-
-
-def _place(run: Run, scored: ScoredAnswer) -> Row:
+def _answer_key(run: Run, scored: ScoredAnswer) -> Row:
     return {"run_id": run.run_id, "case_id": scored.case_id, "repeat": scored.repeat}
 
 
-def _usage_row(usage: Usage) -> Row:
-    return {
-        "input_tokens": usage.input_tokens,
-        "output_tokens": usage.output_tokens,
-        "cached_tokens": usage.cached_tokens,
-        "cost": usage.cost,
-    }
+def _answer_row(scored: ScoredAnswer) -> Row:
+    answer = scored.answer
+    row = _columns(answer.usage, _USAGE_FIELDS)
+    row["checks_json"] = _json(scored.checks)
+    row["failed_checks"] = [str(check.kind) for check in scored.checks if check.passed is False]
+    if isinstance(answer, Missing):
+        return row | {"missing": answer.cause, "timed_out": answer.timed_out}
+    row["tool_calls_json"] = _json(answer.tool_calls)
+    return row | _columns(answer, (*_ANSWER_FIELDS, "context"))
 
 
-def _usage_from(row: Row) -> Usage:
-    """In older runs, the counts of what is missing are null."""
+def _turn_row(number: int, turn: Turn) -> Row:
+    row = _columns(turn, ("role", "text", "scripted", "context"))
+    return row | {"turn": number, "tool_calls_json": _json(turn.tool_calls)}
+
+
+def _score_row(metric: str, score: Score | Missing) -> Row:
+    row = _columns(score.usage, _USAGE_FIELDS) | {"metric": metric}
+    if isinstance(score, Missing):
+        return row | {"missing": score.cause, "timed_out": score.timed_out}
+    return row | _columns(score, _SCORE_FIELDS) | {"score": float(score.value)}
+
+
+def _columns(record: object, names: Iterable[str]) -> Row:
+    return {name: getattr(record, name) for name in names}
+
+
+def _json(value: object) -> str:
+    return to_json(value).decode()
+
+
+def read_run(rows: Mapping[Table, list[Row]]) -> Run:
+    """The run that has these rows in the summary and detail tables."""
+    (row,) = rows[RUNS]
+    interval = (row["interval_low"], row["interval_high"])
+    outcome = Outcome(
+        verdict=Verdict(row["verdict"]) if row["verdict"] else None,
+        reasons=parse_as(tuple[Reason, ...], row["reasons_json"]),
+        interval=None if None in interval else interval,
+        cases=tuple(map(_read_result, rows[CASE_RESULTS])),
+        **_fields(row, _OUTCOME_FIELDS),
+    )
+    return Run(
+        started_at=row["started_at"].replace(tzinfo=UTC),
+        finished_at=row["finished_at"].replace(tzinfo=UTC),
+        rules=parse_as(Rules, row["rules_json"]),
+        fingerprints=parse_as(Fingerprints, row["fingerprints_json"]),
+        cases=tuple(parse_as(Case, case["case_json"]) for case in rows[RUN_CASES]),
+        answers=_read_answers(rows),
+        outcome=outcome,
+        **_fields(row, _RUN_FIELDS),
+    )
+
+
+def _read_result(row: Row) -> CaseResult:
+    return CaseResult(
+        id=row["case_id"],
+        metrics=orjson.loads(row["metrics_json"]),
+        bug=BugStatus(row["bug"]) if row["bug"] else None,
+        **_fields(row, _RESULT_FIELDS),
+    )
+
+
+def _read_answers(rows: Mapping[Table, list[Row]]) -> tuple[ScoredAnswer, ...]:
+    turns, scores, overrules = (_by_answer(rows[table]) for table in (TURNS, SCORES, OVERRULES))
+    answers = []
+    for row in rows[ANSWERS]:
+        key = case_id, repeat = row["case_id"], row["repeat"]
+        scored = ScoredAnswer(
+            case_id,
+            repeat,
+            _read_answer(row, tuple(map(_read_turn, turns[key]))),
+            parse_as(tuple[CheckResult, ...], row["checks_json"]),
+            {score["metric"]: _read_score(score) for score in scores[key]},
+            tuple(map(_read_overrule, overrules[key])),
+        )
+        answers.append(scored)
+    return tuple(answers)
+
+
+def _by_answer(rows: Iterable[Row]) -> defaultdict[tuple[str, int], list[Row]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row["case_id"], row["repeat"]].append(row)
+    return grouped
+
+
+def _read_answer(row: Row, turns: tuple[Turn, ...]) -> Answer | Missing:
+    if row["missing"] is not None:
+        return replace(_read_missing(row), turns=turns)
+    return Answer(
+        context=tuple(row["context"]),
+        tool_calls=_read_calls(row),
+        usage=_read_usage(row),
+        turns=turns,
+        **_fields(row, _ANSWER_FIELDS),
+    )
+
+
+def _read_turn(row: Row) -> Turn:
+    return Turn(row["role"], row["text"], tuple(row["context"]), _read_calls(row), row["scripted"])
+
+
+def _read_calls(row: Row) -> tuple[ToolCall, ...]:
+    return tuple(ToolCall(**call) for call in orjson.loads(row["tool_calls_json"]))
+
+
+def _read_score(row: Row) -> Score | Missing:
+    if row["missing"] is not None:
+        return _read_missing(row)
+    return Score(row["score"], usage=_read_usage(row), **_fields(row, _SCORE_FIELDS))
+
+
+def _read_overrule(row: Row) -> Overrule:
+    return Overrule(row["metric"], row["score"], row["overruled_by"], row["reason"])
+
+
+def _read_missing(row: Row) -> Missing:
+    return Missing(row["missing"], row["timed_out"], _read_usage(row))
+
+
+def _read_usage(row: Row) -> Usage:
+    # Older runs stored null counts for a missing answer or score.
     return Usage(
         row["input_tokens"] or 0, row["output_tokens"] or 0, row["cached_tokens"] or 0, row["cost"]
     )
 
 
-def _json(value: object) -> str:
-    return to_json(value).decode()
+def _fields(row: Row, names: Iterable[str]) -> Row:
+    return {name: row[name] for name in names}

@@ -1,4 +1,4 @@
-"""A run is one commit. An overrule is another, with the run's summaries worked out again."""
+"""Saves and loads runs. A run is one commit, and each overrule of it is another."""
 
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
@@ -9,10 +9,17 @@ from baremo.domain.answers import Overrule, ScoredAnswer
 from baremo.domain.errors import InputError
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import BugStatus
-from baremo.store.run_rows import detail_rows, overrule_row, run_from, summary_rows
+from baremo.store.run_rows import (
+    DETAIL_TABLES,
+    SUMMARY_TABLES,
+    detail_rows,
+    overrule_row,
+    read_run,
+    summary_rows,
+)
 from baremo.store.store import Commit, Store
 from baremo.store.table import Table
-from baremo.store.tables.runs import ANSWERS, CASE_RESULTS, OVERRULES, RUN_CASES, RUNS, SCORES
+from baremo.store.tables.runs import CASE_RESULTS, OVERRULES, RUNS
 
 RUN, OVERRULE = "run", "overrule"
 LAST = "last"
@@ -25,7 +32,7 @@ def save_run(
     *,
     erased: Collection[str] = (),
 ) -> bool:
-    """False if the store has it already, or `recheck`, asked under the lock, says no.
+    """Store a run. Returns False if it is there already or if `recheck`, under the lock, fails.
 
     The rows of `erased` cases are left out and the run's figures kept, as erasure would leave it.
     """
@@ -45,9 +52,10 @@ def save_overrule(store: Store, run: Run, scored: ScoredAnswer, overrule: Overru
 
 
 def run_ids(store: Store) -> list[str]:
-    """Oldest first, by commit, since a clock can go back. sql/views/runs.sql has the same order.
+    """Every run, oldest first, in the same order as sql/views/runs.sql.
 
-    A run that was made elsewhere has only its time, which its id begins with, to be placed by.
+    Runs are ordered by commit, since a clock can go back. An imported run is placed by the time
+    that its id begins with.
     """
     ids: list[str] = []
     for commit in store.commits(RUN):
@@ -84,10 +92,11 @@ def find_run(store: Store, name: str) -> str:
 
 
 def load_run(store: Store, name: str) -> Run:
+    """The whole run that `name` identifies, with its overrules."""
     commits = commits_of(store, find_run(store, name))
-    summaries = {table: _rows(store, table, commits[-1:]) for table in (RUNS, CASE_RESULTS)}
-    details = {t: _rows(store, t, commits) for t in (RUN_CASES, ANSWERS, SCORES, OVERRULES)}
-    return run_from(summaries | details)
+    summaries = {table: _rows(store, table, commits[-1:]) for table in SUMMARY_TABLES}
+    details = {table: _rows(store, table, commits) for table in DETAIL_TABLES}
+    return read_run(summaries | details)
 
 
 def newest_runs(store: Store, before: str | None = None) -> Iterator[dict[str, Any]]:
@@ -101,6 +110,7 @@ def newest_runs(store: Store, before: str | None = None) -> Iterator[dict[str, A
 
 
 def whole_runs(store: Store, before: str | None = None) -> Iterator[dict[str, Any]]:
+    """As `newest_runs`, without those that ran only part of the set."""
     return (row for row in newest_runs(store, before) if not row["partial"])
 
 

@@ -1,4 +1,4 @@
-"""Columns that end in `_json` hold domain types. sql/views describes the rest."""
+"""The tables of a run. Columns that end in `_json` hold domain types; sql/views has the rest."""
 
 from datetime import datetime
 
@@ -101,6 +101,20 @@ ANSWERS = Table(
     first_token_seconds=float,
     retries=int,
     **_USAGE,
+)
+
+# Only for a conversation that cannot be rebuilt from its case and its answer.
+TURNS = Table(
+    "turns",
+    run_id=str,
+    case_id=str,
+    repeat=int,
+    turn=int,
+    role=str,
+    text=str,
+    scripted=bool,
+    context=list[str],
+    tool_calls_json=str,
 )
 
 SCORES = Table(
