@@ -22,8 +22,9 @@ from baremo.domain.answers import Answer, Score, ScoredAnswer, Usage
 from baremo.domain.cases import Case, Source
 from baremo.domain.metrics import G_EVAL, RUBRIC, Metric
 from baremo.domain.runs import Fingerprints, Rules, Run
+from baremo.store.database import Database
 from baremo.store.run_rows import detail_rows, summary_rows
-from baremo.store.runs import RUN, run_ids, save_run
+from baremo.store.runs import RUN
 from baremo.store.store import Store
 from baremo.verdict.decide import decide
 
@@ -64,8 +65,8 @@ def fill(store: Store, runs: int, cases: int, repeats: int) -> None:
         run = simulated_run(seed, cases, repeats)
         rows = summary_rows(run) | detail_rows(run)
         kinds.append({table: table.frame(some) for table, some in rows.items() if some})
-    dice = random.Random(0)
-    for number in range(len(run_ids(store)), runs):
+    db, dice = Database(store.folder), random.Random(0)
+    for number in range(len(store.runs.ids()), runs):
         started = START + timedelta(hours=number)
         run_id = f"{started:%Y%m%d-%H%M%S}-{number:06x}"
         own = {"run_id": run_id, "started_at": started.replace(tzinfo=None)}
@@ -74,7 +75,7 @@ def fill(store: Store, runs: int, cases: int, repeats: int) -> None:
             table: frame.with_columns(**{k: pl.lit(v) for k, v in own.items() if k in frame})
             for table, frame in dice.choice(kinds).items()
         }
-        store.commit(RUN, frames, key=run_id)
+        db.commit(RUN, frames, key=run_id)
 
 
 def time_command(root: Path, arguments: list[str]) -> str:
@@ -93,7 +94,7 @@ def time_saving(store: Store, run: Run) -> float:
     for _ in range(5):
         run_id = f"20240101-000000-{random.getrandbits(48):012x}"
         started = time.perf_counter()
-        save_run(store, replace(run, run_id=run_id, rules=replace(RULES, partial=True)))
+        store.runs.save(replace(run, run_id=run_id, rules=replace(RULES, partial=True)))
         walls.append(time.perf_counter() - started)
     return median(walls)
 

@@ -1,5 +1,5 @@
 from baremo.app.notify import news_of_run, tell
-from baremo.app.run import RunResult, run
+from baremo.app.runs.run import RunResult, run
 from baremo.app.trends import trends
 from baremo.app.workspace import Workspace
 from baremo.config.project import Project, load_project

@@ -1,5 +1,5 @@
-from baremo.app.run import run
-from baremo.app.unchanged import tracks_something, would_stay_inconclusive
+from baremo.app.runs.run import run
+from baremo.app.runs.unchanged import tracks_something, would_stay_inconclusive
 from baremo.config.project import load_project
 
 from .eval import announced

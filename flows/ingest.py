@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from baremo.app import ingest as pipeline
+from baremo.app.logs import ingest as pipeline
 from baremo.config.project import Project, load_project
 from baremo.domain.text import counted
 from baremo.stages.ingest.report import IngestResult

@@ -1,4 +1,4 @@
-from baremo.app import rescore as pipeline
+from baremo.app.runs import rescore as pipeline
 from baremo.config.project import load_project
 
 from .support.artifacts import show_run

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from baremo.store.named_queries import named_queries
 from baremo.store.store import Store
-from baremo.store.user_sql import select
 
 PAGE = Path(__file__).parents[1] / "docs" / "schema.md"
 _COLUMNS = """
@@ -27,7 +26,7 @@ The views and named queries that [`baremo sql`](sql.md) reads. Times are UTC, an
 
 def described_columns() -> list[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
-        return select(Store(Path(folder)), _COLUMNS).rows
+        return Store(Path(folder)).select(_COLUMNS).rows
 
 
 def page() -> str:

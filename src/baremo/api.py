@@ -11,8 +11,8 @@ from typing import Any
 
 import orjson
 
-from baremo.app.run import RunResult
-from baremo.app.run import run as run_pipeline
+from baremo.app.runs.run import RunResult
+from baremo.app.runs.run import run as run_pipeline
 from baremo.app.upkeep import ready_store
 from baremo.config.project import load_project
 from baremo.domain.errors import BaremoError

@@ -11,7 +11,6 @@ from baremo.cases.load import load_set
 from baremo.cases.point import lost_point
 from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Case, Check, CheckKind, Critical, Message
-from baremo.store.cases import add_candidates
 from baremo.store.store import Store
 from support.logs import asked
 from support.on_disk import holding
@@ -89,7 +88,7 @@ def test_a_case_with_nothing_left_to_judge_by_is_flagged():
 def project(make_project):
     project = make_project()
     proposed = [Candidate(Case("plan", MASKED_PLAN), "Mil pesos"), Candidate(Case("ok", "¿Abren?"))]
-    add_candidates(Store(project.store_folder), proposed)
+    Store(project.store_folder).candidates.add(proposed)
     return project
 
 

@@ -6,7 +6,6 @@ import pytest
 from baremo.cases.load import load_set
 from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Case, Critical, Message
-from baremo.store.cases import add_candidates
 from baremo.store.store import Store
 
 TURNS = (Message("user", "hola"), Message("assistant", "dime"), Message("user", "=precio?"))
@@ -20,7 +19,7 @@ PROPOSED = [
 @pytest.fixture
 def project(make_project):
     project = make_project()
-    add_candidates(Store(project.store_folder), PROPOSED)
+    Store(project.store_folder).candidates.add(PROPOSED)
     return project
 
 
@@ -42,7 +41,7 @@ def test_a_logged_answer_is_no_reference_until_it_is_accepted(project, baremo):
     baremo("cases", "accept", "b", "--no-reference")
     baremo("cases", "reject", "--all")
     assert references(project) == {"a": ("A las 9",), "b": ()}
-    assert add_candidates(Store(project.store_folder), PROPOSED) == []
+    assert Store(project.store_folder).candidates.add(PROPOSED) == []
     assert statuses(baremo) == ["accepted", "accepted", "rejected"]
 
 

@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from baremo.app import run
+from baremo.app.runs import run
 from baremo.cli import output
 from baremo.cli.app import COMMANDS
 from baremo.cli.main import call

@@ -3,7 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from baremo.app import notify, run
+from baremo.app import notify
+from baremo.app.runs import run
 from support.loopback import Reply
 from support.shop import RUBRIC, cases
 

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from baremo.app.calibrate import calibrate
-from baremo.app.unchanged import would_stay_inconclusive
+from baremo.app.runs.unchanged import would_stay_inconclusive
 from baremo.config.calibration import CalibrationConfig
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer

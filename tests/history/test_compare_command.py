@@ -7,7 +7,6 @@ from baremo.domain.answers import Answer, Score, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.metrics import Metric
 from baremo.domain.run_json import run_document, to_json
-from baremo.store.runs import load_run, run_ids
 from baremo.store.store import Store
 from support.runs import make_run, steady, stored
 from support.shop import cases
@@ -75,7 +74,7 @@ def test_importing_twice_adds_one_run(make_project, baremo):
         True,
         False,
     ]
-    assert load_run(Store(project.store_folder), "last") == replace(BAD, branch="main")
+    assert Store(project.store_folder).runs.load("last") == replace(BAD, branch="main")
 
 
 def test_an_imported_run_is_masked_again(make_project, baremo):
@@ -84,7 +83,7 @@ def test_an_imported_run_is_masked_again(make_project, baremo):
     run = make_run({"a": [answer]}, cases=[Case("a", said)], tracked={"prompt_texts": {"p": said}})
     run = replace(run, rules=replace(run.rules, metrics=(Metric("rubric", 1.6, criteria=said),)))
     assert baremo("import", written(project, run)).code == 0
-    kept = to_json(load_run(Store(project.store_folder), "last")).decode()
+    kept = to_json(Store(project.store_folder).runs.load("last")).decode()
     assert (kept.count("[EMAIL_1]"), "correo.cl" in kept) == (6, False)
 
 
@@ -92,7 +91,7 @@ def test_the_names_of_an_imported_runs_files_are_masked(make_project, baremo):
     project, name = make_project(), "clientes/12.345.678-5.md"
     tracked = {"files": {"prompt": {name: "ab"}}, "prompt_texts": {name: "Hola"}}
     assert baremo("import", written(project, make_run({"a": [2]}, tracked=tracked))).code == 0
-    kept = load_run(Store(project.store_folder), "last").fingerprints
+    kept = Store(project.store_folder).runs.load("last").fingerprints
     assert list(kept.files["prompt"]) == list(kept.prompt_texts) == ["clientes/[RUT_1].md"]
 
 
@@ -100,7 +99,7 @@ def test_a_file_that_cannot_be_masked_stops_the_whole_import(make_project, barem
     project = make_project()
     refused = written(project, make_run({"ana@correo.cl": [2]}, 1), "refused.json")
     assert baremo("import", written(project, GOOD), refused).code == 2
-    assert run_ids(Store(project.store_folder)) == []
+    assert Store(project.store_folder).runs.ids() == []
 
 
 def test_an_erased_case_does_not_come_back_by_import(make_project, baremo):
@@ -108,7 +107,7 @@ def test_an_erased_case_does_not_come_back_by_import(make_project, baremo):
     store = stored(project, GOOD)
     assert baremo("forget", "--case", "c03").code == 0
     assert baremo("import", written(project, BAD), "--json").json["runs"][0]["erased_cases"] == 1
-    assert "c03" not in {case.id for case in load_run(store, BAD.run_id).cases}
+    assert "c03" not in {case.id for case in store.runs.load(BAD.run_id).cases}
 
 
 @pytest.mark.parametrize(
@@ -131,4 +130,4 @@ def test_one_altered_file_stops_the_whole_import(make_project, baremo, alter):
     (project.root / "bad.json").write_text(json.dumps(document), "utf-8")
     result = baremo("import", written(project, GOOD), "bad.json")
     assert (result.code, "bad.json" in result.err) == (2, True)
-    assert run_ids(Store(project.store_folder)) == []
+    assert Store(project.store_folder).runs.ids() == []

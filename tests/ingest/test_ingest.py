@@ -10,10 +10,9 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from baremo.app.ingest import ingest, log_keys
+from baremo.app.logs.ingest import ingest, log_keys
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.stages.ingest.validation import BatchRefused
-from baremo.store.questions import last_arrival
 from baremo.store.store import Store
 from support.logs import asked, assistant, chat, counts, jsonl, stored, user, word
 from support.loopback import Reply
@@ -70,12 +69,12 @@ def test_a_log_is_read_once_whatever_its_name_packing_or_line_ends(make_project)
     content = asked(*MANY, *MANY)
     copies = {"b.log": content.replace(b"\n", b"\r\n"), "c.gz": gzip.compress(content)}
     project = make_project(files={"a.jsonl": content, "older.jsonl": asked(*MANY[:7]), **copies})
-    assert last_arrival(Store(project.store_folder)) is None
+    assert Store(project.store_folder).questions.last_arrival() is None
     assert ingest(project, paths=["older.jsonl", "a.jsonl", "c.gz"]).questions == 100
-    arrival = last_arrival(Store(project.store_folder))
+    arrival = Store(project.store_folder).questions.last_arrival()
     assert ingest(project, paths=["*.*l", "b.log", "c.gz"]).questions == 0
     assert counts(project) == dict.fromkeys(sorted(MANY), 2)
-    assert last_arrival(Store(project.store_folder)) == arrival <= datetime.now(UTC)
+    assert Store(project.store_folder).questions.last_arrival() == arrival <= datetime.now(UTC)
 
 
 def test_a_log_that_grows_is_mended_and_rotates(make_project):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from baremo.app import reread as pipeline
 from baremo.app.forget import forget, user_key
+from baremo.app.logs import reread as pipeline
 from baremo.cases.load import load_set
 from support.logs import asked, chat, completion, counts, jsonl, stored, user
 from support.on_disk import holding

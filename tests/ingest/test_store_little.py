@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from baremo.app.ingest import ingest
+from baremo.app.logs.ingest import ingest
 from baremo.privacy.anonymizer import Anonymizer
 from support.logs import chat, jsonl, stored, word
 

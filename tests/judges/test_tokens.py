@@ -1,7 +1,6 @@
 """A reply with no score in it is billed like any other."""
 
 from baremo.domain.answers import Usage
-from baremo.store.runs import load_run
 from baremo.store.store import Store
 from support.shop import cases
 
@@ -15,7 +14,7 @@ def test_the_tokens_of_a_missing_score_are_counted_and_kept(make_project, shop, 
     usage = baremo("run", "--json").json["usage"]
 
     assert Usage(**usage) == Usage(100, 10, 0, 0.1)
-    assert load_run(Store(project.store_folder), "last").usage == Usage(**usage)
+    assert Store(project.store_folder).runs.load("last").usage == Usage(**usage)
 
 
 def test_a_judge_that_never_scores_still_spends_the_budget(make_project, shop, baremo):

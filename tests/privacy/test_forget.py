@@ -12,8 +12,8 @@ from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Case
 from baremo.store import erasing
-from baremo.store.cases import add_candidates
-from baremo.store.journal import Header, Journal
+from baremo.store.database import Database
+from baremo.store.journal import Header
 from baremo.store.store import Store
 from support.loopback import completion
 from support.on_disk import holding
@@ -92,7 +92,7 @@ def project(make_project, serve, baremo, prepared):
 @pytest.fixture(autouse=True)
 def _without_great_expectations(monkeypatch):
     """It takes seconds to import, and has no part in erasure."""
-    monkeypatch.setattr("baremo.app.ingest.validate", lambda counts, anonymizer: ())
+    monkeypatch.setattr("baremo.app.logs.ingest.validate", lambda counts, anonymizer: ())
 
 
 def left(project):
@@ -159,13 +159,13 @@ def test_a_case_in_the_users_own_file_is_named_and_left(project, baremo):
 def test_a_variant_goes_with_the_case_that_it_was_made_from(project, baremo):
     origin = case_about(project, "acordeon")
     variant = Candidate(Case("variante", "ACORDEON roto!!"), made_from=(origin,))
-    add_candidates(Store(project.store_folder), [variant])
+    Store(project.store_folder).candidates.add([variant])
     assert baremo("forget", "--user", "cliente-dos", "--json").json["cases"] == 2
     assert "acordeon" not in left(project)
 
 
 def test_retention_spares_the_set_and_the_labels(project, baremo, monkeypatch):
-    add_candidates(Store(project.store_folder), [Candidate(Case("espera", "un clavicordio"))])
+    Store(project.store_folder).candidates.add([Candidate(Case("espera", "un clavicordio"))])
     files = {path: path.read_bytes() for path in project.root.glob("cases/*")}
     assert baremo("forget", "--retention", "--json").json["asked"] == 1
 
@@ -188,7 +188,7 @@ def test_a_case_that_retention_spared_is_still_reached(project, baremo, monkeypa
 
 
 def test_a_live_run_blocks_it_and_an_unfinished_one_is_erased(project, baremo):
-    journal = Journal(Store(project.store_folder), "20260101-000000-abcdef")
+    journal = Store(project.store_folder).journals.open("20260101-000000-abcdef")
     answers = [ScoredAnswer(case_about(project, word), 1, Answer(word)) for word in QUESTIONS]
     journal.begin(Header("20260101-000000-abcdef", datetime.now(UTC), "", "", ""), answers)
     refused = baremo("forget", "--user", "cliente-dos")
@@ -233,4 +233,4 @@ def test_a_mistaken_request_erases_nothing(make_project, baremo, arguments):
     result = baremo("forget", *arguments)
     assert result.code == 2
     assert "678" not in result.err
-    assert not Store(load_project().store_folder).commits()
+    assert not Database(load_project().store_folder).commits()

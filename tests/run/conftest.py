@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from baremo.app import conclude
+from baremo.app.runs import conclude
 from support.wire_fixtures import wire  # noqa: F401
 
 

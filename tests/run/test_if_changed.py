@@ -1,6 +1,6 @@
 import pytest
 
-from baremo.app import identity
+from baremo.app.runs import identity
 from support.loopback import Reply
 from support.shop import RUBRIC, cases
 

@@ -2,7 +2,7 @@ import pytest
 
 from baremo.app.cases import reject
 from baremo.app.coverage import coverage
-from baremo.app.ingest import ingest
+from baremo.app.logs.ingest import ingest
 from baremo.app.sample import sample
 from baremo.cases.load import load_set
 from baremo.stages.sample.noise import is_noise

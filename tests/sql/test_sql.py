@@ -12,9 +12,7 @@ from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.errors import InputError
 from baremo.domain.metrics import Metric
 from baremo.store.named_queries import named_queries
-from baremo.store.runs import save_run
 from baremo.store.store import Store
-from baremo.store.user_sql import select
 from support.runs import make_run, stored
 
 CASES = [
@@ -66,13 +64,13 @@ EXPECTED = {
 def store(tmp_path_factory):
     filled = Store(tmp_path_factory.mktemp("o'higgins [1]") / ".baremo")
     for run in RUNS:
-        save_run(filled, run)
+        filled.runs.save(run)
     return filled
 
 
 @pytest.mark.parametrize("name", named_queries())
 def test_each_named_query_gives_the_right_rows(store, name):
-    found = select(store, named_queries()[name].sql)
+    found = store.select(named_queries()[name].sql)
     rows = [dict(zip(found.columns, row, strict=True)) for row in found.rows]
     pairs = zip(rows, EXPECTED[name], strict=True)
     assert [{key: row[key] for key in expected} for row, expected in pairs] == EXPECTED[name]
@@ -100,9 +98,7 @@ def test_a_failure_on_the_rubric_counts_where_the_metrics_pass(make_project, bar
 
 
 def test_a_named_query_can_be_filtered_like_a_view(store):
-    assert select(store, "SELECT runs_failed FROM failing_since WHERE case_id = 'bug'").rows == [
-        [2]
-    ]
+    assert store.select("SELECT runs_failed FROM failing_since WHERE case_id = 'bug'").rows == [[2]]
 
 
 @pytest.mark.parametrize(
@@ -135,15 +131,15 @@ def test_nothing_is_written_and_no_other_file_is_read(store, sql):
     outside = store.folder.parent / "private.csv"
     outside.write_text("name\nsecret\n")
     before = set(store.folder.parent.rglob("*"))
-    paths = {"commits": store.commits_folder, "outside": outside}
+    paths = {"commits": store.folder / "commits", "outside": outside}
     with pytest.raises(InputError):
-        select(store, sql.format(**{k: p.as_posix().replace("'", "''") for k, p in paths.items()}))
+        store.select(sql.format(**{k: p.as_posix().replace("'", "''") for k, p in paths.items()}))
     assert set(store.folder.parent.rglob("*")) == before
 
 
 def test_an_error_quotes_no_stored_text(store):
     with pytest.raises(InputError, match="Conversion Error") as raised:
-        select(store, "SELECT text::INT FROM answers WHERE text LIKE 'Respuesta%'")
+        store.select("SELECT text::INT FROM answers WHERE text LIKE 'Respuesta%'")
     assert "Respuesta" not in str(raised.value)
 
 
@@ -166,7 +162,7 @@ def test_run_history_names_the_same_changes_as_trends(make_project):
     tracked = [{}, {"target": "2"}, {"target": "3", "model": "m"}, {"target": "3", "judge": "2"}]
     store = stored(project, *(make_run({"a": [2]}, n, tracked=t) for n, t in enumerate(tracked)))
     changed = [
-        row[0] for row in select(store, "SELECT changed FROM run_history ORDER BY run_id").rows
+        row[0] for row in store.select("SELECT changed FROM run_history ORDER BY run_id").rows
     ]
     assert changed == [point.changed for point in trends(project).points]
     assert changed == [[], ["target"], ["model"], ["model", "judge"]]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from baremo.store.store import Store
+from baremo.store.database import Database
 
 FIXTURE = Path(__file__).parent / "format_1" / "store"
 RUN = "0000000008.run.20261225-111028-2e44c5f0f"
@@ -43,7 +43,7 @@ def replace(path):
 
 @pytest.mark.parametrize("harm", [Path.unlink, cut, replace, lambda path: path.write_text("")])
 def test_a_lost_or_changed_key_is_refused_until_it_is_back(folder, baremo, harm):
-    commits = Store(folder).commits("ingest", "inbox", "run", "erasure")
+    commits = Database(folder).commits("ingest", "inbox", "run", "erasure")
     harm(folder / "key")
 
     for command in [*KEYED, "forget --log a.jsonl"]:
@@ -51,7 +51,7 @@ def test_a_lost_or_changed_key_is_refused_until_it_is_back(folder, baremo, harm)
         assert result.code == 2, command
         assert str(folder / "key") in result.err and "from a backup" in result.err
 
-    assert Store(folder).commits("ingest", "inbox", "run", "erasure") == commits
+    assert Database(folder).commits("ingest", "inbox", "run", "erasure") == commits
     (folder / "key").write_bytes((FIXTURE / "key").read_bytes() + b"\r\n")
     assert baremo("forget", "--user", "u0", "--json").json["asked"] == 1
 

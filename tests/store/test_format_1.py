@@ -8,8 +8,6 @@ import duckdb
 import pytest
 
 from baremo.domain.run_json import parse_run, to_json
-from baremo.store.journal import claim_unfinished
-from baremo.store.runs import load_run
 from baremo.store.store import Store
 
 FIXTURE = Path(__file__).parent / "format_1"
@@ -23,7 +21,7 @@ def store(make_project):
 
 def test_every_view_shows_every_row_to_any_client(store):
     store.prepare()
-    with duckdb.connect(store.views_file) as client:
+    with duckdb.connect(store.folder / "baremo.duckdb") as client:
         for view, rows in VIEWS.items():
             columns = ", ".join(f'"{column}"' for column in rows[0])
             found = client.execute(f"SELECT {columns} FROM {view} ORDER BY ALL").fetchall()
@@ -31,9 +29,9 @@ def test_every_view_shows_every_row_to_any_client(store):
 
 
 def test_its_last_run_its_json_and_its_journal_are_read_whole(store):
-    run = load_run(store, "last")
+    run = store.runs.load("last")
     assert run == parse_run((FIXTURE / "run.json").read_bytes())
-    journal = claim_unfinished(store)
+    journal = store.journals.claim_unfinished()
     assert [scored.answer for scored in journal.read()[1]] == [s.answer for s in run.answers]
     journal.close()
 

@@ -5,11 +5,11 @@ import sys
 import duckdb
 import pytest
 
-from baremo.app.run import run
+from baremo.app.runs.run import run
 from baremo.domain.errors import InputError, StoreError
 from baremo.domain.run_json import parse_run, run_document, to_json
 from baremo.store import views
-from baremo.store.runs import load_run, save_run
+from baremo.store.database import Database
 from baremo.store.store import Store
 from baremo.store.tables.runs import ANSWERS
 from support.loopback import Reply
@@ -18,10 +18,10 @@ from support.shop import RUBRIC, cases
 WRITER = """
 import sys
 from pathlib import Path
-from baremo.store.store import Store
+from baremo.store.database import Database
 from baremo.store.tables.runs import ANSWERS
 
-store, writer = Store(Path(sys.argv[1])), sys.argv[2]
+store, writer = Database(Path(sys.argv[1])), sys.argv[2]
 for number in range(5):
     store.commit("test", {ANSWERS: [{"run_id": writer, "repeat": number}]})
     unclaimed = lambda: all(commit.key != str(number) for commit in store.commits("once"))
@@ -45,8 +45,8 @@ def varied_run(shop, make_project):
 
 def test_a_run_comes_back_whole_from_the_store_and_from_its_json(varied_run, tmp_path):
     store = Store(tmp_path / "other")
-    assert save_run(store, varied_run) and not save_run(store, varied_run)
-    assert load_run(store, "last") == load_run(store, varied_run.run_id[:15]) == varied_run
+    assert store.runs.save(varied_run) and not store.runs.save(varied_run)
+    assert store.runs.load("last") == store.runs.load(varied_run.run_id[:15]) == varied_run
     assert parse_run(to_json(run_document(varied_run))) == varied_run
 
 
@@ -60,7 +60,7 @@ def test_an_altered_run_file_is_refused(varied_run, change):
 
 
 def test_twelve_writers_beside_an_open_client_lose_and_double_nothing(tmp_path):
-    store = Store(tmp_path)
+    store = Database(tmp_path)
     store.prepare()
     count = "SELECT count(*), count(DISTINCT (run_id, repeat)) FROM answers"
     with duckdb.connect(store.views_file) as client:
@@ -76,8 +76,8 @@ def test_twelve_writers_beside_an_open_client_lose_and_double_nothing(tmp_path):
 
 @pytest.mark.parametrize("name", ["copia", "año [2] de O'Higgins", "run_id=7"])
 def test_a_copied_store_shows_its_own_rows(tmp_path, name):
-    Store(tmp_path / "first").commit("test", {ANSWERS: [{"run_id": "a"}]})
-    copy = Store(shutil.copytree(tmp_path / "first", tmp_path / name))
+    Database(tmp_path / "first").commit("test", {ANSWERS: [{"run_id": "a"}]})
+    copy = Database(shutil.copytree(tmp_path / "first", tmp_path / name))
     copy.commit("test", {ANSWERS: [{"run_id": "b"}]})
     shutil.rmtree(tmp_path / "first")
     with duckdb.connect(copy.views_file) as client:
@@ -88,7 +88,7 @@ def test_a_copied_store_shows_its_own_rows(tmp_path, name):
 
 
 def test_every_view_can_be_made_alone_on_an_empty_store(tmp_path):
-    store = Store(tmp_path)
+    store = Database(tmp_path)
     for name in views.all_names():
         assert store.query(f"SELECT * FROM {name}").is_empty()
 
@@ -107,7 +107,7 @@ def test_a_newer_format_is_refused(tmp_path):
 
 
 def test_a_damaged_file_is_an_error_with_a_remedy(tmp_path):
-    store = Store(tmp_path)
+    store = Database(tmp_path)
     commit = store.commit("test", {ANSWERS: [{"run_id": "a"}]})
     (store.path(commit) / ANSWERS.file_name).write_bytes(b"not Parquet at all")
     for read in (lambda: store.query("FROM answers"), lambda: store.read(commit, ANSWERS)):

@@ -8,7 +8,6 @@ from baremo.domain.cases import Case
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.runs import Fingerprints, Rules, Run
-from baremo.store.runs import save_run
 from baremo.store.store import Store
 from baremo.verdict.decide import decide
 
@@ -55,7 +54,7 @@ def steady(count=20, repeats=5, mark=2):
 def stored(project, *runs):
     store = Store(project.store_folder)
     for run in runs:
-        save_run(store, run)
+        store.runs.save(run)
     return store
 
 

@@ -25,7 +25,6 @@ from baremo.reports.case_data import case_data
 from baremo.reports.junit import junit
 from baremo.reports.markdown import markdown
 from baremo.reports.words import Words
-from baremo.store.user_sql import select
 from support.loopback import completion
 from support.runs import make_run, stored
 from support.shop import RUBRIC as RUBRIC_TABLE
@@ -110,7 +109,7 @@ def test_the_sql_views_agree(make_project):
     truth = {(run.run_id, name): each for run, some in runs for name, each in some.items()}
     assert set(truth.values()) == {True, False, None}
     for column, view in (("passed", "case_results"), ("holds", "case_history")):
-        rows = select(store, f"SELECT run_id, case_id, {column} FROM {view}").rows
+        rows = store.select(f"SELECT run_id, case_id, {column} FROM {view}").rows
         assert {(run_id, name): each for run_id, name, each in rows} == truth
 
 

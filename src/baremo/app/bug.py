@@ -66,7 +66,7 @@ def draft_bug(
 def add_bugs(project: Project, *, paths: Sequence[str] = ()) -> Bugs:
     """Add the bugs in these files, or else those of the inbox's new files."""
     store, anonymizer = Store(project.store_folder), Anonymizer.of(project)
-    inbox, files = Inbox(project, store), [Path(path) for path in paths]
+    inbox, files = Inbox(project, store.inbox), [Path(path) for path in paths]
     drafts = [file for file in files if file.resolve().parent == _drafts(project).resolve()]
     batch = stage(
         "read and anonymize",

@@ -21,7 +21,6 @@ from baremo.stages.calibrate.measuring import Measured, measure
 from baremo.stages.calibrate.metrics import gating_metrics
 from baremo.stages.calibrate.records import write_records
 from baremo.stages.calibrate.status import calibration_status, has_passed
-from baremo.store.labels import add_calibrations
 from baremo.store.store import Store
 
 
@@ -135,7 +134,6 @@ def _from_kept(
 def _record(project: Project, measured: Sequence[Measured]) -> None:
     if not measured:
         return
-    store = Store(project.store_folder)
-    with store.lock():
+    rows = [asdict(each.findings) | asdict(each.record) for each in measured]
+    with Store(project.store_folder).labels.adding_calibrations(rows):
         write_records(project, [each.record for each in measured])
-    add_calibrations(store, [asdict(each.findings) | asdict(each.record) for each in measured])

@@ -13,7 +13,6 @@ from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.errors import InputError
 from baremo.domain.progress import stage
-from baremo.store.cases import candidates
 from baremo.store.store import Store
 
 __all__ = [
@@ -36,7 +35,7 @@ class Exported:
 
 
 def with_status(project: Project, status: Status) -> list[Candidate]:
-    return candidates(Store(project.store_folder), status)
+    return Store(project.store_folder).candidates.all(status)
 
 
 def waiting(project: Project) -> list[Candidate]:
@@ -64,7 +63,7 @@ def reject(project: Project, *, ids: Sequence[str]) -> Decided:
 
 def review(project: Project, *, path: str) -> Decided:
     """Apply the decisions of a sheet that `export` wrote."""
-    known = {one.case.id: one for one in candidates(Store(project.store_folder))}
+    known = {one.case.id: one for one in Store(project.store_folder).candidates.all()}
     decided = read_review(Path(path), known)
     if not decided:
         raise InputError(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from baremo.app.coverage import coverage
-from baremo.app.plan import plan_run
+from baremo.app.runs.plan import plan_run
 from baremo.cases.health import health_of
 from baremo.cases.load import load_set
 from baremo.config.project import Project

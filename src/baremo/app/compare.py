@@ -9,7 +9,6 @@ from baremo.domain.runs import Run
 from baremo.domain.text import counted
 from baremo.history import compare as comparing
 from baremo.history.run_files import read_run_file
-from baremo.store.runs import load_run, whole_runs
 from baremo.store.store import Store
 
 
@@ -26,11 +25,11 @@ def load_named(project: Project, name: str) -> Run:
     path = Path(name).expanduser()
     if path.suffix or len(path.parts) > 1 or path.is_file():
         return read_run_file(path)
-    return load_run(Store(project.store_folder), name)
+    return Store(project.store_folder).runs.load(name)
 
 
 def _latest_whole(project: Project, count: int) -> list[str]:
-    newest = [row["run_id"] for row in islice(whole_runs(Store(project.store_folder)), count)]
+    newest = [row["run_id"] for row in islice(Store(project.store_folder).runs.whole(), count)]
     if len(newest) < count:
         raise InputError(
             f"The history has {counted(len(newest), 'whole run')}, too few to compare.",

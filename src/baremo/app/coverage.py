@@ -9,7 +9,6 @@ from baremo.domain.health import Coverage
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.stages.sample.coverage import coverage_of
 from baremo.stages.sample.picks import Question
-from baremo.store.questions import ingest_commits, traffic
 from baremo.store.store import Store
 
 # Every pair of them is compared.
@@ -26,7 +25,11 @@ def coverage(project: Project, cases: Sequence[Case]) -> Coverage | None:
 
 def stored_traffic(project: Project, days: int | None = None) -> list[dict[str, Any]]:
     store = Store(project.store_folder)
-    return traffic(store, _MOST_QUESTIONS, days).to_dicts() if ingest_commits(store) else []
+    return (
+        store.questions.traffic(_MOST_QUESTIONS, days).to_dicts()
+        if store.questions.ingest_commits()
+        else []
+    )
 
 
 def comparable(project: Project, cases: Sequence[Case]) -> list[str]:

@@ -11,9 +11,9 @@ from typing import Any
 from baremo.app.bug import Bugs, add_bugs
 from baremo.app.calibrate import Calibration, calibrate
 from baremo.app.cases import accept
-from baremo.app.ingest import ingest
 from baremo.app.init import write_bundled
-from baremo.app.run import run
+from baremo.app.logs.ingest import ingest
+from baremo.app.runs.run import run
 from baremo.app.sample import sample
 from baremo.config.project import Project, load_project
 from baremo.config.settings import Config

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from typing import TYPE_CHECKING
 
 from baremo.config.project import Project
-from baremo.domain.errors import ConfigError, InputError, StoreError
+from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.progress import notice, stage
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.store.damage import refuse_damage
-from baremo.store.erasure import Tombstones, commit_tombstone, finish_pending
+from baremo.store.erasure import Tombstones
 from baremo.store.store import Store
+
+if TYPE_CHECKING:
+    from baremo.store.lineage import Lineage
 
 _ALWAYS_OUT_OF_REACH = (
     "the logs and bug reports themselves",
@@ -46,14 +49,14 @@ class Erased:
 def user_key(project: Project, user_id: str) -> str:
     """All that baremo keeps of a user's id, and all that a flow is told."""
     store = Store(project.store_folder)
-    refuse_damage(store)  # an older store's key is checked against its files
+    store.refuse_damage()  # an older store's key is checked against its files
     return store.keyed_hash(user_id.strip())
 
 
 def log_keys_of(project: Project, paths: Sequence[str]) -> list[str]:
-    from baremo.app.ingest import log_keys
+    from baremo.app.logs.ingest import log_keys
 
-    refuse_damage(Store(project.store_folder))
+    Store(project.store_folder).refuse_damage()
     keys: set[str] = set()
     for path in paths:
         if not (found := log_keys(project, path)):
@@ -99,7 +102,7 @@ def retain(project: Project, *, dry_run: bool = False) -> Erased:
 
 def finish_erasures(project: Project) -> None:
     """Finish what a crash cut short. With nothing to finish, it only lists a folder."""
-    if finish_pending(Store(project.store_folder), partial(_erase_files, project)):
+    if Store(project.store_folder).erasures.finish_pending(partial(_erase_files, project)):
         notice("Finished an erasure that had been interrupted.")
 
 
@@ -111,34 +114,25 @@ def _erase_files(project: Project, tombstone: Tombstones) -> None:
 
 
 def _erase(project: Project, asked: Tombstones, dry_run: bool) -> Erased:
-    from baremo.store.erasing import run_is_live
-
     store = Store(project.store_folder)
-    with store.lock():
+    with store.erasures.planning() as lineage:
         if not dry_run:
             finish_erasures(project)
-        tombstone, erased = _planned(project, store, asked, dry_run)
+        tombstone, erased = _planned(project, lineage, asked, dry_run)
         if dry_run or not (erased.anything or asked.log_keys or asked.user_keys):
             return erased
-        if tombstone.case_ids and not asked.retention and run_is_live(store):
-            raise StoreError(
-                "A run is under way, and would store these cases again. Nothing was erased.",
-                "Let it finish, or stop it, and try again.",
-            )
-        commit_tombstone(store, tombstone)
-        finish_pending(store, partial(_erase_files, project))
+        store.erasures.erase(tombstone, partial(_erase_files, project))
     return erased
 
 
 def _planned(
-    project: Project, store: Store, asked: Tombstones, dry_run: bool
+    project: Project, lineage: "Lineage", asked: Tombstones, dry_run: bool
 ) -> tuple[Tombstones, Erased]:
     from baremo.app.erasable import Erasable
-    from baremo.store import lineage
 
     files = Erasable(project)
-    tombstone = lineage.with_derived_cases(store, asked)
-    inputs = lineage.stored_inputs(store, tombstone.case_ids)
+    tombstone = lineage.with_derived_cases(asked)
+    inputs = lineage.stored_inputs(tombstone.case_ids)
     if unknown := sorted(asked.case_ids - inputs.keys() - files.case_ids - files.labelled_ids):
         raise InputError(
             f"There is no case '{_shown(project, unknown[0])}', so nothing was erased.",
@@ -148,9 +142,9 @@ def _planned(
         tombstone = replace(tombstone, case_ids=tombstone.case_ids - files.case_ids)
     else:
         texts = set().union(*inputs.values())
-        keys = lineage.label_keys(store, tombstone, texts) | files.label_keys(tombstone, texts)
+        keys = lineage.label_keys(tombstone, texts) | files.label_keys(tombstone, texts)
         tombstone = replace(tombstone, label_keys=frozenset(keys))
-    reach = lineage.reach(store, tombstone)
+    reach = lineage.reach(tombstone)
     case_ids = reach.case_ids | files.cases_reached(tombstone).keys()
     return tombstone, Erased(
         dry_run,

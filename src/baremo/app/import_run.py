@@ -9,8 +9,6 @@ from baremo.domain.verdicts import Verdict
 from baremo.history.masking import masked_run
 from baremo.history.run_files import read_run_file
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.store.erasure import tombstones
-from baremo.store.runs import run_ids, save_run
 from baremo.store.store import Store
 
 
@@ -38,17 +36,17 @@ def import_runs(project: Project, *, files: Sequence[str]) -> list[Imported]:
 
 def _masked(store: Store, anonymizer: Anonymizer, runs: Sequence[Run]) -> list[Run]:
     """Those that the history has are not stored again, and masking them would be slow."""
-    known = set(run_ids(store))
+    known = set(store.runs.ids())
     return [run if run.run_id in known else masked_run(anonymizer, run) for run in runs]
 
 
 def _import(store: Store, file: str, run: Run) -> Imported:
     known = Imported(file, run.run_id, run.outcome.verdict, run.branch, added=False)
-    if run.run_id in run_ids(store):
+    if run.run_id in store.runs.ids():
         return known
-    gone = tombstones(store)
+    gone = store.erasures.tombstones()
     too_old = gone.before is not None and run.started_at < gone.before
     erased = {case.id for case in run.cases if too_old or case.id in gone.case_ids}
     # Another store's key made `inputs`, and --if-changed must never repeat a file's verdict.
-    added = save_run(store, replace(run, inputs=None), erased=erased)
+    added = store.runs.save(replace(run, inputs=None), erased=erased)
     return replace(known, added=added, erased_cases=len(erased))

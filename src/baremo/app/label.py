@@ -14,9 +14,6 @@ from baremo.stages.calibrate.drawing import draw
 from baremo.stages.calibrate.label_sheets import write_sheet
 from baremo.stages.calibrate.metrics import metric_to_label
 from baremo.stages.calibrate.scales import wording
-from baremo.store.history import latest_run
-from baremo.store.labels import add_labels
-from baremo.store.runs import load_run
 from baremo.store.store import Store
 
 SAMPLE_SIZE = 20
@@ -46,7 +43,7 @@ def draw_sample(
         raise ConfigError("-n must be 1 or more.", f"The default is {SAMPLE_SIZE}.")
     chosen = metric_to_label(project.config.selected_metrics, metric)
     store = Store(project.store_folder)
-    loaded = load_run(store, run or _latest_run(store))
+    loaded = store.runs.load(run or _latest_run(store))
     anonymizer = Anonymizer.of(project)
     drawn = draw(loaded, chosen, n, project.config.calibration.min_worst)
     items = {item.key: item for item in label_file.masked_items(anonymizer, drawn)}
@@ -72,17 +69,15 @@ def export_sample(sample: Sample, path: Path) -> None:
 
 def keep_labels(project: Project, labels: Sequence[Label]) -> int:
     """Add masked labels to the project's file and the store. Returns how many answers left it."""
-    store = Store(project.store_folder)
-    with store.lock():
+    with Store(project.store_folder).labels.adding(labels):
         before = label_file.load_labels(project)
         after = label_file.merged(before, labels)
         label_file.save_labels(project, after)
-    add_labels(store, labels)
     return len({label.item.key for label in before} - {label.item.key for label in after})
 
 
 def _latest_run(store: Store) -> str:
-    if (run_id := latest_run(store)) is None:
+    if (run_id := store.runs.latest()) is None:
         raise InputError(
             "There are no answers to label yet.",
             "Make some with `baremo run`; it works before the judge is calibrated.",

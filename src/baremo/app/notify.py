@@ -15,8 +15,6 @@ from baremo.domain.verdicts import ReasonKind, Verdict
 from baremo.history.compare import compare
 from baremo.net.client import send_now
 from baremo.net.errors import TransportFault
-from baremo.store.questions import last_arrival
-from baremo.store.runs import load_run, whole_runs
 from baremo.store.store import Store
 
 _WAITS = (0, 1, 4)
@@ -62,7 +60,7 @@ def news_of_run(project: Project, run: Run) -> list[str]:
 
 def news_of_logs(project: Project) -> list[str]:
     hours = project.config.notify.logs_silent_hours
-    last = last_arrival(Store(project.store_folder))
+    last = Store(project.store_folder).questions.last_arrival()
     if last is None:
         return ["no logs have arrived yet."]
     last = last.replace(tzinfo=UTC)
@@ -81,9 +79,9 @@ def _post(url: str, body: bytes) -> str | None:
 
 
 def _previous(store: Store, run: Run) -> Run | None:
-    for row in whole_runs(store, before=run.run_id):
+    for row in store.runs.whole(before=run.run_id):
         if not row["rescored_from"] and row["branch"] == run.branch:
-            return load_run(store, row["run_id"])
+            return store.runs.load(row["run_id"])
     return None
 
 

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from baremo.app.conclude import conclude
+from baremo.app.runs.conclude import conclude
 from baremo.config.project import Project
 from baremo.domain.answers import Missing, Overrule, ScoredAnswer
 from baremo.domain.errors import InputError
@@ -8,7 +8,6 @@ from baremo.domain.metrics import RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.text import printable
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.store.runs import has_lost_cases, load_run, run_ids, save_overrule
 from baremo.store.store import Store
 
 
@@ -32,9 +31,8 @@ def overrule(
         metric, float(score), printable(by).strip(), anonymizer.mask(printable(reason).strip())
     )
     store = Store(project.store_folder)
-    with store.lock():
-        old = load_run(store, run)
-        if has_lost_cases(store, old):
+    with store.runs.editing(run) as old:
+        if store.runs.has_lost_cases(old):
             raise InputError(
                 f"Cases of run {old.run_id} have been erased, so it cannot be decided again.",
                 "Make a new run.",
@@ -44,17 +42,17 @@ def overrule(
         answers = tuple(ruled if scored is judged else scored for scored in old.answers)
         baseline = _baseline_of(store, old)
         decided = conclude(store, replace(old, answers=answers), baseline)
-        save_overrule(store, decided, ruled, ruling)
+        store.runs.save_overrule(decided, ruled, ruling)
     return decided
 
 
 def _baseline_of(store: Store, run: Run) -> Run | None:
-    if run.baseline and run.baseline not in run_ids(store):
+    if run.baseline and run.baseline not in store.runs.ids():
         raise InputError(
             f"Run {run.run_id} was held against a file, and must be again.",
             "Add that baseline to the history first: `baremo import FILE`.",
         )
-    return load_run(store, run.baseline) if run.baseline else None
+    return store.runs.load(run.baseline) if run.baseline else None
 
 
 def _refuse_off_the_scale(metric: str, score: float) -> None:

@@ -16,8 +16,6 @@ from baremo.reports import junit as as_junit
 from baremo.reports import markdown as as_markdown
 from baremo.reports.export import export as export_table
 from baremo.stages.calibrate.status import agreements
-from baremo.store.history import latest_run
-from baremo.store.runs import load_run, run_ids
 from baremo.store.store import Store
 
 DEFAULT_PAGE = "baremo-report.html"
@@ -89,11 +87,11 @@ def write_reports(
 
 
 def _latest(project: Project) -> str:
-    if (run_id := latest_run(Store(project.store_folder))) is None:
+    if (run_id := Store(project.store_folder).runs.latest()) is None:
         raise InputError("The history has no run to report on.", "`baremo run` makes one.")
     return run_id
 
 
 def _earlier(store: Store, run: Run, runs: pl.DataFrame) -> Run | None:
-    run_id = run.baseline if run.baseline in run_ids(store) else timeline.latest_other(runs, run)
-    return load_run(store, run_id) if run_id else None
+    run_id = run.baseline if run.baseline in store.runs.ids() else timeline.latest_other(runs, run)
+    return store.runs.load(run_id) if run_id else None

@@ -15,8 +15,6 @@ from baremo.domain.errors import ConfigError
 from baremo.domain.progress import stage
 from baremo.stages.ingest.examples import conversation
 from baremo.stages.sample.picks import Pick, pick
-from baremo.store.cases import add_candidates, candidates
-from baremo.store.erasure import tombstones
 from baremo.store.store import Store
 
 
@@ -42,14 +40,14 @@ def sample(project: Project, *, n: int | None = None, accept: bool = False) -> S
     if accept and added:
         cases.accept(project, ids=[candidate.case.id for candidate in added], seen=False)
         ids = {candidate.case.id for candidate in added}
-        added = [one for one in candidates(Store(project.store_folder)) if one.case.id in ids]
+        added = [one for one in Store(project.store_folder).candidates.all() if one.case.id in ids]
     spoiled = sum(lost_question(conversation(row)) is not None for row in rows)
     return SampleResult(len(rows), tuple(added), accepted=accept, spoiled=spoiled)
 
 
 def _add_picks(project: Project, rows: list[dict[str, Any]], n: int) -> list[Candidate]:
     store = Store(project.store_folder)
-    in_set, proposed = load_set(project), candidates(store)
+    in_set, proposed = load_set(project), store.candidates.all()
     spoiled = [case for case in (*in_set, *(one.case for one in proposed)) if _is_spoiled(case)]
     earlier = [one for one in proposed if not _is_spoiled(one.case)]
     covered = comparable(project, [case for case in in_set if not _is_spoiled(case)])
@@ -64,8 +62,8 @@ def _add_picks(project: Project, rows: list[dict[str, Any]], n: int) -> list[Can
         seed=project.config.sample.seed,
     )
     proposed = [_candidate(rows[each.index], each) for each in picks]
-    erased = tombstones(store).case_ids
-    return add_candidates(store, [one for one in proposed if one.case.id not in erased])
+    erased = store.erasures.tombstones().case_ids
+    return store.candidates.add([one for one in proposed if one.case.id not in erased])
 
 
 def _is_spoiled(case: Case) -> bool:

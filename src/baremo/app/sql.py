@@ -1,12 +1,12 @@
 from baremo.config.project import Project
 from baremo.store.named_queries import described, written_out
 from baremo.store.store import Store
-from baremo.store.user_sql import Selected, select
+from baremo.store.user_sql import Selected
 
 
 def sql(project: Project, *, query: str) -> Selected:
     """`query` is one SELECT, or the name of a named query or a view."""
-    return select(Store(project.store_folder), written_out(query))
+    return Store(project.store_folder).select(written_out(query))
 
 
 def readable() -> list[dict[str, str]]:

@@ -22,8 +22,6 @@ from baremo.formats.text import read_text
 from baremo.history.tracks import tracked_files
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
-from baremo.store.cases import add_candidates, candidates
-from baremo.store.erasure import tombstones
 from baremo.store.store import Store
 from baremo.targets.open import open_target
 
@@ -52,9 +50,9 @@ def suggest(project: Project, *, n: int = 20, sources: Sequence[str] = ()) -> Su
     )
     is_local = project.config.judge.provider == "local"
     offered = [offers(material, written, kind, for_local_judge=is_local) for kind in kinds]
-    known = [*cases, *(one.case for one in candidates(store))]
-    new = new_in_turn(offered, known, tombstones(store).case_ids)
-    added = stage("store", lambda: add_candidates(store, list(islice(new, n))))
+    known = [*cases, *(one.case for one in store.candidates.all())]
+    new = new_in_turn(offered, known, store.erasures.tombstones().case_ids)
+    added = stage("store", lambda: store.candidates.add(list(islice(new, n))))
     return Suggested(tuple(added), tuple(dict.fromkeys(notes)))
 
 

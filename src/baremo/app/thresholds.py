@@ -8,7 +8,6 @@ from baremo.domain.runs import Run
 from baremo.domain.thresholds import Thresholds
 from baremo.history import timeline
 from baremo.history.thresholds import current_thresholds, propose, refuse_impossible, replay
-from baremo.store.runs import has_lost_cases, load_run
 from baremo.store.store import Store
 
 
@@ -25,7 +24,7 @@ def thresholds(
     supported = {p.name: p.supported for p in proposals if p.supported is not None}
     under = current | dict(trying or supported)
     store = Store(project.store_folder)
-    intact = [run for runs in stretches for run in runs if not has_lost_cases(store, run)]
+    intact = [run for runs in stretches for run in runs if not store.runs.has_lost_cases(run)]
     replays = stage("replay", lambda: tuple(replay(run, under) for run in intact))
     return Thresholds(len(stretches[-1]), tuple(proposals), under, replays)
 
@@ -37,4 +36,4 @@ def _stretches(project: Project, last: int) -> list[list[Run]]:
         raise InputError("The history has no whole run to learn from.", "`baremo run` makes one.")
     store = Store(project.store_folder)
     stretches = timeline.steady_stretches(timeline.judged_alike(runs).tail(last))
-    return [[load_run(store, run_id) for run_id in ids] for ids in stretches]
+    return [[store.runs.load(run_id) for run_id in ids] for ids in stretches]

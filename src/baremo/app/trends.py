@@ -6,7 +6,6 @@ from baremo.domain.progress import stage
 from baremo.domain.trends import Trends
 from baremo.history import timeline
 from baremo.history.trends import CASE_COLUMNS, trends_of
-from baremo.store.history import case_summaries, run_summaries
 from baremo.store.store import Store
 
 
@@ -28,13 +27,13 @@ def trends(
 
 
 def every_whole_run(project: Project) -> pl.DataFrame:
-    return timeline.whole(run_summaries(Store(project.store_folder), timeline.RUN_COLUMNS))
+    return timeline.whole(Store(project.store_folder).summaries.of_runs(timeline.RUN_COLUMNS))
 
 
 def trends_over(project: Project, runs: pl.DataFrame, branches: tuple[str, ...]) -> Trends:
     figure = timeline.leading_figure(runs)
     columns = [*CASE_COLUMNS, timeline.case_column(figure)]
-    cases = case_summaries(Store(project.store_folder), runs["run_id"].to_list(), columns)
+    cases = Store(project.store_folder).summaries.of_cases(runs["run_id"].to_list(), columns)
     return trends_of(timeline.with_changes(runs), cases, figure, branches)
 
 

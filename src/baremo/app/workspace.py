@@ -28,3 +28,19 @@ class Workspace:
         from baremo.privacy.anonymizer import Anonymizer
 
         return Anonymizer.of(self.project)
+
+
+class UseCases:
+    """The base of each subject's class, whose public methods are its use cases."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.project = workspace.project
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @property
+    def anonymizer(self) -> "Anonymizer":
+        return self.workspace.anonymizer

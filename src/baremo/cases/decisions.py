@@ -17,7 +17,6 @@ from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
-from baremo.store.cases import candidates, record
 from baremo.store.store import Store
 
 
@@ -36,7 +35,7 @@ class Decided:
 
 
 def named_candidates(project: Project, ids: Sequence[str]) -> list[Candidate]:
-    known = {one.case.id: one for one in candidates(Store(project.store_folder))}
+    known = {one.case.id: one for one in Store(project.store_folder).candidates.all()}
     if unknown := [name for name in ids if name not in known]:
         raise InputError(
             f"There is no candidate '{unknown[0][:60]}', so nothing was changed.",
@@ -52,9 +51,9 @@ def settle(project: Project, decided: Sequence[Candidate], unseen: Collection[st
     flags = {case.id: flag for case in accepted if (flag := lost_point(case))}
     held = tuple(case_id for case_id in flags if case_id in unseen)
     decided = [one for one in decided if one.case.id not in held]
-    with store.lock():
+    with store.candidates.editing() as stored:
         in_set = {case.id for case in load_set(project)}
-        before = {one.case.id: one.status for one in candidates(store)}
+        before = {case_id: one.status for case_id, one in stored.items()}
         _refuse_rejecting_the_set(decided, in_set)
         # A candidate that was erased meanwhile stays erased.
         decided = [one for one in decided if one.case.id in before]
@@ -64,14 +63,14 @@ def settle(project: Project, decided: Sequence[Candidate], unseen: Collection[st
         for file, one in zip(files, new, strict=True):
             write_cases(file, [one.case])
         changed = [one for one in decided if one.status is not before[one.case.id] or one in new]
-        record(store, changed)
+        store.candidates.record(changed)
     for case in (one.case for one in new if one.case.id in flags):
         notice(f"{case.id} is accepted in spite of its flag: {flags[case.id]}")
     return Decided(
         accepted=tuple(one.case.id for one in changed if one.status is Status.ACCEPTED),
         rejected=tuple(one.case.id for one in changed if one.status is Status.REJECTED),
         files=tuple(shown_path(file, project.root) for file in files),
-        waiting=len(candidates(store, Status.CANDIDATE)),
+        waiting=len(store.candidates.all(Status.CANDIDATE)),
         flagged=held,
     )
 
@@ -87,7 +86,9 @@ def _refuse_rejecting_the_set(decided: Sequence[Candidate], in_set: Collection[s
 
 def settle_edited(project: Project, decided: Sequence[Candidate]) -> Decided:
     """A person may have typed personal data, so the fields that they changed are masked."""
-    stored = {one.case.id: with_reference(one) for one in candidates(Store(project.store_folder))}
+    stored = {
+        one.case.id: with_reference(one) for one in Store(project.store_folder).candidates.all()
+    }
     decided = [one for one in decided if one.case.id in stored]
     edited = [one.case for one in decided if one.case != stored[one.case.id]]
     _tell_of_late_edits(project, edited)

@@ -12,7 +12,7 @@ from baremo.domain.text import one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from baremo.app.live import Trial
+    from baremo.app.runs.live import Trial
 
 _MOST_PASSAGES = 5
 _WIDTH = 200

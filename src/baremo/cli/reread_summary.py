@@ -8,7 +8,7 @@ from baremo.domain.text import counted, one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from baremo.app.reread import RereadLog, RereadResult
+    from baremo.app.logs.reread import RereadLog, RereadResult
 
 
 def print_reread(console: "Console", result: "RereadResult") -> None:

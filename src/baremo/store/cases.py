@@ -1,75 +1,102 @@
 """Candidates, and the bugs and accepted cases that went from the store to the set."""
 
-from collections.abc import Collection, Sequence
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
 from baremo.domain.run_json import parse_as, to_json
-from baremo.store.store import Store
+from baremo.store.database import Database
 from baremo.store.table import Rows
 from baremo.store.tables.cases import CANDIDATES, CASE_ORIGINS, CASE_QUESTIONS
 
-_KIND = "cases"
+_KIND, _INBOX = "cases", "inbox"
 
 
-def add_candidates(store: Store, proposed: Sequence[Candidate]) -> list[Candidate]:
-    """Store those whose id is new, so that no decision is undone, and return them."""
-    if not proposed:
-        return []
-    with store.lock():
-        known = _latest_rows(store)
-        new = list({one.case.id: one for one in proposed if one.case.id not in known}.values())
-        record(store, new, _origins(store, new))
-    return new
+class CandidateRepository:
+    """Every case that was proposed, with its latest status."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, proposed: Sequence[Candidate]) -> list[Candidate]:
+        """Store those whose id is new, so that no decision is undone, and return them."""
+        if not proposed:
+            return []
+        with self._db.lock():
+            known = self._latest_rows()
+            new = list({one.case.id: one for one in proposed if one.case.id not in known}.values())
+            self.record(new, self._origins(new))
+        return new
+
+    @contextmanager
+    def editing(self) -> Iterator[dict[str, Candidate]]:
+        """The candidates by id. No other process changes them until the block ends."""
+        with self._db.lock():
+            yield self.by_id()
+
+    def by_id(self) -> dict[str, Candidate]:
+        return {candidate.case.id: candidate for candidate in self.all()}
+
+    def record(self, changed: Sequence[Candidate], origins: Rows = ()) -> None:
+        """Make these the latest state of their cases."""
+        if changed:
+            now = datetime.now(UTC)
+            rows = [_row(candidate, now) for candidate in changed]
+            self._db.commit(_KIND, {CANDIDATES: rows, CASE_ORIGINS: origins})
+
+    def all(self, status: Status | str | None = None) -> list[Candidate]:
+        """Each in its latest state, in the order in which they were proposed."""
+        rows = self._latest_rows().values()
+        return [_candidate(row) for row in rows if status in (None, row["status"])]
+
+    def case_questions(self) -> set[tuple[str, str]]:
+        """Each sampled case's id, with every id that its question has had."""
+        return set(
+            self._db.query(
+                """SELECT case_id, question_id FROM raw.candidates WHERE question_id IS NOT NULL
+                UNION SELECT case_id, question_id FROM raw.case_questions"""
+            ).rows()
+        )
+
+    def link_questions(self, links: Collection[tuple[str, str]]) -> None:
+        if links:
+            rows = [{"case_id": case, "question_id": question} for case, question in sorted(links)]
+            self._db.commit(_KIND, {CASE_QUESTIONS: rows})
+
+    def _origins(self, new: Sequence[Candidate]) -> Rows:
+        if not (sampled := [one for one in new if one.question_id]):
+            return ()
+        return self._db.query(
+            """SELECT DISTINCT case_id, log_key, user_key
+            FROM (SELECT unnest(?) AS case_id, unnest(?) AS question_id)
+            JOIN raw.question_counts USING (question_id) WHERE example""",
+            [[one.case.id for one in sampled], [one.question_id for one in sampled]],
+        )
+
+    def _latest_rows(self) -> dict[str, dict[str, Any]]:
+        commits = self._db.commits(_KIND) if self._db.exists else []
+        rows = (row for commit in commits for row in self._db.read(commit, CANDIDATES).to_dicts())
+        return {row["case_id"]: row for row in rows}
 
 
-def record(store: Store, changed: Sequence[Candidate], origins: Rows = ()) -> None:
-    """Make these the latest state of their cases."""
-    if changed:
-        now = datetime.now(UTC)
-        rows = [_row(candidate, now) for candidate in changed]
-        store.commit(_KIND, {CANDIDATES: rows, CASE_ORIGINS: origins})
+class InboxRepository:
+    """Which files of the bug inbox have been read, each known by a keyed hash of its content."""
 
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
-def candidates(store: Store, status: Status | str | None = None) -> list[Candidate]:
-    """Each in its latest state, in the order in which they were proposed."""
-    rows = _latest_rows(store).values()
-    return [_candidate(row) for row in rows if status in (None, row["status"])]
+    def key_of(self, content: bytes) -> str:
+        return self._db.keyed_hash(hashlib.sha256(content).hexdigest())
 
+    def done(self) -> set[str]:
+        return {commit.key for commit in self._db.commits(_INBOX)}
 
-def case_questions(store: Store) -> set[tuple[str, str]]:
-    """Each sampled case's id, with every id that its question has had."""
-    return set(
-        store.query(
-            """SELECT case_id, question_id FROM raw.candidates WHERE question_id IS NOT NULL
-            UNION SELECT case_id, question_id FROM raw.case_questions"""
-        ).rows()
-    )
-
-
-def link_questions(store: Store, links: Collection[tuple[str, str]]) -> None:
-    if links:
-        rows = [{"case_id": case, "question_id": question} for case, question in sorted(links)]
-        store.commit(_KIND, {CASE_QUESTIONS: rows})
-
-
-def _origins(store: Store, new: Sequence[Candidate]) -> Rows:
-    if not (sampled := [one for one in new if one.question_id]):
-        return ()
-    return store.query(
-        """SELECT DISTINCT case_id, log_key, user_key
-        FROM (SELECT unnest(?) AS case_id, unnest(?) AS question_id)
-        JOIN raw.question_counts USING (question_id) WHERE example""",
-        [[one.case.id for one in sampled], [one.question_id for one in sampled]],
-    )
-
-
-def _latest_rows(store: Store) -> dict[str, dict[str, Any]]:
-    commits = store.commits(_KIND) if store.exists else []
-    rows = (row for commit in commits for row in store.read(commit, CANDIDATES).to_dicts())
-    return {row["case_id"]: row for row in rows}
+    def mark_done(self, key: str) -> None:
+        self._db.commit(_INBOX, {}, key=key)
 
 
 def _row(candidate: Candidate, now: datetime) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from io import FileIO
 from pathlib import Path
 
 from baremo.domain.errors import StoreError
-from baremo.store.store import CONTENTS, Commit, Store
+from baremo.store.database import CONTENTS, Commit, Database
 from baremo.store.tables.questions import LOG_READS
 from baremo.store.tables.runs import RUNS
 from baremo.store.views import EMPTY_COMMIT
@@ -24,35 +24,35 @@ _ALWAYS = {
 _OF_CASES = {"run_cases", "answers", "case_results"}
 
 
-def refuse_damage(store: Store) -> None:
-    commits = store.commits()
+def refuse_damage(db: Database) -> None:
+    commits = db.commits()
     # One listing may miss a commit that is being renamed into place.
-    if (lost := _first_lost(store, commits)) and lost == _first_lost(store, store.commits()):
-        raise _damage(store, lost, f"The folder of commit {lost:010} is missing from the store")
+    if (lost := _first_lost(db, commits)) and lost == _first_lost(db, db.commits()):
+        raise _damage(db, lost, f"The folder of commit {lost:010} is missing from the store")
     runs = {commit.key for commit in commits if commit.kind == "run"}
     for commit in commits:
         # Not a Path, which costs as much as the reading: every command does this for every file.
-        folder = f"{store.commits_folder}{os.sep}{commit.name}"
+        folder = f"{db.commits_folder}{os.sep}{commit.name}"
         if commit.kind == "overrule" and commit.key not in runs:
-            raise _damage(store, commit.number, f"{folder} overrules a run that is missing")
-        for name in _contents(store, commit, folder):
+            raise _damage(db, commit.number, f"{folder} overrules a run that is missing")
+        for name in _contents(db, commit, folder):
             if problem := _problem(path := f"{folder}{os.sep}{name}"):
-                raise _damage(store, commit.number, f"{path} {problem}")
-    for empty in (store.commits_folder / EMPTY_COMMIT).glob("*.parquet"):
+                raise _damage(db, commit.number, f"{path} {problem}")
+    for empty in (db.commits_folder / EMPTY_COMMIT).glob("*.parquet"):
         if _problem(str(empty)):
             with suppress(OSError):
                 empty.unlink()  # it holds no rows, and is written again
 
 
-def _first_lost(store: Store, commits: list[Commit]) -> int | None:
+def _first_lost(db: Database, commits: list[Commit]) -> int | None:
     """The first release left some commits as empty folders, which git and most backups drop."""
     for before, commit in zip([0, *(each.number for each in commits)], commits, strict=False):
         gap = range(before + 1, commit.number)
-        if gap and (store.path(commit) / CONTENTS).exists():
+        if gap and (db.path(commit) / CONTENTS).exists():
             return gap[0]
         for number in gap:
             with suppress(OSError):  # a store that is read-only can still be read
-                (folder := store.commits_folder / f"{number:010}.dropped").mkdir()
+                (folder := db.commits_folder / f"{number:010}.dropped").mkdir()
                 (folder / CONTENTS).touch()
     return None
 
@@ -69,18 +69,18 @@ def _problem(path: str) -> str | None:
         return f"cannot be read ({error.strerror})"
 
 
-def _contents(store: Store, commit: Commit, place: str) -> list[str]:
+def _contents(db: Database, commit: Commit, place: str) -> list[str]:
     with suppress(OSError), FileIO(f"{place}{os.sep}{CONTENTS}") as file:
         return file.read().decode("ascii", "replace").split()
     folder = Path(place)
-    names = sorted(f"{table}.parquet" for table in _deduced(store, commit, folder))
+    names = sorted(f"{table}.parquet" for table in _deduced(db, commit, folder))
     if not any(_problem(str(folder / name)) for name in names):
         with suppress(OSError):  # a store that is read-only can still be read
             (folder / CONTENTS).write_text("\n".join(names), "ascii")
     return names
 
 
-def _deduced(store: Store, commit: Commit, folder: Path) -> set[str]:
+def _deduced(db: Database, commit: Commit, folder: Path) -> set[str]:
     """The tables that a commit with no list of contents must have had."""
     present = {path.stem for path in folder.glob("*.parquet")}
     tables = present | _ALWAYS.get(commit.kind, set())
@@ -89,17 +89,17 @@ def _deduced(store: Store, commit: Commit, folder: Path) -> set[str]:
     if any(_problem(str(folder / f"{table}.parquet")) for table in tables):
         return tables
     unscored = "answers" in tables and "scores" not in tables
-    if unscored and store.read(commit, RUNS)["metrics_json"].item() != "{}":
+    if unscored and db.read(commit, RUNS)["metrics_json"].item() != "{}":
         tables.add("scores")
     uncounted = "log_reads" in tables and "question_counts" not in tables
-    if uncounted and store.read(commit, LOG_READS)["kept"].sum():
+    if uncounted and db.read(commit, LOG_READS)["kept"].sum():
         tables.add("question_counts")
     return tables
 
 
-def _damage(store: Store, number: int, cause: str) -> StoreError:
+def _damage(db: Database, number: int, cause: str) -> StoreError:
     return StoreError(
         f"{cause}.",
         "Restore it from a backup. With none, go on without what that commit held: in "
-        f"{store.commits_folder}, put an empty folder named {number:010}.lost in place of its own.",
+        f"{db.commits_folder}, put an empty folder named {number:010}.lost in place of its own.",
     )

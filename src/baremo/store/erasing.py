@@ -10,10 +10,10 @@ from pathlib import Path
 import orjson
 import polars as pl
 
+from baremo.store.database import Commit, Database
 from baremo.store.disk import parquet, replace_synced, writing
 from baremo.store.erasure import Tombstones
 from baremo.store.journal import Journal
-from baremo.store.store import Commit, Store
 from baremo.store.table import Table, all_tables
 from baremo.store.tables.labels import LABELS
 from baremo.store.tables.questions import QUESTION_COUNTS
@@ -28,30 +28,30 @@ class Split:
     kept: pl.DataFrame
 
 
-def splits(store: Store, table: Table, tombstone: Tombstones) -> Iterator[Split]:
+def splits(db: Database, table: Table, tombstone: Tombstones) -> Iterator[Split]:
     """Each of the table's files that has a row to erase."""
-    reached = _reached(store, table, tombstone)
+    reached = _reached(db, table, tombstone)
     if reached is None:
         return
-    for commit in store.commits():
-        if (store.path(commit) / table.file_name).exists():
-            rows = store.read(commit, table)
+    for commit in db.commits():
+        if (db.path(commit) / table.file_name).exists():
+            rows = db.read(commit, table)
             goes = rows.select(reached.fill_null(False)).to_series()
             if goes.any():
                 yield Split(commit, rows.filter(goes), rows.filter(~goes))
 
 
-def erase(store: Store, tombstone: Tombstones) -> None:
+def erase(db: Database, tombstone: Tombstones) -> None:
     """Doing it twice does no harm. The caller holds the store's lock."""
-    with writing(store.folder):
-        _erase_journals(store, tombstone)
+    with writing(db.folder):
+        _erase_journals(db, tombstone)
         for table in all_tables().values():
-            for split in splits(store, table, tombstone):
-                replace_synced(store.path(split.commit) / table.file_name, parquet(split.kept))
-        _remove_leftovers(store)
+            for split in splits(db, table, tombstone):
+                replace_synced(db.path(split.commit) / table.file_name, parquet(split.kept))
+        _remove_leftovers(db)
 
 
-def _reached(store: Store, table: Table, tombstone: Tombstones) -> pl.Expr | None:
+def _reached(db: Database, table: Table, tombstone: Tombstones) -> pl.Expr | None:
     """By the lineage columns, so that a new table is covered. `runs` has none: verdicts stay."""
     if table is QUESTION_COUNTS:
         keys = {
@@ -64,7 +64,7 @@ def _reached(store: Store, table: Table, tombstone: Tombstones) -> pl.Expr | Non
     elif "case_id" in table.columns:
         keys = {"case_id": tombstone.case_ids}
         if "run_id" in table.columns:
-            keys["run_id"] = _runs_before(store, tombstone.before)
+            keys["run_id"] = _runs_before(db, tombstone.before)
     else:
         return None
     tests = [pl.col(column).is_in(list(named)) for column, named in keys.items() if named]
@@ -78,10 +78,10 @@ def as_stored(time: datetime) -> datetime:
     return time.astimezone(UTC).replace(tzinfo=None)
 
 
-def _runs_before(store: Store, before: datetime | None) -> frozenset[str]:
+def _runs_before(db: Database, before: datetime | None) -> frozenset[str]:
     if before is None:
         return frozenset()
-    old = store.query("SELECT run_id FROM raw.runs WHERE started_at < ?", [as_stored(before)])
+    old = db.query("SELECT run_id FROM raw.runs WHERE started_at < ?", [as_stored(before)])
     return frozenset(old["run_id"])
 
 
@@ -107,10 +107,10 @@ def _started(header: bytes) -> datetime:
         return datetime.min.replace(tzinfo=UTC)
 
 
-def idle_journals(store: Store) -> Iterator[Path]:
+def idle_journals(db: Database) -> Iterator[Path]:
     """The journals that no live run is writing, each held while it is looked at."""
-    for path in sorted(store.journals_folder.glob("*.jsonl")):
-        journal = Journal(store, path.stem)
+    for path in sorted(db.journals_folder.glob("*.jsonl")):
+        journal = Journal(db, path.stem)
         if journal.claim():
             try:
                 if path.exists():
@@ -119,22 +119,22 @@ def idle_journals(store: Store) -> Iterator[Path]:
                 journal.close()
 
 
-def run_is_live(store: Store) -> bool:
-    return bool(set(store.journals_folder.glob("*.jsonl")) - set(idle_journals(store)))
+def run_is_live(db: Database) -> bool:
+    return bool(set(db.journals_folder.glob("*.jsonl")) - set(idle_journals(db)))
 
 
-def _erase_journals(store: Store, tombstone: Tombstones) -> None:
-    for path in idle_journals(store):
+def _erase_journals(db: Database, tombstone: Tombstones) -> None:
+    for path in idle_journals(db):
         kept, _ = journal_lines(path, tombstone)
         replace_synced(path, b"\n".join([*kept, b""]))
 
 
-def _remove_leftovers(store: Store) -> None:
+def _remove_leftovers(db: Database) -> None:
     """What a crash left half written. A live writer whose folder goes fails, and says so."""
-    for folder in list(store.staging_folder.iterdir()):
+    for folder in list(db.staging_folder.iterdir()):
         shutil.rmtree(folder.rename(folder.with_suffix(".erased")))
-    leftovers = [*store.commits_folder.glob("*/.*.tmp"), *store.folder.glob("drafts/*")]
-    if not run_is_live(store):
-        leftovers += store.journals_folder.glob(".*.tmp")
+    leftovers = [*db.commits_folder.glob("*/.*.tmp"), *db.folder.glob("drafts/*")]
+    if not run_is_live(db):
+        leftovers += db.journals_folder.glob(".*.tmp")
     for path in leftovers:
         path.unlink(missing_ok=True)

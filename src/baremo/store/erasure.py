@@ -1,13 +1,18 @@
-"""Erasure rewrites the store's files: a tombstone, the rewriting, and a mark that it is done."""
+"""Erasure in three steps: commit a tombstone, rewrite the files, commit that it is done."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from baremo.domain.errors import StoreError
-from baremo.store.store import Commit, Store
+from baremo.store.database import Commit, Database
 from baremo.store.tables.erasures import ERASURES
+
+if TYPE_CHECKING:
+    from baremo.store.lineage import Lineage
 
 _ASKED, _DONE = "erasure", "erased"
 _SETS = ("log_keys", "user_keys", "question_ids", "case_ids", "label_keys")
@@ -26,64 +31,82 @@ class Tombstones:
     retention: bool = False
 
 
-def tombstones(store: Store) -> Tombstones:
-    """What must not come back. A case that only outlived the retention may be sampled again."""
-    each = [_tombstone(store, commit) for commit in store.commits(_ASKED)]
-    asked = [one for one in each if not one.retention]
-    return Tombstones(
-        log_keys=frozenset().union(*(one.log_keys for one in asked)),
-        user_keys=frozenset().union(*(one.user_keys for one in asked)),
-        question_ids=frozenset().union(*(one.question_ids for one in asked)),
-        case_ids=frozenset().union(*(one.case_ids for one in asked)),
-        before=max((one.before for one in each if one.before), default=None),
-    )
+class ErasureRepository:
+    """What has been erased, and the way to erase more. Polars loads only if there is work."""
 
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
-def commit_tombstone(store: Store, tombstone: Tombstones) -> None:
-    erasure_id = secrets.token_hex(6)
-    row = asdict(tombstone) | {name: sorted(getattr(tombstone, name)) for name in _SETS}
-    row |= {"erasure_id": erasure_id, "requested_at": datetime.now(UTC)}
-    store.commit(_ASKED, {ERASURES: [row]}, key=erasure_id)
+    def tombstones(self) -> Tombstones:
+        """What must not come back. A case that only outlived the retention may be sampled again."""
+        each = [self._read(commit) for commit in self._db.commits(_ASKED)]
+        asked = [one for one in each if not one.retention]
+        return Tombstones(
+            log_keys=frozenset().union(*(one.log_keys for one in asked)),
+            user_keys=frozenset().union(*(one.user_keys for one in asked)),
+            question_ids=frozenset().union(*(one.question_ids for one in asked)),
+            case_ids=frozenset().union(*(one.case_ids for one in asked)),
+            before=max((one.before for one in each if one.before), default=None),
+        )
 
+    def watch(self) -> Callable[[], bool]:
+        """A test that raises if anything is erased from now on. Call it before storing old data."""
+        before = self._db.commits(_ASKED)
 
-def erasure_watch(store: Store) -> Callable[[], bool]:
-    """A test that raises if data is erased from now on, which work in hand would bring back."""
-    before = store.commits(_ASKED)
+        def none_since() -> bool:
+            if self._db.commits(_ASKED) != before:
+                raise StoreError("Data was erased meanwhile, so nothing was stored.", "Try again.")
+            return True
 
-    def none_since() -> bool:
-        if store.commits(_ASKED) != before:
-            raise StoreError("Data was erased meanwhile, so nothing was stored.", "Try again.")
-        return True
+        return none_since
 
-    return none_since
+    @contextmanager
+    def planning(self) -> Iterator["Lineage"]:
+        """What came from what. Nothing new is stored until the block ends."""
+        from baremo.store.lineage import Lineage
 
+        with self._db.lock():
+            yield Lineage(self._db)
 
-def finish_pending(store: Store, outside: Callable[[Tombstones], None]) -> int:
-    """Carry out each erasure that has no mark yet. `outside` erases from the project's files."""
-    if not _pending(store):
-        return 0
-    from baremo.store.erasing import erase
+    def erase(self, tombstone: Tombstones, erase_files: Callable[[Tombstones], None]) -> None:
+        """Erase for good. `erase_files` does the same in the project's own files."""
+        from baremo.store.erasing import run_is_live
 
-    with store.lock():
-        pending = _pending(store)
-        for commit in pending:
-            tombstone = _tombstone(store, commit)
-            outside(tombstone)
-            erase(store, tombstone)
-            store.commit(_DONE, {}, key=commit.key)
-    return len(pending)
+        if tombstone.case_ids and not tombstone.retention and run_is_live(self._db):
+            raise StoreError(
+                "A run is under way, and would store these cases again. Nothing was erased.",
+                "Let it finish, or stop it, and try again.",
+            )
+        erasure_id = secrets.token_hex(6)
+        row = asdict(tombstone) | {name: sorted(getattr(tombstone, name)) for name in _SETS}
+        row |= {"erasure_id": erasure_id, "requested_at": datetime.now(UTC)}
+        self._db.commit(_ASKED, {ERASURES: [row]}, key=erasure_id)
+        self.finish_pending(erase_files)
 
+    def finish_pending(self, erase_files: Callable[[Tombstones], None]) -> int:
+        """Carry out the erasures that are not recorded as done, and return their number."""
+        if not self._pending():
+            return 0
+        from baremo.store.erasing import erase
 
-def _pending(store: Store) -> list[Commit]:
-    commits = store.commits(_ASKED, _DONE)
-    done = {commit.key for commit in commits if commit.kind == _DONE}
-    return [commit for commit in commits if commit.key not in done]
+        with self._db.lock():
+            pending = self._pending()
+            for commit in pending:
+                tombstone = self._read(commit)
+                erase_files(tombstone)
+                erase(self._db, tombstone)
+                self._db.commit(_DONE, {}, key=commit.key)
+        return len(pending)
 
+    def _pending(self) -> list[Commit]:
+        commits = self._db.commits(_ASKED, _DONE)
+        done = {commit.key for commit in commits if commit.kind == _DONE}
+        return [commit for commit in commits if commit.key not in done]
 
-def _tombstone(store: Store, commit: Commit) -> Tombstones:
-    (row,) = store.read(commit, ERASURES).to_dicts()
-    log_keys, user_keys, question_ids, case_ids, label_keys = (frozenset(row[n]) for n in _SETS)
-    before = row["before"] and row["before"].replace(tzinfo=UTC)
-    return Tombstones(
-        log_keys, user_keys, question_ids, case_ids, label_keys, before, row["retention"]
-    )
+    def _read(self, commit: Commit) -> Tombstones:
+        (row,) = self._db.read(commit, ERASURES).to_dicts()
+        return Tombstones(
+            **{name: frozenset(row[name]) for name in _SETS},
+            before=row["before"] and row["before"].replace(tzinfo=UTC),
+            retention=row["retention"],
+        )

@@ -17,9 +17,9 @@ from filelock import FileLock, Timeout
 from baremo.domain.answers import ScoredAnswer
 from baremo.domain.errors import StoreError
 from baremo.domain.run_json import parse_as, to_json
+from baremo.store.database import Database
 from baremo.store.disk import replace_synced, writing
-from baremo.store.runs import commits_of
-from baremo.store.store import Store
+from baremo.store.runs import RunRepository
 
 _SYNC_SECONDS = 0.5
 
@@ -48,9 +48,9 @@ class Header:
 
 
 class Journal:
-    def __init__(self, store: Store, run_id: str) -> None:
-        self._store = store
-        self._path = store.journals_folder / f"{run_id}.jsonl"
+    def __init__(self, db: Database, run_id: str) -> None:
+        self._db = db
+        self._path = db.journals_folder / f"{run_id}.jsonl"
         self._lock = FileLock(self._path.with_suffix(".lock"), timeout=0, thread_local=False)
         self._waiting: dict[tuple[str, int], ScoredAnswer] = {}
         self._adding = threading.Lock()
@@ -60,7 +60,7 @@ class Journal:
 
     def claim(self) -> bool:
         """False if a live process has it."""
-        with writing(self._store.folder):
+        with writing(self._db.folder):
             try:
                 self._lock.acquire()
             except Timeout:
@@ -68,7 +68,7 @@ class Journal:
         return True
 
     def read(self) -> tuple[Header, list[ScoredAnswer]]:
-        with writing(self._store.folder):
+        with writing(self._db.folder):
             first, *lines = self._path.read_bytes().split(b"\n")
         latest = {}
         for line in lines:
@@ -81,10 +81,10 @@ class Journal:
             raise StoreError(f"{self._path} is damaged.", "Run without --resume.") from None
 
     def begin(self, header: Header, kept: list[ScoredAnswer]) -> None:
-        self._store.create()
+        self._db.create()
         if not self._lock.is_locked:
             self.claim()
-        with writing(self._store.folder):
+        with writing(self._db.folder):
             replace_synced(self._path, b"".join(to_json(line) + b"\n" for line in (header, *kept)))
         threading.Thread(target=self._sync_until_closed, daemon=True).start()
 
@@ -99,7 +99,7 @@ class Journal:
             with self._adding:
                 waiting, self._waiting = self._waiting, {}
             if waiting:
-                with writing(self._store.folder), self._path.open("ab") as file:
+                with writing(self._db.folder), self._path.open("ab") as file:
                     file.write(b"".join(to_json(scored) + b"\n" for scored in waiting.values()))
                     file.flush()
                     os.fsync(file.fileno())
@@ -128,34 +128,41 @@ class Journal:
             self._fault = fault
 
 
-def unfinished(store: Store) -> list[str]:
-    """The ids of the runs that have a journal, oldest first."""
-    return [run_id for _, run_id in _numbered(store)]
+class JournalRepository:
+    """The journals of the runs that have not finished."""
 
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
-def next_number(store: Store) -> int:
-    return 1 + max((number for number, _ in _numbered(store)), default=0)
+    def open(self, run_id: str) -> Journal:
+        return Journal(self._db, run_id)
 
+    def unfinished(self) -> list[str]:
+        """The ids of the runs that have a journal, oldest first."""
+        return [run_id for _, run_id in self._numbered()]
 
-def claim_unfinished(store: Store) -> Journal | None:
-    """The newest run that has no verdict and no live process."""
-    for run_id in reversed(unfinished(store)):
-        if (journal := Journal(store, run_id)).claim():
-            if run_id in unfinished(store) and not commits_of(store, run_id):
-                return journal
-            journal.discard()
-    return None
+    def next_number(self) -> int:
+        return 1 + max((number for number, _ in self._numbered()), default=0)
 
+    def claim_unfinished(self) -> Journal | None:
+        """The newest run that has no verdict and no live process."""
+        for run_id in reversed(self.unfinished()):
+            if (journal := self.open(run_id)).claim():
+                if run_id in self.unfinished() and not RunRepository(self._db).commits_of(run_id):
+                    return journal
+                journal.discard()
+        return None
 
-def discard_unfinished(store: Store, ids: Iterable[str]) -> None:
-    """Those that a live process has are left."""
-    for run_id in ids:
-        if (journal := Journal(store, run_id)).claim():
-            journal.discard()
+    def discard_unfinished(self, ids: Iterable[str]) -> None:
+        """Those that a live process has are left."""
+        for run_id in ids:
+            if (journal := self.open(run_id)).claim():
+                journal.discard()
 
-
-def _numbered(store: Store) -> list[tuple[int, str]]:
-    return sorted((_number(path), path.stem) for path in store.journals_folder.glob("*.jsonl"))
+    def _numbered(self) -> list[tuple[int, str]]:
+        return sorted(
+            (_number(path), path.stem) for path in self._db.journals_folder.glob("*.jsonl")
+        )
 
 
 def _number(path: Path) -> int:

@@ -12,35 +12,35 @@ from baremo.store.disk import replace_synced, writing
 from baremo.store.tables.questions import LOG_MARKS, LOG_READS
 
 if TYPE_CHECKING:
-    from baremo.store.store import Store
+    from baremo.store.database import Database
 
 _KEYED_COMMITS = ("ingest", "inbox")
 
 
-def load_key(store: "Store") -> bytes:
+def load_key(db: "Database") -> bytes:
     """`key.check` says which key is the store's. Left empty, it accepts any, or a new one."""
-    path, check_path = store.folder / "key", store.folder / "key.check"
-    with writing(store.folder):
+    path, check_path = db.folder / "key", db.folder / "key.check"
+    with writing(db.folder):
         if not _content(path):
-            _make(store, path, check_path)
+            _make(db, path, check_path)
         key, check = path.read_bytes(), _content(check_path)
         # An editor or a secrets manager may have added a line end.
         for form in dict.fromkeys((key, key.strip())):
             if _check_of(form) == check:
                 return form
-            if check == b"" or (check is None and _fits_first_release(store, form)):
+            if check == b"" or (check is None and _fits_first_release(db, form)):
                 return _adopted(form, check_path)
-        if check is None and _is_untouched(store, path):
+        if check is None and _is_untouched(db, path):
             return _adopted(key, check_path)
     raise _refusal(f"{path} is not the key that this store was written with.", check_path)
 
 
-def _make(store: "Store", path: Path, check_path: Path) -> None:
-    with store.lock():
+def _make(db: "Database", path: Path, check_path: Path) -> None:
+    with db.lock():
         if _content(path):
             return
         check = _content(check_path)
-        if check or (check is None and store.commits(*_KEYED_COMMITS)):
+        if check or (check is None and db.commits(*_KEYED_COMMITS)):
             raise _refusal(f"The store's key, {path}, is lost.", check_path)
         replace_synced(path, secrets.token_hex(32).encode(), mode=0o600)
 
@@ -59,24 +59,24 @@ def _adopted(key: bytes, check_path: Path) -> bytes:
     return key
 
 
-def _fits_first_release(store: "Store", key: bytes) -> bool:
+def _fits_first_release(db: "Database", key: bytes) -> bool:
     """That release kept no check, but it named a log file by the keyed hash of its first marks."""
     return any(
         keyed_hash(key, f"log {tuple(head[:length])}") == log
-        for log, head in _heads(store)
+        for log, head in _heads(db)
         for length in range(1, len(head) + 1)
     )
 
 
-def _heads(store: "Store") -> Iterator[tuple[str, list[int]]]:
-    for commit in store.commits("ingest"):
-        marks = store.read(commit, LOG_MARKS).filter(kind="head").sort("position")
+def _heads(db: "Database") -> Iterator[tuple[str, list[int]]]:
+    for commit in db.commits("ingest"):
+        marks = db.read(commit, LOG_MARKS).filter(kind="head").sort("position")
         yield from marks.group_by("log").agg("digest").iter_rows()
 
 
-def _is_untouched(store: "Store", path: Path) -> bool:
+def _is_untouched(db: "Database", path: Path) -> bool:
     """All that can be known if no log was ingested, or only from URLs."""
-    first = (store.path(commit) / LOG_READS.file_name for commit in store.commits("ingest")[:1])
+    first = (db.path(commit) / LOG_READS.file_name for commit in db.commits("ingest")[:1])
     return all(path.stat().st_mtime <= file.stat().st_mtime for file in first)
 
 

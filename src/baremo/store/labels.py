@@ -1,37 +1,51 @@
-from collections.abc import Mapping, Sequence
+"""The history of labels and calibrations. The project's own files hold the current ones."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
 import orjson
 
 from baremo.domain.labels import Label
-from baremo.store.store import Store
+from baremo.store.database import Database
 from baremo.store.tables.labels import CALIBRATIONS, LABELS
 
 
-def add_labels(store: Store, labels: Sequence[Label]) -> None:
-    """The labels are masked."""
-    now = datetime.now(UTC)
-    rows = [
-        {
-            "answer_key": label.item.key,
-            "case_id": label.item.case.id or None,
-            "metric": label.item.metric,
-            "input": label.item.case.question,
-            "answer": label.item.answer.text,
-            "label": label.value,
-            "labeller": label.labeller or None,
-            "model_labelled": label.by_model,
-            "given_under": orjson.dumps(label.given_under).decode(),
-            "labelled_at": now,
-        }
-        for label in labels
-    ]
-    if rows:
-        store.commit("labels", {LABELS: rows})
+class LabelRepository:
+    """The caller updates the project's file inside each block, where no other process can."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    @contextmanager
+    def adding(self, masked: Sequence[Label]) -> Iterator[None]:
+        """Store the labels once the block has succeeded."""
+        with self._db.lock():
+            yield
+        now = datetime.now(UTC)
+        if masked:
+            self._db.commit("labels", {LABELS: [_row(label, now) for label in masked]})
+
+    @contextmanager
+    def adding_calibrations(self, calibrations: Sequence[Mapping[str, Any]]) -> Iterator[None]:
+        """Store the table's columns of each calibration once the block has succeeded."""
+        with self._db.lock():
+            yield
+        rows = [{column: each[column] for column in CALIBRATIONS.columns} for each in calibrations]
+        self._db.commit("calibration", {CALIBRATIONS: rows})
 
 
-def add_calibrations(store: Store, calibrations: Sequence[Mapping[str, Any]]) -> None:
-    """Of each, only the table's columns are taken."""
-    rows = [{column: each[column] for column in CALIBRATIONS.columns} for each in calibrations]
-    store.commit("calibration", {CALIBRATIONS: rows})
+def _row(label: Label, now: datetime) -> dict[str, Any]:
+    return {
+        "answer_key": label.item.key,
+        "case_id": label.item.case.id or None,
+        "metric": label.item.metric,
+        "input": label.item.case.question,
+        "answer": label.item.answer.text,
+        "label": label.value,
+        "labeller": label.labeller or None,
+        "model_labelled": label.by_model,
+        "given_under": orjson.dumps(label.given_under).decode(),
+        "labelled_at": now,
+    }

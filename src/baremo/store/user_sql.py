@@ -13,8 +13,8 @@ import orjson
 
 from baremo.domain.errors import InputError
 from baremo.store import views
+from baremo.store.database import Database
 from baremo.store.named_queries import NamedQuery, named_queries
-from baremo.store.store import Store
 
 # Some table functions act rather than read: enable_logging writes files from inside a SELECT.
 _READING_FUNCTIONS = frozenset(
@@ -33,16 +33,16 @@ class Selected:
     rows: list[list[Any]]
 
 
-def select(store: Store, sql: str) -> Selected:
+def select(db: Database, sql: str) -> Selected:
     """Named queries can be read like views."""
     named = list(dict.fromkeys(_named_in(sql)))
     wanted = views.named_in(" ".join([sql, *(query.sql for query in named)]))
     about_the_schema = re.search(r"(?i)\b(show|information_schema|duckdb_\w+)\b", sql)
     try:
-        with store.connect(None if about_the_schema else wanted) as connection:
+        with db.connect(None if about_the_schema else wanted) as connection:
             for query in named:
                 connection.execute(f"CREATE VIEW {query.name} AS {query.sql}")
-            _confine(connection, store)
+            _confine(connection, db)
             _refuse_all_but_one_select(connection, sql)
             return _selected(connection.sql(sql))
     except orjson.JSONDecodeError:
@@ -66,9 +66,9 @@ def _named_in(sql: str, own_name: str = "") -> Iterator[NamedQuery]:
             yield query
 
 
-def _confine(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
+def _confine(connection: duckdb.DuckDBPyConnection, db: Database) -> None:
     # The views name the folder as a glob pattern, and the files that it finds are named plainly.
-    folder = f"{store.commits_folder.as_posix()}/"
+    folder = f"{db.commits_folder.as_posix()}/"
     connection.execute("SET allowed_directories = ?", [[folder, glob.escape(folder)]])
     connection.execute("""
         SET TimeZone = 'UTC';

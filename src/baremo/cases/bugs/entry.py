@@ -19,8 +19,6 @@ from baremo.domain.cases import Case
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
 from baremo.scoring.judges.open import open_judge
-from baremo.store.cases import candidates, record
-from baremo.store.erasure import tombstones
 from baremo.store.store import Store
 
 
@@ -44,12 +42,11 @@ def enter(
     if not reports:
         return []
     store = Store(project.store_folder)
-    with store.lock():
+    with store.candidates.editing() as stored:
         before = {case.id: case for case in load_set(project)}
-        stored = {one.case.id: one for one in candidates(store)}
         waiting = {name: o.case for name, o in stored.items() if o.status is Status.CANDIDATE}
         removed = set() if even_deleted else stored.keys() - waiting.keys()
-        removed |= set() if even_erased else tombstones(store).case_ids
+        removed |= set() if even_erased else store.erasures.tombstones().case_ids
         entered = [
             _entered(project, one, before.get(one.case.id), is_removed=one.case.id in removed)
             for one in _merge(waiting | before, reports)
@@ -73,7 +70,7 @@ def enter(
             for old in waiting.values()
             if any(case.id != old.id and supersedes(case, old) for case in new)
         ]
-        record(store, [*accepted, *held, *replaced])
+        store.candidates.record([*accepted, *held, *replaced])
     return entered
 
 

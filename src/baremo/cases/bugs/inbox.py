@@ -1,6 +1,5 @@
 """The folder that bugs are dropped in. Its files are raw, so they are only ever read."""
 
-import hashlib
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,16 +7,15 @@ from pathlib import Path
 from baremo.cases.files import files_in
 from baremo.config.project import Project
 from baremo.formats.text import read_bytes
-from baremo.store.store import Store
+from baremo.store.cases import InboxRepository
 
-_KIND = "inbox"
 _SETTLING_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
 class Inbox:
     project: Project
-    store: Store
+    record: InboxRepository
 
     def files(self) -> list[Path]:
         """Those that nothing is still writing; the rest wait for the next look."""
@@ -29,13 +27,13 @@ class Inbox:
 
     def key(self, path: Path, where: str) -> str:
         """Of the content, so a renamed file is the same and a grown one is not."""
-        return self.store.keyed_hash(hashlib.sha256(read_bytes(path, where)).hexdigest())
+        return self.record.key_of(read_bytes(path, where))
 
     def done(self) -> set[str]:
-        return {commit.key for commit in self.store.commits(_KIND)}
+        return self.record.done()
 
     def mark_done(self, key: str) -> None:
-        self.store.commit(_KIND, {}, key=key)
+        self.record.mark_done(key)
 
 
 def _changed_at(path: Path) -> float:

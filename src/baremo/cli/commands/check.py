@@ -19,7 +19,7 @@ def command(*, live: Flag = False, options: Options = DEFAULTS) -> int:
         Also ask the target once, and show what was read from its reply.
     """
     from baremo.app.check import check
-    from baremo.app.live import try_target
+    from baremo.app.runs.live import try_target
     from baremo.cli.live_summary import live_document, print_live
 
     project = load_project(options.project)

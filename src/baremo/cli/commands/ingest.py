@@ -27,7 +27,7 @@ def command(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> 
     """
     if reread:
         return _reread(paths, options)
-    from baremo.app.ingest import ingest
+    from baremo.app.logs.ingest import ingest
 
     project = load_project(options.project)
     # Only the flow spreads the files over a cluster.
@@ -38,7 +38,7 @@ def command(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> 
 
 
 def _reread(paths: tuple[str, ...], options: Options) -> int:
-    from baremo.app.reread import reread
+    from baremo.app.logs.reread import reread
 
     result = launch(reread, load_project(options.project), paths=paths)
     show(options, result, lambda console: print_reread(console, result))

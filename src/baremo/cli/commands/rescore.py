@@ -1,4 +1,4 @@
-from baremo.app.rescore import rescore
+from baremo.app.runs.rescore import rescore
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Options
 from baremo.cli.output import show

@@ -3,9 +3,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from baremo.app.dry_run import dry_run as estimate_run
-from baremo.app.plan import Selection
-from baremo.app.run import run
+from baremo.app.runs.dry_run import dry_run as estimate_run
+from baremo.app.runs.plan import Selection
+from baremo.app.runs.run import run
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Count, File, Flag, Options, RunName, Several
 from baremo.cli.output import show

@@ -10,7 +10,7 @@ from baremo.stages.ingest.marks import digests
 from baremo.stages.ingest.report import unreadable
 from baremo.stages.ingest.saving import Snapshot
 from baremo.stages.ingest.sources import LogSource
-from baremo.store.questions import Mark, heads, marks
+from baremo.store.questions import Mark
 
 
 def jobs_for(
@@ -18,13 +18,13 @@ def jobs_for(
 ) -> list[Job]:
     """Raises the error of a log that the user named and that cannot be opened."""
     store, commits = before.store, before.commits
-    logs = identify(sources, heads(store, commits), config, store)
+    logs = identify(sources, store.questions.heads(commits), config, store)
     for copy in (copy for log in logs for copy in log.copies):
         if copy.fault and copy.source.named:
             raise unreadable(copy.source, copy.fault, anonymizer.without_model())
-    records = marks(store, commits, Mark.RECORD, [log.key for log in logs])
+    records = store.questions.marks(commits, Mark.RECORD, [log.key for log in logs])
     known = {key: part["digest"].to_numpy() for (key,), part in records.group_by("log")}
-    traces = marks(store, commits, Mark.TRACE)["digest"].to_numpy()
+    traces = store.questions.marks(commits, Mark.TRACE)["digest"].to_numpy()
     return [
         Job(
             log=log,

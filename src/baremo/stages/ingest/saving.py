@@ -12,9 +12,10 @@ from baremo.stages.ingest.harvest import Harvest
 from baremo.stages.ingest.logs import Log
 from baremo.stages.ingest.marks import Hasher, Heads
 from baremo.stages.ingest.rows import log_marks
-from baremo.store.erasure import Tombstones, tombstones
-from baremo.store.questions import Mark, heads, ingest_commits, marks, save_ingest
-from baremo.store.store import Commit, Store
+from baremo.store.database import Commit
+from baremo.store.erasure import Tombstones
+from baremo.store.questions import Mark
+from baremo.store.store import Store
 
 Harvested = Sequence[tuple[Log, Harvest]]
 
@@ -30,7 +31,9 @@ class Snapshot:
 
     @classmethod
     def of(cls, store: Store) -> Self:
-        return cls(store, ingest_commits(store), tombstones(store), datetime.now(UTC))
+        return cls(
+            store, store.questions.ingest_commits(), store.erasures.tombstones(), datetime.now(UTC)
+        )
 
 
 def save(before: Snapshot, new: Harvested, counts: pl.DataFrame) -> bool:
@@ -43,18 +46,20 @@ def save(before: Snapshot, new: Harvested, counts: pl.DataFrame) -> bool:
         for log, harvest in new
     ]
     new_marks = pl.concat(log_marks(log, harvest, hasher) for log, harvest in new)
-    return save_ingest(before.store, counts, reads, new_marks, lambda: _still_new(before, new))
+    return before.store.questions.save_ingest(
+        counts, reads, new_marks, lambda: _still_new(before, new)
+    )
 
 
 def _still_new(before: Snapshot, new: Harvested) -> bool:
     store = before.store
-    if tombstones(store) != before.erased:
+    if store.erasures.tombstones() != before.erased:
         return False
-    since = ingest_commits(store)[len(before.commits) :]
+    since = store.questions.ingest_commits()[len(before.commits) :]
     if not since:
         return True
-    theirs = heads(store, since)
-    alike, traces = Heads(theirs), marks(store, since, Mark.TRACE)["digest"].to_list()
+    theirs = store.questions.heads(since)
+    alike, traces = Heads(theirs), store.questions.marks(since, Mark.TRACE)["digest"].to_list()
     return not any(
         log.key in theirs or alike.find(log.head) or pl.Series(harvest.traces).is_in(traces).any()
         for log, harvest in new

@@ -19,7 +19,7 @@ from baremo.stages.ingest.marks import Hasher, Seen, digests
 from baremo.stages.ingest.records import Reading, Records
 from baremo.stages.ingest.reread.origins import Asked, Origins, Row
 from baremo.stages.ingest.saving import Snapshot
-from baremo.store.questions import Mark, ingest_times, marks_by_commit
+from baremo.store.questions import Mark
 
 # A commit's number, and a row's place in its file.
 Place = tuple[int, int]
@@ -43,10 +43,10 @@ def reread_log(
 ) -> Reread:
     """`stored` is each commit's rows of `question_counts`."""
     store, result = before.store, Reread()
-    hasher, times = Hasher(store.key), ingest_times(store, before.commits, log.key)
+    hasher, times = Hasher(store.key), store.questions.ingest_times(before.commits, log.key)
     own = {number: stored[number].with_row_index().filter(log_key=log.key) for number in times}
     origins = {number: Origins(rows.to_dicts()) for number, rows in own.items()}
-    traces = set(marks_by_commit(store, before.commits, Mark.TRACE, log.key).iter_rows())
+    traces = set(store.questions.marks_by_commit(before.commits, Mark.TRACE, log.key).iter_rows())
     erased_before = before.erased.before.timestamp() if before.erased.before else 0
     with progress("Reading questions", None) as advance:
         for count, call in enumerate(questions_in(_calls(log, before, config, result)), 1):
@@ -76,7 +76,7 @@ def _is_anonymous(row: Row, ingested_at: datetime) -> bool:
 
 def _calls(log: Log, before: Snapshot, config: IngestConfig, result: Reread) -> Iterator[Call]:
     hasher = Hasher(before.store.key)
-    marked = marks_by_commit(before.store, before.commits, Mark.RECORD, log.key)
+    marked = before.store.questions.marks_by_commit(before.commits, Mark.RECORD, log.key)
     known, ingests = Seen(marked["digest"].to_numpy()), marked["commit_number"].to_numpy()
     in_earlier_copies = digests()
     for copy in log.copies:

@@ -7,7 +7,7 @@ from baremo.config.project import Project
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import Verdict
-from baremo.store.runs import LAST, has_lost_cases, load_run, newest_runs, run_ids, whole_runs
+from baremo.store.runs import LAST
 from baremo.store.store import Store
 
 
@@ -35,10 +35,10 @@ def load_baseline(project: Project, name: str | None) -> Run | None:
 
 def held_back_last(store: Store) -> Run | None:
     """The last whole run that was made here, if its baseline kept it from Go."""
-    row = next((row for row in whole_runs(store) if row["inputs"]), None)
+    row = next((row for row in store.runs.whole() if row["inputs"]), None)
     if row is None or row["verdict"] == Verdict.GO or not row["baseline"]:
         return None
-    run = load_run(store, row["run_id"])
+    run = store.runs.load(row["run_id"])
     return run if run.rules.held_back_by else None
 
 
@@ -47,7 +47,7 @@ def carried_over(store: Store, run_id: str, own: Gate, asked: Gate) -> Gate:
     accepts = own.accepts_set_change or asked.accepts_set_change
     if own.baseline is None or asked.baseline not in (None, LAST):
         return Gate(asked.baseline, accepts)
-    if own.baseline not in run_ids(store):
+    if own.baseline not in store.runs.ids():
         raise ConfigError(
             f"Run {run_id} had a file as its baseline.", "Give it again, with `--baseline FILE`."
         )
@@ -61,16 +61,16 @@ def with_its_baseline(store: Store, old: Run, again: Run) -> tuple[Run, Run | No
     """
     from baremo.history.baseline import can_be_compared, without_baseline
 
-    known = old.rescored_from in run_ids(store)
-    earlier = [old, *([load_run(store, old.rescored_from)] if old.rescored_from and known else [])]
+    known = old.rescored_from in store.runs.ids()
+    earlier = [old, *([store.runs.load(old.rescored_from)] if old.rescored_from and known else [])]
     named = next((run.baseline for run in earlier if run.baseline), None)
     held_back = any(run.rules.held_back_by for run in earlier)
     if named is None and not held_back:
         return again, None
-    rows = list(newest_runs(store))
+    rows = list(store.runs.newest())
     origin = next((_origin(row) for row in rows if row["run_id"] == named), named)
-    for run in (load_run(store, row["run_id"]) for row in rows if _origin(row) == origin):
-        if can_be_compared(run, again) and not has_lost_cases(store, run):
+    for run in (store.runs.load(row["run_id"]) for row in rows if _origin(row) == origin):
+        if can_be_compared(run, again) and not store.runs.has_lost_cases(run):
             return again, run
     said = without_baseline(named or "", held_back=held_back)
     return replace(again, rules=replace(again.rules, against_baseline=(said,))), None
@@ -78,9 +78,9 @@ def with_its_baseline(store: Store, old: Run, again: Run) -> tuple[Run, Run | No
 
 def _last_go(store: Store) -> Run:
     """A rescoring stands in the place of the run whose answers it judged."""
-    places = {run_id: at for at, run_id in enumerate(run_ids(store))}
+    places = {run_id: at for at, run_id in enumerate(store.runs.ids())}
     best: tuple[int, str] | None = None
-    for row in newest_runs(store):
+    for row in store.runs.newest():
         own = places.get(row["run_id"], len(places))
         if best and own < best[0]:
             break
@@ -92,7 +92,7 @@ def _last_go(store: Store) -> Run:
             "`--baseline last` is the last run that was Go, and the history has none.",
             "Run without --baseline, or name a run by its id or its --json file.",
         )
-    return load_run(store, best[1])
+    return store.runs.load(best[1])
 
 
 def _origin(row: dict[str, Any]) -> str:

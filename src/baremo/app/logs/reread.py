@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from baremo.app.ingest import log_sources
+from baremo.app.logs.ingest import log_sources
 from baremo.cases.load import load_set
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
@@ -20,9 +20,6 @@ from baremo.stages.ingest.reread.remasking import Rewording, remasked, rewritten
 from baremo.stages.ingest.saving import Snapshot
 from baremo.stages.ingest.sources import LogSource
 from baremo.stages.ingest.validation import validate
-from baremo.store.cases import candidates, case_questions, link_questions, record
-from baremo.store.erasure import tombstones
-from baremo.store.questions import heads, log_holding, replace_counts, stored_counts
 from baremo.store.store import Store
 from baremo.store.tables.questions import QUESTION_COUNTS
 
@@ -66,7 +63,7 @@ def reread(project: Project, *, paths: Sequence[str] = ()) -> RereadResult:
     if not before.commits:
         raise _never_read("No log has been ingested")
     in_set = {case.id for case in load_set(project)}
-    stored = stored_counts(before.store, before.commits)
+    stored = before.store.questions.stored_counts(before.commits)
     logs = _known_logs(project, sources, before)
     read = stage(
         "read", lambda: [reread_log(log, before, stored, project.config.ingest) for log in logs]
@@ -93,11 +90,13 @@ def reread(project: Project, *, paths: Sequence[str] = ()) -> RereadResult:
 def _known_logs(project: Project, sources: Sequence[LogSource], before: Snapshot) -> list[Log]:
     """A file whose first lines were deleted since is known by the lines that it has left."""
     store = before.store
-    known = heads(store, before.commits)
+    known = store.questions.heads(before.commits)
     logs: dict[str, Log] = {}
     for log in identify(sources, known, project.config.ingest, store):
         key = (
-            log.key if log.key in known else log_holding(store, before.commits, log.head) or log.key
+            log.key
+            if log.key in known
+            else store.questions.log_holding(before.commits, log.head) or log.key
         )
         logs.setdefault(key, Log(key)).copies.extend(log.copies)
     return list(logs.values())
@@ -135,18 +134,20 @@ def _save(
     """The candidates in their new words. Cut short, it is finished by doing it again."""
     store, frames = before.store, rewritten(stored, changed)
     commits = [commit for commit in before.commits if commit.number in frames]
-    with store.lock():
-        now = stored_counts(store, commits)
-        if tombstones(store) != before.erased or not all(now[n].equals(stored[n]) for n in now):
+    with store.questions.rewriting():
+        now = store.questions.stored_counts(commits)
+        if store.erasures.tombstones() != before.erased or not all(
+            now[n].equals(stored[n]) for n in now
+        ):
             raise StoreError(
                 "Another command changed these questions meanwhile, so this one changed nothing.",
                 "Run it again.",
             )
-        known = case_questions(store)
-        link_questions(store, question_links(known, changed.values()) - known)
-        affected = list(reworded(candidates(store), changed.values()))
-        record(store, [one for one in affected if one.status is Status.CANDIDATE])
+        known = store.candidates.case_questions()
+        store.candidates.link_questions(question_links(known, changed.values()) - known)
+        affected = list(reworded(store.candidates.all(), changed.values()))
+        store.candidates.record([one for one in affected if one.status is Status.CANDIDATE])
         is_erased = pl.col("question_id").is_in(list(before.erased.question_ids))
         for commit in commits:
-            replace_counts(store, commit, frames[commit.number].filter(~is_erased))
+            store.questions.replace_counts(commit, frames[commit.number].filter(~is_erased))
     return affected

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from baremo import __version__
-from baremo.app import resume as resuming
-from baremo.app.baselines import Gate, carried_over, held_back_last, load_baseline
-from baremo.app.conclude import (
+from baremo.app.runs import resume as resuming
+from baremo.app.runs.baselines import Gate, carried_over, held_back_last, load_baseline
+from baremo.app.runs.conclude import (
     conclude,
     judge_calibration,
     todays_rules,
 )
-from baremo.app.identity import Identity, identify, inputs, set_fingerprint
-from baremo.app.plan import Plan, Selection, is_judge_free, plan_run
-from baremo.app.unchanged import reusable_run, still_held_back
+from baremo.app.runs.identity import Identity, identify, inputs, set_fingerprint
+from baremo.app.runs.plan import Plan, Selection, is_judge_free, plan_run
+from baremo.app.runs.unchanged import reusable_run, still_held_back
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.errors import BaremoError, Stopped
@@ -25,9 +25,7 @@ from baremo.history.git import checkout
 from baremo.privacy.records import mask_cases
 from baremo.stages.score.budget import Budget
 from baremo.stages.score.runner import Participants, evaluate
-from baremo.store.erasure import erasure_watch
 from baremo.store.journal import Header
-from baremo.store.runs import save_run
 from baremo.store.store import Store
 from baremo.verdict import reasons
 
@@ -55,7 +53,7 @@ def run(
     store = Store(project.store_folder)
     selection = Selection(tuple(cases), tuple(tags), repeats)
     gate = Gate(baseline, accept_set_change)
-    no_erasure_since = erasure_watch(store)
+    no_erasure_since = store.erasures.watch()
     with ExitStack() as cleanup:
         if saved := resuming.find_saved(store) if resume else None:
             cleanup.callback(saved.journal.close)
@@ -86,7 +84,7 @@ def run(
             why = reasons.stopped(plan.anonymizer.mask_identifiers(" ".join(answers.args).strip()))
             return RunResult(replace(begun, outcome=Outcome(None, (why,))), against)
         decided = stage("decide", lambda: conclude(store, _with(begun, plan, answers), against))
-        stage("store", lambda: save_run(store, decided))
+        stage("store", lambda: store.runs.save(decided))
         resuming.finish(store, started, decided)
     return RunResult(decided, against)
 

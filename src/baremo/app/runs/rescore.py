@@ -2,17 +2,17 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from baremo import __version__
-from baremo.app.baselines import with_its_baseline
-from baremo.app.blind_passes import without_blind_passes
-from baremo.app.conclude import (
+from baremo.app.runs.baselines import with_its_baseline
+from baremo.app.runs.blind_passes import without_blind_passes
+from baremo.app.runs.conclude import (
     conclude,
     judge_calibration,
     new_run_id,
     todays_rules,
     with_overrules_of,
 )
-from baremo.app.identity import with_scoring
-from baremo.app.plan import is_judge_free
+from baremo.app.runs.identity import with_scoring
+from baremo.app.runs.plan import is_judge_free
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.errors import ConfigError, InputError, Stopped
@@ -26,16 +26,14 @@ from baremo.stages.score.applicability import metrics_by_case, refuse_unjudgeabl
 from baremo.stages.score.attempts import Attempt
 from baremo.stages.score.budget import Budget
 from baremo.stages.score.runner import Participants, evaluate
-from baremo.store.erasure import erasure_watch
-from baremo.store.runs import has_lost_cases, load_run, save_run
 from baremo.store.store import Store
 
 
 def rescore(project: Project, *, run: str) -> Run:
     """A new run, of an old one's answers and checks under today's judge, rubric and thresholds."""
     store = Store(project.store_folder)
-    no_erasure_since = erasure_watch(store)
-    old = load_run(store, run)
+    no_erasure_since = store.erasures.watch()
+    old = store.runs.load(run)
     metrics = project.config.selected_metrics
     if not metrics:
         raise ConfigError("There is nothing to score on.", "Add a [rubric] or [metrics] table.")
@@ -47,7 +45,7 @@ def rescore(project: Project, *, run: str) -> Run:
     answers = stage("score", lambda: _score_again(project, old, judge, anonymizer))
     answers = without_blind_passes(store, old, answers)
     fingerprints = with_scoring(old.fingerprints, judge, metrics)
-    partial = old.rules.partial or has_lost_cases(store, old)
+    partial = old.rules.partial or store.runs.has_lost_cases(old)
     rules = todays_rules(project, anonymizer, judge_calibration(project, judge, answers), partial)
     again = replace(
         old,
@@ -64,7 +62,7 @@ def rescore(project: Project, *, run: str) -> Run:
         baseline=None,
     )
     decided = stage("decide", lambda: conclude(store, *with_its_baseline(store, old, again)))
-    stage("store", lambda: save_run(store, decided, recheck=no_erasure_since))
+    stage("store", lambda: store.runs.save(decided, recheck=no_erasure_since))
     return decided
 
 

@@ -16,7 +16,7 @@ from baremo.stages.ingest.saving import Snapshot, save
 from baremo.stages.ingest.sources import LogSource, find_sources
 from baremo.stages.ingest.tally import USUAL_KEEP
 from baremo.stages.ingest.validation import validate
-from baremo.store.questions import Mark, heads, ingest_commits, marks
+from baremo.store.questions import Mark
 from baremo.store.store import Store
 
 _ATTEMPTS = 20
@@ -39,14 +39,14 @@ def ingest(project: Project, *, paths: Sequence[str] = (), spread: Spread = map)
 def log_keys(project: Project, path: str) -> set[str]:
     """The ingested logs that a path holds now, or held when it was read."""
     store = Store(project.store_folder)
-    commits = ingest_commits(store)
+    commits = store.questions.ingest_commits()
     if not commits:
         return set()
-    sources, known = find_sources(project, [path]), heads(store, commits)
+    sources, known = find_sources(project, [path]), store.questions.heads(commits)
     files = [source for source in sources if source.is_file]
     by_content = {log.key for log in identify(files, known, project.config.ingest, store)}
     addresses = set(map(Hasher(store.key), (source.identity for source in sources)))
-    named = marks(store, commits, Mark.ADDRESS).iter_rows()
+    named = store.questions.marks(commits, Mark.ADDRESS).iter_rows()
     return (by_content & known.keys()) | {log for log, digest in named if digest in addresses}
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer
 from baremo.domain.runs import Run
 from baremo.privacy.placeholders import PLACEHOLDER
-from baremo.store.runs import load_run, run_ids
 from baremo.store.store import Store
 from baremo.verdict.scores import effective_score
 
@@ -19,7 +18,7 @@ def without_blind_passes(
 ) -> list[ScoredAnswer]:
     """A failed answer that shares a placeholder with its reference cannot score higher now."""
     origin = old.rescored_from
-    first = load_run(store, origin) if origin and origin in run_ids(store) else old
+    first = store.runs.load(origin) if origin and origin in store.runs.ids() else old
     if first.baremo_version != _BLURRING_VERSION:
         return list(answers)
     wanted = {c.id: _placeholders(*c.expected, c.criteria or "", *c.context) for c in first.cases}

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from baremo.app.baselines import Gate, carried_over
-from baremo.app.conclude import new_run_id, with_overrules_of
-from baremo.app.identity import Identity
-from baremo.app.plan import Plan, Selection
+from baremo.app.runs.baselines import Gate, carried_over
+from baremo.app.runs.conclude import new_run_id, with_overrules_of
+from baremo.app.runs.identity import Identity
+from baremo.app.runs.plan import Plan, Selection
 from baremo.domain.answers import Missing, ScoredAnswer
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import notice
@@ -18,12 +18,8 @@ from baremo.stages.score.attempts import Attempt, stays_on_record
 from baremo.store.journal import (
     Header,
     Journal,
-    claim_unfinished,
-    discard_unfinished,
-    next_number,
-    unfinished,
 )
-from baremo.store.runs import LAST, load_run
+from baremo.store.runs import LAST
 from baremo.store.store import Store
 
 
@@ -57,7 +53,7 @@ class Saved:
 
 
 def find_saved(store: Store) -> Saved | None:
-    journal = claim_unfinished(store)
+    journal = store.journals.claim_unfinished()
     if journal is None:
         notice("There is no unfinished run to resume, so this is a new one.")
         return None
@@ -70,7 +66,7 @@ def find_saved(store: Store) -> Saved | None:
 
 def start(store: Store, plan: Plan, identity: Identity, gate: Gate, saved: Saved | None) -> Saved:
     """Begin the run's journal, holding what can be kept of `saved`."""
-    earlier = unfinished(store)
+    earlier = store.journals.unfinished()
     if saved is None:
         run_id, now = new_run_id()
         header = Header(
@@ -80,11 +76,11 @@ def start(store: Store, plan: Plan, identity: Identity, gate: Gate, saved: Saved
             set=identity.set,
             judge=identity.judge,
             privacy=identity.privacy,
-            number=next_number(store),
+            number=store.journals.next_number(),
             **asdict(gate),
             **asdict(plan.selection),
         )
-        started = Saved(Journal(store, header.run_id), header, [], earlier)
+        started = Saved(store.journals.open(header.run_id), header, [], earlier)
     else:
         _refuse_changes(saved.header, identity)
         header = replace(saved.header, judge=identity.judge, **asdict(gate))
@@ -103,10 +99,10 @@ def finish(store: Store, started: Saved, run: Run) -> None:
     """A run with missing scores leaves a journal, so that `--resume` completes it as a new run."""
     if not run.rules.partial or run.outcome.verdict is Verdict.NO_GO:
         # Resuming these would pass off their answers as newer than this run's.
-        discard_unfinished(store, set(started.earlier) - {run.run_id})
+        store.journals.discard_unfinished(set(started.earlier) - {run.run_id})
     if run.outcome.missing:
         run_id, now = new_run_id()
-        journal = Journal(store, run_id)
+        journal = store.journals.open(run_id)
         header = replace(started.header, run_id=run_id, started_at=now, completes=run.run_id)
         cases = {case.id: case for case in run.cases}
         journal.begin(header, [s for s in run.answers if stays_on_record(cases[s.case_id], s)])
@@ -144,7 +140,7 @@ def _refuse_changes(header: Header, identity: Identity) -> None:
 def _kept(store: Store, identity: Identity, saved: Saved) -> list[ScoredAnswer]:
     kept = saved.answers
     if completed := saved.header.completes:
-        kept = with_overrules_of(load_run(store, completed), kept, identity.fingerprints.rubric)
+        kept = with_overrules_of(store.runs.load(completed), kept, identity.fingerprints.rubric)
     if saved.header.judge == identity.judge:
         return kept
     notice("The judge or the rubric has changed, so the saved answers are scored again.")

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from baremo.app.plan import Plan, Selection, is_judge_free, plan_run
+from baremo.app.runs.plan import Plan, Selection, is_judge_free, plan_run
 from baremo.config.project import Project
 from baremo.domain.cases import Case
 

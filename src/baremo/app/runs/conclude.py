@@ -15,7 +15,6 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_metrics
 from baremo.scoring.judges.judge import Judge
 from baremo.stages.calibrate.status import calibration_status
-from baremo.store.runs import bug_statuses, whole_runs
 from baremo.store.store import Store
 
 
@@ -65,6 +64,6 @@ def _earlier_bug_statuses(store: Store, run: Run, baseline: Run | None) -> dict[
     if not any(case.source is Source.BUG for case in run.cases):
         return {}
     own = run.rescored_from or run.run_id
-    earlier = (row for row in whole_runs(store, before=own) if not row["rescored_from"])
+    earlier = (row for row in store.runs.whole(before=own) if not row["rescored_from"])
     previous = next(earlier, None)
-    return bug_statuses(store, previous["run_id"]) if previous else {}
+    return store.runs.bug_statuses(previous["run_id"]) if previous else {}

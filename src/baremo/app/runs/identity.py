@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from baremo import __version__
-from baremo.app.baselines import Gate
-from baremo.app.conclude import judge_calibration
-from baremo.app.plan import Plan
+from baremo.app.runs.baselines import Gate
+from baremo.app.runs.conclude import judge_calibration
+from baremo.app.runs.plan import Plan
 from baremo.config.environment import REFERENCE
 from baremo.domain.cases import Case
 from baremo.domain.fingerprints import fingerprint

@@ -1,13 +1,11 @@
 """Whether the last run still speaks for the project."""
 
-from baremo.app.baselines import Gate, held_back_last
-from baremo.app.identity import Identity, identify, inputs
-from baremo.app.plan import Plan, plan_run
+from baremo.app.runs.baselines import Gate, held_back_last
+from baremo.app.runs.identity import Identity, identify, inputs
+from baremo.app.runs.plan import Plan, plan_run
 from baremo.config.project import Project
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import Verdict
-from baremo.store.journal import unfinished
-from baremo.store.runs import has_lost_cases, last_stored, load_run, newest_runs
 from baremo.store.store import Store
 
 
@@ -23,7 +21,7 @@ def reusable_run(store: Store, plan: Plan, identity: Identity, gate: Gate) -> Ru
     last = _last_with(store, inputs(plan, store, identity, gate))
     if last is None or last.outcome.verdict is Verdict.INCONCLUSIVE:
         return None
-    return None if has_lost_cases(store, last) else last
+    return None if store.runs.has_lost_cases(last) else last
 
 
 def still_held_back(store: Store, plan: Plan, identity: Identity) -> Run | None:
@@ -42,10 +40,12 @@ def would_stay_inconclusive(project: Project) -> bool:
 
 
 def _last_with(store: Store, same_as: str) -> Run | None:
-    last = next(newest_runs(store), None)
+    last = next(store.runs.newest(), None)
     if last is None or last["partial"] or last["inputs"] != same_as:
         return None
     # An imported or unfinished run may have seen a failure. One with missing scores leaves its own.
-    if last["run_id"] != last_stored(store) or len(unfinished(store)) > bool(last["missing"]):
+    if last["run_id"] != store.runs.last_stored() or len(store.journals.unfinished()) > bool(
+        last["missing"]
+    ):
         return None
-    return load_run(store, last["run_id"])
+    return store.runs.load(last["run_id"])

@@ -1,0 +1,1 @@
+"""Reading production logs into anonymized questions."""

@@ -1,0 +1,1 @@
+"""Running the set: ask the target, score its answers and decide."""
