@@ -17,6 +17,7 @@ from prefect.types.entrypoint import EntrypointType
 from baremo import __version__
 from baremo.config.project import Project
 from baremo.domain.errors import ConfigError
+from baremo.runtime.blocking import run_sync
 
 from ..support.connection import server_answers
 
@@ -71,7 +72,7 @@ def serve_until_interrupted(runner: _Runner) -> None:
     earlier = set(psutil.Process().children(recursive=True))
     try:
         with suppress(KeyboardInterrupt, TerminationSignal):
-            asyncio.run(runner.start())
+            run_sync(runner.start())
     except Exception:
         if not runner.gave_up:
             raise

@@ -1,11 +1,12 @@
 """Keeps other sites' pages away from the API: a browser on this machine can reach loopback."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from baremo.net.addresses import is_loopback
 
 
 class SameSiteOnly:
@@ -33,10 +34,3 @@ class SameSiteOnly:
             return origin is None or urlsplit(origin).netloc == host
         except ValueError:
             return False
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False

@@ -18,11 +18,10 @@ from filelock import FileLock, Timeout
 from baremo.config.project import Project
 from baremo.domain.errors import BaremoError, ConfigError
 from baremo.domain.progress import progress
+from baremo.net.addresses import is_loopback
 from baremo.net.client import send_now
 from baremo.net.errors import TransportFault
 from baremo.store.store import Store
-
-from .same_site import is_loopback
 
 AUTH_VARIABLE = "PREFECT_SERVER_API_AUTH_STRING"
 _SECONDS_TO_START = 300

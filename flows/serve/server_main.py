@@ -8,7 +8,9 @@ import time
 import uvicorn
 from prefect.server.api.server import create_app
 
-from .same_site import SameSiteOnly, is_loopback
+from baremo.net.addresses import is_loopback
+
+from .same_site import SameSiteOnly
 
 _SECONDS_TO_STOP = 8
 

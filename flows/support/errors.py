@@ -25,7 +25,7 @@ class MaskedError(Exception):
     @property
     def is_transient(self) -> bool:
         error: BaseException | None = self.original
-        while error is not None and not getattr(error, "passing", False):
+        while error is not None and not getattr(error, "transient", False):
             error = error.__context__
         return error is not None
 

@@ -101,15 +101,15 @@ def test_a_version_that_cannot_be_had_is_an_error(make_project, serve, reply, ca
         fingerprints(project)
 
 
-@pytest.mark.parametrize(("status", "passing"), [(503, True), (500, True), (404, False)])
+@pytest.mark.parametrize(("status", "transient"), [(503, True), (500, True), (404, False)])
 def test_a_version_url_that_is_down_is_a_fault_that_a_flow_retries(
-    make_project, serve, status, passing
+    make_project, serve, status, transient
 ):
     server = serve(lambda request: Reply("x", status))
     with pytest.raises(ConfigError) as raised:
         fingerprints(make_project(RECORDED + f'version_url = "{server.url}"'))
     fault = raised.value.__context__
-    assert isinstance(fault, TransportFault) and fault.passing is passing
+    assert isinstance(fault, TransportFault) and fault.transient is transient
 
 
 def test_a_version_command_runs_in_the_project(make_project):

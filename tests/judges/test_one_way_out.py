@@ -60,7 +60,13 @@ def test_only_the_outlet_and_the_chat_target_can_call_a_model(importers):
 
 
 def test_nothing_that_judges_has_a_connection_of_its_own(importers):
-    connected = importers("baremo.net.client", "socket", *NETWORK_LIBRARIES)
+    connected = importers(
+        "baremo.net.client",
+        "baremo.net.service",
+        "baremo.net.download",
+        "socket",
+        *NETWORK_LIBRARIES,
+    )
 
     assert "providers/chat.py" in connected
     assert not [p for p in connected if p.startswith(("scoring/", "stages/calibrate/", "cases/"))]

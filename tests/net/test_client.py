@@ -9,8 +9,10 @@ import pytest
 
 from baremo.config.connection import ConnectionConfig
 from baremo.domain.errors import ConfigError
-from baremo.net.client import Client, download, requests_sent, send_now
-from baremo.net.errors import BadStatus, TransportFault
+from baremo.net.client import Client, requests_sent, send_now
+from baremo.net.download import download
+from baremo.net.errors import TransportFault
+from baremo.net.response import BadStatus
 from support.loopback import Reply
 from support.wire import HANG_UP, Company, Streamed
 
@@ -60,13 +62,13 @@ def test_an_endless_reply_is_bounded(send, wire, packed):
     headers = {"Content-Encoding": "gzip"} if packed else {}
     server = wire(lambda request: Streamed(pieces, headers=headers))
     fault = fault_of(send, "GET", server.url)
-    assert "more than 16 MB" in fault.cause and not fault.passing
+    assert "more than 16 MB" in fault.cause and not fault.transient
 
 
 def test_a_refused_connection_was_not_sent_and_names_no_secret(send, closed_url):
     fault = fault_of(send, "GET", closed_url.replace("//", "//ana:clave@") + "/ruta?key=abc")
     assert fault.cause == f"cannot reach {closed_url}: the connection was refused"
-    assert not fault.sent and fault.passing
+    assert not fault.sent and fault.transient
 
 
 @pytest.mark.parametrize("method", ["GET", "PUT", "DELETE", "POST"])
@@ -84,7 +86,7 @@ def test_a_cut_reply_is_a_fault(send, wire):
 @pytest.mark.parametrize("url", ["bot.local/ask", "ftp://127.0.0.1/", "http://", "http://[::1"])
 def test_a_bad_url_is_a_fault(send, url):
     fault = fault_of(send, "GET", url)
-    assert not fault.sent and not fault.passing
+    assert not fault.sent and not fault.transient
 
 
 def test_a_header_cannot_carry_a_line_break(send, serve):
@@ -142,7 +144,7 @@ def test_a_refused_download_has_its_status(serve):
 def test_a_private_authority_is_trusted_only_when_named(send, wire, company):
     server = wire(lambda request: Reply("ok"), company.server_tls())
     fault = fault_of(send, "GET", server.url)
-    assert "ca_bundle" in fault.cause and not fault.sent and not fault.passing
+    assert "ca_bundle" in fault.cause and not fault.sent and not fault.transient
     trusting = ConnectionConfig(ca_bundle=str(company.ca_bundle))
     assert send("GET", server.url, connection=trusting).content == b"ok"
 

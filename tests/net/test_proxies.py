@@ -2,11 +2,11 @@ import asyncio
 import os
 from contextlib import aclosing
 
-import httpx
 import pytest
 
 from baremo.config.connection import ConnectionConfig
 from baremo.domain.errors import ConfigError
+from baremo.net.addresses import parse_url
 from baremo.net.client import Client
 from baremo.net.errors import TransportFault
 from baremo.net.proxies import proxy_for
@@ -30,8 +30,8 @@ def get(url, **settings):
 
 
 def chosen(url, **settings):
-    proxy = proxy_for(httpx.URL(url), ConnectionConfig(**settings))
-    return proxy and str(proxy.url)
+    proxy = proxy_for(parse_url(url), ConnectionConfig(**settings))
+    return proxy and str(proxy)
 
 
 @pytest.mark.parametrize("host", ["localhost", "bot.localhost", "127.0.0.2", "[::1]", "0.0.0.0"])

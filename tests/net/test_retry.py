@@ -5,6 +5,8 @@ from email.utils import formatdate
 import pytest
 
 from baremo.net import retry
+from baremo.net.response import retry_after
+from baremo.net.service import RateLimit
 
 
 @pytest.mark.parametrize(
@@ -19,12 +21,12 @@ from baremo.net import retry
         ({}, None),
     ],
 )
-def test_hinted_wait(headers, seconds):
-    assert retry.hinted_wait(headers) == seconds
+def test_retry_after(headers, seconds):
+    assert retry_after(headers) == seconds
 
 
 def test_a_date_is_the_time_until_it():
-    assert 500 < retry.hinted_wait({"retry-after": formatdate(time.time() + 600)}) <= 600
+    assert 500 < retry_after({"retry-after": formatdate(time.time() + 600)}) <= 600
 
 
 def test_backoff_grows_to_a_ceiling():
@@ -33,9 +35,9 @@ def test_backoff_grows_to_a_ceiling():
 
 def test_a_hint_holds_the_other_workers_back():
     async def other_worker_waits():
-        pause = retry.Pause()
-        retrying = asyncio.create_task(pause.before_retry(0, hint=100))
-        other = asyncio.create_task(pause.over())
+        policy = retry.RetryPolicy(1)
+        retrying = asyncio.create_task(policy.before_retry(0, retry_after=100))
+        other = asyncio.create_task(policy.wait_while_paused())
         done, _ = await asyncio.wait([retrying, other], timeout=0.05)
         return not done
 
@@ -44,7 +46,7 @@ def test_a_hint_holds_the_other_workers_back():
 
 def test_a_rate_limit_lets_no_burst_through():
     async def passed():
-        pace = retry.Pace(per_minute=1)
+        pace = RateLimit(per_minute=1)
         turns = [asyncio.create_task(pace.turn()) for _ in range(5)]
         await turns[0]
         done, _ = await asyncio.wait(turns, timeout=0.05)

@@ -6,7 +6,7 @@ import pytest
 
 from baremo.domain.answers import Missing
 from baremo.domain.errors import Stopped
-from baremo.net.retry import Pause
+from baremo.net.retry import RetryPolicy
 from support.loopback import Reply
 from support.providers import KEY, anthropic_reply, chat_reply, error
 
@@ -28,11 +28,11 @@ def waits(monkeypatch):
     async def note(self, attempt, hint=None, *, everyone=False):
         asked.append((hint, everyone))
 
-    monkeypatch.setattr(Pause, "before_retry", note)
+    monkeypatch.setattr(RetryPolicy, "before_retry", note)
     return asked
 
 
-PASSING = [
+TRANSIENT = [
     *(error(status, ECHO) for status in (408, 409, 500, 502, 503, 529)),
     error(429, ECHO, code="rate_limit_exceeded"),
     Reply("\n\n\n"),
@@ -47,8 +47,8 @@ PASSING = [
 ]
 
 
-@pytest.mark.parametrize("fault", PASSING)
-def test_a_passing_fault_is_retried_within_bounds(serve, complete, fault):
+@pytest.mark.parametrize("fault", TRANSIENT)
+def test_a_transient_fault_is_retried_within_bounds(serve, complete, fault):
     recovered = complete("deepseek", serve(in_turn(fault, FINE)))
     down = serve(in_turn(fault))
     lost = complete("deepseek", down, retries=2)
@@ -163,7 +163,7 @@ def test_one_workers_429_holds_the_others_back(serve, with_model):
 
     async def two_workers(model):
         first = asyncio.create_task(model.complete(ASK))
-        while not model._pause._until:
+        while not model._service.retry._paused_until:
             await asyncio.sleep(0.01)
         second = asyncio.create_task(model.complete(ASK))
         done, _ = await asyncio.wait([first, second], timeout=0.2)

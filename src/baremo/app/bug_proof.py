@@ -15,6 +15,7 @@ from baremo.domain.progress import progress
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.guard import refuse_identifiers
+from baremo.runtime.blocking import run_sync
 from baremo.scoring.checks import run_checks
 from baremo.scoring.judges.judge import Judge
 from baremo.scoring.judges.open import open_judge
@@ -35,7 +36,7 @@ def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> di
                 refuse_identifiers(anonymizer, doubtful)
             judge = open_judge(project, anonymizer)
             judge.load()
-            proofs |= asyncio.run(_by_judge(project, judge, [filled[c.id] for c in doubtful]))
+            proofs |= run_sync(_by_judge(project, judge, [filled[c.id] for c in doubtful]))
         except BaremoError as error:
             proofs |= {case.id: _untried(error) for case in doubtful}
     whys = anonymizer.mask_groups([[proof.why] for proof in proofs.values()])

@@ -23,8 +23,6 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # A run makes many objects and few cycles; collecting them took a tenth of its time.
     gc.set_threshold(100_000, 50, 100)
-    # httpx imports its own command line, with click and pygments, if it can.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     code = call(sys.argv[1:])
     if flows := sys.modules.get("baremo.flows.support.connection"):
         flows.exit_in_time(code)

@@ -10,6 +10,7 @@ from baremo.domain.verdicts import Reason
 from baremo.history.tracks import masked_tracks
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases, mask_metrics, mask_scored
+from baremo.runtime.blocking import run_sync
 
 _MASKED_AT_ONCE = 256
 
@@ -18,7 +19,7 @@ def masked_run(anonymizer: Anonymizer, run: Run) -> Run:
     return replace(
         run,
         cases=tuple(mask_cases(anonymizer, run.cases)),
-        answers=tuple(asyncio.run(_masked_answers(anonymizer, run))),
+        answers=tuple(run_sync(_masked_answers(anonymizer, run))),
         outcome=replace(run.outcome, reasons=_masked_reasons(anonymizer, run.outcome.reasons)),
         rules=replace(
             run.rules,

@@ -1,6 +1,5 @@
 """The version of a target whose files are elsewhere. Only its hash is kept."""
 
-import asyncio
 import hashlib
 import re
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from baremo.config.project import Project
 from baremo.config.target import TargetConfig
 from baremo.config.tracks import TracksConfig
 from baremo.domain.errors import ConfigError
+from baremo.runtime.blocking import run_sync
 
 
 def remote_version(project: Project, tracks: TracksConfig) -> str | None:
@@ -26,7 +26,7 @@ def remote_version(project: Project, tracks: TracksConfig) -> str | None:
 
 def _from_url(project: Project, url: str) -> bytes:
     from baremo.net.client import send_now
-    from baremo.net.errors import BadStatus, TransportFault
+    from baremo.net.errors import TransportFault
 
     target = project.config.target
     connection = target.located(project.path) if isinstance(target, ConnectionConfig) else None
@@ -37,9 +37,7 @@ def _from_url(project: Project, url: str) -> bytes:
             headers=_credentials(target, url),
             timeout=project.config.timeout,
             connection=connection,
-        )
-        if not 200 <= reply.status < 300:
-            raise BadStatus(f"it answered HTTP {reply.status}", reply.status)
+        ).raise_for_status()
     except TransportFault as fault:
         # It stays the error's context, where a flow looks to see whether to retry the stage.
         raise _unknown("version_url", fault.cause) from None
@@ -59,7 +57,7 @@ def _server(url: str) -> list[str]:
 
 
 def _from_command(project: Project, command: Sequence[str]) -> bytes:
-    from baremo.net.processes import Processes, ProcessFault, program_words
+    from baremo.runtime.processes import Processes, ProcessFault, program_words
 
     words = program_words(command, project.root, "target.tracks.version_command")
 
@@ -68,7 +66,7 @@ def _from_command(project: Project, command: Sequence[str]) -> bytes:
             return (await processes.run(words, b"", project.config.timeout, {})).content
 
     try:
-        return asyncio.run(run()).replace(b"\r\n", b"\n")
+        return run_sync(run()).replace(b"\r\n", b"\n")
     except ProcessFault as fault:
         raise _unknown("version_command", f"it {fault.cause}") from None
 

@@ -1,1 +1,1 @@
-"""HTTP, tokens and child processes, for every part of baremo. The only importer of httpx."""
+"""The one way out: an async HTTP client, with its retries, breaker and tokens."""

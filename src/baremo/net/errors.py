@@ -1,27 +1,33 @@
-# A login, a limit or a gateway stood in the way, and the service itself did not fail.
-OUTAGES = (401, 407, 408, 429, 502, 503, 504, 529)
+"""How a request fails. A `cause` never holds a path, a query, a header or a body."""
+
+# With these, a login, a limit or a gateway stood in the way: the service itself did not fail.
+OUTAGE_STATUSES = (401, 407, 408, 429, 502, 503, 504, 529)
 
 
-class TransportFault(Exception):
-    """A request that got no whole reply. `cause` holds no path, query, header or body.
+class Fault(Exception):
+    """One failed try, with what the retry policy needs to know of it.
 
-    `sent` is false only when it is certain that the server received nothing. A fault that is
-    not `passing` (an untrusted certificate, an endless reply) would come back on a retry.
+    A `transient` fault may be gone at the next try. `retry_after` is the wait that the server
+    asked for, and `busy` says that every worker should wait. The policy sets `retries`.
     """
 
     def __init__(
-        self, cause: str, *, sent: bool, timed_out: bool = False, passing: bool = True
+        self, cause: str, *, transient: bool, retry_after: float | None = None, busy: bool = False
     ) -> None:
         super().__init__(cause)
         self.cause = cause
+        self.transient = transient
+        self.retry_after = retry_after
+        self.busy = busy
+        self.retries = 0
+
+
+class TransportFault(Fault):
+    """A request that got no good reply. `sent` is false only if the server surely got nothing."""
+
+    def __init__(
+        self, cause: str, *, sent: bool, timed_out: bool = False, transient: bool = True
+    ) -> None:
+        super().__init__(cause, transient=transient)
         self.sent = sent
         self.timed_out = timed_out
-        self.passing = passing
-
-
-class BadStatus(TransportFault):
-    """A download was answered with something other than the file."""
-
-    def __init__(self, cause: str, status: int) -> None:
-        super().__init__(cause, sent=True, passing=status in (408, 429) or status >= 500)
-        self.status = status

@@ -1,81 +1,122 @@
-"""How long to wait before the next request, for providers and targets alike."""
+"""The retry policy and the circuit breaker, for targets, models, tokens and downloads alike."""
 
 import asyncio
-import math
 import random
 import time
-from collections.abc import Mapping
-from email.utils import mktime_tz, parsedate_tz
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from tenacity import AsyncRetrying, RetryCallState
+
+from baremo.net.errors import Fault
+
+T = TypeVar("T")
 
 FIRST_BACKOFF = 0.5
 LONGEST_BACKOFF = 8.0
-LONGEST_HINT = 120.0
+LONGEST_RETRY_AFTER = 120.0
+_FAILURES_TO_OPEN = 3
 
 
-def hinted_wait(headers: Mapping[str, str]) -> float | None:
-    """The seconds that a reply's `retry-after-ms` or `Retry-After` asks for."""
-    written = headers.get("retry-after", "")
-    milliseconds = _number(headers.get("retry-after-ms", ""))
-    seconds = _number(written) if milliseconds is None else milliseconds / 1000
-    if seconds is None:
-        seconds = _seconds_until(written)
-    return None if seconds is None else max(seconds, 0.0)
+def is_transient(fault: Fault) -> bool:
+    return fault.transient
 
 
-def backoff(attempt: int) -> float:
-    """The wait after the failure of `attempt`, counted from 0, with jitter."""
-    ceiling = min(FIRST_BACKOFF * 2.0 ** min(attempt, 16), LONGEST_BACKOFF)
+def backoff(retries: int) -> float:
+    """The wait before the next retry. It doubles each time, with jitter."""
+    ceiling = min(FIRST_BACKOFF * 2.0 ** min(retries, 16), LONGEST_BACKOFF)
     return random.uniform(ceiling / 2, ceiling)
 
 
-class Pause:
-    """Shared by the workers that call one server, so that a busy server slows them all."""
+class RetryPolicy:
+    """Tries again after a Fault, up to `retries` times, and then raises the last one.
 
-    def __init__(self) -> None:
-        self._until = 0.0
+    The workers that call one server share a policy, so that a busy server slows them all.
+    """
 
-    async def over(self) -> None:
-        """Await this before each request."""
-        while (left := self._until - time.monotonic()) > 0:
-            await asyncio.sleep(left * random.uniform(1.0, 1.2))
+    def __init__(self, retries: int) -> None:
+        self._retries = retries
+        self._paused_until = 0.0
+
+    async def call(
+        self,
+        attempt: Callable[[int], Awaitable[T]],
+        retry_if: Callable[[Fault], bool] = is_transient,
+    ) -> T:
+        """`attempt` is given the number of retries so far."""
+        async for trial in self.attempts(retry_if):
+            with trial:
+                result = await attempt(trial.retry_state.attempt_number - 1)
+        return result
+
+    def attempts(self, retry_if: Callable[[Fault], bool] = is_transient) -> AsyncRetrying:
+        """For a generator, which cannot be passed to `call`: `async for attempt in attempts()`."""
+
+        async def should_retry(state: RetryCallState) -> bool:
+            if (fault := _fault_of(state)) is None:
+                return False
+            fault.retries = state.attempt_number - 1
+            return retry_if(fault) and fault.retries < self._retries
+
+        async def wait(state: RetryCallState) -> None:
+            if fault := _fault_of(state):
+                await self.before_retry(fault.retries, fault.retry_after, everyone=fault.busy)
+
+        return AsyncRetrying(retry=should_retry, before_sleep=wait)
 
     async def before_retry(
-        self, attempt: int, hint: float | None = None, *, everyone: bool = False
+        self, retries: int, retry_after: float | None = None, *, everyone: bool = False
     ) -> None:
-        """Wait after a failure. A hint, or `everyone`, holds the other workers back too."""
-        seconds = backoff(attempt) if hint is None else min(hint, LONGEST_HINT)
-        if everyone or hint is not None:
-            self._until = max(self._until, time.monotonic() + seconds)
+        """Waits after a fault. A Retry-After, or `everyone`, holds the other workers back too."""
+        seconds = backoff(retries) if retry_after is None else min(retry_after, LONGEST_RETRY_AFTER)
+        if everyone or retry_after is not None:
+            self._paused_until = max(self._paused_until, time.monotonic() + seconds)
         else:
             await asyncio.sleep(seconds)
-        await self.over()
+        await self.wait_while_paused()
+
+    async def wait_while_paused(self) -> None:
+        while (left := self._paused_until - time.monotonic()) > 0:
+            await asyncio.sleep(left * random.uniform(1.0, 1.2))
 
 
-class Pace:
-    """Spaces requests evenly, in order of arrival, so that no window sees a burst."""
+class Breaker:
+    """Counts the calls in a row that one cause has failed, so that a dead server is given up.
 
-    def __init__(self, per_minute: float) -> None:
-        self._gap = 60 / per_minute
-        self._next = 0.0
-        self._queue = asyncio.Lock()
+    A key is counted once, since a firewall may refuse one case in all its repeats.
+    """
 
-    async def turn(self) -> None:
-        async with self._queue:
-            await asyncio.sleep(self._next - time.monotonic())
-            self._next = time.monotonic() + self._gap
+    def __init__(self, most_failures: int, most_seconds: float = float("inf")) -> None:
+        self._most_failures = most_failures
+        self._most_seconds = most_seconds
+        self._cause = ""
+        self._keys: set[object] = set()
+        self._since = 0.0
+
+    @property
+    def failures(self) -> int:
+        return len(self._keys)
+
+    @property
+    def is_open(self) -> bool:
+        """So many calls have failed that a retry is no longer worth its wait."""
+        return self.failures >= _FAILURES_TO_OPEN
+
+    @property
+    def should_stop(self) -> bool:
+        """They have failed so often, or for so long, that the run should end."""
+        lasting = self.is_open and time.monotonic() - self._since > self._most_seconds
+        return lasting or self.failures >= self._most_failures
+
+    def succeeded(self) -> None:
+        self._keys.clear()
+
+    def failed(self, key: object, cause: str) -> None:
+        if cause != self._cause or not self._keys:
+            self._cause, self._keys, self._since = cause, set(), time.monotonic()
+        self._keys.add(key)
 
 
-def _number(text: str) -> float | None:
-    try:
-        number = float(text)
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
-
-
-def _seconds_until(date: str) -> float | None:
-    try:
-        parts = parsedate_tz(date)
-        return mktime_tz(parts) - time.time() if parts else None
-    except (ValueError, OverflowError):
-        return None
+def _fault_of(state: RetryCallState) -> Fault | None:
+    error = state.outcome.exception() if state.outcome else None
+    return error if isinstance(error, Fault) else None

@@ -1,3 +1,5 @@
+"""TLS settings: whom a connection trusts, and the certificate that it shows."""
+
 import ssl
 from functools import cache
 from pathlib import Path

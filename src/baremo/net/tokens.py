@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import json
 import math
 import time
 from contextlib import suppress
@@ -14,16 +13,20 @@ from baremo.config.connection import ConnectionConfig
 from baremo.config.environment import remember_secret, resolve
 from baremo.config.project import Project
 from baremo.domain.errors import Stopped
+from baremo.formats.json_text import parse_lenient
 from baremo.formats.text import decode_reply
-from baremo.net.client import Client, Response
+from baremo.net.client import Client
 from baremo.net.errors import TransportFault
-from baremo.net.processes import Processes, ProcessFault, program_words
-from baremo.net.retry import Pause, hinted_wait
+from baremo.net.response import BadStatus, Response
+from baremo.net.retry import RetryPolicy
+from baremo.runtime.processes import Processes, ProcessFault, program_words
 
 _OAUTH_ERRORS = (
     *("invalid_request", "invalid_client", "invalid_grant", "invalid_scope"),
     *("unauthorized_client", "unsupported_grant_type", "access_denied"),
 )
+_FORM_HEADERS = {"content-type": "application/x-www-form-urlencoded", "accept": "application/json"}
+# The share of a token's lifetime after which it is renewed.
 _RENEW_AT = 0.8
 
 
@@ -99,8 +102,7 @@ class _Command:
             output = await self._processes.run(self._words, b"", self._timeout, {})
         except ProcessFault as fault:
             raise _NoToken(f"the command {fault.cause}") from None
-        printed = decode_reply(output.content)
-        return _object_in(printed) or {"token": printed}
+        return _object_in(output.content) or {"token": decode_reply(output.content)}
 
     async def aclose(self) -> None:
         await self._processes.aclose()
@@ -109,7 +111,7 @@ class _Command:
 class _OAuth:
     def __init__(self, project: Project, auth: AuthConfig, connection: ConnectionConfig) -> None:
         self._client = Client(project.config.timeout, connection)
-        self._retries = project.config.retries
+        self._retry = RetryPolicy(project.config.retries)
         self._url = resolve(auth.token_url or "")
         identity, secret = resolve(auth.client_id or ""), resolve(auth.client_secret or "")
         basic = base64.b64encode(f"{quote_plus(identity)}:{quote_plus(secret)}".encode()).decode()
@@ -128,42 +130,39 @@ class _OAuth:
         ]
 
     async def fetch(self) -> dict[str, Any]:
-        response = await self._post(*self._ways[0])
-        if response.status in (400, 401, 403, 422):
-            self._ways.reverse()
-            response = await self._post(*self._ways[0])
-        grant = _object_in(decode_reply(response.content))
-        if response.status not in (200, 201):
-            code = f" ({grant['error']})" if grant.get("error") in _OAUTH_ERRORS else ""
-            raise _NoToken(f"token_url answered HTTP {response.status}{code}")
-        return grant
+        try:
+            response = await self._post_either_way()
+        except BadStatus as refusal:
+            error = _object_in(refusal.response.content).get("error")
+            code = f" ({error})" if error in _OAUTH_ERRORS else ""
+            raise _NoToken(refusal.cause + code) from None
+        except TransportFault as fault:
+            raise _NoToken(fault.cause) from None
+        return _object_in(response.content)
 
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    async def _post(self, headers: dict[str, str], form: dict[str, str]) -> Response:
-        headers = {**headers, "content-type": "application/x-www-form-urlencoded"}
-        headers["accept"] = "application/json"
-        attempt = 0
-        while True:
-            hint, last = None, attempt == self._retries
-            try:
-                response = await self._client.send(
-                    "POST", self._url, headers=headers, body=urlencode(form).encode()
-                )
-                if last or (response.status < 500 and response.status != 429):
-                    return response
-                hint = hinted_wait(response.headers)
-            except TransportFault as fault:
-                if last or not fault.passing:
-                    raise _NoToken(fault.cause) from None
-            await Pause().before_retry(attempt, hint)
-            attempt += 1
+    async def _post_either_way(self) -> Response:
+        try:
+            return await self._retry.call(self._post)
+        except BadStatus as refusal:
+            if refusal.status not in (400, 401, 403, 422):
+                raise
+        self._ways.reverse()
+        return await self._retry.call(self._post)
+
+    async def _post(self, retries: int) -> Response:
+        login, form = self._ways[0]
+        response = await self._client.send(
+            "POST", self._url, headers=login | _FORM_HEADERS, body=urlencode(form).encode()
+        )
+        return response.raise_for_status("token_url")
 
 
-def _object_in(text: str) -> dict[str, Any]:
+def _object_in(content: bytes) -> dict[str, Any]:
     try:
-        document = json.loads(text, strict=False)
-    except (ValueError, RecursionError):
+        document = parse_lenient(decode_reply(content))
+    except ValueError:
         return {}
     return document if isinstance(document, dict) else {}

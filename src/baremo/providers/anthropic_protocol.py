@@ -5,10 +5,10 @@ from collections.abc import Callable
 import orjson
 
 from baremo.providers.completion import Completion
-from baremo.providers.faults import Fault, FaultKind
+from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.openai_protocol import text_of, tool_call
 from baremo.providers.options import Options
-from baremo.providers.shapes import Json, as_object, text_or_none, usage_in
+from baremo.providers.shapes import Json, as_object, text_or_none
 
 _REQUIRED_LIMIT = 4096
 _SYSTEM_ROLES = ("system", "developer")
@@ -28,10 +28,10 @@ def request(
     return body
 
 
-def read(document: Json) -> Completion | Fault:
-    content, usage = document.get("content"), usage_in(document)
+def read(document: Json) -> Completion:
+    content = document.get("content")
     if not isinstance(content, list):
-        return Fault(FaultKind.PASSING, "sent JSON that is not a message", usage=usage)
+        raise ModelFault(FaultKind.TRANSIENT, "sent JSON that is not a message")
     text = text_of(content) or ""
     calls = [call_of(block) for block in map(as_object, content) if block.get("type") == "tool_use"]
     turn: Json = {"role": "assistant", "content": text}
@@ -39,7 +39,7 @@ def read(document: Json) -> Completion | Fault:
         turn |= {"tool_calls": calls, "blocks": content}  # signed thinking must come back intact
     model = text_or_none(document.get("model"))
     ending = document.get("stop_reason")
-    return Completion(text, tuple(map(tool_call, calls)), turn, ending, model, usage=usage)
+    return Completion(text, tuple(map(tool_call, calls)), turn, ending, model)
 
 
 def system_text(messages: list[Json]) -> str:

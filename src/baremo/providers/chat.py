@@ -1,5 +1,8 @@
+"""Calls a chat model of any provider, with retries, billing and the options that it accepts."""
+
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 import orjson
@@ -9,9 +12,10 @@ from baremo.config.connection import ConnectionConfig
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.domain.answers import Lost, Missing, Usage
 from baremo.domain.errors import Stopped
-from baremo.net.client import Response
-from baremo.net.errors import TransportFault
-from baremo.net.retry import Pause
+from baremo.net.errors import Fault, TransportFault
+from baremo.net.response import BadStatus, Response
+from baremo.net.retry import Breaker
+from baremo.net.service import Service
 from baremo.net.tokens import Tokens
 from baremo.providers import (
     anthropic_protocol,
@@ -19,15 +23,20 @@ from baremo.providers import (
     openai_protocol,
     responses_protocol,
 )
-from baremo.providers.access import Access
-from baremo.providers.allowance import Allowance
 from baremo.providers.catalog import DIALECTS
 from baremo.providers.completion import Completion
 from baremo.providers.endpoint import Endpoint, check_settings, endpoint
-from baremo.providers.faults import Fault, FaultKind, classify, error_in, error_text, of_transport
-from baremo.providers.options import Options
-from baremo.providers.shapes import Json
-from baremo.providers.unfinished import unfinished
+from baremo.providers.faults import (
+    BAD_REPLIES,
+    FaultKind,
+    ModelFault,
+    check_ending,
+    document_of,
+    error_text,
+    of_transport,
+)
+from baremo.providers.options import Options, TokenLimit
+from baremo.providers.shapes import Json, usage_in
 
 T = TypeVar("T")
 
@@ -37,26 +46,29 @@ _PROTOCOLS = {
     "converse": (converse_protocol.request, converse_protocol.read),
     "responses": (responses_protocol.request, responses_protocol.read),
 }
-_WRITTEN = (FaultKind.UNUSABLE, FaultKind.CUT, FaultKind.ONLY_THOUGHT)
 # So many rejections with no success are a fault of the settings, not of the cases.
 _REJECTIONS_TO_STOP = 10
-# A server that so many calls have never reached is not worth more waiting.
-_UNREACHED_TO_GIVE_UP = 3
+# A token that another worker has just fetched may be as stale as the one before.
+_TOKEN_RENEWALS = 2
 
 
 @dataclass(slots=True)
 class _Call:
+    """One call, through all its tries. `retried` are the faults that it is tried again after."""
+
     messages: list[Json]
     tools: list[Json] | None
     schema: Json | None
     retried: set[FaultKind]
     limit: int | None = None
-    # Whether the server is no longer asked to hold the reply to JSON.
-    unheld: bool = False
+    dropped_schema: bool = False
+    billed: Usage = field(default_factory=Usage)
+    last_billed: Usage = field(default_factory=Usage)
 
-    def may_name_a_field(self, status: int) -> bool:
+    def may_be_about_a_field(self, status: int) -> bool:
         """Some servers answer a field that they do not know with 500 or 501."""
-        return status in (400, 422) or (status in (500, 501) and FaultKind.PASSING in self.retried)
+        may_resend = FaultKind.TRANSIENT in self.retried
+        return status in (400, 422) or (status in (500, 501) and may_resend)
 
 
 class ChatModel:
@@ -83,18 +95,15 @@ class ChatModel:
         self._dialect = DIALECTS[provider]
         self._options = Options.of(self._dialect, config, judging=judging)
         limited = judging and not config.max_tokens
-        self._allowance = Allowance(self._dialect.judge_tokens) if limited else None
+        self._token_limit = TokenLimit(self._dialect.judge_tokens) if limited else None
         # A judge's JSON is read strictly, which shows a cut that the server does not name.
         self._whole_endings = (*config.whole_endings, *(("null", "") if judging else ()))
-        self._retries = retries
-        self._access = Access(timeout, connection)
+        self._service = Service(timeout, retries, connection)
         self._open_tokens = open_tokens
-        self._pause = Pause()
         self._endpoint: Endpoint | None = None
+        self._breaker = Breaker(_REJECTIONS_TO_STOP)
+        self._has_replied = False
         self._stopped: Stopped | None = None
-        self._accepted = False
-        self._rejections = 0
-        self._unreached = 0
 
     def load(self) -> Endpoint:
         """Fails now, with a ConfigError, on a key or an address that is not there."""
@@ -102,7 +111,7 @@ class ChatModel:
             found = endpoint(self._provider, self._config)
             if self._config.auth:
                 assert self._open_tokens
-                self._access.tokens = self._open_tokens(self._config.auth)
+                self._service.tokens = self._open_tokens(self._config.auth)
             self._endpoint = found
         return self._endpoint
 
@@ -120,7 +129,7 @@ class ChatModel:
         """
         retried = {FaultKind.UNSENT}
         if resend:
-            retried |= {FaultKind.PASSING, FaultKind.BUSY}
+            retried |= {FaultKind.TRANSIENT, FaultKind.BUSY}
         return await self._call(_Call(messages, tools, json_schema, retried), lambda whole: whole)
 
     async def complete_and_read(
@@ -135,140 +144,144 @@ class ChatModel:
         return await self._call(_Call(messages, None, json_schema, retried), read)
 
     async def aclose(self) -> None:
-        await self._access.aclose()
+        await self._service.aclose()
 
     async def _call(self, call: _Call, read: Callable[[Completion], T | Missing]) -> T | Missing:
-        spent, attempt = Usage(), 0
         call.limit = self._config.max_tokens
-        if self._allowance:  # in plain text, a cut that the server does not name would go unseen
-            call.limit = self._allowance.first if call.schema else self._allowance.most
-        while True:
-            outcome = await self._attempt(call)
-            spent += outcome.usage
-            if isinstance(outcome, Completion):
-                result = read(replace(outcome, usage=self._priced(spent), retries=attempt))
-                if not isinstance(result, Missing):
-                    self._learn(call, outcome)
-                    return result
-                outcome = Fault(FaultKind.UNUSABLE, result.cause, usage=outcome.usage)
-            if self._asks_otherwise(call, outcome):
-                continue
-            if attempt == self._retries or not self._is_worth_retrying(call, outcome):
-                self._unreached += outcome.kind is FaultKind.UNSENT
-                tries = f" ({attempt + 1} tries)" if attempt else ""
-                timed_out = outcome.kind is FaultKind.TIMED_OUT
-                kind = Lost if outcome.outage else Missing
-                return kind(outcome.cause + tries, timed_out, self._priced(spent))
-            if outcome.kind not in _WRITTEN:
-                busy = outcome.kind is FaultKind.BUSY
-                await self._pause.before_retry(attempt, outcome.wait, everyone=busy)
-            attempt += 1
-
-    def _asks_otherwise(self, call: _Call, fault: Fault) -> bool:
-        """Changes the call if baremo's own choice spoiled the reply, which takes no retry."""
-        # Held to JSON from its first token, a model may never close its thinking.
-        if fault.kind is FaultKind.ONLY_THOUGHT and call.schema and not call.unheld:
-            call.unheld = True
-            return True
-        if self._allowance and call.limit and call.limit < self._allowance.most:
-            # Some servers do not name a cut, so only a count under the limit rules one out.
-            ended_early = 0 < fault.usage.output_tokens < call.limit
-            if fault.kind is FaultKind.CUT or (fault.kind in _WRITTEN and not ended_early):
-                call.limit = self._allowance.most
-                return fault.kind is FaultKind.CUT
-        return False
-
-    def _learn(self, call: _Call, completion: Completion) -> None:
-        if self._allowance:
-            self._allowance.note(completion.usage.output_tokens or call.limit or 0)
-        if call.unheld:
-            self._options = replace(self._options, json_modes=())
-
-    def _is_worth_retrying(self, call: _Call, fault: Fault) -> bool:
-        absent = not self._accepted and self._unreached >= _UNREACHED_TO_GIVE_UP
-        return fault.kind in call.retried and not (absent and fault.kind is FaultKind.UNSENT)
-
-    async def _attempt(self, call: _Call) -> Completion | Fault:
+        if self._token_limit:  # in plain text, a cut that the server does not name would go unseen
+            call.limit = self._token_limit.first if call.schema else self._token_limit.most
+        attempt = partial(self._attempt, call, read)
         try:
-            outcome = self._outcome(*await self._post(call), call.messages)
-        except TransportFault as fault:
-            outcome = of_transport(fault)
+            return await self._service.retry.call(attempt, partial(self._should_retry, call))
+        except ModelFault as fault:
+            self._count_failure(call, fault)
+            tries = f" ({fault.retries + 1} tries)" if fault.retries else ""
+            kind = Lost if fault.outage else Missing
+            timed_out = fault.kind is FaultKind.TIMED_OUT
+            return kind(fault.cause + tries, timed_out, self._priced(call.billed))
         except Stopped as stop:
             self._stopped = stop
             raise
-        if isinstance(outcome, Completion) or outcome.kind in _WRITTEN:
-            self._accepted = True
-        elif outcome.kind is FaultKind.REJECTED and not self._accepted:
-            self._count_rejection(outcome)
-        return outcome
 
-    async def _post(self, call: _Call) -> tuple[Response, str]:
-        """The reply and its protocol. If the server complains of our options, posts with others."""
-        server = self.load()
-        options = first = self._options
-        while True:
-            await self._pause.over()
-            if self._stopped:
-                raise Stopped(self._stopped.cause, self._stopped.remedy)
-            responses = bool(call.tools and options.responses)
-            protocol = "responses" if responses else self._dialect.protocol
-            request, _ = _PROTOCOLS[protocol]
-            schema = None if call.unheld else call.schema
-            body = request(call.messages, call.tools, schema, replace(options, limit=call.limit))
-            url, model = server.responses if responses else (server.url, server.model)
-            content = orjson.dumps({"model": model} | body if model else body)
-            response = await self._access.post(server, url, content)
-            if response.status == 200 and options is not first:
-                self._options = options  # only what has worked is remembered
-            mended = None
-            if responses and response.status in (404, 405):  # a gateway may not have that API
-                mended = replace(options, responses=False)
-            elif call.may_name_a_field(response.status):
-                complaint = error_text(response)
-                mended = options.mended(complaint, self._dialect, asked_json=bool(schema))
-            if mended is None:
-                return response, protocol
-            options = mended
-
-    def _outcome(
-        self, response: Response, protocol: str, messages: list[Json]
-    ) -> Completion | Fault:
+    async def _attempt(
+        self, call: _Call, read: Callable[[Completion], T | Missing], retries: int
+    ) -> T:
         try:
-            document = orjson.loads(response.content)
-        except orjson.JSONDecodeError:
-            document = None
-        title = self._dialect.title
-        outcome: Completion | Fault
-        if response.status != 200 or error_in(document):
-            outcome = classify(response, document, title, self.load().credential)
-        elif not isinstance(document, dict):
-            what = "something other than JSON" if response.content.strip() else "a blank reply"
-            outcome = Fault(FaultKind.PASSING, f"sent {what}")
-        else:
-            _, read = _PROTOCOLS[protocol]
-            outcome = read(document)
-        if isinstance(outcome, Completion):
-            has_calls = bool(outcome.tool_calls)
-            if fault := unfinished(outcome.ending, self._whole_endings, has_calls=has_calls):
-                outcome = replace(fault, usage=outcome.usage)
-            elif outcome.only_thought:
-                cause = "sent a reply with reasoning and no content"
-                outcome = Fault(FaultKind.ONLY_THOUGHT, cause, usage=outcome.usage)
-        if self._dialect.cuts_long_prompts and _was_cut(messages, outcome.usage):
-            cause = "read only part of the prompt; raise its context length"
-            outcome = Fault(FaultKind.FINAL, cause)
-        if isinstance(outcome, Fault):
-            return replace(outcome, cause=f"{title} {outcome.cause}")
-        return replace(outcome, seconds=response.seconds)
+            completion = await self._completion(call)
+            result = read(replace(completion, usage=self._priced(call.billed), retries=retries))
+            if isinstance(result, Missing):
+                raise ModelFault(FaultKind.UNUSABLE, result.cause)
+        except ModelFault as fault:
+            self._has_replied |= fault.kind in BAD_REPLIES
+            if not self._loosen(call, fault):
+                raise
+            return await self._attempt(call, read, retries)
+        self._learn_from(call)
+        return result
 
-    def _count_rejection(self, fault: Fault) -> None:
-        self._rejections += 1
-        if self._rejections >= _REJECTIONS_TO_STOP:
+    def _loosen(self, call: _Call, fault: ModelFault) -> bool:
+        """Undoes a choice of baremo's that spoiled the reply. True if the next try is free."""
+        # Held to JSON from its first token, a model may never close its thinking.
+        if fault.kind is FaultKind.ONLY_THOUGHT and call.schema:
+            call.schema, call.dropped_schema = None, True
+            return True
+        if self._token_limit and call.limit and call.limit < self._token_limit.most:
+            # Some servers do not name a cut, so only a count under the limit rules one out.
+            ended_early = 0 < call.last_billed.output_tokens < call.limit
+            if fault.kind is FaultKind.CUT or (fault.kind in BAD_REPLIES and not ended_early):
+                call.limit = self._token_limit.most
+                return fault.kind is FaultKind.CUT
+        return False
+
+    def _learn_from(self, call: _Call) -> None:
+        """Later calls start with what made this one work."""
+        self._has_replied = True
+        if self._token_limit:
+            self._token_limit.note(call.last_billed.output_tokens or call.limit or 0)
+        if call.dropped_schema:
+            self._options = replace(self._options, json_modes=())
+
+    def _should_retry(self, call: _Call, fault: Fault) -> bool:
+        if not isinstance(fault, ModelFault) or fault.kind not in call.retried:
+            return False
+        never_there = self._breaker.is_open and not self._has_replied
+        return not (never_there and fault.kind is FaultKind.UNSENT)
+
+    def _count_failure(self, call: _Call, fault: ModelFault) -> None:
+        """Once the model has replied, the settings are right, and a failure is the call's own."""
+        if self._has_replied or fault.kind not in (FaultKind.REJECTED, FaultKind.UNSENT):
+            return
+        self._breaker.failed(object(), fault.kind.name)
+        if fault.kind is FaultKind.REJECTED and self._breaker.should_stop:
             self._stopped = Stopped(
                 f"Every call to the model has failed. {fault.cause}.",
                 "Check provider, model, base_url, temperature and max_tokens in baremo.toml.",
             )
-            raise self._stopped
+            raise self._stopped from None
+
+    async def _completion(self, call: _Call) -> Completion:
+        call.last_billed = Usage()
+        try:
+            response, protocol = await self._negotiate(call)
+            return self._read(call, response, protocol)
+        except TransportFault as fault:
+            raise of_transport(fault) from None
+        except ModelFault as fault:
+            fault.cause = f"{self._dialect.title} {fault.cause}"
+            raise
+
+    async def _negotiate(self, call: _Call) -> tuple[Response, str]:
+        """The reply and its protocol. If the server complains of our options, posts with others."""
+        server = self.load()
+        options = first = self._options
+        while True:
+            responses = bool(call.tools and options.responses)
+            protocol = "responses" if responses else self._dialect.protocol
+            request, _ = _PROTOCOLS[protocol]
+            limited = replace(options, limit=call.limit)
+            body = request(call.messages, call.tools, call.schema, limited)
+            url, model = server.responses if responses else (server.url, server.model)
+            response = await self._post(url, {"model": model} | body if model else body)
+            if response.status == 200 and options is not first:
+                self._options = options  # only what has worked is remembered
+            amended = None
+            if responses and response.status in (404, 405):  # a gateway may not have that API
+                amended = replace(options, responses=False)
+            elif call.may_be_about_a_field(response.status):
+                complaint = error_text(response)
+                amended = options.amended(complaint, self._dialect, asked_json=bool(call.schema))
+            if amended is None:
+                return response, protocol
+            options = amended
+
+    async def _post(self, url: str, document: Json) -> Response:
+        body = orjson.dumps(document)
+
+        async def send(token: str | None) -> Response:
+            if self._stopped:
+                raise Stopped(self._stopped.cause, self._stopped.remedy)
+            headers = self.load().headers_for(url, body, token)
+            response = await self._service.client.send("POST", url, headers=headers, body=body)
+            return response.raise_for_status()
+
+        try:
+            return await self._service.request(send, renewals=_TOKEN_RENEWALS)
+        except BadStatus as refusal:
+            return refusal.response
+
+    def _read(self, call: _Call, response: Response, protocol: str) -> Completion:
+        document = document_of(response, self._dialect.title, self.load().credential)
+        call.last_billed = usage_in(document)
+        call.billed += call.last_billed
+        if self._dialect.cuts_long_prompts and _was_cut(call.messages, call.last_billed):
+            cause = "read only part of the prompt; raise its context length"
+            raise ModelFault(FaultKind.FINAL, cause)
+        _, read = _PROTOCOLS[protocol]
+        completion = read(document)
+        check_ending(completion.ending, self._whole_endings, has_calls=bool(completion.tool_calls))
+        if completion.only_thought:
+            raise ModelFault(FaultKind.ONLY_THOUGHT, "sent a reply with reasoning and no content")
+        return replace(completion, seconds=response.seconds)
 
     def _priced(self, usage: Usage) -> Usage:
         prices = self._config.prices

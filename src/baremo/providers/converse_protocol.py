@@ -4,10 +4,10 @@ import orjson
 
 from baremo.providers.anthropic_protocol import call_of, system_text, turns
 from baremo.providers.completion import Completion
-from baremo.providers.faults import Fault, FaultKind
+from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.openai_protocol import text_of, tool_call
 from baremo.providers.options import Options
-from baremo.providers.shapes import Json, as_object, text_or_none, usage_in
+from baremo.providers.shapes import Json, as_object, text_or_none
 
 
 def request(
@@ -29,11 +29,10 @@ def request(
     return body
 
 
-def read(document: Json) -> Completion | Fault:
+def read(document: Json) -> Completion:
     content = as_object(as_object(document.get("output")).get("message")).get("content")
-    usage = usage_in(document)
     if not isinstance(content, list):
-        return Fault(FaultKind.PASSING, "sent JSON that is not a reply of Converse", usage=usage)
+        raise ModelFault(FaultKind.TRANSIENT, "sent JSON that is not a reply of Converse")
     blocks = [as_object(block) for block in content]
     text = "".join(text_or_none(block.get("text")) or "" for block in blocks)
     uses = (as_object(block["toolUse"]) for block in blocks if "toolUse" in block)
@@ -42,7 +41,7 @@ def read(document: Json) -> Completion | Fault:
     kept = [block for block in blocks if str(block.get("text", "-")).strip()]
     turn = {"role": "assistant", "content": text, "tool_calls": calls, "blocks": kept}
     ending = document.get("stopReason")
-    return Completion(text, tuple(map(tool_call, calls)), turn, ending, usage=usage)
+    return Completion(text, tuple(map(tool_call, calls)), turn, ending)
 
 
 def _blocks(message: Json) -> list[Json]:

@@ -1,14 +1,15 @@
 """Where a provider is, which model to ask for, and with what key."""
 
-import ipaddress
 import os
 import re
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from urllib.parse import SplitResult, quote, urlsplit
 
 from baremo.config.environment import REFERENCE, remember_secret, resolve
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.domain.errors import ConfigError
+from baremo.net.addresses import is_loopback
 from baremo.providers.catalog import DIALECTS, Dialect
 from baremo.providers.signature import Signer, signer_for
 
@@ -37,6 +38,14 @@ class Endpoint:
     headers: dict[str, str] = field(repr=False)
     signer: Signer | None
     credential: str
+
+    def headers_for(self, url: str, body: bytes, token: str | None) -> dict[str, str]:
+        """The headers of one request, with its key, its token or its signature."""
+        if token:
+            return self.headers | {"Authorization": f"Bearer {token}"}
+        if self.signer:
+            return self.headers | self.signer.headers(url, body, datetime.now(UTC))
+        return self.headers
 
 
 def check_settings(provider: Provider, config: ChatModelConfig) -> None:
@@ -108,7 +117,7 @@ def identity(provider: Provider, config: ChatModelConfig) -> dict[str, str | Non
         raise _bad_url() from None
     return {
         "provider": provider,
-        "server": ("loopback" if _is_loopback(host) else f"{host}:{port or ''}") + path,
+        "server": ("loopback" if is_loopback(host) else f"{host}:{port or ''}") + path,
         "model": _resolved_if_set(config.model) if config.model else dialect.model,
     }
 
@@ -159,10 +168,3 @@ def _base_path(base: SplitResult) -> str:
 
 def _resolved_if_set(text: str) -> str:
     return REFERENCE.sub(lambda name: os.environ.get(name[1], name[0]).strip(), text)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -5,22 +5,23 @@ provider's own message is matched and never repeated: it may quote the prompt or
 """
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Collection
 from enum import Enum, auto
 
+import orjson
+
 from baremo.config.environment import without_secrets
-from baremo.domain.answers import Usage
 from baremo.domain.errors import Stopped
-from baremo.net.client import Response
-from baremo.net.errors import OUTAGES, TransportFault
-from baremo.net.retry import hinted_wait
-from baremo.providers.shapes import as_object
+from baremo.net.errors import OUTAGE_STATUSES, Fault, TransportFault
+from baremo.net.response import Response, retry_after
+from baremo.providers.endings import is_whole
+from baremo.providers.shapes import Json, as_object
 
 
 class FaultKind(Enum):
-    PASSING = auto()  # worth another try after a wait
+    TRANSIENT = auto()  # worth another try after a wait
     BUSY = auto()  # the same, and every worker waits
-    UNSENT = auto()  # the server never got it
+    UNSENT = auto()  # the server never got the request
     TIMED_OUT = auto()  # no whole reply within the timeout
     UNUSABLE = auto()  # the model wrote something, and it is of no use
     CUT = auto()  # the same, because it reached the token limit
@@ -29,18 +30,27 @@ class FaultKind(Enum):
     REJECTED = auto()  # the same, for a reason that may hold for every call
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
-    """One failed try. `usage` is what it was billed."""
-
-    kind: FaultKind
-    cause: str
-    wait: float | None = None
-    usage: Usage = field(default_factory=Usage)
-    outage: bool = False
+# The server works, so the next try need not wait.
+BAD_REPLIES = (FaultKind.UNUSABLE, FaultKind.CUT, FaultKind.ONLY_THOUGHT)
 
 
-CUT_OFF = "cut the reply off at the token limit; raise max_tokens"
+class ModelFault(Fault):
+    """One failed try at a completion. An `outage` says nothing about the model."""
+
+    def __init__(
+        self, kind: FaultKind, cause: str, wait: float | None = None, *, outage: bool = False
+    ) -> None:
+        super().__init__(
+            cause,
+            transient=kind not in (FaultKind.FINAL, FaultKind.REJECTED),
+            retry_after=0 if kind in BAD_REPLIES else wait,
+            busy=kind is FaultKind.BUSY,
+        )
+        self.kind = kind
+        self.outage = outage
+
+
+_CUT_OFF = "cut the reply off at the token limit; raise max_tokens"
 _NO_CREDIT = re.compile(
     r"insufficient_quota|insufficient balance|credit_balance_exhausted|credit balance is too low"
     r"|(spend|usage)_limit_(exceeded|reached)"
@@ -60,48 +70,105 @@ _RETRY_DELAY = re.compile(r'"retrydelay"\s*:\s*"(\d{1,6}(?:\.\d{1,9})?)s"')
 _CODE = re.compile(r"[a-z]{2,20}(_[a-z]{2,20}){0,6}|[a-z]{2,30}Exception", re.IGNORECASE)
 _BUSY = (429, 503, 529)
 
+_BAD_ENDINGS = {
+    "length max_tokens max_output_tokens": (FaultKind.CUT, _CUT_OFF),
+    "aborted abort error failed cancelled": (FaultKind.TRANSIENT, "broke the reply off"),
+    "insufficient_system_resource": (FaultKind.BUSY, "broke the reply off for lack of capacity"),
+    "content_filter content_filtered guardrail_intervened safety": (
+        FaultKind.UNUSABLE,
+        "filtered the reply under its content policy",
+    ),
+    "refusal": (FaultKind.UNUSABLE, "declined to answer"),
+    "pause_turn": (FaultKind.UNUSABLE, "paused before the reply was finished"),
+    "schema_enforcement_failed": (FaultKind.UNUSABLE, "could not fit the reply to the schema"),
+    "function_call_filter malformed_function_call malformed_tool_use malformed_model_output": (
+        FaultKind.UNUSABLE,
+        "could not read what the model wrote",
+    ),
+    "model_context_window_exceeded": (FaultKind.FINAL, "found the prompt too long for the model"),
+}
+_UNKNOWN_ENDING = (
+    FaultKind.UNUSABLE,
+    "ended the reply in a way not known to be whole; if it is, list the ending in whole_endings",
+)
+# Only the code of an ending is shown, since what follows it may quote the prompt.
+_ENDING_CODE = re.compile(r"([A-Za-z_-]{0,40})(: ?[A-Z_]{2,40}\b)?")
+_PROMISES_A_CALL = re.compile(r"(tool|function)[_-]?(calls?|use)", re.IGNORECASE)
 
-def of_transport(fault: TransportFault) -> Fault:
-    if not fault.passing:
-        return Fault(FaultKind.REJECTED, fault.cause, outage=not fault.sent)
+
+def document_of(response: Response, title: str, key: str) -> Json:
+    """The JSON object of a good reply. Raises ModelFault, or Stopped if no later call can work.
+
+    `title` names the provider, and `key` says which key was sent.
+    """
+    try:
+        document = orjson.loads(response.content)
+    except orjson.JSONDecodeError:
+        document = None
+    if response.status != 200 or _error_in(document):
+        raise _classify(response, document, title, key)
+    if not isinstance(document, dict):
+        what = "something other than JSON" if response.content.strip() else "a blank reply"
+        raise ModelFault(FaultKind.TRANSIENT, f"sent {what}")
+    return document
+
+
+def check_ending(ending: object, whole_endings: Collection[str], *, has_calls: bool) -> None:
+    """Raises ModelFault unless the ending shows a whole reply. `whole_endings` are the user's."""
+    code = _ENDING_CODE.match("null" if ending is None else str(ending))
+    assert code
+    if not is_whole(ending, whole_endings):
+        known = (why for names, why in _BAD_ENDINGS.items() if code[1].lower() in names.split())
+        kind, cause = next(known, _UNKNOWN_ENDING)
+    elif _PROMISES_A_CALL.fullmatch(code[0]) and not has_calls:
+        kind, cause = FaultKind.UNUSABLE, "announced a tool call and sent none"
+    else:
+        return
+    raise ModelFault(kind, f'{cause} (ending "{without_secrets(code[0])}")')
+
+
+def of_transport(fault: TransportFault) -> ModelFault:
+    if not fault.transient:
+        return ModelFault(FaultKind.REJECTED, fault.cause, outage=not fault.sent)
     if not fault.sent:
-        return Fault(FaultKind.UNSENT, fault.cause, outage=True)
-    return Fault(FaultKind.TIMED_OUT if fault.timed_out else FaultKind.PASSING, fault.cause)
+        return ModelFault(FaultKind.UNSENT, fault.cause, outage=True)
+    return ModelFault(FaultKind.TIMED_OUT if fault.timed_out else FaultKind.TRANSIENT, fault.cause)
 
 
 def error_text(response: Response) -> str:
     return response.content[:8000].decode(errors="replace").lower()
 
 
-def error_in(document: object) -> object:
+def _error_in(document: object) -> object:
     """Gemini wraps its error in an array."""
     first = document[0] if isinstance(document, list) and document else document
     return as_object(first).get("error")
 
 
-def classify(response: Response, document: object, title: str, key: str) -> Fault:
-    """Raises Stopped where no later call can succeed. `key` says which key was sent."""
-    text, error = error_text(response), as_object(error_in(document))
+def _classify(response: Response, document: object, title: str, key: str) -> ModelFault:
+    text, error = error_text(response), as_object(_error_in(document))
     status = _status(response, error)
     shown = f"HTTP {response.status}{_code(error, response)}"
     if status in (200, 400, 403, 413, 422) and _FILTERED.search(text):
-        return Fault(FaultKind.FINAL, f"refused the text under its content policy ({shown})")
+        return ModelFault(FaultKind.FINAL, f"refused the text under its content policy ({shown})")
     if status in (200, 400, 413, 422, 500) and _TOO_LONG.search(text):
-        return Fault(FaultKind.FINAL, f"found the prompt too long for the model ({shown})")
+        return ModelFault(FaultKind.FINAL, f"found the prompt too long for the model ({shown})")
     if status == 400 and _LIMIT_REACHED in text:
-        return Fault(FaultKind.CUT, f"{CUT_OFF} ({shown})")
+        return ModelFault(FaultKind.CUT, f"{_CUT_OFF} ({shown})")
     if stop := _reason_to_stop(status, text, key):
         raise Stopped(f"{title} {stop[0]} ({shown}).", stop[1])
     if status not in (200, 408, 409, 424, 429) and status < 500:
-        return Fault(FaultKind.REJECTED, f"rejected the request ({shown})")
+        return ModelFault(FaultKind.REJECTED, f"rejected the request ({shown})")
     if response.headers.get("x-should-retry") == "false":
-        return Fault(FaultKind.FINAL, f"failed, and said not to retry ({shown})")
-    wait = hinted_wait(response.headers)
+        return ModelFault(FaultKind.FINAL, f"failed, and said not to retry ({shown})")
+    wait = retry_after(response.headers)
     if wait is None and (delay := _RETRY_DELAY.search(text)):
         wait = float(delay[1])
     if status in _BUSY:
-        return Fault(FaultKind.BUSY, f"was too busy ({shown})", wait, outage=True)
-    return Fault(FaultKind.PASSING, f"failed ({shown})", wait, outage=status in OUTAGES)
+        return ModelFault(FaultKind.BUSY, f"was too busy ({shown})", wait, outage=True)
+    return ModelFault(
+        FaultKind.TRANSIENT, f"failed ({shown})", wait, outage=status in OUTAGE_STATUSES
+    )
 
 
 def _reason_to_stop(status: int, text: str, key: str) -> tuple[str, str] | None:

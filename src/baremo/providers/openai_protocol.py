@@ -2,7 +2,7 @@
 
 from baremo.domain.answers import ToolCall
 from baremo.providers.completion import Completion
-from baremo.providers.faults import Fault, FaultKind
+from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.options import Options
 from baremo.providers.shapes import (
     Json,
@@ -11,7 +11,6 @@ from baremo.providers.shapes import (
     as_object,
     first_choice,
     text_or_none,
-    usage_in,
 )
 
 
@@ -32,16 +31,16 @@ def request(
     return body
 
 
-def read(document: Json) -> Completion | Fault:
-    choice, usage = first_choice(document), usage_in(document)
+def read(document: Json) -> Completion:
+    choice = first_choice(document)
     message = as_object(choice.get("message"))
     if message.get("refusal"):
-        return Fault(FaultKind.UNUSABLE, "declined to answer", usage=usage)
+        raise ModelFault(FaultKind.UNUSABLE, "declined to answer")
     # A plain server names no ending, and a gateway may put an error in its place.
     ending = "error" if choice.get("error") else choice.get("finish_reason", "stop")
     text = text_of(message.get("content"))
     if text is None or not (message or choice.get("finish_reason")):
-        return Fault(FaultKind.PASSING, "sent JSON that is not a chat completion", usage=usage)
+        raise ModelFault(FaultKind.TRANSIENT, "sent JSON that is not a chat completion")
     listed = as_list(message.get("tool_calls"))
     if not listed and (function := message.get("function_call")):
         listed = [{"function": function}]
@@ -59,7 +58,6 @@ def read(document: Json) -> Completion | Fault:
         ending,
         text_or_none(document.get("model")),
         text_or_none(document.get("system_fingerprint")),
-        usage,
         only_thought=bool(thought) and not (calls or text.strip()),
     )
 

@@ -17,6 +17,9 @@ _ABOUT_JSON = re.compile(
 _ABOUT_THINKING = re.compile(r"reasoning[_. ]effort|thinking")
 _FOR_RESPONSES = re.compile(r"/responses|responses api|function tools with reasoning")
 _BETWEEN_TOOLS = {"thinking": {"type": "between_tools"}}
+_FEW_TOKENS = 512
+_LONG_REPLIES_TO_LEARN = 3
+_TOLERABLE_SHARE = 0.2
 _OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
@@ -54,7 +57,7 @@ class Options:
         chosen = {"temperature": self.temperature, self.limit_field: self.limit}
         return self.thinking_off | {k: value for k, value in chosen.items() if value is not None}
 
-    def mended(self, complaint: str, dialect: Dialect, *, asked_json: bool) -> "Options | None":
+    def amended(self, complaint: str, dialect: Dialect, *, asked_json: bool) -> "Options | None":
         """These options with the change that the complaint calls for, if it calls for one."""
         if asked_json and self.json_modes and _ABOUT_JSON.search(complaint):
             return replace(self, json_modes=self.json_modes[1:])
@@ -75,3 +78,26 @@ class Options:
         if unswapped and "max_completion_tokens" in complaint and "support" in complaint:
             return replace(self, limit_field=_OTHER_LIMIT[self.limit_field])
         return None
+
+
+class TokenLimit:
+    """A judge's token limit, where the config has none.
+
+    OpenAI, Azure and Bedrock count the whole limit against the rate limit, used or not. So it
+    starts low, until so many replies need `most` that asking twice costs more.
+    """
+
+    def __init__(self, most: int) -> None:
+        self.most = most
+        self._replies = 0
+        self._long = 0
+
+    @property
+    def first(self) -> int:
+        often = self._long > _TOLERABLE_SHARE * self._replies
+        return self.most if often and self._long >= _LONG_REPLIES_TO_LEARN else _FEW_TOKENS
+
+    def note(self, output_tokens: int) -> None:
+        """Counts a reply that was of use."""
+        self._replies += 1
+        self._long += output_tokens > _FEW_TOKENS

@@ -1,10 +1,10 @@
 """OpenAI's Responses API, for tools offered to a model that reasons."""
 
 from baremo.providers.completion import Completion
-from baremo.providers.faults import Fault, FaultKind
+from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.openai_protocol import tool_call
 from baremo.providers.options import Options
-from baremo.providers.shapes import Json, as_list, as_object, output_text, text_or_none, usage_in
+from baremo.providers.shapes import Json, as_list, as_object, output_text, text_or_none
 
 
 def request(
@@ -22,14 +22,14 @@ def request(
     }
 
 
-def read(document: Json) -> Completion | Fault:
-    output, usage = document.get("output"), usage_in(document)
+def read(document: Json) -> Completion:
+    output = document.get("output")
     if not isinstance(output, list):
-        return Fault(FaultKind.PASSING, "sent JSON that is not a response", usage=usage)
+        raise ModelFault(FaultKind.TRANSIENT, "sent JSON that is not a response")
     items = [as_object(item) for item in output]
     parts = (as_object(part) for item in items for part in as_list(item.get("content")))
     if any(part.get("type") == "refusal" for part in parts):
-        return Fault(FaultKind.UNUSABLE, "declined to answer", usage=usage)
+        raise ModelFault(FaultKind.UNUSABLE, "declined to answer")
     calls = [
         {"id": item.get("call_id"), "type": "function", "function": item}
         for item in items
@@ -38,9 +38,7 @@ def read(document: Json) -> Completion | Fault:
     text = output_text(document)
     turn = {"role": "assistant", "content": text, "tool_calls": calls, "items": output}
     model = text_or_none(document.get("model"))
-    return Completion(
-        text, tuple(map(tool_call, calls)), turn, _ending(document, items), model, usage=usage
-    )
+    return Completion(text, tuple(map(tool_call, calls)), turn, _ending(document, items), model)
 
 
 def _ending(document: Json, items: list[Json]) -> object:

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, quote
 
 from baremo.config.environment import remember_secret
 from baremo.domain.errors import ConfigError
-from baremo.net.requests import parse_url
+from baremo.net.addresses import parse_url
 
 _VARIABLES = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 _REGION = re.compile(r"bedrock-runtime(?:-fips)?\.([a-z]+(?:-[a-z]+)+-\d+)\.")
@@ -26,10 +26,10 @@ class Signer:
     def headers(self, url: str, body: bytes, now: datetime) -> dict[str, str]:
         """For a POST. `now` is in UTC."""
         address, time = parse_url(url), f"{now:%Y%m%dT%H%M%SZ}"
-        signed = {"host": address.netloc.decode(), "x-amz-date": time}
+        signed = {"host": address.host_port_subcomponent or "", "x-amz-date": time}
         if self.session:
             signed["x-amz-security-token"] = self.session
-        path, _, query = address.raw_path.decode().partition("?")
+        path, query = address.raw_path, address.raw_query_string
         pairs = sorted((quote(n, ""), quote(v, "")) for n, v in parse_qsl(query, True))
         names = ";".join(signed)
         canonical = (

@@ -7,7 +7,7 @@ from baremo.config.target import CommandTargetConfig
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case
 from baremo.formats.text import decode_reply
-from baremo.net.processes import Processes, ProcessFault, program_words
+from baremo.runtime.processes import Processes, ProcessFault, program_words
 from baremo.targets.documents import parse
 from baremo.targets.paths import ABSENT
 from baremo.targets.replies import Observer, Reply, ReplyReader

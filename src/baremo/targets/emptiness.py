@@ -6,7 +6,7 @@ from typing import Any
 
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case, CheckKind
-from baremo.net.text import excerpt
+from baremo.runtime.excerpt import excerpt
 from baremo.targets.documents import parse
 
 _NOTHING = re.compile(r'\{\s*\}|\[\s*\]|""|false|False|null|None|undefined|NaN|\[object Object\]')

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from baremo.domain.answers import Missing
-from baremo.net.text import excerpt
 from baremo.providers.endings import is_whole
 from baremo.providers.shapes import as_object
+from baremo.runtime.excerpt import excerpt
 from baremo.targets.documents import as_text
 from baremo.targets.event_names import Kind, kind_of
 from baremo.targets.messages import is_response

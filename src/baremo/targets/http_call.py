@@ -6,10 +6,10 @@ from http import HTTPStatus
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
 from baremo.formats.text import decode_reply
-from baremo.net.client import Client, Stream
-from baremo.net.errors import TransportFault
-from baremo.net.retry import hinted_wait
-from baremo.net.text import excerpt
+from baremo.net.client import Client
+from baremo.net.request import build_request
+from baremo.net.response import BadStatus, Response
+from baremo.runtime.excerpt import excerpt
 from baremo.targets.documents import as_text, parse
 from baremo.targets.events import framing_in, framing_of
 from baremo.targets.paths import ABSENT
@@ -18,7 +18,7 @@ from baremo.targets.streams import StreamReader
 from baremo.targets.templates import RequestTemplate, Values
 
 # A gateway or a limit stood in the way. A 500 is the target's own failure, and is not retried.
-_PASSING = (408, 429, 502, 503, 504, 529)
+_TRANSIENT = (408, 429, 502, 503, 504, 529)
 _HINTS = {
     401: "check the credentials",
     403: "check the credentials",
@@ -31,12 +31,11 @@ _HINTS = {
 _WEB_PAGE = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
 
 
-class ErrorStatus(TransportFault):
+class ErrorStatus(BadStatus):
     """A status other than success. `said` is the reply's text, which only masked text may quote."""
 
-    def __init__(self, stream: Stream, content: bytes) -> None:
-        self.status = status = stream.status
-        self.wait = hinted_wait(stream.headers)
+    def __init__(self, response: Response) -> None:
+        status, content = response.status, response.content
         text = decode_reply(content)
         if (document := parse(text)) is not ABSENT:
             text = as_text(document)  # JSON's escapes would hide a secret from the masking
@@ -44,7 +43,8 @@ class ErrorStatus(TransportFault):
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
         hint = "put the final address in `url`" if 300 <= status < 400 else _HINTS.get(status)
         cause = f"the target answered HTTP {status}{phrase}" + (f" ({hint})" if hint else "")
-        super().__init__(cause, sent=True, passing=status in _PASSING)
+        super().__init__(cause, response)
+        self.transient = status in _TRANSIENT
 
 
 class HttpCall:
@@ -60,24 +60,17 @@ class HttpCall:
         if cookies:
             pairs = [request.headers.get("cookie"), *map("=".join, cookies.items())]
             request.headers["cookie"] = "; ".join(filter(None, pairs))
-        async with self._client.stream(
-            self._template.method,
-            request.url,
-            headers=request.headers,
-            params=request.params,
-            body=request.body,
-        ) as stream:
+        method = self._template.method
+        built = build_request(method, request.url, request.headers, request.params, request.body)
+        async with self._client.stream(built) as stream:
             if not 200 <= stream.status < 300:
-                raise ErrorStatus(stream, await stream.read())
+                raise ErrorStatus(await stream.read())
             if cookies is not None:
                 cookies.update(stream.cookies)
             content_type = stream.headers.get("content-type", "").lower()
             if framing := self._config.stream or framing_of(stream.headers):
                 return await self._streams.read(stream, framing)
-            return self._whole(await stream.read(), content_type, stream.seconds)
-
-    async def aclose(self) -> None:
-        await self._client.aclose()
+            return self._whole((await stream.read()).content, content_type, stream.seconds)
 
     def _whole(self, content: bytes, content_type: str, seconds: float) -> Reply | Missing:
         charset = re.search(r'charset="?([\w-]+)', content_type)

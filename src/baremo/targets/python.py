@@ -8,8 +8,8 @@ from baremo.config.target import PythonTargetConfig
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
-from baremo.net.processes import ProcessFault, program_words
-from baremo.net.text import excerpt
+from baremo.runtime.excerpt import excerpt
+from baremo.runtime.processes import ProcessFault, program_words
 from baremo.targets.python_pool import WorkerPool
 from baremo.targets.replies import Observer, Reply, ReplyReader
 from baremo.targets.target import Session, Target

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from baremo.domain.errors import BaremoError, ConfigError, Stopped
-from baremo.net.processes import Child, Processes, ProcessFault, too_slow
-from baremo.net.text import excerpt
+from baremo.runtime.excerpt import excerpt
+from baremo.runtime.processes import Child, Processes, ProcessFault, too_slow
 from baremo.targets.documents import parse
 
 _WORKER = str(Path(__file__).with_name("python_worker.py"))

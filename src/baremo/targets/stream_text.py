@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
-from baremo.net.text import excerpt
 from baremo.providers.shapes import as_object
+from baremo.runtime.excerpt import excerpt
 from baremo.targets.documents import parse
 from baremo.targets.event_names import Kind, kind_of
 from baremo.targets.events import Event, names_in

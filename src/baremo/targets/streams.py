@@ -1,12 +1,12 @@
 """A streamed reply, assembled. One that may have been cut is never an answer."""
 
 from contextlib import aclosing
+from typing import TYPE_CHECKING
 
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
-from baremo.net.client import Stream
 from baremo.net.errors import TransportFault
-from baremo.net.text import excerpt
+from baremo.runtime.excerpt import excerpt
 from baremo.targets.endings import broken_off
 from baremo.targets.event_names import Kind, kind_of
 from baremo.targets.events import Event, EventReader, Framing
@@ -22,6 +22,9 @@ from baremo.targets.stream_ends import (
 from baremo.targets.stream_shapes import rebuilt
 from baremo.targets.stream_text import answer_pieces, joined
 
+if TYPE_CHECKING:
+    from baremo.net.transport import Stream
+
 _NAME_THE_END = "name that event in `stream_end`, or set stream_end = false if there is none"
 
 
@@ -30,7 +33,7 @@ class StreamReader:
         self._config = config
         self._marks_its_end = False
 
-    async def read(self, stream: Stream, framing: Framing) -> Reply | Missing:
+    async def read(self, stream: "Stream", framing: Framing) -> Reply | Missing:
         events, broken = await self._events(stream, framing)
         if failure := bad_ending(events, self._config.whole_endings):
             return failure
@@ -39,7 +42,7 @@ class StreamReader:
         self._require_end(events, stream)
         return self._assembled([e for e in events if not self._is_marker(e)], stream.seconds)
 
-    async def _events(self, stream: Stream, framing: Framing) -> tuple[list[Event], bool]:
+    async def _events(self, stream: "Stream", framing: Framing) -> tuple[list[Event], bool]:
         reader = EventReader(framing)
         events: list[Event] = []
         async with aclosing(stream.chunks()) as chunks:
@@ -60,7 +63,7 @@ class StreamReader:
     def _is_marker(self, event: Event) -> bool:
         return isinstance(event.data, str) and (self._is_last(event) or ends(event))
 
-    def _require_end(self, events: list[Event], stream: Stream) -> None:
+    def _require_end(self, events: list[Event], stream: "Stream") -> None:
         marker, also = self._config.stream_end, self._config.whole_endings
         if any(map(self._is_last, events)) if marker else is_finished(events, also):
             self._marks_its_end = True
@@ -97,7 +100,7 @@ class StreamReader:
         return Reply(documents, seconds, text, first, streamed=True)
 
 
-def _is_delimited(stream: Stream) -> bool:
+def _is_delimited(stream: "Stream") -> bool:
     """Whether HTTP itself would have told of a cut."""
     chunked = "chunked" in stream.headers.get("transfer-encoding", "").lower()
     return chunked or "content-length" in stream.headers

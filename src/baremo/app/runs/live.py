@@ -1,6 +1,5 @@
 """`baremo check --live`: one call to the target, and what was read from its reply."""
 
-import asyncio
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
@@ -12,6 +11,7 @@ from baremo.domain.errors import Stopped
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.records import mask_cases, mask_scored
+from baremo.runtime.blocking import run_sync
 from baremo.stages.ask import ask
 from baremo.targets.advice import advice
 from baremo.targets.harmless import harmless_case
@@ -44,7 +44,7 @@ def try_target(project: Project) -> Trial:
     case = harmless_case(load_set(project), target, project.config.language)
     anonymizer = Anonymizer.of(project)
     (shown,) = mask_cases(anonymizer, [case])
-    answer = asyncio.run(_ask(target, case, anonymizer))
+    answer = run_sync(_ask(target, case, anonymizer))
     fields: list[str] = []
     notes: list[str] = []
     if replies:

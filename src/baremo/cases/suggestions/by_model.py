@@ -1,6 +1,5 @@
 """The suggestions that take knowing the subject, written by the judge's model."""
 
-import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing
@@ -17,6 +16,7 @@ from baremo.domain.candidates import Candidate
 from baremo.domain.errors import BaremoError
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
+from baremo.runtime.blocking import run_sync
 from baremo.scoring.judges.open import open_writer
 from baremo.scoring.judges.writer import Writer
 
@@ -59,7 +59,7 @@ def written_by_model(
             notes.append(by_code_alone)
             return {}
         writer.load()
-        replies = asyncio.run(_ask(writer, list(requests.values())))
+        replies = run_sync(_ask(writer, list(requests.values())))
     except BaremoError as error:
         notes.append(f"{by_code_alone} {error.cause}")
         return {}

@@ -17,6 +17,7 @@ from baremo.formats.rows import Row
 from baremo.formats.values import as_text
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_for_judge
+from baremo.runtime.blocking import run_sync
 from baremo.stages.calibrate.label_rows import HEADERS, item_from, label_cells, value_from
 
 FILE = "calibration.labels.jsonl"
@@ -94,7 +95,7 @@ def masked_items(anonymizer: Anonymizer, items: Sequence[Item]) -> list[Item]:
     async def mask_all() -> list[Item]:
         return await asyncio.gather(*map(mask, items))
 
-    return asyncio.run(mask_all())
+    return run_sync(mask_all())
 
 
 def _identity(label: Label) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from baremo.config.settings import Config
 from baremo.domain.answers import Missing, Score
 from baremo.domain.labels import CalibrationRecord
 from baremo.domain.progress import Advance, progress
+from baremo.runtime.blocking import run_sync
 from baremo.scoring.judges.judge import Judge
 from baremo.stages.calibrate.evidence import Evidence
 from baremo.stages.calibrate.findings import Findings, Judged, findings, scores_of
@@ -36,7 +37,7 @@ def measure(
     """The judge never sees a label, and is closed after."""
     judge.load()
     with progress("Calibrating", sum(len(each.labels) for each in gathered)) as advance:
-        results = asyncio.run(_judge_all(judge, gathered, config.concurrency, advance))
+        results = run_sync(_judge_all(judge, gathered, config.concurrency, advance))
     measured = []
     for evidence, judged in zip(gathered, results, strict=True):
         found = findings(evidence, judged, config.calibration, mask)

@@ -9,6 +9,7 @@ from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.progress import Advance, progress
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_scored, with_literals_marked
+from baremo.runtime.blocking import run_sync
 from baremo.scoring.checks import run_checks
 from baremo.scoring.judges.judge import Judge
 from baremo.stages.ask import ask
@@ -50,7 +51,7 @@ def evaluate(
     After a fault that stops the run, the calls in flight are finished and saved, and it is raised.
     """
     with progress("Scoring answers", len(jobs)) as advance:
-        return asyncio.run(_Runner(who, concurrency, budget, sink).run(jobs, advance))
+        return run_sync(_Runner(who, concurrency, budget, sink).run(jobs, advance))
 
 
 class _Runner:

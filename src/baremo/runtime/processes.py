@@ -16,8 +16,8 @@ from pathlib import Path
 from baremo.config.environment import remember_secret, resolve
 from baremo.domain.errors import ConfigError
 from baremo.formats.text import decode_reply
-from baremo.net import warden
-from baremo.net.text import excerpt
+from baremo.runtime import reaper as reaper
+from baremo.runtime.excerpt import excerpt
 
 LARGEST_OUTPUT = 16 * 2**20
 _KEPT_OF_STDERR = 16_384
@@ -64,7 +64,7 @@ class Child(asyncio.SubprocessProtocol):
             self._news.set()
 
     def process_exited(self) -> None:
-        warden.end_group(self.pid)  # what it left in the background would hold the pipes open
+        reaper.end_group(self.pid)  # what it left in the background would hold the pipes open
         self._exited.set()
         self._news.set()
 
@@ -111,7 +111,7 @@ class Child(asyncio.SubprocessProtocol):
                 await _at_most(grace, self._exited)
         finally:
             if self.running:
-                warden.end_tree(self.pid)
+                reaper.end_tree(self.pid)
                 await _at_most(5.0, self._exited)
             self._transport.close()
 
@@ -145,7 +145,7 @@ class Processes:
         self._folder = folder
         self._environment = {"PYTHONIOENCODING": "utf-8", **os.environ}
         self._children: set[Child] = set()
-        self._warden: subprocess.Popen[bytes] | None = None
+        self._reaper: subprocess.Popen[bytes] | None = None
         for name, value in os.environ.items():
             # The child inherits these, and an error of its own may quote one.
             if len(value) >= 12 and _SECRET_VARIABLE.fullmatch(name):
@@ -154,7 +154,7 @@ class Processes:
     async def start(self, words: Sequence[str], variables: Mapping[str, str]) -> Child:
         child = Child()
         try:
-            self._warden = self._warden or _start_warden()
+            self._reaper = self._reaper or _start_reaper()
             await asyncio.get_running_loop().subprocess_exec(
                 lambda: child,
                 *words,
@@ -166,13 +166,13 @@ class Processes:
         except OSError as error:
             raise ProcessFault(f"could not be started: {error.strerror}") from None
         self._children.add(child)
-        self._tell_warden(child.pid)
+        self._tell_reaper(child.pid)
         return child
 
     async def end(self, child: Child, grace: float = 0.0) -> None:
         await child.end(grace)
         self._children.discard(child)
-        self._tell_warden(-child.pid)
+        self._tell_reaper(-child.pid)
 
     async def run(
         self, words: Sequence[str], given: bytes, timeout: float, variables: Mapping[str, str]
@@ -192,14 +192,14 @@ class Processes:
         try:
             await asyncio.gather(*(self.end(child, grace) for child in list(self._children)))
         finally:
-            if self._warden:
-                self._warden.communicate()
-                self._warden = None
+            if self._reaper:
+                self._reaper.communicate()
+                self._reaper = None
 
-    def _tell_warden(self, signed_pid: int) -> None:
-        if self._warden and self._warden.stdin:
+    def _tell_reaper(self, signed_pid: int) -> None:
+        if self._reaper and self._reaper.stdin:
             with suppress(OSError):
-                self._warden.stdin.write(b"%+d\n" % signed_pid)
+                self._reaper.stdin.write(b"%+d\n" % signed_pid)
 
 
 def too_slow(timeout: float) -> ProcessFault:
@@ -220,9 +220,9 @@ def program_words(command: Sequence[str], folder: Path, key: str) -> list[str]:
     )
 
 
-def _start_warden() -> "subprocess.Popen[bytes]":
+def _start_reaper() -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        [sys.executable, "-P", warden.__file__],
+        [sys.executable, "-P", reaper.__file__],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,

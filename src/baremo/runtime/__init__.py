@@ -1,0 +1,1 @@
+"""Running things: coroutines from blocking code, and child processes."""
