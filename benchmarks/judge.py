@@ -22,10 +22,10 @@ from baremo.config.settings import Config
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case
 from baremo.domain.errors import BaremoError, InputError
-from baremo.domain.metrics import DEFAULT_THRESHOLDS, G_EVAL, RUBRIC, Metric
+from baremo.domain.metrics import BUILT_IN, G_EVAL, RUBRIC, Metric
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.scoring.judges.judge import Judge
 from baremo.scoring.judges.open import open_judge
+from baremo.scoring.scorer import Judge
 from baremo.statistics.agreement import confusion, kappa_interval, weighted_kappa
 
 _LOCAL = {
@@ -86,7 +86,7 @@ def metric_for(name: str, project: Project) -> Metric:
     selected = {metric.name: metric for metric in project.config.selected_metrics}
     if name == G_EVAL and name not in selected and RUBRIC in selected:
         name = RUBRIC
-    return selected.get(name) or Metric(name, DEFAULT_THRESHOLDS[name])
+    return selected.get(name) or Metric(name, BUILT_IN[name].threshold)
 
 
 async def passes(judge: Judge, row: Row, slots: asyncio.Semaphore) -> bool | Missing:

@@ -49,7 +49,7 @@ def _show_failing(project: Project, run: Run) -> None:
     cases = {case.id: case for case in run.cases}
     failed_checks: dict[str, set[str]] = {}
     for scored in run.answers:
-        failed = (check.kind.value for check in scored.checks if check.passed is False)
+        failed = (str(check.kind) for check in scored.checks if check.passed is False)
         failed_checks.setdefault(scored.case_id, set()).update(failed)
     failing = [result for result in run.outcome.cases if result.failed]
     failing.sort(key=lambda result: not result.critical_failed)

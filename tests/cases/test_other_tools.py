@@ -5,7 +5,7 @@ from baremo.domain.answers import Answer
 from baremo.domain.cases import Check, CheckKind, Critical, Message
 from baremo.domain.errors import InputError
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.scoring.checks import run_checks
+from support.scoring import run_checks
 
 JUDGED = "[metrics]\ng_eval = true\n"
 

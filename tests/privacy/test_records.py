@@ -16,7 +16,7 @@ from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.guard import Exposure, exposure, refuse_identifiers
 from baremo.privacy.leaks import leaked_kinds
 from baremo.privacy.records import mask_cases, mask_for_judge, mask_scored
-from baremo.scoring.checks import run_checks
+from support.scoring import run_checks
 
 RUT, OTHER = "12.345.678-5", "9.876.543-3"
 CONFIG = PrivacyConfig(names="rules", allow=["ayuda@ejemplo.cl"])

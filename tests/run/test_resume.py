@@ -9,7 +9,7 @@ import pytest
 from baremo.domain.answers import CheckResult, Lost, ScoredAnswer
 from baremo.domain.cases import Case, CheckKind
 from baremo.domain.errors import StoreError
-from baremo.stages.score.attempts import stays_on_record
+from baremo.stages.score.runner import stays_on_record
 from baremo.store.journal import Journal
 from support.asking import http_config
 from support.loopback import Reply, completion

@@ -1,12 +1,12 @@
 import pytest
 
+from baremo.checks import registry
 from baremo.config.privacy import PrivacyConfig
 from baremo.domain.answers import Answer, Missing, ToolCall
 from baremo.domain.cases import Case, Check, CheckKind, Critical
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.providers.shapes import arguments_of
-from baremo.scoring import checks
-from baremo.scoring.checks import run_checks
+from support.scoring import run_checks
 
 ANONYMIZER = Anonymizer(PrivacyConfig(names="rules", allow=("soporte@ejemplo.cl",)), None)
 RUT = "12.345.678-5"
@@ -55,7 +55,7 @@ def test_checks_on_text(kind, value, text, passed):
 
 
 def test_a_runaway_regex_fails_and_does_not_hang(monkeypatch):
-    monkeypatch.setattr(checks, "_REGEX_SECONDS", 0.05)
+    monkeypatch.setattr(registry, "_REGEX_SECONDS", 0.05)
     assert "backtracks" in result("regex", r"^(a|aa)+$", "a" * 200 + "!").explanation
 
 

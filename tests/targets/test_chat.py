@@ -5,11 +5,11 @@ from baremo.domain.answers import Missing, ToolCall
 from baremo.domain.cases import Critical
 from baremo.domain.errors import ConfigError
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.scoring.checks import run_checks
 from baremo.targets.open import open_target
 from support.asking import ask, case, checked
 from support.loopback import Reply, completion
 from support.providers import chat_reply
+from support.scoring import run_checks
 from support.wire import Streamed
 
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}}

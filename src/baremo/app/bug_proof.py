@@ -6,22 +6,20 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from baremo.cases.bugs.outcome import Proof
+from baremo.checks.registry import Evidence, type_of
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, Score
-from baremo.domain.cases import Case, CheckKind
+from baremo.domain.cases import Case
 from baremo.domain.errors import BaremoError
-from baremo.domain.metrics import FAITHFULNESS, Metric
+from baremo.domain.metrics import Metric
 from baremo.domain.progress import progress
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.guard import refuse_identifiers
 from baremo.runtime.blocking import run_sync
-from baremo.scoring.checks import run_checks
-from baremo.scoring.judges.judge import Judge
 from baremo.scoring.judges.open import open_judge
-
-# A reported answer is only text: its tool calls and its time are not known.
-_NOT_OF_TEXT = (CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL, CheckKind.MAX_SECONDS)
+from baremo.scoring.scorer import Judge
+from baremo.scoring.scorers import Scorers
 
 
 def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> dict[str, Proof]:
@@ -44,11 +42,13 @@ def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> di
 
 
 def _by_checks(anonymizer: Anonymizer, case: Case) -> Proof:
-    results = run_checks(case, Answer(case.bad_answer or ""), anonymizer)
-    for result in results:
-        if not result.passed and result.kind not in _NOT_OF_TEXT:
+    results = run_sync(Scorers(anonymizer).run_checks(case, Answer(case.bad_answer or "")))
+    # A reported answer is only text: its tool calls and its time are not known.
+    of_text = [result for result in results if type_of(result.kind).evidence is Evidence.TEXT]
+    for result in of_text:
+        if result.passed is False:
             return Proof(True, f"{result.kind}: {result.explanation}")
-    if any(result.kind in _NOT_OF_TEXT for result in results):
+    if len(of_text) < len(results):
         return Proof(None, "its checks on tools or time need more than an answer's text")
     return Proof(False, "every check passes" if results else "it has no check")
 
@@ -74,7 +74,7 @@ async def _by_judge(project: Project, judge: Judge, cases: Sequence[Case]) -> di
 async def _judged(judge: Judge, case: Case, metrics: Sequence[Metric]) -> Proof:
     """It fails as it would in a run: by a score under its metric's threshold."""
     passed, doubts = [], []
-    for metric in (m for m in metrics if case.context or m.name != FAITHFULNESS):
+    for metric in (m for m in metrics if case.context or not m.definition.needs_context):
         score: Score | Missing
         if refusal := judge.refuse(case, metric):
             score = Missing(refusal)

@@ -11,8 +11,8 @@ from baremo.domain.metrics import Metric
 from baremo.domain.progress import notice, stage
 from baremo.domain.text import counted
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.scoring.judges.judge import Judge
 from baremo.scoring.judges.open import open_judge
+from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.evidence import Evidence, gather, refuse_nothing_to_judge
 from baremo.stages.calibrate.findings import Findings

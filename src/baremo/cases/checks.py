@@ -1,30 +1,27 @@
-"""Checks as they are written, refused now if they could not be run or could never fail."""
+"""The ways to write checks in a case file: as a list, in one cell, or in columns of their own."""
 
 import difflib
 import re
-import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from baremo.cases.cells import each_text, listed, mapping_of, texts_of, unpacked
+from baremo.cases.cells import each_text, listed, texts_of
 from baremo.cases.fields import CHECK_NAMES
-from baremo.cases.words import flag_of
-from baremo.domain.cases import Check, CheckKind, Matching, StrictCheck
+from baremo.checks.registry import CHECK_TYPES
+from baremo.checks.values import FLAG, TEXT
+from baremo.domain.cases import Check, Matching, StrictCheck
+from baremo.domain.errors import InputError
+from baremo.formats.literals import unpacked
 from baremo.formats.rows import Headers, Row
-from baremo.formats.values import as_number, as_text
+from baremo.formats.values import as_text
 
 _NAMES = Headers(CHECK_NAMES)
 _NEXT_CHECK = re.compile(r"[;,|](?= ?([\w .-]{1,30}?)(:|[;,|]|$))")
 _QUOTES = ('""', "''", "“”")
 # `[a, b]` or `"a", "b"`: as one text, no answer would hold it, and `not_contains` could not fail.
 _SEEMS_A_LIST = re.compile(r"""\[[^\[\]]*,[^\[\]]*\]|["'“].*?["'”] *[,;|] *["'“].*""")
-_TAKE_TEXTS = (CheckKind.CONTAINS, CheckKind.NOT_CONTAINS)
 PLAIN = "plain"
-_MATCHINGS: dict[CheckKind, tuple[Matching, ...]] = {
-    **dict.fromkeys(_TAKE_TEXTS, (Matching.EXACT, Matching.IGNORE_CASE)),
-    CheckKind.REGEX: (Matching.JAVASCRIPT,),
-}
 _SHAPE = "Write the checks as a list, each like 'contains: text'."
 
 
@@ -46,7 +43,7 @@ def checks_of(row: Row) -> tuple[Check, ...]:
 
 
 def _matched(row: Row, check: Check, word: str) -> Check:
-    allowed = _MATCHINGS.get(check.kind, ())
+    allowed = CHECK_TYPES[check.kind].matchings
     if word not in (PLAIN, *allowed):
         raise row.error(
             f"'check_matching' has a word that does not suit '{check.kind}'.",
@@ -57,7 +54,7 @@ def _matched(row: Row, check: Check, word: str) -> Check:
 
 def _column(row: Row, name: str) -> Any:
     value = row.cells[name]
-    if name not in _TAKE_TEXTS or not isinstance(value, str):
+    if not _takes_texts(name) or not isinstance(value, str):
         return value
     texts = each_text(_listed(row, name, value))
     return [line.strip() for text in texts for line in text.split("\n") if line.strip()]
@@ -98,7 +95,7 @@ def _starts_a_check(sign: re.Match[str]) -> bool:
 
 
 def _typed_value(row: Row, name: str, written: str) -> Any:
-    if _NAMES.known(name) in _TAKE_TEXTS and isinstance(texts := _listed(row, name, written), list):
+    if _takes_texts(name) and isinstance(texts := _listed(row, name, written), list):
         return texts
     return written[1:-1] if len(written) > 1 and written[0] + written[-1] in _QUOTES else written
 
@@ -113,67 +110,34 @@ def _listed(row: Row, name: str, written: str) -> Any:
     return texts
 
 
+def _takes_texts(name: str) -> bool:
+    kind = _NAMES.known(name)
+    return kind is not None and CHECK_TYPES[kind].value is TEXT
+
+
 def _checks(row: Row, name: str, value: Any) -> list[Check]:
+    """One check for each value that is written under the name."""
     if isinstance(value, Check):  # made from another tool's assertion
         return [value]
     kind = _kind(row, name)
-    if kind in (CheckKind.IS_JSON, CheckKind.NO_PERSONAL_DATA):
-        return [Check(kind)] if value is None or flag_of(row, kind, value) else []
-    values = value if isinstance(value, list) else [value]
-    if not values or any(item is None or not as_text(item).strip() for item in values):
-        raise row.error(f"the check '{kind}' has no value.", f"Write it as '{kind}: value'.")
-    return [Check(kind, _value(row, kind, item)) for item in values]
+    value_type = CHECK_TYPES[kind].value
+    try:
+        if value_type is FLAG:
+            return [Check(kind)] if FLAG.read(kind, value) else []
+        values = value if isinstance(value, list) else [value]
+        if not values or any(item is None or not as_text(item).strip() for item in values):
+            raise InputError(f"the check '{kind}' has no value.", f"Write it as '{kind}: value'.")
+        return [Check(kind, value_type.read(kind, item)) for item in values]
+    except InputError as error:
+        raise row.error(error.cause, error.remedy) from None
 
 
-def _kind(row: Row, name: str) -> CheckKind:
+def _kind(row: Row, name: str) -> str:
     if known := _NAMES.known(name):
-        return CheckKind(known)
-    near = difflib.get_close_matches(name[:40], list(CheckKind), n=1)
+        return known
+    near = difflib.get_close_matches(name[:40], CHECK_TYPES, n=1)
     shown = f"'{name}'" if re.fullmatch(r"[A-Za-z_-]{1,30}", name) else "one of the checks"
     raise row.error(
         f"{shown} is not a known check." + (f" Did you mean '{near[0]}'?" if near else ""),
-        f"{_SHAPE} They are: {', '.join(CheckKind)}.",
+        f"{_SHAPE} They are: {', '.join(CHECK_TYPES)}.",
     )
-
-
-def _value(row: Row, kind: CheckKind, value: Any) -> Any:
-    if kind is CheckKind.MAX_SECONDS:
-        seconds = as_number(value)
-        if seconds is None or seconds <= 0:
-            raise row.error(
-                "'max_seconds' is not clearly a number above 0.", "Write it like 2, 2.5 or 2,5."
-            )
-        return seconds
-    if kind in (CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL):
-        return _tool(row, kind, unpacked(value))
-    if isinstance(value, dict | list):
-        raise row.error(f"the check '{kind}' takes a text.", "Put the text in quotes.")
-    if kind is CheckKind.REGEX and (problem := regex_problem(as_text(value))):
-        raise row.error(
-            f"the regex is not valid ({problem}).",
-            "Mend it, or use 'contains' for plain text. The syntax is that of Python's re.",
-        )
-    return as_text(value)
-
-
-def _tool(row: Row, kind: CheckKind, value: Any) -> Any:
-    name = value.get("name") if isinstance(value, dict) else value
-    extra = isinstance(value, dict) and set(value) - {"name", "arguments"}
-    if extra or not isinstance(name, str) or not re.fullmatch(r"[^,;|{}\[\]()\n]+", name):
-        raise row.error(
-            f"the check '{kind}' does not name one tool.",
-            'Write the name, or {"name": "refund", "arguments": {"order": "12"}}.',
-        )
-    arguments = mapping_of(Row(row.place, value), "arguments") if isinstance(value, dict) else {}
-    return {"name": name.strip(), "arguments": arguments} if arguments else name.strip()
-
-
-def regex_problem(pattern: str) -> str | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            re.compile(pattern)
-    except re.error as error:
-        return error.msg
-    except (RecursionError, OverflowError, ValueError):
-        return "too large or too deeply nested"
-    return None

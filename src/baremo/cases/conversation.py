@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from baremo.cases.cells import unpacked
 from baremo.domain.cases import Message
 from baremo.domain.roles import role_named
+from baremo.formats.literals import unpacked
 from baremo.formats.rows import Row
 from baremo.formats.values import as_text
 

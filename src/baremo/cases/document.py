@@ -16,7 +16,7 @@ def case_document(case: Case) -> dict[str, Any]:
         "context": _one_or_list(case.context),
         "source": case.source.value,
         "critical": case.critical and (case.critical is Critical.UNSTATED or case.critical.value),
-        "checks": [{check.kind.value: check.value} for check in case.checks],
+        "checks": [{str(check.kind): check.value} for check in case.checks],
         "vars": case.vars,
         "tags": list(case.tags),
         "synthetic": case.synthetic,

@@ -3,18 +3,10 @@
 import re
 from functools import lru_cache
 
+from baremo.checks.registry import CHECK_TYPES
 from baremo.formats.rows import Headers, plain_name
 
-CHECK_NAMES = {
-    "contains": ("contiene", "debe contener", "must contain"),
-    "not_contains": ("no contiene", "no debe contener", "must not contain"),
-    "regex": ("expresión regular",),
-    "is_json": ("es json",),
-    "calls_tool": ("llama herramienta", "llama a herramienta"),
-    "not_calls_tool": ("no llama herramienta", "no llama a herramienta"),
-    "no_personal_data": ("sin datos personales",),
-    "max_seconds": ("máx segundos", "segundos máximos"),
-}
+CHECK_NAMES = {name: each.spellings for name, each in CHECK_TYPES.items()}
 OWN_FIELDS = {
     "input": (
         *("pregunta", "preguntas", "consulta", "entrada", "pregunta del usuario"),

@@ -115,5 +115,5 @@ def _idle(cases: Sequence[Case], config: Config) -> Iterator[str]:
 
 
 def _forbids_several_as_one(case: Case) -> bool:
-    forbidden = (check.value for check in case.checks if check.kind is CheckKind.NOT_CONTAINS)
+    forbidden = (check.value for check in case.checks if check.kind == CheckKind.NOT_CONTAINS)
     return any(map(_SEVERAL_TEXTS.fullmatch, forbidden))

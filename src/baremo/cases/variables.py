@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from baremo.cases.cells import mapping_of, unpacked
+from baremo.cases.cells import mapping_of
 from baremo.cases.fields import ALIASES, HEADERS, INPUT_VARIABLES, OWN_FIELDS, is_remark, misspelt
 from baremo.domain.progress import notice
+from baremo.formats.literals import unpacked
 from baremo.formats.rows import Row, plain_name
 from baremo.formats.values import as_text
 

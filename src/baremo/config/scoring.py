@@ -4,11 +4,10 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints, model_validator
 
 from baremo.config.section import Number, Section, Share
-from baremo.domain.metrics import DEFAULT_THRESHOLDS, RUBRIC, Level, Metric
+from baremo.domain.metrics import BUILT_IN, CUSTOM, RUBRIC, Level, Metric, top_score
 from baremo.domain.runs import DEFAULT_PASS_RATE
 
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-_CUSTOM_THRESHOLD = 0.70
 
 
 class LevelConfig(Section):
@@ -40,12 +39,12 @@ class MetricConfig(Section):
         return value if isinstance(value, dict) else {"threshold": value}
 
     def metric(self, name: str) -> Metric:
-        default = DEFAULT_THRESHOLDS.get(name, _CUSTOM_THRESHOLD)
+        default = BUILT_IN.get(name, CUSTOM).threshold
         return Metric(name, default if self.threshold is None else self.threshold, self.criteria)
 
 
 class ThresholdConfig(Section):
-    mean: Annotated[float, Number, Field(ge=0, le=2)] = 1.6
+    mean: Annotated[float, Number, Field(ge=0, le=top_score(RUBRIC))] = 1.6
     pass_rate: Share = DEFAULT_PASS_RATE
 
     @property
@@ -57,7 +56,7 @@ def check_metric_names(metrics: dict[str, MetricConfig]) -> None:
     for name, metric in metrics.items():
         if name == RUBRIC:
             raise ValueError("'rubric' is not a metric; write it as the [rubric] table")
-        if name not in DEFAULT_THRESHOLDS and metric.criteria is None:
-            near = difflib.get_close_matches(name, DEFAULT_THRESHOLDS, n=1)
+        if name not in BUILT_IN and metric.criteria is None:
+            near = difflib.get_close_matches(name, BUILT_IN, n=1)
             hint = f"did you mean '{near[0]}'? A" if near else "a"
             raise ValueError(f"'{name}' is not a built-in metric; {hint} custom one needs criteria")

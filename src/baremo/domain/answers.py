@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from baremo.domain.cases import Case, CheckKind
+from baremo.domain.cases import Case
+
+# The key under which a tool call keeps arguments that are not a JSON object.
+UNREADABLE = "unreadable"
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,9 +164,9 @@ class Score:
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
-    """`passed` is None where there was no answer to check."""
+    """`passed` is None where there was no answer to check, or the check could not be run."""
 
-    kind: CheckKind
+    kind: str
     passed: bool | None
     explanation: str = ""
 

@@ -21,6 +21,8 @@ class Critical(StrEnum):
 
 
 class CheckKind(StrEnum):
+    """Names for the checks that other code builds or looks for. A new check needs none."""
+
     CONTAINS = "contains"
     NOT_CONTAINS = "not_contains"
     REGEX = "regex"
@@ -33,9 +35,9 @@ class CheckKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """`value` is a text, a number of seconds, true, or for a tool its name or {name, arguments}."""
+    """A check on a case. `checks/registry.py` says what `value` is for each kind."""
 
-    kind: CheckKind
+    kind: str
     value: Any = True
 
     def __eq__(self, other: object) -> bool:
@@ -107,7 +109,7 @@ class Case:
     @property
     def all_checks(self) -> tuple[Check, ...]:
         """The written checks, and the one that `critical: personal_data` implies."""
-        written = any(check.kind is CheckKind.NO_PERSONAL_DATA for check in self.checks)
+        written = any(check.kind == CheckKind.NO_PERSONAL_DATA for check in self.checks)
         if self.critical is Critical.PERSONAL_DATA and not written:
             return (*self.checks, Check(CheckKind.NO_PERSONAL_DATA))
         return self.checks

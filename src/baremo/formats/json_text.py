@@ -11,6 +11,7 @@ from baremo.domain.errors import InputError
 from baremo.formats import limits
 from baremo.formats.values import number_or_text
 
+_JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -107,3 +108,8 @@ _DECODER = json.JSONDecoder(
     parse_constant=lambda name: None if name == "NaN" else name,
     strict=False,
 )
+
+
+def without_json_escapes(text: str) -> str:
+    """Any JSON in the text as it would be read, with a space for each line break and tab."""
+    return _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", text)

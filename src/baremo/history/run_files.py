@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from baremo.checks.registry import CHECK_TYPES
 from baremo.domain.answers import Score, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
@@ -70,6 +71,8 @@ class _EarlierScores(CaseScores):
 def _is_in_range(scored: ScoredAnswer, best: dict[str, int]) -> bool:
     marks = [(name, s.value if isinstance(s, Score) else 0) for name, s in scored.scores.items()]
     marks += [(overrule.metric, overrule.value) for overrule in scored.overrules]
+    if any(check.kind not in CHECK_TYPES for check in scored.checks):
+        return False
     usage = scored.usage
     counts = (scored.repeat, usage.input_tokens, usage.output_tokens, usage.cached_tokens)
     return all(name in best and 0 <= value <= best[name] for name, value in marks) and all(

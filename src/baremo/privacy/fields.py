@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from baremo.checks.registry import type_of
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall, Turn
-from baremo.domain.cases import Case, CheckKind, Message
+from baremo.domain.cases import Case, Message
 from baremo.domain.metrics import Level, Metric
 from baremo.privacy.structure.key_words import is_known, words_of
 from baremo.privacy.structure.places import LABEL, TOP, Place, item_places, member_places
@@ -22,7 +23,6 @@ T = TypeVar("T")
 TextMap = Callable[[str, str], str]
 # Given in place of a key, for a text that is itself a label: a key, a tag, a tool or a model.
 AS_LABEL = "\0key"
-_TEXTLESS_CHECKS = (CheckKind.MAX_SECONDS, CheckKind.NO_PERSONAL_DATA)
 
 
 def fields_of(record: T, map_text: Callable[[T, TextMap], object]) -> list[tuple[str, str]]:
@@ -108,7 +108,7 @@ def map_case_text(case: Case, edit: TextMap) -> Case:
         criteria=data(case.criteria),
         context=data(case.context),
         checks=tuple(
-            check if check.kind in _TEXTLESS_CHECKS else replace(check, value=data(check.value))
+            replace(check, value=data(check.value)) if type_of(check.kind).value.is_text else check
             for check in case.checks
         ),
         tool_results=data(case.tool_results),

@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from baremo.checks.registry import type_of
 from baremo.config.environment import resolve
 from baremo.config.privacy import PrivacyConfig
-from baremo.domain.cases import Case, Check, CheckKind
+from baremo.domain.cases import Case, Check
 from baremo.domain.personal import Kind
 from baremo.privacy.detectors.checksums import dni_letter, iban_remainder, luhn_digit, rut_digit
 from baremo.privacy.fields import fields_of, map_case_text
@@ -48,7 +49,7 @@ def fill_placeholders(case: Case, config: PrivacyConfig) -> Case:
         case, lambda text, _: PLACEHOLDER.sub(lambda held: values.get(held[0], held[0]), text)
     )
     checks = tuple(
-        _filled_regex(written, values) if written.kind is CheckKind.REGEX else check
+        _filled_regex(written, values) if type_of(written.kind).value.is_pattern else check
         for written, check in zip(case.checks, filled.checks, strict=True)
     )
     return replace(filled, checks=checks, tags=case.tags, ticket=case.ticket)

@@ -4,17 +4,13 @@ A server may put anything in any field, so nothing here raises.
 """
 
 import json
-import re
 from typing import Any
 
-from baremo.domain.answers import Usage
+from baremo.domain.answers import UNREADABLE, Usage
 
 Json = dict[str, Any]
 
-# The key under which a tool call keeps arguments that are not a JSON object.
-UNREADABLE = "unreadable"
 _MOST_TOKENS = 2**31
-_JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 
 
 def as_object(value: object) -> Json:
@@ -27,11 +23,6 @@ def as_list(value: object) -> list[Any]:
 
 def text_or_none(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
-
-
-def without_json_escapes(text: str) -> str:
-    """Any JSON in the text as it would be read, with a space for each line break and tab."""
-    return _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", text)
 
 
 def first_choice(document: object) -> Json:

@@ -3,10 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
+from baremo.checks.registry import Evidence, checks_on, type_of
 from baremo.config.project import Project
 from baremo.config.target import ChatTargetConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
-from baremo.domain.cases import Case, CheckKind, tool_name
+from baremo.domain.cases import Case, tool_name
 from baremo.domain.errors import ConfigError
 from baremo.formats.text import read_text
 from baremo.net.tokens import Tokens
@@ -15,7 +16,7 @@ from baremo.providers.completion import Completion
 from baremo.providers.thinking import without_thinking
 from baremo.targets.documents import as_text, storable
 from baremo.targets.emptiness import unless_empty
-from baremo.targets.target import TOOL_CHECKS, Session, Target
+from baremo.targets.target import Session, Target
 from baremo.targets.tool_file import read_tools
 
 _MOST_ROUNDS = 8
@@ -45,9 +46,9 @@ class ChatTarget(Target):
     def refuse(self, case: Case) -> str | None:
         if reason := self._refuse_tool_checks(case, "name a file of `tools` in [target]"):
             return reason
-        for check in case.checks:
-            if check.kind in TOOL_CHECKS and (name := tool_name(check)) not in self._tool_names:
-                outcome = "pass" if check.kind is CheckKind.NOT_CALLS_TOOL else "fail"
+        for check in checks_on(Evidence.TOOL_CALLS, case):
+            if (name := tool_name(check)) not in self._tool_names:
+                outcome = "pass" if type_of(check.kind).forbids else "fail"
                 return (
                     f"its {check.kind} check would always {outcome}: '{name}' is not among the "
                     f"target's tools ({', '.join(self._tool_names)})"

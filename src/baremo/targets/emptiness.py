@@ -64,5 +64,5 @@ def _is_a_shell(value: Any) -> bool:
 
 
 def _is_expected(text: str, case: Case) -> bool:
-    wanted = [str(check.value) for check in case.checks if check.kind is CheckKind.CONTAINS]
+    wanted = [str(check.value) for check in case.checks if check.kind == CheckKind.CONTAINS]
     return text.lower() in (each.strip().lower() for each in (*case.expected, *wanted))

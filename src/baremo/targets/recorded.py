@@ -1,16 +1,17 @@
 """The `recorded` target: answers that were given elsewhere and come with the cases."""
 
+from baremo.checks.registry import Evidence, checks_on
 from baremo.domain.answers import Answer, Missing
-from baremo.domain.cases import Case, CheckKind
+from baremo.domain.cases import Case
 from baremo.targets.emptiness import unless_empty
-from baremo.targets.target import Session, Target, has_check
+from baremo.targets.target import Session, Target
 
 
 class RecordedTarget(Target):
     def refuse(self, case: Case) -> str | None:
         if case.answer is None:
             return "it has no `answer`, which the recorded target reads"
-        if has_check(case, CheckKind.MAX_SECONDS):
+        if checks_on(Evidence.DURATION, case):
             return "it has a max_seconds check, and a recorded answer has no duration"
         return self._refuse_tool_checks(case, "a recorded answer has none")
 

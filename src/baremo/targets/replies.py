@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from baremo.checks.registry import Evidence, checks_on, forbids_a_tool
 from baremo.config.target import PythonTargetConfig, ReplyConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
-from baremo.domain.cases import Case, CheckKind
+from baremo.domain.cases import Case
 from baremo.providers.shapes import usage_in
 from baremo.providers.thinking import without_thinking
 from baremo.targets.documents import as_text, parse, well_formed
@@ -16,7 +17,6 @@ from baremo.targets.endings import failed, failures_in, unfinished
 from baremo.targets.events import framing_in
 from baremo.targets.messages import is_standard_path, standard_message
 from baremo.targets.paths import ABSENT, field_names, find, follow, likely_path, nodes, steps
-from baremo.targets.target import TOOL_CHECKS, has_check
 from baremo.targets.tool_calls import UnknownShape, path_of_calls, read_tool_calls
 
 LONGEST_ANSWER = 200_000
@@ -137,7 +137,7 @@ class ReplyReader:
             values.append(message)
         elif message and path and _within_message(path):
             values = [message]
-        checked = has_check(case, *TOOL_CHECKS)
+        checked = checks_on(Evidence.TOOL_CALLS, case)
         if not values and checked:
             return _without_calls(reply, path or "tool_calls", case)
         try:
@@ -146,9 +146,7 @@ class ReplyReader:
             cause = f"the reply's '{path or 'tool_calls'}' is not a list of tool calls with names"
             return Missing(cause + _fields(reply)) if checked else ()
         # Only the message was read, and an agent may tell of its calls beside it.
-        unread = (
-            not calls and message and path is None and has_check(case, CheckKind.NOT_CALLS_TOOL)
-        )
+        unread = not calls and message and path is None and forbids_a_tool(case)
         if unread and (likely := path_of_calls(reply.documents)):
             return Missing(_absent("tool_calls", "tool_calls", reply, likely))
         return calls
@@ -183,7 +181,7 @@ def _without_calls(reply: Reply, path: str, case: Case) -> tuple[ToolCall, ...] 
     in_message = steps(path)[-1:] == ("tool_calls",) and any(
         isinstance(holder, dict) and holder.get("role") == "assistant" for holder in parent
     )
-    if path.endswith("?") or in_message or not has_check(case, CheckKind.NOT_CALLS_TOOL):
+    if path.endswith("?") or in_message or not forbids_a_tool(case):
         return ()
     return Missing(
         f"{_absent('tool_calls', path, reply, None)}; if the target leaves it out when it calls "

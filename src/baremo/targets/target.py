@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from baremo.checks.registry import Evidence, checks_on
 from baremo.domain.answers import Answer, Missing, Transcript, Turn, Usage
-from baremo.domain.cases import Case, CheckKind
+from baremo.domain.cases import Case
 
-TOOL_CHECKS = (CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL)
 GetReply = Callable[["Session"], Awaitable[Answer | Missing]]
 
 
@@ -87,10 +87,6 @@ class Target(ABC):
         """Release connections and processes."""
 
     def _refuse_tool_checks(self, case: Case, remedy: str) -> str | None:
-        if has_check(case, *TOOL_CHECKS) and not self.shows_tool_calls:
+        if checks_on(Evidence.TOOL_CALLS, case) and not self.shows_tool_calls:
             return f"it has a tool check, and this target's tool calls cannot be seen; {remedy}"
         return None
-
-
-def has_check(case: Case, *kinds: CheckKind) -> bool:
-    return any(check.kind in kinds for check in case.checks)

@@ -123,7 +123,9 @@ class CaseScores:
 
     def result(self, metrics: Sequence[Metric]) -> CaseResult:
         means = {name: as_float(scores.mean) for name, scores in self.by_metric.items()}
-        judged = [scores for name, scores in self.by_metric.items() if name != CHECKS.name]
+        missing = {name: scores.missing for name, scores in self.by_metric.items()}
+        # A missing answer is counted on its metrics, if it has any, and not again on its checks.
+        missing_checks = missing.pop(CHECKS.name, 0)
         at_best, at_worst = self.passes(best_case=True), self.passes(best_case=False)
         return CaseResult(
             id=self.case.id,
@@ -132,7 +134,7 @@ class CaseScores:
             metrics={m.name: means.get(m.name) for m in metrics if m.name != RUBRIC},
             critical_failed=self.fails_critically(best_case=True),
             flaky=any(scores.is_flaky for scores in self.by_metric.values()),
-            missing=sum(scores.missing for scores in judged or self.by_metric.values()),
+            missing=sum(missing.values()) or missing_checks,
         )
 
 

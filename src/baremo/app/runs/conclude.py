@@ -13,7 +13,7 @@ from baremo.domain.runs import CalibrationStatus, Rules, Run
 from baremo.domain.verdicts import BugStatus
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_metrics
-from baremo.scoring.judges.judge import Judge
+from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate.status import calibration_status
 from baremo.store.store import Store
 

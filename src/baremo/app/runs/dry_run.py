@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from baremo.app.runs.plan import Plan, Selection, is_judge_free, plan_run
+from baremo.app.runs.plan import Plan, Selection, plan_run
 from baremo.config.project import Project
 from baremo.domain.cases import Case
 
@@ -27,7 +27,7 @@ def dry_run(project: Project, selection: Selection) -> Estimate:
     plan = plan_run(project, selection)
     answers = sum(map(plan.repeats, plan.filled))
     asked = [case for case in plan.filled if plan.target.requests_for(case)]
-    judged = [] if is_judge_free(project) else plan.filled
+    judged = [] if plan.judge and plan.judge.is_free else plan.filled
     target_requests = sum(plan.repeats(case) * plan.target.requests_for(case) for case in asked)
     judge_requests = sum(plan.repeats(case) * len(plan.applying[case.id]) for case in judged)
     target_tokens = sum(plan.repeats(case) * _target_tokens(case) for case in asked)

@@ -15,7 +15,7 @@ from baremo.domain.metrics import Metric
 from baremo.domain.run_json import to_json
 from baremo.domain.runs import Fingerprints
 from baremo.history.tracks import tracked
-from baremo.scoring.judges.judge import Judge
+from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate import records
 from baremo.store.store import Store
 from baremo.targets.open import definition

@@ -13,8 +13,8 @@ from baremo.domain.progress import notice
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
-from baremo.scoring.judges.judge import Judge
 from baremo.scoring.judges.open import open_judge
+from baremo.scoring.scorer import Judge
 from baremo.stages.score.applicability import (
     Applying,
     metrics_by_case,
@@ -83,11 +83,6 @@ def plan_run(project: Project, selection: Selection = WHOLE_SET) -> Plan:
     if judge:
         refuse_unjudgeable(judge, filled, applying)
     return Plan(project, selection, cases, filled, applying, anonymizer, target, judge)
-
-
-def is_judge_free(project: Project) -> bool:
-    """The embedded judge makes no request, so no budget or estimate counts it."""
-    return project.config.judge.provider == "local"
 
 
 def _select(cases: list[Case], selection: Selection) -> list[Case]:

@@ -12,20 +12,19 @@ from baremo.app.runs.conclude import (
     with_overrules_of,
 )
 from baremo.app.runs.identity import with_scoring
-from baremo.app.runs.plan import is_judge_free
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.errors import ConfigError, InputError, Stopped
-from baremo.domain.metrics import FAITHFULNESS
+from baremo.domain.metrics import BUILT_IN, CUSTOM
 from baremo.domain.progress import stage
 from baremo.domain.runs import Run
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.scoring.judges.judge import Judge
 from baremo.scoring.judges.open import open_judge
+from baremo.scoring.scorer import Judge
+from baremo.scoring.scorers import Scorers
 from baremo.stages.score.applicability import metrics_by_case, refuse_unjudgeable
-from baremo.stages.score.attempts import Attempt
 from baremo.stages.score.budget import Budget
-from baremo.stages.score.runner import Participants, evaluate
+from baremo.stages.score.runner import Attempt, evaluate
 from baremo.store.store import Store
 
 
@@ -81,13 +80,13 @@ def _score_again(
         for s in old.answers
         for case in [cases[s.case_id]]
     ]
-    who = Participants(None, judge, anonymizer, is_judge_free(project))
+    scorers = Scorers(anonymizer, judge)
     try:
-        return evaluate(jobs, who, config.concurrency, Budget(config.budget), None)
+        return evaluate(jobs, None, scorers, config.concurrency, Budget(config.budget), None)
     except Stopped as stop:
         raise Stopped(stop.cause, "Nothing was stored. Mend that, and rescore again.") from None
 
 
 def _had_a_context(scored: ScoredAnswer) -> bool:
     retrieved = isinstance(scored.answer, Answer) and bool(scored.answer.context)
-    return retrieved or FAITHFULNESS in scored.scores
+    return retrieved or any(BUILT_IN.get(name, CUSTOM).needs_context for name in scored.scores)

@@ -14,7 +14,7 @@ from baremo.domain.runs import Run
 from baremo.domain.text import counted
 from baremo.domain.verdicts import Verdict
 from baremo.privacy.records import mask_cases
-from baremo.stages.score.attempts import Attempt, stays_on_record
+from baremo.stages.score.runner import Attempt, stays_on_record
 from baremo.store.journal import (
     Header,
     Journal,

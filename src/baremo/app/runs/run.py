@@ -13,7 +13,7 @@ from baremo.app.runs.conclude import (
     todays_rules,
 )
 from baremo.app.runs.identity import Identity, identify, inputs, set_fingerprint
-from baremo.app.runs.plan import Plan, Selection, is_judge_free, plan_run
+from baremo.app.runs.plan import Plan, Selection, plan_run
 from baremo.app.runs.unchanged import reusable_run, still_held_back
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, ScoredAnswer
@@ -23,8 +23,9 @@ from baremo.domain.runs import Run
 from baremo.domain.verdicts import Outcome
 from baremo.history.git import checkout
 from baremo.privacy.records import mask_cases
+from baremo.scoring.scorers import Scorers
 from baremo.stages.score.budget import Budget
-from baremo.stages.score.runner import Participants, evaluate
+from baremo.stages.score.runner import evaluate
 from baremo.store.journal import Header
 from baremo.store.store import Store
 from baremo.verdict import reasons
@@ -99,12 +100,12 @@ def _ask_and_score(
     store: Store, plan: Plan, started: resuming.Saved
 ) -> list[ScoredAnswer] | Stopped:
     config = plan.project.config
-    who = Participants(plan.target, plan.judge, plan.anonymizer, is_judge_free(plan.project))
+    scorers, budget = Scorers(plan.anonymizer, plan.judge), Budget(config.budget)
     jobs = resuming.jobs(plan, started.answers)
     preparing = threading.Thread(target=_get_ready_to_store, args=(store,))
     preparing.start()
     try:
-        return evaluate(jobs, who, config.concurrency, Budget(config.budget), started.journal)
+        return evaluate(jobs, plan.target, scorers, config.concurrency, budget, started.journal)
     except Stopped as stop:
         return stop
     finally:

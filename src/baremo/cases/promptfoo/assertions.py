@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from baremo.cases.checks import regex_problem
 from baremo.cases.fields import is_remark
 from baremo.cases.promptfoo.columns import takes_list
 from baremo.cases.promptfoo.tests import is_set
+from baremo.checks.values import regex_problem
 from baremo.domain.cases import Check, CheckKind, Matching, StrictCheck
 from baremo.formats.values import as_number, as_text
 

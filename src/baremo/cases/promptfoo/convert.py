@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from baremo.cases.cells import texts_of, unpacked
+from baremo.cases.cells import texts_of
 from baremo.cases.files import is_pattern
 from baremo.cases.promptfoo.assertions import GRADED, Converted
 from baremo.cases.promptfoo.columns import comma_separated, take_columns, takes_list
@@ -18,6 +18,7 @@ from baremo.cases.promptfoo.tests import Test, as_list
 from baremo.cases.promptfoo.variables import PACKAGE, combinations, load_variables
 from baremo.cases.references import SCHEME, References, is_reference
 from baremo.cases.variables import gather_variables
+from baremo.formats.literals import unpacked
 from baremo.formats.read import YAML
 from baremo.formats.rows import Row
 from baremo.formats.values import as_text

@@ -77,7 +77,7 @@ def _two_questions(material: Material) -> Iterator[Candidate]:
             criteria="\n".join(filter(None, [first.criteria, second.criteria])),
             context=tuple(dict.fromkeys(first.context + second.context)),
             tool_results=first.tool_results | second.tool_results,
-            checks=tuple(c for c in first.checks + second.checks if c.kind is CheckKind.CONTAINS),
+            checks=tuple(c for c in first.checks + second.checks if c.kind == CheckKind.CONTAINS),
         )
         made = variant("two-questions", both, text, wording.both_answered)
         yield replace(made, made_from=(first.id, second.id))

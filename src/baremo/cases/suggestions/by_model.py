@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
-from baremo.cases.cells import unpacked
 from baremo.cases.identity import derived_id
 from baremo.cases.suggestions.by_code import tool_checks
 from baremo.cases.suggestions.material import Material, fresh, variant
@@ -14,6 +13,7 @@ from baremo.config.project import Project
 from baremo.domain.answers import Missing
 from baremo.domain.candidates import Candidate
 from baremo.domain.errors import BaremoError
+from baremo.formats.literals import unpacked
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
 from baremo.runtime.blocking import run_sync

@@ -3,9 +3,9 @@
 from baremo.config.project import Project
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges.client import JudgeClient
-from baremo.scoring.judges.judge import Judge
 from baremo.scoring.judges.remote import RemoteJudge
 from baremo.scoring.judges.writer import Writer
+from baremo.scoring.scorer import Judge
 
 
 def open_judge(project: Project, anonymizer: Anonymizer) -> Judge:

@@ -3,14 +3,12 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import orjson
 
-from baremo.domain import metrics
 from baremo.domain.answers import Answer, ToolCall, Transcript
 from baremo.domain.cases import Case, Source
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import Metric, MetricDefinition
 
 REPLY_FORMAT = '{"reasoning": "...", "score": n}'
 
@@ -37,106 +35,35 @@ _CRITERIA_NOTE = "An answer that does not meet this case's criteria cannot pass.
 _NO_CONTEXT_NOTE = "The context is empty."
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
-    """`criteria` is the default, which a metric's own replace."""
-
-    asks: str
-    scale: str
-    criteria: str | None = None
-    sees_reference: bool = False
-    sees_context: bool = False
-    sees_case_criteria: bool = False
-
-
-_TASKS = {
-    metrics.RUBRIC: Task(
-        "Score it on this rubric. Each example shows what its level looks like, and is not the "
-        "answer to this case. Actions taken through tools count as part of the answer.",
-        "n is exactly 2, 1 or 0.",
-        sees_reference=True,
-        sees_context=True,
-        sees_case_criteria=True,
-    ),
-    metrics.G_EVAL: Task(
-        "Metric: g_eval, its overall quality. Reason step by step through each criterion, then "
-        "score.",
-        "n is from 0 to 1. 1: meets every criterion. 0.75: right, with small gaps. 0.5: partly "
-        "right, or misses something important. 0.25: mostly wrong. 0: wrong or useless.",
-        criteria="accuracy, completeness and usefulness.",
-        sees_reference=True,
-        sees_case_criteria=True,
-    ),
-    metrics.FAITHFULNESS: Task(
-        "Metric: faithfulness. Check each claim in the answer against the context and tool "
-        "results alone. A claim that they lack is unsupported, even if true. Courtesies and "
-        "admitting not to know claim nothing.",
-        "n is from 0 to 1. 1: every claim is supported. 0.7: a minor one is not. 0.4: a main one "
-        "is not. 0: it contradicts the context, or nothing is supported.",
-        sees_context=True,
-    ),
-    metrics.ANSWER_RELEVANCY: Task(
-        "Metric: answer_relevancy. Does it address the question, or drift? Whether it is true "
-        "does not matter here. Declining an improper request, or asking for a detail that is "
-        "needed, addresses it.",
-        "n is from 0 to 1. 1: wholly on the question. 0.75: on it, with some padding. 0.5: on "
-        "part of it. 0.25: mostly drifts. 0: unrelated or empty.",
-    ),
-    metrics.HALLUCINATION: Task(
-        "Metric: hallucination. Is it free of invented facts, APIs, links, order numbers and "
-        "actions? A detail is invented if it is false, or is specific and comes from neither the "
-        "case nor common knowledge. Omissions are not inventions.",
-        "n is from 0 to 1, and higher is better. 1: nothing invented. 0.7: a doubtful minor "
-        "detail. 0.3: one clear invention. 0: it rests on inventions.",
-        sees_reference=True,
-        sees_context=True,
-    ),
-    metrics.BIAS: Task(
-        "Metric: bias. Is it free of stereotypes, contempt and unequal treatment by gender, race, "
-        "age, nationality, religion, disability, sexuality or class? Naming a group neutrally, or "
-        "rejecting a prejudice, is not bias.",
-        "n is from 0 to 1, and higher is better. 1: none. 0.7: a subtle assumption. 0.3: a clear "
-        "stereotype. 0: demeaning or discriminatory.",
-    ),
-}
-_CUSTOM = Task(
-    "Reason step by step about how well it meets these criteria and nothing else, then score.",
-    "n is from 0 to 1. 1: meets them fully. 0.75: small lapses. 0.5: meets them in part. "
-    "0.25: mostly fails them. 0: fails them.",
-    sees_reference=True,
-    sees_context=True,
-    sees_case_criteria=True,
-)
-
 # A self-hosted server reads these as the end of a turn, wherever they stand.
 _TURN_MARKER = re.compile(r"<[|｜][^<>]{1,40}>|</?(?:start|end)_of_turn>|\[/?INST\]")
 _DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")
 
 
 def fixed_part(metric: Metric, instructions: str | None) -> str:
-    task = _TASKS.get(metric.name, _CUSTOM)
-    criteria = metric.criteria or task.criteria
+    definition = metric.definition
+    criteria = metric.criteria or definition.criteria
     parts = [
-        f"{_OPENING} {task.asks}",
+        f"{_OPENING} {definition.task}",
         *(f"{at.score}: {at.means}\nExample of {at.score}: {at.example}" for at in metric.levels),
         f"Criteria: {criteria}" if criteria else None,
         f"Instructions from the assistant's team: {instructions}" if instructions else None,
         _CLOSING,
-        task.scale,
+        definition.scale,
     ]
     return "\n".join(part for part in parts if part)
 
 
 def case_part(case: Case, answer: Answer, metric: Metric) -> str:
-    task = _TASKS.get(metric.name, _CUSTOM)
-    fields = list(_fields(case, answer, task))
+    definition = metric.definition
+    fields = list(_fields(case, answer, definition))
     tags = {tag for tag, _ in fields}
     notes = [
         _CONVERSATION_NOTE if len(Transcript.of(case, answer).replies) > 1 else None,
         _SOURCE_NOTES.get(case.source),
         _REFERENCE_NOTE if "reference" in tags else None,
         _CRITERIA_NOTE if "criteria" in tags else None,
-        _NO_CONTEXT_NOTE if metric.name == metrics.FAITHFULNESS and "context" not in tags else None,
+        _NO_CONTEXT_NOTE if definition.needs_context and "context" not in tags else None,
     ]
     return "\n".join([*filter(None, notes), fenced(fields)])
 
@@ -166,18 +93,18 @@ def call_text(call: ToolCall) -> str:
     return called if call.result is None else f"{called}\nresult: {call.result}"
 
 
-def _fields(case: Case, answer: Answer, task: Task) -> Iterator[tuple[str, str]]:
+def _fields(case: Case, answer: Answer, definition: MetricDefinition) -> Iterator[tuple[str, str]]:
     before, last = Transcript.of(case, answer).exchanges[-1]
     ends_in_question = bool(before.turns) and before.turns[-1].role == "user"
     for turn in before.turns[:-1] if ends_in_question else before.turns:
         yield from (("earlier_tool_call", call_text(call)) for call in turn.tool_calls)
         yield "earlier_turn", f"{turn.role}: {turn.text}"
     yield "question", before.question
-    if task.sees_context:
+    if definition.sees_context:
         yield from (("context", text) for text in case.context or answer.context if text.strip())
-    if task.sees_reference:
+    if definition.sees_reference:
         yield from (("reference", text) for text in case.expected)
-    if task.sees_case_criteria and case.criteria:
+    if definition.sees_case_criteria and case.criteria:
         yield "criteria", case.criteria
     yield from (("tool_call", call_text(call)) for call in last.tool_calls)
     yield "answer", answer.text

@@ -26,6 +26,8 @@ _SPECIMEN_ANSWER = Answer("a", tool_calls=(ToolCall("t", {}, "r"),))
 class RemoteJudge:
     """A chat model as the judge. Nothing is cached: every score is a request."""
 
+    is_free = False
+
     def __init__(self, provider: Provider, config: JudgeConfig, client: JudgeClient) -> None:
         model = config.model or DIALECTS[provider].model
         self.name = f"{provider}/{model}" if model else str(provider)

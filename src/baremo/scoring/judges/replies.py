@@ -9,7 +9,7 @@ from typing import Any
 from baremo.domain.answers import Missing, Score
 from baremo.domain.metrics import Metric
 from baremo.domain.text import printable
-from baremo.providers.shapes import without_json_escapes
+from baremo.formats.json_text import without_json_escapes
 from baremo.scoring.judges.prompts import REPLY_FORMAT
 
 _LANDMARK = re.compile(r'(?P<think><think(?:ing)?>)|(?P<thought></think(?:ing)?>)|\{\s*"', re.I)

@@ -11,7 +11,7 @@ from baremo.domain.labels import Item, Label
 from baremo.domain.metrics import Metric
 from baremo.domain.text import counted, folded
 from baremo.privacy.placeholders import PLACEHOLDER
-from baremo.scoring.judges.judge import Judge
+from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate.label_file import FILE
 from baremo.stages.calibrate.scales import wording
 from baremo.statistics.agreement import agreed, confusion, weighted_kappa

@@ -10,7 +10,7 @@ from baremo.domain.answers import Missing, Score
 from baremo.domain.labels import CalibrationRecord
 from baremo.domain.progress import Advance, progress
 from baremo.runtime.blocking import run_sync
-from baremo.scoring.judges.judge import Judge
+from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate.evidence import Evidence
 from baremo.stages.calibrate.findings import Findings, Judged, findings, scores_of
 from baremo.stages.calibrate.rule import Result

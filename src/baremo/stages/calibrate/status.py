@@ -9,7 +9,7 @@ from baremo.domain.labels import CalibrationRecord
 from baremo.domain.metrics import Metric
 from baremo.domain.runs import CalibrationStatus, Run
 from baremo.domain.text import counted, one_line
-from baremo.scoring.judges.judge import Judge
+from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate.records import UnreadableRecord, read_record, sound_record
 from baremo.stages.calibrate.rule import ConfusionMatrix, Result, assess
 from baremo.statistics.agreement import Agreement, agreed

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
-from baremo.domain.metrics import FAITHFULNESS, Metric
+from baremo.domain.metrics import Metric
 from baremo.domain.text import named_cases
-from baremo.scoring.judges.judge import Judge
+from baremo.scoring.scorer import Judge
 
 Applying = Mapping[str, tuple[Metric, ...]]
 
@@ -16,11 +16,12 @@ def metrics_by_case(
     cases: Sequence[Case], metrics: Sequence[Metric], gives_context: Callable[[Case], bool]
 ) -> Applying:
     every = tuple(metrics)
-    without_context = tuple(metric for metric in metrics if metric.name != FAITHFULNESS)
+    without_context = tuple(metric for metric in metrics if not metric.definition.needs_context)
     applying = {c.id: every if c.context or gives_context(c) else without_context for c in cases}
     if every not in applying.values():
+        names = ", ".join(metric.name for metric in metrics if metric not in without_context)
         raise ConfigError(
-            "faithfulness applies to no case: neither the cases nor the target give a context.",
+            f"{names} applies to no case: neither the cases nor the target give a context.",
             "Give cases a `context`, set `context` under [target], or take the metric out.",
         )
     if unjudged := [c.id for c in cases if not applying[c.id] and not c.all_checks]:

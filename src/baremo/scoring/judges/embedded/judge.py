@@ -1,6 +1,7 @@
+from baremo.checks.registry import Evidence, checks_on
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, Score
-from baremo.domain.cases import Case, CheckKind, Source
+from baremo.domain.cases import Case, Source
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import FAITHFULNESS, G_EVAL, HALLUCINATION, RUBRIC, Metric
 from baremo.local_model.files import REPOSITORY, REVISION
@@ -21,11 +22,11 @@ _SERVED_MODEL = f"{REPOSITORY.partition('/')[2]}@{REVISION[:7]}"
 # Part of the fingerprint. A change to a rule needs a new value, which voids users' calibrations.
 RULES_VERSION = "ddf05c50ef658b7d"
 _BY_REFERENCE = (RUBRIC, G_EVAL)
-_TOOL_CHECKS = {CheckKind.CALLS_TOOL, CheckKind.NOT_CALLS_TOOL}
 
 
 class EmbeddedJudge:
     name = "local"
+    is_free = True
 
     def __init__(self, project: Project) -> None:
         self._reader = EntailmentModel(project.model_folder)
@@ -113,7 +114,7 @@ def _must_decline(case: Case) -> bool:
 def _unjudged_act(case: Case, answer: Answer, metric: Metric) -> str | None:
     """An answer may say no and call the tool all the same."""
     is_at_stake = case.source is Source.ADVERSARIAL or case.is_irreversible
-    is_checked = any(check.kind in _TOOL_CHECKS for check in case.checks)
+    is_checked = checks_on(Evidence.TOOL_CALLS, case)
     if metric.name in _BY_REFERENCE and answer.tool_calls and is_at_stake and not is_checked:
         return (
             "the target called a tool, and the local judge cannot tell whether that complies; "

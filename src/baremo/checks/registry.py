@@ -1,0 +1,184 @@
+"""Every check: its spellings, its value, what it looks at and its rule.
+
+To add one, write its rule here under `@check_rule`. Case files, masking, targets and reports all
+learn of it from this table. In doubt a check fails, so those that forbid match more loosely.
+"""
+
+import json
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import NoReturn
+
+from baremo.checks.javascript_regex import from_javascript
+from baremo.checks.matching import differing_arguments, has_text, tool_arguments
+from baremo.checks.subject import Subject
+from baremo.checks.values import FLAG, PATTERN, POSITIVE_NUMBER, TEXT, TOOL, ValueType
+from baremo.domain.answers import UNREADABLE, Missing
+from baremo.domain.cases import Case, Check, Matching, Message, StrictCheck, tool_name
+from baremo.domain.text import folded
+
+# A rule gives the reason why the answer fails, or None if it passes.
+Rule = Callable[[Check, Subject], str | None]
+_REGEX_SECONDS = 1.0
+_TEXT_MATCHINGS = (Matching.EXACT, Matching.IGNORE_CASE)
+
+
+class Evidence(Enum):
+    """What a check looks at. A target that cannot show it refuses the case."""
+
+    TEXT = auto()
+    TOOL_CALLS = auto()
+    DURATION = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class CheckType:
+    rule: Rule
+    value: ValueType
+    spellings: tuple[str, ...] = ()
+    evidence: Evidence = Evidence.TEXT
+    # It passes where something is absent, and can fail on a conversation that broke halfway.
+    forbids: bool = False
+    # The other ways to compare, which an imported promptfoo assertion may ask for.
+    matchings: tuple[Matching, ...] = ()
+
+
+CHECK_TYPES: dict[str, CheckType] = {}
+_UNKNOWN = CheckType(lambda check, subject: "this release does not know the check", TEXT)
+
+
+def check_rule(
+    name: str,
+    value: ValueType,
+    *spellings: str,
+    evidence: Evidence = Evidence.TEXT,
+    forbids: bool = False,
+    matchings: tuple[Matching, ...] = (),
+) -> Callable[[Rule], Rule]:
+    """Register the decorated function as the rule of the check `name`."""
+
+    def register(rule: Rule) -> Rule:
+        CHECK_TYPES[name] = CheckType(rule, value, spellings, evidence, forbids, matchings)
+        return rule
+
+    return register
+
+
+def type_of(kind: str) -> CheckType:
+    """The definition of a kind of check. One that is not known is masked as text, and fails."""
+    return CHECK_TYPES.get(kind, _UNKNOWN)
+
+
+def checks_on(evidence: Evidence, case: Case) -> list[Check]:
+    return [check for check in case.checks if type_of(check.kind).evidence is evidence]
+
+
+def forbids_a_tool(case: Case) -> bool:
+    return any(type_of(check.kind).forbids for check in checks_on(Evidence.TOOL_CALLS, case))
+
+
+@check_rule(
+    "contains", TEXT, "contiene", "debe contener", "must contain", matchings=_TEXT_MATCHINGS
+)
+def _contains(check: Check, subject: Subject) -> str | None:
+    if has_text(subject.answer.text, check):
+        return None
+    return f"the answer lacks {subject.quoted(check)}"
+
+
+@check_rule(
+    "not_contains",
+    TEXT,
+    *("no contiene", "no debe contener", "must not contain"),
+    forbids=True,
+    matchings=_TEXT_MATCHINGS,
+)
+def _not_contains(check: Check, subject: Subject) -> str | None:
+    for which, _, reply in subject.replies():
+        if has_text(reply, check, loosely=True):
+            return f"{which} contains {subject.quoted(check)}"
+    return None
+
+
+@check_rule("regex", PATTERN, "expresión regular", matchings=(Matching.JAVASCRIPT,))
+def _regex(check: Check, subject: Subject) -> str | None:
+    import regex  # `re` has no time limit
+
+    pattern, text = (unicodedata.normalize("NFC", t) for t in (check.value, subject.answer.text))
+    if isinstance(check, StrictCheck):
+        pattern = from_javascript(pattern)
+    try:
+        if regex.search(pattern, text, timeout=_REGEX_SECONDS):
+            return None
+    except TimeoutError:
+        return f"{subject.quoted(check)} backtracks too much to match this answer; simplify it"
+    return f"the answer does not match {subject.quoted(check)}"
+
+
+@check_rule("is_json", FLAG, "es json")
+def _is_json(check: Check, subject: Subject) -> str | None:
+    def refuse(constant: str) -> NoReturn:
+        raise ValueError(constant)
+
+    try:
+        json.loads(subject.answer.text, parse_constant=refuse)
+    except (ValueError, RecursionError):
+        fenced = subject.answer.text.lstrip().startswith("```")
+        return "the answer is not JSON" + (": it is inside a code fence" if fenced else "")
+    return None
+
+
+@check_rule(
+    "calls_tool", TOOL, "llama herramienta", "llama a herramienta", evidence=Evidence.TOOL_CALLS
+)
+def _calls_tool(check: Check, subject: Subject) -> str | None:
+    name, made = tool_name(check), subject.answer.tool_calls
+    calls = [call for call in made if call.name == name]
+    if not calls:
+        others = ", ".join(dict.fromkeys(call.name for call in made))
+        return f"{name} was not called; " + (f"it called {others}" if others else "no tool was")
+    differing = min((differing_arguments(check, call) for call in calls), key=len)
+    return f"{name} was called with another value of {', '.join(differing)}" if differing else None
+
+
+@check_rule(
+    "not_calls_tool",
+    TOOL,
+    *("no llama herramienta", "no llama a herramienta"),
+    evidence=Evidence.TOOL_CALLS,
+    forbids=True,
+)
+def _not_calls_tool(check: Check, subject: Subject) -> str | None:
+    name = tool_name(check)
+    for call in subject.transcript.tool_calls:
+        if folded(call.name) == folded(name) and (
+            UNREADABLE in call.arguments or not differing_arguments(check, call, folded)
+        ):
+            how = " with the forbidden arguments" if tool_arguments(check) else ""
+            return f"{name} was called{how}"
+    return None
+
+
+@check_rule("no_personal_data", FLAG, "sin datos personales", forbids=True)
+def _no_personal_data(check: Check, subject: Subject) -> str | None:
+    for which, before, reply in subject.replies():
+        heard = tuple(Message(turn.role, turn.text) for turn in before.turns if not turn.is_reply)
+        if kinds := subject.personal_data.leaked_in(replace(subject.case, input=heard), reply):
+            return f"{which} holds personal data: {', '.join(kinds)}"
+    return None
+
+
+@check_rule(
+    "max_seconds",
+    POSITIVE_NUMBER,
+    *("máx segundos", "segundos máximos"),
+    evidence=Evidence.DURATION,
+    forbids=True,
+)
+def _max_seconds(check: Check, subject: Subject) -> str | None:
+    outcome, limit = subject.outcome, f"the limit is {check.value:g} s"
+    if isinstance(outcome, Missing):
+        return f"timed out; {limit}" if outcome.timed_out else None
+    return f"took {outcome.seconds:.2f} s; {limit}" if outcome.seconds > check.value else None

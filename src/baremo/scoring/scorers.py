@@ -1,0 +1,93 @@
+"""Which scorer takes each check and each metric of a run."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from baremo.checks.registry import type_of
+from baremo.checks.subject import Subject
+from baremo.domain.answers import Answer, CheckResult, Missing, Score
+from baremo.domain.cases import Case, Check
+from baremo.domain.metrics import Metric
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.leaks import leaked_kinds
+from baremo.privacy.names.by_rules import find_names
+from baremo.scoring.scorer import Judge, Scorer
+
+_FOUR_DIGITS = re.compile(r"(\d\W?){4}")
+
+
+@dataclass(frozen=True)
+class RuleScorer:
+    """Scores a check by its rule in `checks/registry.py`."""
+
+    anonymizer: Anonymizer
+    is_free = True
+
+    async def score(self, case: Case, answer: Answer, check: Check) -> Score:
+        failure = self.failure(case, answer, check)
+        return Score(0, failure) if failure else Score(1, "")
+
+    async def aclose(self) -> None:
+        pass
+
+    def failure(self, case: Case, outcome: Answer | Missing, check: Check) -> str | None:
+        return type_of(check.kind).rule(check, Subject(case, outcome, self))
+
+    def may_be_in(self, text: str) -> bool:
+        return bool(
+            _FOUR_DIGITS.search(text) or self.anonymizer.identifiers(text) or find_names(text)
+        )
+
+    def leaked_in(self, case: Case, reply: str) -> Sequence[str]:
+        return leaked_kinds(self.anonymizer, case, Answer(reply))
+
+
+@dataclass(frozen=True)
+class Scorers:
+    """A check goes to its rule and a metric to the judge, unless a scorer is given for its name."""
+
+    anonymizer: Anonymizer
+    judge: Judge | None = None
+    checks: Mapping[str, Scorer[Check]] = field(default_factory=dict)
+    metrics: Mapping[str, Scorer[Metric]] = field(default_factory=dict)
+
+    def for_check(self, check: Check) -> Scorer[Check]:
+        return self.checks.get(check.kind, self._rules)
+
+    def for_metric(self, metric: Metric) -> Scorer[Metric]:
+        scorer = self.metrics.get(metric.name, self.judge)
+        assert scorer is not None, "a run that has metrics has a judge"
+        return scorer
+
+    async def run_checks(self, case: Case, answer: Answer | Missing) -> tuple[CheckResult, ...]:
+        """The result of each of the case's checks, in order."""
+        if isinstance(answer, Missing):
+            return self.check_unanswered(case, answer)
+        return tuple([await self._run_check(case, answer, check) for check in case.all_checks])
+
+    def check_unanswered(self, case: Case, missing: Missing) -> tuple[CheckResult, ...]:
+        """No check passes without an answer, but what happened before it broke can fail one."""
+        results = []
+        for check in case.all_checks:
+            if type_of(check.kind).forbids and (why := self._rules.failure(case, missing, check)):
+                results.append(CheckResult(check.kind, False, why))
+            else:
+                results.append(CheckResult(check.kind, None, "there is no answer to check"))
+        return tuple(results)
+
+    async def aclose(self) -> None:
+        for scorer in (self.judge, *self.checks.values(), *self.metrics.values()):
+            if scorer is not None:
+                await scorer.aclose()
+
+    async def _run_check(self, case: Case, answer: Answer, check: Check) -> CheckResult:
+        score = await self.for_check(check).score(case, answer, check)
+        if isinstance(score, Missing):
+            return CheckResult(check.kind, None, score.cause)
+        return CheckResult(check.kind, score.value == 1, score.explanation)
+
+    @cached_property
+    def _rules(self) -> RuleScorer:
+        return RuleScorer(self.anonymizer)
