@@ -53,9 +53,14 @@ INPUTS = {
     "raw/broken/marks.jsonl": json.dumps({"input": "a", "answer": "b", "label": PERSON}),
     "raw/prompt.md": f"Ejemplo: {PERSON}",
     "raw/cases.yaml": "- {id: con-nombre, input: Me llamo Eulalia Huenchumilla, expected: hola}",
+    "raw/talk.yaml": """
+        - id: charla
+          expected: hola
+          input: [{role: user, content: Soy Eulalia Huenchumilla}, {role: user, content: "¿Y yo?"}]
+    """,
 }
 CONFIG = """
-cases = ["cases/*", "raw/cases.yaml"]
+cases = ["cases/*", "raw/cases.yaml", "raw/talk.yaml"]
 bug_inbox = "raw/inbox"
 repeats = 1
 retries = 0
@@ -64,6 +69,7 @@ kind = "http"
 url = "{bot}"
 headers = {{ Authorization = "Bearer ${{BOT_TOKEN}}" }}
 body = {{ messages = "{{messages}}" }}
+conversation = "turns"
 answer = "answer"
 context = "context"
 tool_calls = "calls"
@@ -160,7 +166,10 @@ def test_nothing_planted_is_found_anywhere(make_project, serve, baremo, with_pre
     assert surprises == []
     assert {value for _, value in holding(project.root / "raw", *PLANTED)} >= set(PLANTED[:5])
     masked = " ".join(name for name, _ in holding(project.root, "[RUT_1]"))
-    assert all(place in masked for place in ("answers.parquet", "screen/judge", "report.html"))
+    assert all(
+        place in masked
+        for place in ("answers.parquet", "turns.parquet", "screen/judge", "report.html")
+    )
     ran = {flow["name"].replace("-", "_") for flow in with_prefect.post("flows/filter")}
     assert ran >= FLOWS
 
@@ -202,5 +211,5 @@ def judge_and_report(say):
     say("label", "--export", "sheet.xlsx")
     say("compare", exits=(0, 1))
     say("report")
-    for view in ("questions", "cases", "answers", "scores", "labels", "ingests"):
+    for view in ("questions", "cases", "answers", "turns", "scores", "labels", "ingests"):
         say("sql", f"SELECT * FROM {view}", "--json")

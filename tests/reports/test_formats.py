@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from baremo.app.report import write_reports
-from baremo.domain.answers import Answer, Score, ScoredAnswer
+from baremo.domain.answers import Answer, Score, ScoredAnswer, Turn
 from baremo.domain.cases import Case
 from baremo.domain.metrics import Metric
 from baremo.domain.text import one_line, printable
@@ -16,7 +16,7 @@ from baremo.formats.read import read_rows
 from baremo.history.compare import compare
 from baremo.reports.figures import figures
 from baremo.reports.junit import junit
-from baremo.reports.markdown import inert, markdown
+from baremo.reports.markdown import escape, markdown
 from baremo.reports.words import Words, phrases
 from baremo.verdict import reasons
 from support.hostile import TEXT, hostile_runs
@@ -67,11 +67,30 @@ def test_markdown_holds_hostile_text_as_text():
     assert printable(comment) == comment
 
 
+def test_a_hostile_conversation_is_text_in_markdown_and_junit():
+    before, after = hostile_runs(conversation=True)
+    page = GITHUB.render(markdown(after, compare(before, after), "es"))
+    own = "h2 h3 ul li p table thead tbody tr th td strong sub pre code br"
+    assert set(re.findall(r"<([!\w]+)", page)) == set(own.split())
+    speakers = re.findall(r"<strong>(\w+):</strong>", page)
+    assert speakers == ["Usuario", "Herramienta", "Bot"] * 2
+    failure = ElementTree.fromstring(junit(after).encode()).findall(".//failure")[1]
+    assert failure.text.count(f"  Bot: {printable(TEXT)[:-20]}") == 2
+
+
+def test_markdown_fits_a_comment_with_conversations_of_any_length():
+    talk = Answer("").with_turns([Turn("user", "&" * 900), Turn("assistant", "&" * 900)] * 40)
+    scored = ScoredAnswer("", 0, talk, scores={"rubric": Score(0, "&" * 900)})
+    asked = [Case(f"c{n}", "&" * 900) for n in range(12)]
+    comment = markdown(make_run({case.id: [scored] for case in asked}, cases=asked), None, "en")
+    assert len(comment) < 50_000 and "and 73 more" in comment
+
+
 @pytest.mark.parametrize(
     "text", [TEXT, "_a_ b_c __d__ ~~e~~ $f$ \\* &lt;", "1. a", "# a", "- a", "---"]
 )
 def test_inert_text_renders_as_it_was_written(text):
-    _, _, _, line, *_ = GITHUB.parse(f"- {inert(text, 500)}")
+    _, _, _, line, *_ = GITHUB.parse(f"- {escape(text, 500)}")
     assert {token.type for token in line.children} == {"text"}
     shown = "".join(token.content for token in line.children)
     assert shown.replace("\u200b", "") == one_line(text, 500)

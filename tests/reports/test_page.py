@@ -86,6 +86,16 @@ def test_hostile_text_is_text_on_a_dark_spanish_phone(report):
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(16, 19, 25)"
 
 
+def test_a_conversation_is_shown_whole_and_as_text(report):
+    page = report(hostile_runs(conversation=True))
+    page.click(".case summary")
+    for place in (".answer", ".side"):
+        turns = page.locator(f"{place} .turns").first
+        assert turns.locator("dt").all_text_contents() == ["User", "Tool", "Bot"] * 2
+        assert turns.locator("dd").all_text_contents()[2::3] == [printable(TEXT)] * 2
+    assert (page.locator("img").count(), page.evaluate("window.ran")) == (0, None)
+
+
 def test_ten_thousand_answers_are_drawn_a_page_at_a_time_and_all_searched(report):
     needle = ScoredAnswer("", 0, Answer("aguja"), scores={"rubric": Score(2, "Bien")})
     page = report([make_run(steady(1_999) | {"last": [needle] * 5})])

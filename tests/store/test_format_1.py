@@ -7,6 +7,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from baremo.domain.answers import Transcript
 from baremo.domain.run_json import parse_run, to_json
 from baremo.store.store import Store
 
@@ -34,6 +35,19 @@ def test_its_last_run_its_json_and_its_journal_are_read_whole(store):
     journal = store.journals.claim_unfinished()
     assert [scored.answer for scored in journal.read()[1]] == [s.answer for s in run.answers]
     journal.close()
+
+
+def test_its_answers_have_their_turns(store, baremo):
+    run = store.runs.load("last")
+    query = f"SELECT case_id, repeat, turn, role, text FROM turns WHERE run_id = '{run.run_id}'"
+    rows = [list(row.values()) for row in baremo("sql", query, "--json").json]
+    cases = {case.id: case for case in run.cases}
+    expected = [
+        [scored.case_id, scored.repeat, number, turn.role, turn.text]
+        for scored in run.answers
+        for number, turn in enumerate(Transcript.of(cases[scored.case_id], scored.answer).turns, 1)
+    ]
+    assert sorted(rows) == sorted(expected) and len(rows) >= 2 * len(run.answers) > 0
 
 
 def test_the_commands_work_on_it(store, baremo):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from baremo.domain.answers import Answer, CheckResult, Score, ScoredAnswer, ToolCall
+from baremo.domain.answers import Answer, CheckResult, Score, ScoredAnswer, ToolCall, Turn
 from baremo.domain.cases import Case, CheckKind, Critical
 from support.runs import make_run
 
@@ -12,9 +12,11 @@ TEXT = (
 )
 
 
-def hostile_runs():
+def hostile_runs(conversation=False):
     case = Case(TEXT, TEXT, (TEXT,), TEXT, (TEXT,), critical=Critical.INJECTION, tags=(TEXT,))
     answer = Answer(TEXT, (TEXT,), (ToolCall(TEXT, {TEXT: TEXT}, TEXT),))
+    if conversation:
+        answer = answer.with_turns([Turn("user", TEXT, scripted=True), answer.as_turn] * 2)
     good = ScoredAnswer("", 0, answer, scores={"rubric": Score(2, TEXT)})
     bad = replace(good, checks=(CheckResult(CheckKind.CONTAINS, False, TEXT),))
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from baremo.cli.output import VERDICT_COLOURS, say, say_next, styled, table
-from baremo.domain.answers import Answer, Missing
+from baremo.domain.answers import Answer, Missing, Transcript
 from baremo.domain.metrics import G_EVAL, RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.text import counted, one_line
@@ -189,10 +189,12 @@ def _print_case(console: "Console", record: "CaseRecord") -> None:
     notes += ["flaky"] * result.flaky
     name = styled(f"  {one_line(case.id, 80)}", "bold red" if result.critical_failed else "bold")
     console.print(name, styled(f"({', '.join(notes)})", "dim"))
-    lines = {"asked": case.question}
-    if isinstance(worst.answer, Answer):
-        lines["answer"] = worst.answer.text
-    for label, text in (lines | {"why": record.explanation(worst)}).items():
+    lines = []
+    for before, reply in Transcript.of(case, worst.answer).exchanges:
+        lines += [("asked", before.question), ("answer", reply.text)]
+    if isinstance(worst.answer, Missing):
+        lines.append(("asked", Transcript.of(case, worst.answer).question))
+    for label, text in [*lines, ("why", record.explanation(worst))]:
         shown = styled(one_line(text, 400 if label == "why" else 200))
         console.print(styled(f"    {label:<6}", "dim"), shown, soft_wrap=True)
 

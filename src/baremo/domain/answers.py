@@ -127,6 +127,11 @@ class Transcript:
         return tuple(turn for turn in self.turns if turn.is_reply)
 
     @property
+    def conversation(self) -> tuple[Turn, ...]:
+        """The turns, or nothing where they are only a question and its answer."""
+        return self.turns if len(self.turns) > 2 else ()
+
+    @property
     def exchanges(self) -> list[tuple["Transcript", Turn]]:
         """Each reply of the bot, with all that was said before it."""
         places = (place for place, turn in enumerate(self.turns) if turn.is_reply)

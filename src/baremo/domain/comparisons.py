@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from baremo.domain.answers import Turn
 from baremo.domain.verdicts import Verdict
 
 
@@ -44,6 +45,7 @@ class CaseSide:
     passed: bool | None
     answer: str | None
     explanation: str
+    turns: tuple[Turn, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """Two runs, case by case."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from baremo.domain.cases import Source
 from baremo.domain.comparisons import Comparison, MetricComparison, Move, RunLabel
@@ -45,6 +46,22 @@ def compare(before: Run, after: Run) -> Comparison:
         undecided_bugs=() if incomparable else _perhaps_reopened(shared),
         repeats=min((len(record.answers) for record in new.values()), default=0),
     )
+
+
+def comparison_document(comparison: Comparison) -> dict[str, Any]:
+    """What `compare --json` prints. The figures at the top are those of the leading metric."""
+    figures = ("metric", "difference", "interval", "p_value", "detectable_drop")
+    lists = ("changes", "metrics", "added", "removed", "edited", "reopened_bugs", "cases")
+    return {
+        "before": comparison.before,
+        "after": comparison.after,
+        "changed": comparison.changed,
+        "incomparable": comparison.incomparable,
+        "regressed": comparison.regressed,
+        "undecided": comparison.undecided,
+        **{name: getattr(comparison.lead, name, None) for name in figures},
+        **{name: getattr(comparison, name) for name in lists},
+    }
 
 
 def records_of(before: Run, after: Run) -> tuple[dict[str, CaseRecord], dict[str, CaseRecord]]:

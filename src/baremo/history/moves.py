@@ -46,4 +46,10 @@ def _move(before: CaseRecord, after: CaseRecord, shift: float) -> Move:
 def _side(record: CaseRecord, metric: str, *, worst: bool) -> CaseSide:
     shown = record.worst if worst else record.best
     text = shown.answer.text if isinstance(shown.answer, Answer) else None
-    return CaseSide(record.mean(metric), record.result.passed, text, record.explanation(shown))
+    return CaseSide(
+        record.mean(metric),
+        record.result.passed,
+        text,
+        record.explanation(shown),
+        record.conversation(shown),
+    )

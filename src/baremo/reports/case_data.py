@@ -1,13 +1,14 @@
 """The cases and answers that the page's script draws. Each distinct text is written once."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from baremo.domain.answers import Answer, Score, ScoredAnswer
+from baremo.domain.answers import Answer, Score, ScoredAnswer, scripted_turns
 from baremo.domain.metrics import G_EVAL, RUBRIC, Metric
 from baremo.domain.runs import Run
 from baremo.domain.text import printable
-from baremo.reports.export import written_call
-from baremo.reports.figures import pressing_first
+from baremo.reports.conversation import conversation_lines, format_call
+from baremo.reports.figures import most_urgent_first
 from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord
 from baremo.verdict.scores import effective_score
@@ -20,34 +21,35 @@ _SCRIPT_PHRASES = (
 
 
 class _Texts:
-    """Called with a text, it gives that text's place in the page's one list of them."""
+    """The page's list of distinct texts. Calling it with a text gives that text's index."""
 
     def __init__(self) -> None:
-        self.places: dict[str, int] = {}
+        self._indexes: dict[str, int] = {}
 
     def __call__(self, text: str) -> int:
-        return self.places.setdefault(text, len(self.places))
+        return self._indexes.setdefault(text, len(self._indexes))
 
-    def listed(self) -> list[str]:
-        return [printable(t[:_LONGEST_TEXT]) + "…" * (len(t) > _LONGEST_TEXT) for t in self.places]
+    def as_list(self) -> list[str]:
+        return [
+            printable(t[:_LONGEST_TEXT]) + "…" * (len(t) > _LONGEST_TEXT) for t in self._indexes
+        ]
 
 
 def case_data(run: Run, say: Words) -> dict[str, Any]:
     texts = _Texts()
-    cases = [_case(run, record, texts, say) for record in pressing_first(run)]
+    cases = [_case(run, record, texts, say) for record in most_urgent_first(run)]
     return {
         "say": {key: say(key) for key in _SCRIPT_PHRASES},
         "metrics": [say.name("metric", metric.name) for metric in run.rules.metrics],
         "cases": cases,
-        "texts": texts.listed(),
+        "texts": texts.as_list(),
     }
 
 
 def _case(run: Run, record: CaseRecord, texts: _Texts, say: Words) -> dict[str, Any]:
     case, result = record.case, record.result
-    turns = "\n".join(f"{turn.role}: {turn.content}" for turn in case.messages)
     facts = {
-        "question": [turns if len(case.messages) > 1 else case.question],
+        "question": [_input(record, say)],
         "expected": case.expected,
         "criteria": [case.criteria],
         "context": case.context,
@@ -75,27 +77,43 @@ def _case(run: Run, record: CaseRecord, texts: _Texts, say: Words) -> dict[str, 
     }
 
 
+def _input(record: CaseRecord, say: Words) -> str:
+    """What was sent. A conversation that was replayed is shown with each of its answers instead."""
+    case = record.case
+    if len(case.messages) == 1 or any(scored.answer.turns for scored in record.answers):
+        return case.question
+    return "\n".join(map(": ".join, conversation_lines(scripted_turns(case), say)))
+
+
 def _answer(record: CaseRecord, scored: ScoredAnswer, texts: _Texts, say: Words) -> dict[str, Any]:
     answer = scored.answer
     shown: dict[str, Any] = {
-        "tone": _tone(record, scored),
+        "tone": _answer_tone(record, scored),
         "scores": [_score(scored, metric, texts, say) for metric in record.metrics],
+        "notes": [(key, texts(text)) for key, text in _notes(scored)],
     }
     if (on_rubric := effective_score(scored, RUBRIC)) is not None:
         shown["mark"] = f"{on_rubric:g}"
+    if lines := conversation_lines(answer.turns, say):
+        shown["turns"] = [(printable(speaker), texts(text)) for speaker, text in lines]
     if not isinstance(answer, Answer):
         return shown | {"missing": texts(answer.cause)}
-    notes = [
-        ("check_failed", f"{c.kind}: {c.explanation}") for c in scored.checks if c.passed is False
-    ]
-    notes += [("overruled", f"{o.by} ({o.metric}): {o.reason}") for o in scored.overrules]
-    notes += [("tool_calls", written_call(call)) for call in answer.tool_calls]
     return shown | {
         "text": texts(answer.text),
         "seconds": say.number(answer.seconds),
-        "notes": [(key, texts(text)) for key, text in notes],
         "context": list(map(texts, answer.context)),
     }
+
+
+def _notes(scored: ScoredAnswer) -> Iterator[tuple[str, str]]:
+    """Each note under an answer, with the key of its label."""
+    for check in scored.checks:
+        if check.passed is False:
+            yield "check_failed", f"{check.kind}: {check.explanation}"
+    for overrule in scored.overrules:
+        yield "overruled", f"{overrule.by} ({overrule.metric}): {overrule.reason}"
+    if isinstance(scored.answer, Answer) and not scored.answer.turns:
+        yield from (("tool_calls", format_call(call)) for call in scored.answer.tool_calls)
 
 
 def _score(
@@ -105,12 +123,16 @@ def _score(
     if score is None:
         return None
     why = texts(score.explanation if isinstance(score, Score) else score.cause)
-    return _tone_of(value, metric), say.number(value, "g" if metric.name == RUBRIC else ".2f"), why
+    return (
+        _score_tone(value, metric),
+        say.number(value, "g" if metric.name == RUBRIC else ".2f"),
+        why,
+    )
 
 
-def _tone(record: CaseRecord, scored: ScoredAnswer) -> str:
+def _answer_tone(record: CaseRecord, scored: ScoredAnswer) -> str:
     applying = (metric for metric in record.metrics if metric.name in scored.scores)
-    tones = {_tone_of(effective_score(scored, metric.name), metric) for metric in applying}
+    tones = {_score_tone(effective_score(scored, metric.name), metric) for metric in applying}
     if scored.failed_a_check:
         tones.add("bad")
     if not isinstance(scored.answer, Answer):
@@ -118,7 +140,7 @@ def _tone(record: CaseRecord, scored: ScoredAnswer) -> str:
     return next((tone for tone in ("bad", "missing", "partly") if tone in tones), "good")
 
 
-def _tone_of(value: float | None, metric: Metric) -> str:
+def _score_tone(value: float | None, metric: Metric) -> str:
     if value is None:
         return "missing"
     if metric.name == RUBRIC:

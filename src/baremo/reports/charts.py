@@ -14,12 +14,14 @@ from baremo.reports.words import Words
 
 Series = Sequence[float | None]
 # A title, the values, their format, and the top of their scale if they have one.
-_Drawn = tuple[str, Series, str, float | None]
+_Measure = tuple[str, Series, str, float | None]
 _MOST_TAGS = 12
 
 
 @dataclass(frozen=True)
 class Plot:
+    """Places values from `low` to `high`, over a number of `points`."""
+
     low: float
     high: float
     points: int
@@ -33,14 +35,14 @@ class Plot:
     def line(self, series: Series) -> str:
         """An SVG path, broken where a value is lacking. `h0` draws a lone value as a dot."""
         return " ".join(
-            "M" + "L".join(f"{self.x(at)},{self.y(series[at] or 0)}" for at in stretch) + "h0"
-            for stretch in _stretches(series)
+            "M" + "L".join(f"{self.x(at)},{self.y(series[at] or 0)}" for at in places) + "h0"
+            for places in _unbroken_spans(series)
         )
 
     def band(self, intervals: Sequence[tuple[float, float] | None]) -> str:
         shapes = []
-        for stretch in _stretches(intervals):
-            ends = [(self.x(at), intervals[at] or (0, 0)) for at in stretch]
+        for places in _unbroken_spans(intervals):
+            ends = [(self.x(at), intervals[at] or (0, 0)) for at in places]
             upper = [f"{x},{self.y(high)}" for x, (_, high) in ends]
             lower = [f"{x},{self.y(low)}" for x, (low, _) in reversed(ends)]
             shapes.append(f"M{'L'.join(upper + lower)}Z")
@@ -62,15 +64,16 @@ class Sparkline:
     last_y: float | None
 
 
-def _plot_of(series: Series, points: int, best: float) -> Plot:
-    """From a round number under the values to one over them, within the scale."""
-    had = [value for value in series if value is not None] or [0, best]
-    step = _step(max(max(had) - min(had), best / 10))
-    low = max(0, (math.ceil(min(had) / step) - 1) * step)
-    return Plot(low, min(best, (math.floor(max(had) / step) + 1) * step), points)
+def _fitted_plot(series: Series, points: int, best: float) -> Plot:
+    """A plot from a round number under the values to one over them, within the scale."""
+    known = [value for value in series if value is not None] or [0, best]
+    step = _step(max(max(known) - min(known), best / 10))
+    low = max(0, (math.ceil(min(known) / step) - 1) * step)
+    return Plot(low, min(best, (math.floor(max(known) / step) + 1) * step), points)
 
 
 def main_chart(run: Run, trends: Trends) -> dict[str, Any]:
+    """What the template needs to draw the leading figure over time."""
     points = trends.points
     values = [getattr(point, trends.figure) for point in points]
     panel = [point.panel for point in points]
@@ -82,25 +85,25 @@ def main_chart(run: Run, trends: Trends) -> dict[str, Any]:
     threshold = next((f.threshold for f in figures(run) if f.name == trends.figure), None)
     drawn = [*values, *panel, *(end for span in intervals for end in span or ()), threshold]
     return {
-        "plot": _plot_of(drawn, len(points), top_of_figure(trends.figure)),
-        "form": form_of(trends.figure),
+        "plot": _fitted_plot(drawn, len(points), top_of_figure(trends.figure)),
+        "form": number_format(trends.figure),
         "series": values,
         "intervals": intervals,
         "panel": panel,
-        "labelled": _with_room_for_a_label(points),
+        "labelled": _labelled_changes(points),
         "threshold": threshold,
     }
 
 
 def sparklines(trends: Trends, say: Words) -> dict[str, list[Sparkline]]:
-    """By the key of each group's title."""
+    """The small charts, in groups, by the key of each group's title."""
     points, latest = trends.points, trends.points[-1]
-    best, form = top_of_figure(trends.figure), form_of(trends.figure)
+    best, form = top_of_figure(trends.figure), number_format(trends.figure)
     tags = sorted(latest.by_tag, key=latest.by_tag.__getitem__)[:_MOST_TAGS]
     sources = {
         say.name("source", s): [p.by_source.get(s) for p in points] for s in latest.by_source
     }
-    groups: dict[str, list[_Drawn]] = {
+    groups: dict[str, list[_Measure]] = {
         "figures": list(_other_series(points, trends.figure, say)),
         "by_source": [(name, series, form, best) for name, series in sources.items()],
         "by_tag": [(tag, [p.by_tag.get(tag) for p in points], form, best) for tag in tags],
@@ -112,8 +115,8 @@ def sparklines(trends: Trends, say: Words) -> dict[str, list[Sparkline]]:
     return {key: lines for key, lines in drawn.items() if lines}
 
 
-def _with_room_for_a_label(points: Sequence[Point]) -> list[int]:
-    """The places of the changes that are named above the chart. The latest has first claim."""
+def _labelled_changes(points: Sequence[Point]) -> list[int]:
+    """Which changes get a label above the chart. Where two would overlap, the later one does."""
     places: list[int] = []
     for at in reversed(range(len(points))):
         if points[at].changed and (not places or places[-1] - at >= len(points) / 5):
@@ -121,11 +124,11 @@ def _with_room_for_a_label(points: Sequence[Point]) -> list[int]:
     return places
 
 
-def form_of(figure: str) -> str:
+def number_format(figure: str) -> str:
     return ".0%" if figure == "pass_rate" else ".2f"
 
 
-def _other_series(points: Sequence[Point], figure: str, say: Words) -> Iterator[_Drawn]:
+def _other_series(points: Sequence[Point], figure: str, say: Words) -> Iterator[_Measure]:
     if figure != "pass_rate":
         yield say("pass_rate"), [p.pass_rate for p in points], ".0%", 1
     for name in points[-1].metrics:
@@ -141,13 +144,15 @@ def _other_series(points: Sequence[Point], figure: str, say: Words) -> Iterator[
 def _sparkline(
     title: str, series: Series, form: str, best: float | None, say: Words
 ) -> Sparkline | None:
-    """A score is drawn on a part of its scale; a count, a time or a cost from zero."""
-    had = [value for value in series if value is not None]
-    if not had:
+    """One small chart. A score's axis fits its values; that of a count or a cost starts at 0."""
+    known = [value for value in series if value is not None]
+    if not known:
         return None
-    plot = _plot_of(series, len(series), best) if best else Plot(0, max(*had, 0.01), len(series))
-    latest, varies = series[-1], format(min(had), form) != format(max(had), form)
-    span = say.interval((min(had), max(had)), form) if varies else ""
+    plot = (
+        _fitted_plot(series, len(series), best) if best else Plot(0, max(*known, 0.01), len(series))
+    )
+    latest, varies = series[-1], format(min(known), form) != format(max(known), form)
+    span = say.interval((min(known), max(known)), form) if varies else ""
     last_y = None if latest is None else plot.y(latest)
     return Sparkline(title, say.number(latest, form), span, plot.line(series), last_y)
 
@@ -156,7 +161,7 @@ def _step(reach: float) -> float:
     return next(step for step in (0.02, 0.05, 0.1, 0.2, 0.25, 0.5) if reach / step <= 5.001)
 
 
-def _stretches(series: Sequence[object]) -> Iterator[list[int]]:
-    for had, places in groupby(range(len(series)), key=lambda at: series[at] is not None):
-        if had:
+def _unbroken_spans(series: Sequence[object]) -> Iterator[list[int]]:
+    for known, places in groupby(range(len(series)), key=lambda at: series[at] is not None):
+        if known:
             yield list(places)

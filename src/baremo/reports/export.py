@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from baremo.domain.answers import Answer, Score, ScoredAnswer, ToolCall
+from baremo.domain.answers import Answer, Score, ScoredAnswer
 from baremo.domain.metrics import RUBRIC
-from baremo.domain.run_json import to_json
 from baremo.domain.runs import Run
 from baremo.domain.text import printable
 from baremo.formats.write import write_table
+from baremo.reports.conversation import conversation_lines, format_call
+from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord, case_records
 from baremo.verdict.scores import effective_score
 
@@ -19,6 +20,7 @@ _LONGEST_XLSX_CELL = 32_767
 
 
 def export(run: Run, path: Path) -> None:
+    """Write the table in the format that the path's suffix names."""
     of_metrics = [f"{m.name}_{part}" for m in run.rules.metrics for part in ("score", "reasoning")]
     longest = _LONGEST_XLSX_CELL if path.suffix.lower() == ".xlsx" else None
     rows = (
@@ -26,7 +28,10 @@ def export(run: Run, path: Path) -> None:
         for record in case_records(run).values()
         for scored in record.answers
     )
-    write_table(path, [*_FIRST, *_TEXTS, *of_metrics, *_LAST], rows)
+    columns = [*_FIRST, *_TEXTS, *of_metrics, *_LAST]
+    if any(len(case.messages) > 1 for case in run.cases):
+        columns.append("conversation")
+    write_table(path, columns, rows)
 
 
 def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
@@ -48,6 +53,8 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
         "tokens": usage.input_tokens + usage.output_tokens,
         "cost": usage.cost,
     }
+    if lines := conversation_lines(record.conversation(scored), Words("en")):
+        row["conversation"] = "\n".join(map(": ".join, lines))
     for name, score in scored.scores.items():
         value = effective_score(scored, name)
         row[f"{name}_score"] = int(value) if name == RUBRIC and value is not None else value
@@ -58,14 +65,9 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
     return row | {
         "answer": answer.text,
         "context": "\n\n".join(answer.context),
-        "tool_calls": "\n".join(map(written_call, answer.tool_calls)),
+        "tool_calls": "\n".join(map(format_call, answer.tool_calls)),
         "seconds": round(answer.seconds, 3),
     }
-
-
-def written_call(call: ToolCall) -> str:
-    result = "" if call.result is None else f" → {call.result}"
-    return f"{call.name}({to_json(call.arguments).decode()}){result}"
 
 
 def _cell(value: Any, longest: int | None) -> Any:

@@ -12,7 +12,10 @@ from baremo.verdict.case_records import CaseRecord, case_records
 
 @dataclass(frozen=True)
 class Figure:
-    """`name` is mean, overall or pass_rate. `met` is None where it has no say or is not known."""
+    """The mean, the overall score or the pass rate of a run.
+
+    `met` is None where the figure has no threshold, or missing scores leave it undecided.
+    """
 
     name: str
     value: float | None
@@ -22,7 +25,7 @@ class Figure:
     met: bool | None
 
     def shown(self, say: Words) -> str:
-        """With enough decimals that a value under its threshold never reads as equal to it."""
+        """The value, with enough decimals that one under its threshold never looks equal to it."""
         fewest, kind = (0, "%") if self.name == "pass_rate" else (2, "f")
         for decimals in range(fewest, 12):
             shown = say.number(self.value, f".{decimals}{kind}")
@@ -40,6 +43,7 @@ class Figure:
 
 
 def figures(run: Run) -> list[Figure]:
+    """The run's headline figures, with the pass rate last."""
     outcome, rules = run.outcome, run.rules
     found = []
     if rubric := rules.metric(RUBRIC):
@@ -61,7 +65,7 @@ def figures(run: Run) -> list[Figure]:
 
 
 def metric_means(run: Run) -> dict[str, float | None]:
-    """Of the metrics whose thresholds hold only for each case."""
+    """The mean of each metric whose threshold applies to cases and not to the run."""
     names = [m.name for m in run.rules.metrics if m.name not in (RUBRIC, G_EVAL)]
     return {name: run.outcome.metric_mean(name) for name in names}
 
@@ -78,12 +82,19 @@ def critical_failures(run: Run, say: Words) -> str:
     return say("x_of_y", x=failed, y=sum(case.critical is not None for case in run.cases))
 
 
-def pressing_first(run: Run) -> list[CaseRecord]:
+def most_urgent_first(run: Run) -> list[CaseRecord]:
+    """Critical failures, other failures from the worst, missing scores, flaky cases, the rest."""
+
     def urgency(record: CaseRecord) -> tuple[bool, bool, float, bool, bool]:
         result = record.result
-        failing = result.failed
-        mean = (result.mean or 0) if failing else 0
-        return not result.critical_failed, not failing, mean, not result.missing, not result.flaky
+        mean = (result.mean or 0) if result.failed else 0
+        return (
+            not result.critical_failed,
+            not result.failed,
+            mean,
+            not result.missing,
+            not result.flaky,
+        )
 
     return sorted(case_records(run).values(), key=urgency)
 

@@ -13,8 +13,10 @@ from baremo.domain.health import Coverage
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line, printable
 from baremo.domain.trends import Trends
-from baremo.reports import charts, figures, findings
+from baremo.reports import charts, figures
+from baremo.reports import comparison as wording
 from baremo.reports.case_data import case_data
+from baremo.reports.conversation import conversation_lines
 from baremo.reports.health import health
 from baremo.reports.words import Words, asset
 from baremo.statistics.agreement import Agreement
@@ -28,6 +30,7 @@ def html(
     coverage: Coverage | None,
     language: str,
 ) -> str:
+    """The whole page, with its style, script and data inside it."""
     say = Words(language)
     script = asset("page.js")
     # No `<` in the data, so that no text can end its element or open a comment.
@@ -62,6 +65,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    templates.globals |= {"charts": charts, "figures": figures, "findings": findings, "Move": Move}
+    templates.globals |= {"charts": charts, "figures": figures, "wording": wording}
+    templates.globals |= {"conversation_lines": conversation_lines, "Move": Move}
     templates.filters["one_line"] = one_line
     return templates

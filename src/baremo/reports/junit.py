@@ -6,13 +6,15 @@ from baremo.domain.answers import Answer
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line, printable
 from baremo.domain.verdicts import Verdict
+from baremo.reports.conversation import conversation_lines
+from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord, case_records
 
 _LONGEST_TEXT = 4_000
 
 
 def junit(run: Run) -> str:
-    """A case is a failure only under No-Go, or a CI system would fail a build that is Go."""
+    """The run as XML. A case fails only under No-Go, or CI would fail a build that is Go."""
     suite = Element("testsuite", name=_line(run.project))
     properties = SubElement(suite, "properties")
     for name, value in _properties(run).items():
@@ -79,17 +81,15 @@ def _add_case(suite: Element, run: Run, record: CaseRecord) -> None:
 
 def _details(record: CaseRecord) -> str:
     worst = record.worst
-    marks = [
-        f"{name.strip('<>')}: " + ", ".join("missing" if m is None else f"{m:g}" for m in repeats)
-        for name, repeats in record.scores.items()
-    ]
     answer = worst.answer.text if isinstance(worst.answer, Answer) else "(missing)"
-    lines = [
-        f"Question: {record.case.question}",
-        f"Answer in repeat {worst.repeat}: {answer}",
-        f"Why: {record.explanation(worst)}",
-    ]
-    return "\n".join(map(_block, [*lines, *marks]))
+    lines = [f"Question: {record.case.question}", f"Answer in repeat {worst.repeat}: {answer}"]
+    if turns := conversation_lines(record.conversation(worst), Words("en")):
+        lines += ["Conversation:", *(f"  {speaker}: {text}" for speaker, text in turns)]
+    lines.append(f"Why: {record.explanation(worst)}")
+    for name, repeats in record.scores.items():
+        scores = ("missing" if score is None else f"{score:g}" for score in repeats)
+        lines.append(f"{name.strip('<>')}: {', '.join(scores)}")
+    return "\n".join(map(_block, lines))
 
 
 def _line(text: str) -> str:

@@ -7,19 +7,30 @@ from baremo.domain.answers import Answer
 from baremo.domain.comparisons import Change, Comparison, Move
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line
-from baremo.reports import findings
+from baremo.reports.comparison import (
+    change_title,
+    conclusion,
+    metric_columns,
+    metric_rows,
+    name_cases,
+    set_notes,
+)
+from baremo.reports.conversation import conversation_lines
 from baremo.reports.figures import (
     case_counts,
     critical_failures,
     figures,
     metric_means,
-    pressing_first,
+    most_urgent_first,
 )
 from baremo.reports.words import Words
+from baremo.verdict.case_records import CaseRecord
 
 _SIGNS = {"go": "✅", "no_go": "❌", "inconclusive": "⚠️", None: "⚠️"}
 _MOST_CASES = 10
 _MOST_FILES = 5
+_MOST_TURNS = 8
+_CONVERSATION_CHARACTERS = 640
 _MOST_DIFF_LINES = 20
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\d)[.)](?= |$)")
 # Escaping does not stop these: a mention, an issue's number, an emoji, a bare address.
@@ -31,22 +42,22 @@ def markdown(run: Run, comparison: Comparison | None, language: str) -> str:
     say = Words(language)
     verdict = run.outcome.verdict
     blocks = [
-        f"## {_SIGNS[verdict]} {say.verdict(verdict)}: {inert(run.project, 80)}",
-        "\n".join(f"- {inert(say.reason(reason), 500)}" for reason in run.outcome.reasons),
+        f"## {_SIGNS[verdict]} {say.verdict(verdict)}: {escape(run.project, 80)}",
+        "\n".join(f"- {escape(say.reason(reason), 500)}" for reason in run.outcome.reasons),
     ]
     if verdict:
         blocks.append(_table(["", say("value"), say("threshold"), ""], _figures(run, say)))
-        blocks += _failing(run, say)
+        blocks += _failing_cases(run, say)
     if comparison:
         blocks += _changes(comparison, say)
     sizes = [say("n_cases", len(run.cases)), say("n_answers", len(run.answers))] if verdict else []
     about = [f"{say('run')} {run.run_id}", *sizes, run.branch, (run.git_commit or "")[:8]]
-    blocks.append(f"<sub>{inert(' · '.join(filter(None, about)), 300)}</sub>")
+    blocks.append(f"<sub>{escape(' · '.join(filter(None, about)), 300)}</sub>")
     return "\n\n".join(blocks) + "\n"
 
 
-def inert(text: str, width: int) -> str:
-    """One line that shows as written: no markup, link, image or mention."""
+def escape(text: str, width: int) -> str:
+    """The text as one line that shows as written, with no markup, link, image or mention."""
     line = _LIVE.sub("\\g<0>\u200b", one_line(text, width))
     return _MARKUP.sub(r"\\\g<0>", line).translate(_ENTITIES)
 
@@ -63,44 +74,55 @@ def _figures(run: Run, say: Words) -> Iterator[list[str]]:
     thresholds = {metric.name: say.number(metric.threshold, "g") for metric in run.rules.metrics}
     for name, mean in metric_means(run).items():
         each = say("per_case", value=thresholds[name])
-        yield [inert(say.name("metric", name), 60), say.number(mean), each, ""]
+        yield [escape(say.name("metric", name), 60), say.number(mean), each, ""]
     if run.outcome.missing:
         yield [say("missing_scores"), say.number(run.outcome.missing, ","), "", ""]
 
 
-def _failing(run: Run, say: Words) -> Iterator[str]:
-    failing = [record for record in pressing_first(run) if record.result.failed]
+def _failing_cases(run: Run, say: Words) -> Iterator[str]:
+    failing = [record for record in most_urgent_first(run) if record.result.failed]
     if not failing:
         return
     rows = []
     for record in failing[:_MOST_CASES]:
-        worst = record.worst
-        answer = worst.answer.text if isinstance(worst.answer, Answer) else say("no_answer")
-        name = f"{'❗ ' * record.result.critical_failed}**{inert(record.case.id, 60)}**"
-        texts = (record.case.question, answer, record.explanation(worst))
-        rows.append([name, *(inert(text, 160) for text in texts)])
+        name = f"{'❗ ' * record.result.critical_failed}**{escape(record.case.id, 60)}**"
+        question, why = record.case.question, record.explanation(record.worst)
+        rows.append([name, escape(question, 160), _answer_cell(record, say), escape(why, 160)])
     yield f"### {say('failing_cases')} ({say.number(len(failing), ',')})"
     yield _table([say("case"), say("question"), say("answer"), say("why")], rows)
     if len(failing) > _MOST_CASES:
         yield f"… {say('and_more', len(failing) - _MOST_CASES)}"
 
 
+def _answer_cell(record: CaseRecord, say: Words) -> str:
+    """The case's worst answer, or the whole conversation that led to it."""
+    answer = record.worst.answer
+    lines = conversation_lines(record.conversation(record.worst), say, _MOST_TURNS)
+    width = _CONVERSATION_CHARACTERS // max(len(lines), 4)
+    shown = [f"**{escape(speaker, 20)}:** {escape(text, width)}" for speaker, text in lines]
+    if not isinstance(answer, Answer):
+        shown.append(say("no_answer"))
+    elif not lines:
+        shown.append(escape(answer.text, width))
+    return "<br>".join(shown)
+
+
 def _changes(comparison: Comparison, say: Words) -> Iterator[str]:
     before = comparison.before
     yield f"### {say('what_changed')}"
     since = say("since_run", run_id=before.run_id, verdict=say.verdict(before.verdict))
-    yield f"{since}. **{inert(findings.conclusion(comparison, say), 300)}**"
-    if rows := findings.metric_rows(comparison, say):
-        yield _table(findings.metric_columns(say), [[inert(r[0], 60), *r[1:]] for r in rows])
-    lines = [findings.change_title(change, say) + _paths(change) for change in comparison.changes]
-    lines = (lines or [say("nothing_changed")]) + findings.set_notes(comparison, say)
+    yield f"{since}. **{escape(conclusion(comparison, say), 300)}**"
+    if rows := metric_rows(comparison, say):
+        yield _table(metric_columns(say), [[escape(r[0], 60), *r[1:]] for r in rows])
+    lines = [change_title(change, say) + _paths(change) for change in comparison.changes]
+    lines = (lines or [say("nothing_changed")]) + set_notes(comparison, say)
     for move in (Move.BROKE, Move.FIXED, Move.FLAKY):
         if ids := [case.id for case in comparison.cases if case.move is move]:
-            lines.append(f"{say(f'move_{move}')}: {findings.listed(ids, say)}")
-    yield "\n".join(f"- {inert(line, 400)}" for line in lines)
+            lines.append(f"{say(f'move_{move}')}: {name_cases(ids, say)}")
+    yield "\n".join(f"- {escape(line, 400)}" for line in lines)
     diffs = [file.diff for change in comparison.changes for file in change.files if file.diff]
     if diffs:
-        yield _fenced("\n".join(diffs).splitlines(), say)
+        yield _diff_block("\n".join(diffs).splitlines(), say)
 
 
 def _paths(change: Change) -> str:
@@ -108,7 +130,7 @@ def _paths(change: Change) -> str:
     return f": {', '.join(paths)}{', …' * (len(change.files) > _MOST_FILES)}" if paths else ""
 
 
-def _fenced(lines: Sequence[str], say: Words) -> str:
+def _diff_block(lines: Sequence[str], say: Words) -> str:
     text = "\n".join(line[:1] + one_line(line[1:], 200) for line in lines[:_MOST_DIFF_LINES])
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
     rest = len(lines) - _MOST_DIFF_LINES

@@ -8,7 +8,7 @@ from typing import Any
 
 from baremo.domain.verdicts import Reason, ReasonKind
 
-_SPANISH_MARKS = str.maketrans(",.", ".,")
+_SPANISH_SEPARATORS = str.maketrans(",.", ".,")
 _NUMERIC_FACTS = ("value", "threshold", "before", "after", "p")
 
 
@@ -22,17 +22,19 @@ def phrases(language: str) -> dict[str, Any]:
 
 
 class Words:
+    """Phrases, names and numbers in one language."""
+
     def __init__(self, language: str) -> None:
         self.language = language
 
     def __call__(self, key: str, count: int | None = None, **facts: object) -> str:
-        """A phrase that is a pair has its singular first."""
+        """The phrase with this key, filled in. A pair of phrases is a singular and a plural."""
         phrase = phrases(self.language)[key]
         text: str = phrase if isinstance(phrase, str) else phrase[count != 1]
         return text.format(count=self.number(count, ","), **facts)
 
     def name(self, kind: str, name: str) -> str:
-        """Of a metric, a source and the like. A user's own name stays as it is."""
+        """The translated name of a metric, a source or the like. A user's own stays as it is."""
         return str(phrases(self.language)[kind].get(name, name))
 
     def names(self, kind: str, names: Iterable[str]) -> str:
@@ -67,4 +69,4 @@ class Words:
             return reason.text
 
     def _local(self, number: str) -> str:
-        return number.translate(_SPANISH_MARKS) if self.language == "es" else number
+        return number.translate(_SPANISH_SEPARATORS) if self.language == "es" else number

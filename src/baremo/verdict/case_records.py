@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from baremo.domain.answers import Missing, Score, ScoredAnswer
+from baremo.domain.answers import Missing, Score, ScoredAnswer, Transcript, Turn
 from baremo.domain.cases import Case
 from baremo.domain.metrics import Metric
 from baremo.domain.runs import Run
@@ -37,6 +37,10 @@ class CaseRecord:
     @property
     def best(self) -> ScoredAnswer:
         return max(self.answers, key=self._rank)
+
+    def conversation(self, scored: ScoredAnswer) -> tuple[Turn, ...]:
+        """The turns that ended in an answer; none for a single question."""
+        return Transcript.of(self.case, scored.answer).conversation
 
     def explanation(self, scored: ScoredAnswer) -> str:
         """Why an answer did as it did: its failed checks, or else its weakest score."""

@@ -7,8 +7,16 @@ from baremo.cli.output import show, styled, table
 from baremo.config.project import load_project
 from baremo.domain.comparisons import CaseSide, Change, Comparison, Move, RunLabel
 from baremo.domain.text import one_line
-from baremo.history.comparison_json import comparison_document
-from baremo.reports import findings
+from baremo.history.compare import comparison_document
+from baremo.reports.comparison import (
+    change_title,
+    conclusion,
+    metric_columns,
+    metric_rows,
+    sensitivity,
+    set_notes,
+)
+from baremo.reports.conversation import conversation_lines
 from baremo.reports.words import Words
 
 if TYPE_CHECKING:
@@ -18,6 +26,7 @@ if TYPE_CHECKING:
 _SAY = Words("en")
 _MOST_CASES = 10
 _MOST_FILES = 20
+_MOST_TURNS = 12
 _MOST_DIFF_LINES = 60
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "dim"}
 _MOVE_COLOURS = {Move.BROKE: "red", Move.FIXED: "green"}
@@ -41,10 +50,10 @@ def command(
 def _print(console: "Console", found: Comparison) -> None:
     console.print(styled(f"Before  {_named(found.before)}\nAfter   {_named(found.after)}\n"))
     colour = "red" if found.regressed else "yellow" if found.incomparable or found.undecided else ""
-    console.print(styled(findings.conclusion(found, _SAY), f"bold {colour}"))
+    console.print(styled(conclusion(found, _SAY), f"bold {colour}"))
     if found.metrics:
-        console.print(table(findings.metric_columns(_SAY), findings.metric_rows(found, _SAY)))
-    for note in findings.sensitivity(found, _SAY) + findings.set_notes(found, _SAY):
+        console.print(table(metric_columns(_SAY), metric_rows(found, _SAY)))
+    for note in sensitivity(found, _SAY) + set_notes(found, _SAY):
         console.print(styled(note))
     console.print(styled("\nWhat changed", "bold"))
     if not found.changes:
@@ -62,7 +71,7 @@ def _named(run: RunLabel) -> str:
 
 
 def _print_change(console: "Console", change: Change) -> None:
-    console.print(styled(findings.change_title(change, _SAY)))
+    console.print(styled(change_title(change, _SAY)))
     for file in change.files[:_MOST_FILES]:
         console.print(styled(f"  {file.path} ({file.how})"))
         lines = (file.diff or "").splitlines()
@@ -97,6 +106,9 @@ def _print_cases(console: "Console", found: Comparison, move: Move) -> None:
 
 def _side(side: CaseSide) -> "Text":
     answer = "(no answer)" if side.answer is None else one_line(side.answer, 300)
+    if lines := conversation_lines(side.turns, _SAY, _MOST_TURNS):
+        said = (f"\n{speaker}: {one_line(text, 300)}" for speaker, text in lines)
+        answer = "(no answer)" * (side.answer is None) + "".join(said)
     why = styled(f"\n{one_line(side.explanation, 200)}", "dim") if side.explanation else ""
     return styled("") + styled(f"{_SAY.number(side.mean)}  ", "bold") + styled(answer) + why
 

@@ -36,7 +36,7 @@ function placesOfTexts(item) {
   const ofAnswers = item.answers.flatMap((answer) => [
     answer.text ?? answer.missing,
     ...answer.scores.filter(Boolean).map((score) => score[2]),
-    ...(answer.notes ?? []).map((note) => note[1]),
+    ...[...answer.notes, ...(answer.turns ?? [])].map((line) => line[1]),
   ]);
   return [...new Set([...item.facts.map((fact) => fact[1]), ...ofAnswers])];
 }
@@ -123,16 +123,17 @@ function scoreLines(score, index) {
 function answerCard(answer, index) {
   const title = make("p", "small soft", cell(answer, index), ` ${say.repeat} ${index + 1}`,
     answer.seconds && ` · ${answer.seconds} s`);
-  if (answer.text === undefined) {
-    return make("div", "answer", title, make("p", "text soft", `${say.no_answer}: ${texts[answer.missing]}`));
-  }
-  const passages = answer.context.map((place) => make("p", "text passage", texts[place]));
+  const turns = answer.turns?.flatMap(([speaker, place]) => labelled(speaker, texts[place]));
+  const passages = (answer.context ?? []).map((place) => make("p", "text passage", texts[place]));
+  const missing = answer.text === undefined;
   return make("div", "answer",
     title,
-    make("p", "text", texts[answer.text]),
+    turns && make("dl", "pairs turns", ...turns),
+    missing && make("p", "text soft", `${say.no_answer}: ${texts[answer.missing]}`),
+    !missing && !turns && make("p", "text", texts[answer.text]),
     make("dl", "pairs",
       ...answer.notes.flatMap(([key, place]) => labelled(say[key], texts[place])),
-      ...answer.scores.flatMap(scoreLines)),
+      ...(missing ? [] : answer.scores.flatMap(scoreLines))),
     passages.length && make("details", "small", make("summary", "soft", say.context), ...passages));
 }
 

@@ -11,6 +11,7 @@ _MOST_NAMED = 10
 
 
 def conclusion(comparison: Comparison, say: Words) -> str:
+    """Whether the later run regressed, in one sentence."""
     if comparison.incomparable:
         why = "; ".join(say.name("incomparable", why) for why in comparison.incomparable)
         return say("not_comparable", why=why)
@@ -40,7 +41,7 @@ def metric_rows(comparison: Comparison, say: Words) -> list[list[str]]:
 
 
 def sensitivity(comparison: Comparison, say: Words) -> list[str]:
-    """What this set can detect, and what its repeats can miss."""
+    """Sentences on how small a drop this set can detect, and on what its repeats can miss."""
     lead = comparison.lead
     if lead is None or not lead.cases:
         return []
@@ -54,13 +55,14 @@ def sensitivity(comparison: Comparison, say: Words) -> list[str]:
 
 
 def set_notes(comparison: Comparison, say: Words) -> list[str]:
+    """Sentences on reopened bugs, and on cases that were added, removed or edited."""
     ids = {
         "reopened": comparison.reopened_bugs,
         "not_run" if comparison.after.partial else "removed": comparison.removed,
         "added": comparison.added,
         "edited": comparison.edited,
     }
-    return [say(key, len(some), cases=listed(some, say)) for key, some in ids.items() if some]
+    return [say(key, len(some), cases=name_cases(some, say)) for key, some in ids.items() if some]
 
 
 def change_title(change: Change, say: Words) -> str:
@@ -70,7 +72,8 @@ def change_title(change: Change, say: Words) -> str:
     return title
 
 
-def listed(ids: Sequence[str], say: Words) -> str:
+def name_cases(ids: Sequence[str], say: Words) -> str:
+    """The first few ids, and how many more there are."""
     named = ", ".join(one_line(name, 60) for name in ids[:_MOST_NAMED])
     rest = len(ids) - _MOST_NAMED
     return f"{named} {say('and_more', rest)}" if rest > 0 else named
