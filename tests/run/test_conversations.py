@@ -192,6 +192,18 @@ def test_turns_are_masked_with_one_numbering_shown_and_erased(chat, baremo):
     assert {case_id for (case_id,) in turns(baremo, "case_id")} == {"d"}
 
 
+def test_a_case_is_the_same_whether_or_not_the_bot_asks_for_its_password(chat, baremo):
+    script = [{"role": "user", "content": text} for text in ("Hola", "gato4821")]
+    chat.project(judged=False, input=script, checks=[{"not_contains": "gato4821"}])
+    chat.replies = {"Hola": ["Hola", "Dime tu clave"], "gato4821": "Listo"}
+    baremo("run")
+    run = baremo("run", "--baseline", "last", "--json")
+    assert run.code == 0 and "gato4821" not in run.out
+    Path("run.json").write_text(run.out, "utf-8")
+    for later in ("last", "run.json"):
+        assert baremo("compare", run.json["baseline"], later, "--json").json["edited"] == []
+
+
 def test_old_conversations_are_erased_by_age(chat, baremo):
     project = chat.project()
     baremo("run")

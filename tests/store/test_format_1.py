@@ -47,7 +47,8 @@ def test_its_answers_have_their_turns(store, baremo):
         for scored in run.answers
         for number, turn in enumerate(Transcript.of(cases[scored.case_id], scored.answer).turns, 1)
     ]
-    assert sorted(rows) == sorted(expected) and len(rows) >= 2 * len(run.answers) > 0
+    assert sorted(rows) == sorted(expected)
+    assert len(rows) == 19  # ten questions, of which one got no answer
 
 
 def test_the_commands_work_on_it(store, baremo):

@@ -125,3 +125,17 @@ class Case:
         judged = [self.expected, self.criteria, context, self.source, self.critical]
         checks = [Check(check.kind, check.value) for check in self.checks]
         return masked_fingerprint([*asked, *judged, checks])
+
+
+@dataclass(frozen=True, slots=True)
+class RemaskedCase(Case):
+    """A stored case of which more is masked, because of what the bot asked for in its replies.
+
+    It keeps its fingerprint, which must not depend on the bot.
+    """
+
+    original_fingerprint: str = field(kw_only=True)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.original_fingerprint

@@ -2,7 +2,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from baremo.domain.answers import ScoredAnswer, Usage
-from baremo.domain.cases import Case
+from baremo.domain.cases import Case, RemaskedCase
 from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.verdicts import NOTES, UNDECIDED, Outcome, Reason
 
@@ -84,7 +84,7 @@ class Run:
     finished_at: datetime
     rules: Rules
     fingerprints: Fingerprints
-    cases: tuple[Case, ...]
+    cases: tuple[Case | RemaskedCase, ...]
     answers: tuple[ScoredAnswer, ...]
     outcome: Outcome = UNDECIDED
     judge: str = ""

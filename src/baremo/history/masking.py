@@ -18,7 +18,7 @@ _MASKED_AT_ONCE = 256
 def masked_run(anonymizer: Anonymizer, run: Run) -> Run:
     return replace(
         run,
-        cases=tuple(mask_cases(anonymizer, run.cases)),
+        cases=tuple(mask_cases(anonymizer, run.cases, run.answers)),
         answers=tuple(run_sync(_masked_answers(anonymizer, run))),
         outcome=replace(run.outcome, reasons=_masked_reasons(anonymizer, run.outcome.reasons)),
         rules=replace(

@@ -1,14 +1,16 @@
 """Masks whole cases, answers and metrics, for the store and for an external judge."""
 
-from collections.abc import Callable, Sequence
+import dataclasses
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Generic, TypeVar, cast
 
 from baremo.config.environment import without_secrets
-from baremo.domain.answers import Answer, Missing, ScoredAnswer
-from baremo.domain.cases import Case
+from baremo.domain.answers import Answer, Missing, ScoredAnswer, Turn
+from baremo.domain.cases import Case, RemaskedCase
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
 from baremo.privacy.fields import (
@@ -26,17 +28,31 @@ from baremo.privacy.guard import refuse_identifying_ids
 from baremo.privacy.known_values import KnownValues
 from baremo.privacy.numbering import Numbering
 from baremo.privacy.placeholders import PLACEHOLDER, marked_as_literal
+from baremo.privacy.replies import cue_for
 from baremo.privacy.rewriting import after_cue
 
 T = TypeVar("T")
 
 
-def mask_cases(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Case]:
-    """Mask each case by itself. A synthetic case is left as it is."""
+def mask_cases(
+    anonymizer: Anonymizer, cases: Sequence[Case], answers: Sequence[ScoredAnswer] = ()
+) -> list[Case]:
+    """Mask each case by itself. A synthetic case is left as it is.
+
+    With a run's `answers`, what a case says in reply to the bot's request is masked too: only
+    "¿Cuál es tu clave?" tells that the next message is a password.
+    """
     refuse_identifying_ids(anonymizer, cases)
-    real = [case for case in cases if not case.synthetic]
-    masked = iter(_mask_each(anonymizer, real, map_case_text))
-    return [case if case.synthetic else next(masked) for case in cases]
+    real = {case.id: case for case in cases if not case.synthetic}
+    masked = iter(_mask_each(anonymizer, [c for c in cases if not c.synthetic], map_case_text))
+    requested: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    for scored in answers:
+        if scored.answer.turns and (case := real.get(scored.case_id)):
+            requested[case.id].update(_requested_values(anonymizer, case, scored.answer.turns))
+    return [
+        case if case.synthetic else _remasked(anonymizer, case, next(masked), requested[case.id])
+        for case in cases
+    ]
 
 
 def mask_data(
@@ -136,6 +152,36 @@ def _mask_each(
     fields = [_Fields(anonymizer, record, map_text) for record in records]
     found = anonymizer.find([Conversation(each.texts) for each in fields])
     return [each.masked(spans, numbering()) for each, spans in zip(fields, found, strict=True)]
+
+
+def _requested_values(
+    anonymizer: Anonymizer, case: Case, turns: Sequence[Turn]
+) -> Iterator[tuple[str, str]]:
+    """Each (kind, value) in a user's message that answers a request in the bot's reply before."""
+    replies = (turn.text for turn in turns if turn.is_reply)
+    messages = [message.content for message in case.messages if message.role == "user"]
+    for reply, message in zip(replies, messages[1:], strict=False):
+        if cue := cue_for(message, reply):
+            spans = after_cue(anonymizer.identifiers(cue + message), len(cue))
+            yield from ((kind, message[start:end]) for start, end, kind in spans)
+
+
+def _remasked(
+    anonymizer: Anonymizer, case: Case, masked: Case, values: Collection[tuple[str, str]]
+) -> Case:
+    """The masked case with these values masked too, after the numbers that it already has."""
+    if not values:
+        return masked
+    own, numbering = _Fields(anonymizer, case, map_case_text), Numbering()
+    alone, found = anonymizer.find(
+        [Conversation(own.texts), Conversation(own.texts, sorted(values))]
+    )
+    own.masked(alone, numbering)
+    again = own.masked(found, numbering)
+    if again == masked:
+        return masked
+    copied = {each.name: getattr(again, each.name) for each in dataclasses.fields(Case)}
+    return RemaskedCase(**copied, original_fingerprint=masked.fingerprint)
 
 
 async def _mask_with_case(

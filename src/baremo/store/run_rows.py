@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC
 from statistics import median
-from typing import Any
+from typing import Any, cast
 
 import orjson
 
@@ -21,7 +21,7 @@ from baremo.domain.answers import (
     Turn,
     Usage,
 )
-from baremo.domain.cases import Case
+from baremo.domain.cases import Case, RemaskedCase
 from baremo.domain.metrics import G_EVAL
 from baremo.domain.run_json import parse_as, to_json
 from baremo.domain.runs import Fingerprints, Rules, Run
@@ -196,11 +196,15 @@ def read_run(rows: Mapping[Table, list[Row]]) -> Run:
         finished_at=row["finished_at"].replace(tzinfo=UTC),
         rules=parse_as(Rules, row["rules_json"]),
         fingerprints=parse_as(Fingerprints, row["fingerprints_json"]),
-        cases=tuple(parse_as(Case, case["case_json"]) for case in rows[RUN_CASES]),
+        cases=tuple(_read_case(case["case_json"]) for case in rows[RUN_CASES]),
         answers=_read_answers(rows),
         outcome=outcome,
         **_fields(row, _RUN_FIELDS),
     )
+
+
+def _read_case(written: str) -> Case:
+    return parse_as(cast(type[Case], Case | RemaskedCase), written)
 
 
 def _read_result(row: Row) -> CaseResult:

@@ -114,7 +114,7 @@ def jobs(plan: Plan, kept: list[ScoredAnswer]) -> list[Attempt]:
     saved = {(scored.case_id, scored.repeat): scored for scored in kept}
     begun = {scored.case_id for scored in kept}
     masked = {
-        c.id: c for c in mask_cases(plan.anonymizer, [c for c in plan.cases if c.id in begun])
+        c.id: c for c in mask_cases(plan.anonymizer, [c for c in plan.cases if c.id in begun], kept)
     }
     return [
         Attempt(case, masked[case.id] if had else filled, repeat, plan.applying[case.id], had)

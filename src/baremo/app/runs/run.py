@@ -142,7 +142,7 @@ def _begun(plan: Plan, identity: Identity, header: Header, same_as: str) -> Run:
 
 
 def _with(begun: Run, plan: Plan, answers: list[ScoredAnswer]) -> Run:
-    cases = mask_cases(plan.anonymizer, plan.cases)
+    cases = mask_cases(plan.anonymizer, plan.cases, answers)
     served = {s.answer.model for s in answers if isinstance(s.answer, Answer) and s.answer.model}
     return replace(
         begun,
