@@ -1,4 +1,4 @@
-"""Writes docs/schema.md from the views' own comments and the named queries.
+"""Writes docs/reference/schema.md from the views' own comments and the named queries.
 
 python scripts/schema_page.py
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 from baremo.store.named_queries import named_queries
 from baremo.store.store import Store
 
-PAGE = Path(__file__).parents[1] / "docs" / "schema.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "schema.md"
 _COLUMNS = """
     SELECT view_name, views.comment, column_name, data_type, columns.comment
     FROM duckdb_views() AS views JOIN duckdb_columns() AS columns ON table_oid = view_oid

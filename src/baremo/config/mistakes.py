@@ -24,7 +24,7 @@ def explain(error: ValidationError, path: Path, text: str) -> ConfigError:
         problems.setdefault(keys, f"{place}: {_problem(details, keys, text)}")
     return ConfigError(
         "\n".join(problems.values()),
-        "baremo's docs/configuration.md has every key.",
+        "baremo's docs/reference/configuration.md has every key.",
     )
 
 

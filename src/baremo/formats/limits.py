@@ -1,4 +1,4 @@
-"""Bounds on what a file may hold. docs/cases.md states them."""
+"""Bounds on what a file may hold. docs/reference/cases.md states them."""
 
 from baremo.domain.errors import InputError
 

@@ -1,4 +1,4 @@
-"""Bounds on what is read. Each lies well above real use; docs/logs.md states them."""
+"""Bounds on what is read. Each lies well above real use; docs/reference/logs.md states them."""
 
 MEGABYTE = 1024 * 1024
 
