@@ -82,6 +82,13 @@ def test_each_page_that_the_code_names_exists():
     assert [page for page in named if not (ROOT / page).exists()] == []
 
 
+def test_each_file_that_the_extending_page_names_exists():
+    named = re.findall(r"`(\w+/[\w/]+(?:\.py|/))`", (ROOT / "docs/extending.md").read_text("utf-8"))
+    assert len(named) > 10
+    package = ROOT / "src/baremo"
+    assert [p for p in named if not ((ROOT / p).exists() or (package / p).exists())] == []
+
+
 def test_the_python_example_gates(shop, make_project):
     make_project(shop.config(), cases(1))
     example = {}
