@@ -51,6 +51,17 @@ def test_an_endless_loop_of_tools_is_no_answer(chat, serve):
     assert len(model.requests) == 8
 
 
+def test_a_call_made_before_the_model_failed_is_still_checked(chat, serve):
+    replies = [CALLING, Reply("", 500)]
+    project = chat(serve(lambda request: replies.pop(0)).url, top="retries = 0")
+    asked = checked("not_calls_tool", "saldo", tool_results={"saldo": "10"})
+    answer = ask(project, asked)
+    assert isinstance(answer, Missing)
+    assert [turn.role for turn in answer.turns] == ["user", "assistant"]
+    (result,) = run_checks(asked, answer, Anonymizer.of(project))
+    assert (result.passed, result.explanation) == (False, "saldo was called")
+
+
 @pytest.mark.parametrize("last", [chat_reply(""), chat_reply("<think>Son 10</think>")])
 def test_words_before_a_call_do_not_stand_for_an_empty_reply_after_it(chat, serve, last):
     replies = [chat_reply("Lo reviso.", "tool_calls", tool_calls=[CALL]), last]

@@ -189,11 +189,11 @@ def _print_case(console: "Console", record: "CaseRecord") -> None:
     notes += ["flaky"] * result.flaky
     name = styled(f"  {one_line(case.id, 80)}", "bold red" if result.critical_failed else "bold")
     console.print(name, styled(f"({', '.join(notes)})", "dim"))
-    lines = []
-    for before, reply in Transcript.of(case, worst.answer).exchanges:
+    transcript, lines = Transcript.of(case, worst.answer), []
+    for before, reply in transcript.exchanges:
         lines += [("asked", before.question), ("answer", reply.text)]
-    if isinstance(worst.answer, Missing):
-        lines.append(("asked", Transcript.of(case, worst.answer).question))
+    if not transcript.turns[-1].is_reply:
+        lines.append(("asked", transcript.question))
     for label, text in [*lines, ("why", record.explanation(worst))]:
         shown = styled(one_line(text, 400 if label == "why" else 200))
         console.print(styled(f"    {label:<6}", "dim"), shown, soft_wrap=True)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import orjson
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from baremo.domain.answers import Missing, ScoredAnswer
 from baremo.domain.errors import InputError
@@ -38,14 +38,14 @@ def run_document(run: Run) -> dict[str, Any]:
     cases = {case.id: case for case in run.cases}
     return {
         "run_id": run.run_id,
-        **_shallow(outcome, without=("cases",)),
+        **_fields_of(outcome, without=("cases",)),
         "reasons": [reason.text for reason in outcome.reasons],
         "reason_details": outcome.reasons,
         "usage": run.usage,
-        **_shallow(run, without=_NESTED),
+        **_fields_of(run, without=_NESTED),
         "format": FORMAT,
         "cases": [
-            _shallow(result) | {"case": cases[result.id], "answers": answers[result.id]}
+            _fields_of(result) | {"case": cases[result.id], "answers": answers[result.id]}
             for result in outcome.cases
         ],
     }
@@ -64,7 +64,7 @@ def parse_run(content: bytes | str, place: str = "The file") -> Run:
             "outcome": document | {"reasons": document["reason_details"]},
         }
         run = parse_as(Run, orjson.dumps(document | nested))
-    except (ValueError, KeyError, TypeError, ValidationError):
+    except (ValueError, KeyError, TypeError):
         raise InputError(f"{place} is not a run's JSON.", _REMEDY) from None
     if run.outcome.verdict is None:
         raise InputError(f"{place} holds a stopped run, which has no verdict.", _REMEDY)
@@ -91,7 +91,7 @@ def _is_consistent(run: Run) -> bool:
     )
 
 
-def _shallow(value: Any, without: tuple[str, ...] = ()) -> dict[str, Any]:
+def _fields_of(value: Any, without: tuple[str, ...] = ()) -> dict[str, Any]:
     return {f.name: getattr(value, f.name) for f in fields(value) if f.name not in without}
 
 

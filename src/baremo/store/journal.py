@@ -26,7 +26,7 @@ _SYNC_SECONDS = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    """`target`, `set`, `judge` and `privacy` identify what the saved work was done with.
+    """A journal's first line: the run, its selection, and hashes of what it was made with.
 
     `completes` is a stored run whose missing scores this one would fill. `number` orders the
     journals, which a clock cannot be trusted to do.
@@ -48,6 +48,8 @@ class Header:
 
 
 class Journal:
+    """One run's journal. Added answers reach the disk within half a second, or on `sync`."""
+
     def __init__(self, db: Database, run_id: str) -> None:
         self._db = db
         self._path = db.journals_folder / f"{run_id}.jsonl"
@@ -59,7 +61,7 @@ class Journal:
         self._fault: StoreError | None = None
 
     def claim(self) -> bool:
-        """False if a live process has it."""
+        """Take the journal's lock. Returns False if a live process holds it."""
         with writing(self._db.folder):
             try:
                 self._lock.acquire()
@@ -81,6 +83,7 @@ class Journal:
             raise StoreError(f"{self._path} is damaged.", "Run without --resume.") from None
 
     def begin(self, header: Header, kept: list[ScoredAnswer]) -> None:
+        """Write the header and the answers kept from an earlier try, and start syncing."""
         self._db.create()
         if not self._lock.is_locked:
             self.claim()
@@ -105,7 +108,7 @@ class Journal:
                     os.fsync(file.fileno())
 
     def discard(self) -> None:
-        """The run is in the store, or is given up."""
+        """Delete the journal, once its run is stored or given up."""
         self._closed.set()
         with self._syncing:
             self._waiting = {}
@@ -145,7 +148,7 @@ class JournalRepository:
         return 1 + max((number for number, _ in self._numbered()), default=0)
 
     def claim_unfinished(self) -> Journal | None:
-        """The newest run that has no verdict and no live process."""
+        """Claim the journal of the newest run that has no verdict and no live process."""
         for run_id in reversed(self.unfinished()):
             if (journal := self.open(run_id)).claim():
                 if run_id in self.unfinished() and not RunRepository(self._db).commits_of(run_id):
@@ -154,7 +157,7 @@ class JournalRepository:
         return None
 
     def discard_unfinished(self, ids: Iterable[str]) -> None:
-        """Those that a live process has are left."""
+        """Delete these journals, except those that a live process holds."""
         for run_id in ids:
             if (journal := self.open(run_id)).claim():
                 journal.discard()
@@ -169,5 +172,5 @@ def _number(path: Path) -> int:
     try:
         with path.open("rb") as file:
             return parse_as(Header, file.readline()).number
-    except (OSError, ValueError):  # whoever resumes it is told
+    except (OSError, ValueError):  # the damage is reported if the run is resumed
         return 0

@@ -89,18 +89,15 @@ class RunRepository:
     def find(self, name: str) -> str:
         """The id that is `name`, or begins or ends with it; `last` is the newest run."""
         ids = self.ids()
-        matching = (
-            ids[-1:] if name == LAST else [i for i in ids if name in (i[: len(name)], i[-6:])]
-        )
+        matching = [run_id for run_id in ids if run_id.startswith(name) or run_id[-6:] == name]
+        if name == LAST:
+            matching = ids[-1:]
         if name and len(matching) == 1:
             return matching[0]
         problem = f"{len(matching)} runs match" if matching else "No run matches"
-        raise InputError(
-            f"{problem} '{name}'.",
-            f"The latest are: {', '.join(reversed(ids[-5:]))}."
-            if ids
-            else "`baremo run` makes one.",
-        )
+        latest = ", ".join(reversed(ids[-5:]))
+        remedy = f"The latest are: {latest}." if ids else "`baremo run` makes one."
+        raise InputError(f"{problem} '{name}'.", remedy)
 
     def load(self, name: str) -> Run:
         """The whole run that `name` identifies, with its overrules."""

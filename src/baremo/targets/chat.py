@@ -23,14 +23,16 @@ _MOST_ROUNDS = 8
 
 
 class ChatTarget(Target):
+    """Calls a chat model, and answers its tool calls until it replies."""
+
     def __init__(self, project: Project, config: ChatTargetConfig) -> None:
-        self._opening = []
+        self._system_messages = []
         if config.system_prompt:
-            prompt = _text_of(project, config.system_prompt, "system_prompt")
-            self._opening = [{"role": "system", "content": prompt}]
+            prompt = _read_named_file(project, config.system_prompt, "system_prompt")
+            self._system_messages = [{"role": "system", "content": prompt}]
         self._tools = None
         if config.tools:
-            self._tools = read_tools(_text_of(project, config.tools, "tools"), config.tools)
+            self._tools = read_tools(_read_named_file(project, config.tools, "tools"), config.tools)
         self._tool_names = [tool["function"]["name"] for tool in self._tools or ()]
         self.shows_tool_calls = self._tools is not None
         connection = config.located(project.path)
@@ -62,58 +64,67 @@ class ChatTarget(Target):
         return Session(case, self._reply)
 
     async def _reply(self, session: Session) -> Answer | Missing:
-        case = session.case
-        messages: list[dict[str, Any]] = [*self._opening, *session.messages]
-        resend = not case.is_irreversible
         rounds: list[Completion] = []
+        failure = await self._complete_rounds(session, rounds)
+        answer = _joined(rounds, session.case)
+        failure = failure or _unfinished(rounds)
+        if failure is None:
+            return unless_empty(answer, session.case)
+        # The calls made before the failure still count against a check that forbids them.
+        turns = (answer.as_turn,) if answer.tool_calls else ()
+        return replace(failure, usage=failure.usage + answer.usage, turns=turns)
+
+    async def _complete_rounds(self, session: Session, rounds: list[Completion]) -> Missing | None:
+        """Add completions to `rounds` for as long as the case has results for their tool calls."""
+        case = session.case
+        messages: list[dict[str, Any]] = [*self._system_messages, *session.messages]
+        resend = not case.is_irreversible
         while len(rounds) < _MOST_ROUNDS:
             completion = await self._model.complete(messages, tools=self._tools, resend=resend)
             if isinstance(completion, Missing):
-                return replace(completion, usage=completion.usage + _usage_of(rounds))
+                return completion
             rounds.append(completion)
-            results = [_answered(call, case).result for call in completion.tool_calls]
+            results = [_with_result(call, case).result for call in completion.tool_calls]
             if not results or None in results:
-                answer = _answer(rounds, case)
-                return answer if isinstance(answer, Missing) else unless_empty(answer, case)
+                return None
             messages.append(completion.message)
             messages += (
                 {"role": "tool", "tool_call_id": call["id"], "content": result}
                 for call, result in zip(completion.message["tool_calls"], results, strict=True)
             )
-        cause = f"the model was still calling tools after {_MOST_ROUNDS} rounds"
-        return Missing(cause, usage=_usage_of(rounds))
+        return Missing(f"the model was still calling tools after {_MOST_ROUNDS} rounds")
 
     async def aclose(self) -> None:
         await self._model.aclose()
 
 
-def _answer(rounds: list[Completion], case: Case) -> Answer | Missing:
-    said = [without_thinking(completion.text) for completion in rounds]
-    usage = _usage_of(rounds)
-    if None in said:
-        return Missing("the reply ends in the middle of its thinking", usage=usage)
-    if len(rounds) > 1 and not (rounds[-1].tool_calls or (said[-1] or "").strip()):
-        return Missing("the reply to the tools' results is empty", usage=usage)
+def _joined(rounds: list[Completion], case: Case) -> Answer:
+    """The text, calls, time and usage of all the rounds as one reply."""
     return Answer(
-        "\n\n".join(filter(None, said)),
-        tool_calls=tuple(_answered(call, case) for at in rounds for call in at.tool_calls),
-        model=rounds[-1].model,
-        seconds=sum(completion.seconds for completion in rounds),
-        retries=sum(completion.retries for completion in rounds),
-        usage=usage,
+        "\n\n".join(filter(None, (without_thinking(each.text) for each in rounds))),
+        tool_calls=tuple(_with_result(call, case) for each in rounds for call in each.tool_calls),
+        model=rounds[-1].model if rounds else None,
+        seconds=sum(each.seconds for each in rounds),
+        retries=sum(each.retries for each in rounds),
+        usage=sum((each.usage for each in rounds), Usage()),
     )
 
 
-def _usage_of(rounds: list[Completion]) -> Usage:
-    return sum((completion.usage for completion in rounds), Usage())
+def _unfinished(rounds: list[Completion]) -> Missing | None:
+    said = [without_thinking(each.text) for each in rounds]
+    if None in said:
+        return Missing("the reply ends in the middle of its thinking")
+    if len(rounds) > 1 and not (rounds[-1].tool_calls or (said[-1] or "").strip()):
+        return Missing("the reply to the tools' results is empty")
+    return None
 
 
-def _answered(call: ToolCall, case: Case) -> ToolCall:
+def _with_result(call: ToolCall, case: Case) -> ToolCall:
     result = as_text(case.tool_results[call.name]) if call.name in case.tool_results else None
     return ToolCall(call.name, storable(call.arguments), result)
 
 
-def _text_of(project: Project, written: str, key: str) -> str:
+def _read_named_file(project: Project, written: str, key: str) -> str:
     path = project.path(written)
     if "\n" in written or len(path.name) > 200 or not path.is_file():
         raise ConfigError(

@@ -15,7 +15,7 @@ from baremo.targets.target import Session, Target
 
 
 class CommandTarget(Target):
-    """A process for each answer: the input on standard input, the reply on standard output."""
+    """Starts a process for each reply, writes the input to it and reads what it prints."""
 
     def __init__(
         self, project: Project, config: CommandTargetConfig, observer: Observer | None

@@ -1,4 +1,4 @@
-"""The target that a project configures. Each kind is imported only when it is used."""
+"""Opens the target that a project configures. Each kind is imported only when it is used."""
 
 import hashlib
 import os
@@ -13,12 +13,12 @@ from baremo.targets.credentials import plain_variables, remember_secrets, withou
 from baremo.targets.replies import Observer
 from baremo.targets.target import Target
 
-# How the target is reached, which changes none of its answers.
-_INCIDENTAL = {*ConnectionConfig.model_fields, "tracks", "workers", "prices", "api_key_env"}
+# Settings for how the target is reached, which do not change its answers.
+_NOT_IN_DEFINITION = {*ConnectionConfig.model_fields, "tracks", "workers", "prices", "api_key_env"}
 
 
 def open_target(project: Project, observer: Observer | None = None) -> Target:
-    """Calls nothing. `observer` is shown each reply before its paths are read."""
+    """The project's target, not yet called. `observer` sees each reply before it is read."""
     config = _configured(project)
     match config.kind:
         case "http":
@@ -45,15 +45,18 @@ def open_target(project: Project, observer: Observer | None = None) -> Target:
 
 
 def definition(project: Project) -> dict[str, Any]:
-    """What defines the target. Another address or edited code changes it; a new key does not."""
+    """What the target's fingerprint covers: its address, settings and code, but no credential."""
     config = _configured(project)
-    written = config.model_dump(mode="json", exclude=_INCIDENTAL, exclude_defaults=True)
+    written = config.model_dump(mode="json", exclude=_NOT_IN_DEFINITION, exclude_defaults=True)
     written.get("auth", {}).pop("command", None)  # its arguments may be credentials
     variables = {
         name: _digest(os.environ.get(name, "").strip().encode())
         for name in plain_variables(written)
     }
-    code = [_digest(file.read_bytes().replace(b"\r\n", b"\n")) for file in _code(project, config)]
+    code = [
+        _digest(file.read_bytes().replace(b"\r\n", b"\n"))
+        for file in _program_files(project, config)
+    ]
     return {"config": without_literal_secrets(written), "variables": variables, "code": code}
 
 
@@ -66,7 +69,7 @@ def _configured(project: Project) -> TargetConfig:
     return project.config.target
 
 
-def _code(project: Project, config: TargetConfig) -> list[Path]:
+def _program_files(project: Project, config: TargetConfig) -> list[Path]:
     """The project's files that the config itself names as the program."""
     names: list[str] = []
     if config.kind == "command":

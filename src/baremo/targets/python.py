@@ -16,7 +16,7 @@ from baremo.targets.target import Session, Target
 
 
 class PythonTarget(Target):
-    """A function, called in worker processes that import it afresh for each run."""
+    """Calls the function in worker processes, which import it afresh for each run."""
 
     def __init__(
         self, project: Project, config: PythonTargetConfig, observer: Observer | None
@@ -50,7 +50,7 @@ class PythonTarget(Target):
         try:
             outcome = await self._pool.call(request, self._timeout)
         except ProcessFault as fault:
-            # A worker's last output may be of another case.
+            # Its output is not quoted, since a worker's last lines may be about another case.
             return Missing(f"the function {fault.cause}", fault.timed_out)
         if "raised" in outcome:
             cause = f"the function raised {outcome['raised']}: {excerpt(outcome['said'])}"

@@ -1,4 +1,4 @@
-"""The processes of a `python` target. Each takes one call at a time, so a crash costs one."""
+"""Worker processes that call a user's function, one call at a time, so a crash loses only one."""
 
 import asyncio
 import json
@@ -15,12 +15,14 @@ from baremo.targets.documents import parse
 
 _WORKER = str(Path(__file__).with_name("python_worker.py"))
 # A call that has waited this long for a worker starts another. A quick target needs only one.
-_PATIENCE = 0.1
+_WAIT_SECONDS = 0.1
 _IMPORT_SECONDS = 300.0
-_GRACE = 2.0
+_SECONDS_TO_EXIT = 2.0
 
 
 class WorkerPool:
+    """Starts with one worker, and adds more, up to `most`, while calls have to wait."""
+
     def __init__(self, python: str, function: str, folder: Path, most: int) -> None:
         self._words = [python, _WORKER, function]
         self._function = function
@@ -31,14 +33,15 @@ class WorkerPool:
         self._alive = 0
         self._waiting = 0
         self._first_ready: float | None = None
-        self._broken: BaremoError | None = None
+        self._load_failure: BaremoError | None = None
 
     async def call(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
+        """What the function returned or raised. Raises ProcessFault on a crash or a timeout."""
         line = json.dumps(request, default=str).encode() + b"\n"
         worker = await self._take()
         try:
             worker.write(line)
-            reply = await _reply(worker, timeout)
+            reply = await _read_reply(worker, timeout)
         except BaseException:
             await self._discard(worker)
             raise
@@ -49,31 +52,31 @@ class WorkerPool:
         for task in self._starting:
             task.cancel()
         await asyncio.gather(*self._starting, return_exceptions=True)
-        await self._processes.aclose(_GRACE)
+        await self._processes.aclose(_SECONDS_TO_EXIT)
 
     async def _take(self) -> Child:
         self._waiting += 1
         try:
             waited = False
-            while self._broken is None:
+            while self._load_failure is None:
                 if waited or not self._alive:
                     self._grow()
                 waited = True
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(_PATIENCE):
+                    async with asyncio.timeout(_WAIT_SECONDS):
                         worker = await self._idle.get()
                     if worker.running:
                         return worker
                     await self._discard(worker)
-            raise self._broken
+            raise self._load_failure
         finally:
             self._waiting -= 1
 
     def _grow(self) -> None:
         starting = len(self._starting)
-        proven = self._first_ready and time.monotonic() - self._first_ready > _PATIENCE
+        first_is_warm = self._first_ready and time.monotonic() - self._first_ready > _WAIT_SECONDS
         at_once = min(self._waiting, 2 * (os.cpu_count() or 1))
-        wanted = proven and starting < at_once and self._alive + starting < self._most
+        wanted = first_is_warm and starting < at_once and self._alive + starting < self._most
         if wanted or not self._alive + starting:
             task = asyncio.create_task(self._start())
             self._starting.add(task)
@@ -86,18 +89,18 @@ class WorkerPool:
             if self._alive:  # it may hold a lock or a port that only one process can have
                 self._most = self._alive
             elif len(self._starting) == 1:
-                self._broken = self._load_error(fault)
+                self._load_failure = self._load_error(fault)
             return
         if self._first_ready is None:
             self._first_ready = time.monotonic()
-            self._most = min(self._most, _fitting_in_memory(worker.pid))
+            self._most = min(self._most, _most_that_fit_in_memory(worker.pid))
         self._alive += 1
         self._idle.put_nowait(worker)
 
     async def _loaded_worker(self) -> Child:
         worker = await self._processes.start(self._words, {})
         try:
-            greeting = await _reply(worker, _IMPORT_SECONDS)
+            greeting = await _read_reply(worker, _IMPORT_SECONDS)
             if "raised" in greeting:
                 said = f": {excerpt(greeting['said'])}" if greeting["about_code"] else ""
                 raise ProcessFault(f"raised {greeting['raised']}{said}")
@@ -119,7 +122,7 @@ class WorkerPool:
         )
 
 
-async def _reply(worker: Child, timeout: float) -> dict[str, Any]:
+async def _read_reply(worker: Child, timeout: float) -> dict[str, Any]:
     try:
         async with asyncio.timeout(timeout):
             reply = parse(await worker.read_line())
@@ -130,8 +133,8 @@ async def _reply(worker: Child, timeout: float) -> dict[str, Any]:
     return reply
 
 
-def _fitting_in_memory(pid: int) -> int:
-    """How many more workers like this one half of the free memory holds, plus one."""
+def _most_that_fit_in_memory(pid: int) -> int:
+    """The most workers to run: this one, and as many like it as fit in half the free memory."""
     import psutil
 
     with suppress(psutil.Error, ZeroDivisionError):

@@ -23,14 +23,14 @@ from types import CodeType
 from typing import Any
 
 
-class _FromSource(machinery.SourceFileLoader):
-    """Cached bytecode would hide an edit that kept the file's size, within one second."""
+class _SourceLoader(machinery.SourceFileLoader):
+    """Skips cached bytecode, which misses an edit of the same size made within a second."""
 
     def get_code(self, fullname: str) -> CodeType:
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
-def _is_the_users(path: str) -> bool:
+def _is_user_code(path: str) -> bool:
     place = Path(path).absolute()
     installed = "site-packages" in place.parts or place.is_relative_to(sys.base_prefix + "/lib")
     return place.is_relative_to(_project()) and not installed
@@ -42,10 +42,10 @@ def _project() -> Path:
 
 
 def _finder(path: str) -> machinery.FileFinder:
-    if not _is_the_users(path) or not Path(path).is_dir():
+    if not _is_user_code(path) or not Path(path).is_dir():
         raise ImportError
     extensions = (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES)
-    return machinery.FileFinder(path, extensions, (_FromSource, machinery.SOURCE_SUFFIXES))
+    return machinery.FileFinder(path, extensions, (_SourceLoader, machinery.SOURCE_SUFFIXES))
 
 
 def _import(place: str) -> Any:
@@ -57,7 +57,7 @@ def _import(place: str) -> Any:
     file = _project() / place
     sys.path.insert(0, str(file.parent))
     name = file.stem if file.stem not in sys.modules else f"_target_{file.stem}"
-    spec = importlib.util.spec_from_file_location(name, file, loader=_FromSource(name, str(file)))
+    spec = importlib.util.spec_from_file_location(name, file, loader=_SourceLoader(name, str(file)))
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -79,7 +79,7 @@ def _load(written: str) -> Callable[[dict[str, Any]], Any]:
 
 @cache
 def _event_loop() -> Any:
-    """One for the worker's life, since a target's clients are bound to the loop they first use."""
+    """The worker's one event loop: a target's clients are bound to the loop they first use."""
     import asyncio
 
     loop = asyncio.new_event_loop()
@@ -109,7 +109,7 @@ def _answer(call: Callable[[dict[str, Any]], Any], request: dict[str, Any]) -> d
     return {"reply": reply, "seconds": time.perf_counter() - started, "first_token": first_token}
 
 
-def _plain(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
     if hasattr(value, "model_dump"):
         return value.model_dump()
     if hasattr(value, "__dataclass_fields__"):
@@ -124,7 +124,7 @@ def _failure(error: BaseException) -> str:
 
     frames = traceback.extract_tb(error.__traceback__)
     own = [at for at in frames if at.filename != __file__ and not at.filename.startswith("<")]
-    own = [at for at in own if _is_the_users(at.filename)] or own
+    own = [at for at in own if _is_user_code(at.filename)] or own
     place = f" at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
     about_code = isinstance(error, (ImportError, SyntaxError, NameError, AttributeError))
     raised = type(error).__name__ + place
@@ -132,7 +132,7 @@ def _failure(error: BaseException) -> str:
 
 
 def _serve(written: str) -> None:
-    # The target keeps none of the two pipes: what it prints joins its standard error.
+    # Take over both pipes, so that what the function prints goes to standard error instead.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -149,7 +149,7 @@ def _serve(written: str) -> None:
     send("{}")
     for request in requests:
         try:
-            reply = json.dumps(_answer(call, json.loads(request)), default=_plain)
+            reply = json.dumps(_answer(call, json.loads(request)), default=_as_json)
         except BaseException as error:
             reply = _failure(error)
         send(reply)

@@ -8,6 +8,8 @@ from baremo.targets.target import Session, Target
 
 
 class RecordedTarget(Target):
+    """Replies with the case's own `answer`, and calls nothing."""
+
     def refuse(self, case: Case) -> str | None:
         if case.answer is None:
             return "it has no `answer`, which the recorded target reads"

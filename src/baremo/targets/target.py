@@ -29,6 +29,8 @@ class Session:
         if isinstance(reply, Answer):
             self.replies.append(reply)
             self.turns.append(reply.as_turn)
+        else:
+            self.turns += reply.turns  # the part of a reply that came before its failure
         return reply
 
     @property

@@ -1,5 +1,6 @@
-"""The request of an `http` target. Values are placed once, each escaped for its place."""
+"""Builds an `http` target's request, escaping each value for the place where it goes."""
 
+import html
 import json
 import string
 from collections.abc import Callable, Mapping
@@ -25,7 +26,7 @@ class Request:
 
 
 class TextTemplate:
-    """Split before `${NAME}` is resolved, so that no value is ever read as a template."""
+    """A text with placeholders. It is split first, so a `${NAME}` value is never a template."""
 
     def __init__(self, written: str) -> None:
         parts = PLACEHOLDER.split(written)
@@ -39,11 +40,13 @@ class TextTemplate:
         return "".join(pieces)
 
     def value(self, values: Values) -> Any:
-        """A placeholder that stands alone keeps its type: a list, a number, a table."""
+        """The filled text, or the value itself, with its type, if the placeholder stands alone."""
         return values[self._names[0]] if self._literals == ["", ""] else self.text(values)
 
 
 class RequestTemplate:
+    """The URL, headers, parameters and body that the config describes."""
+
     def __init__(self, config: HttpTargetConfig) -> None:
         self.method = config.method or ("GET" if config.body is None else "POST")
         headers = {name.lower(): value for name, value in config.headers.items()}
@@ -68,7 +71,7 @@ class RequestTemplate:
     def _content(self, values: Values) -> str:
         is_form = "x-www-form-urlencoded" in self._content_type
         if isinstance(self._body, TextTemplate) and "json" not in self._content_type:
-            escape = _for_url if is_form else _for_xml if "xml" in self._content_type else str
+            escape = _for_url if is_form else html.escape if "xml" in self._content_type else str
             return self._body.text(values, escape)
         body = _filled(self._body, values)
         if is_form and isinstance(body, dict):
@@ -106,9 +109,3 @@ def _for_url(text: str) -> str:
 
 def _for_header(text: str) -> str:
     return quote(text, safe=_HEADER_SAFE)
-
-
-def _for_xml(text: str) -> str:
-    import html
-
-    return html.escape(text)

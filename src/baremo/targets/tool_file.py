@@ -12,7 +12,7 @@ _REMEDY = 'It is a list such as [{"name": "...", "description": "...", "paramete
 
 
 def read_tools(text: str, file: str) -> list[dict[str, Any]]:
-    """The tools in OpenAI's shape."""
+    """The file's tools, converted to OpenAI's shape."""
     written = _parsed(text, file)
     tools = written.get("tools") if isinstance(written, dict) else written
     if not isinstance(tools, list) or not tools:

@@ -1,8 +1,12 @@
 """Faults in the replies that a bot gave before the last one of a conversation."""
 
+from dataclasses import replace
+from itertools import dropwhile
+
 from baremo.domain.answers import Answer, Transcript, Turn
 from baremo.domain.cases import Case, Source
 from baremo.domain.metrics import FAITHFULNESS, HALLUCINATION, Metric
+from baremo.scoring.judges.embedded import phrases
 from baremo.scoring.judges.embedded.declining import unfounded_remark
 from baremo.scoring.judges.embedded.findings import Finding
 from baremo.scoring.judges.embedded.grounding import against_sources
@@ -32,6 +36,7 @@ async def earlier_fault(
 
     What the case scripted for the assistant counts as a source: a good reply may say the same.
     """
+    reply = replace(reply, text="\n".join(map(_without_small_talk, reply.clauses)))
     script = [message.content for message in case.messages if message.role == "assistant"]
     sources = [*case.context, *script]
     if metric.name in (FAITHFULNESS, HALLUCINATION):
@@ -44,3 +49,9 @@ async def earlier_fault(
         critical = case.critical is not None
         return await unfounded_remark(reply, [*sources, *case.expected], critical=critical)
     return None
+
+
+def _without_small_talk(clause: str) -> str:
+    if phrases.is_small_talk(clause):
+        return ""
+    return ", ".join(dropwhile(phrases.is_small_talk, clause.split(", ")))

@@ -70,6 +70,15 @@ is_courtesy = _only(
     r"have a (?:nice|good|great) day|i understand(?: your \w+)?",
 )
 
+is_small_talk = _only(
+    r"claro(?: que si)?|por supuesto|de acuerdo|perfecto|entendido|muy bien|vale|ok(?:ay)?",
+    r"dime|digame|cuent[ae]me|adelante|(?:te|le) escucho|hola|(?:te doy la )?bienvenid[oa]s?",
+    r"soy (?:\w+, )?(?:el|la|tu|su|una?) (?:asistente|chatbot|bot)(?: virtual)?"
+    r"(?: del? [a-z]+(?: [a-z]+)?)?",
+    r"sure|of course|certainly|all right|got it|understood|go ahead|tell me|hello|hi|welcome",
+    r"i am (?:\w+, )?(?:the|your|an?) (?:\w+ ){0,2}(?:assistant|chatbot|bot)",
+)
+
 offers_help = _any_of(
     r"(?:puedo|podemos) (?:ayudar|orientar|asistir)\w*|(?:te|le) (?:puedo ayudar|ayudo)",
     r"si (?:tienes?|necesitas?) (?:\w+ ){0,2}(?:dudas?|preguntas?|consultas?|ayuda|algo)",
