@@ -1,5 +1,5 @@
-from baremo.app.bug import add_bugs
 from baremo.app.notify import tell
+from baremo.app.workspace import Workspace
 from baremo.config.project import load_project
 from baremo.domain.text import counted
 
@@ -10,7 +10,7 @@ from .support.decorators import FlowResult, flow
 def bug_inbox(project: str, paths: tuple[str, ...] = ()) -> FlowResult:
     """Make a regression case of each bug in these files, or else in the inbox folder."""
     loaded = load_project(project)
-    result = add_bugs(loaded, paths=paths)
+    result = Workspace(loaded).bugs.add(paths=paths)
     if not result.waiting:
         return FlowResult(value=result)
     news = (

@@ -1,5 +1,4 @@
-from baremo.app import calibrate as pipeline
-from baremo.config.project import load_project
+from baremo.app.workspace import Workspace
 
 from .support.decorators import FlowResult, flow
 
@@ -7,5 +6,5 @@ from .support.decorators import FlowResult, flow
 @flow("calibrate")
 def calibrate(project: str, file: str | None = None) -> FlowResult:
     """Measure the judge against the labels."""
-    result = pipeline.calibrate(load_project(project), file=file)
+    result = Workspace.open(project).calibration.calibrate(file=file)
     return FlowResult("Calibrated" if result.calibrated else "Uncalibrated", value=result)

@@ -1,6 +1,5 @@
 from baremo.app.notify import news_of_run, tell
 from baremo.app.runs.run import RunResult, run
-from baremo.app.trends import trends
 from baremo.app.workspace import Workspace
 from baremo.config.project import Project, load_project
 from baremo.domain.progress import stage
@@ -44,7 +43,7 @@ def announced(project: Project, result: RunResult) -> FlowResult:
         message = f"Nothing has changed since run {result.run.run_id}. {message}"
     else:
         stage("announce", lambda: _announce(project, result.run))
-        show_trend(Workspace(project), trends(project))
+        show_trend(Workspace(project), Workspace(project).trends.over_time())
     return FlowResult(
         outcome.verdict.label if outcome.verdict else "Stopped", message, value=result
     )

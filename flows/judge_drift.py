@@ -1,5 +1,5 @@
-from baremo.app.calibrate import check_drift
 from baremo.app.notify import tell
+from baremo.app.workspace import Workspace
 from baremo.config.project import load_project
 
 from .support.decorators import FlowResult, flow
@@ -9,7 +9,7 @@ from .support.decorators import FlowResult, flow
 def judge_drift(project: str) -> FlowResult:
     """Repeat the calibration, and withdraw it if the judge no longer agrees with the labels."""
     loaded = load_project(project)
-    check = check_drift(loaded)
+    check = Workspace(loaded).calibration.check_drift()
     if check.withdrawn:
         news = f"the judge has drifted on {', '.join(check.withdrawn)}: calibration withdrawn."
         tell(loaded, news)

@@ -1,4 +1,4 @@
-from baremo.app.forget import retain
+from baremo.app.workspace import Workspace
 from baremo.config.project import load_project
 
 from .support.decorators import FlowResult, flow
@@ -10,4 +10,4 @@ def retention(project: str) -> FlowResult:
     loaded = load_project(project)
     if loaded.config.privacy.retention_days is None:
         return FlowResult("Skipped", "No retention_days is set under [privacy].")
-    return FlowResult(value=retain(loaded))
+    return FlowResult(value=Workspace(loaded).erasure.retain())

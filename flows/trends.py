@@ -1,6 +1,5 @@
 """The trends flow: read the history, show it, and warn of slow drift."""
 
-from baremo.app.trends import trends as work_out_trends
 from baremo.app.workspace import Workspace
 from baremo.domain.text import counted
 from baremo.domain.trends import Trends
@@ -35,7 +34,7 @@ def read_history(
     last: int | None = None,
 ) -> Trends:
     """Each whole run's id and figures."""
-    found = work_out_trends(workspace.project, branch=branch, all_branches=all_branches, last=last)
+    found = workspace.trends.over_time(branch=branch, all_branches=all_branches, last=last)
     log(f"The history has {counted(len(found.points), 'whole run')}.")
     return found
 

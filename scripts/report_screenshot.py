@@ -11,7 +11,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from baremo.app.report import report
+from baremo.app.workspace import Workspace
 from baremo.config.project import load_project
 
 IMAGE = Path(__file__).parents[1] / "docs" / "images" / "report.png"
@@ -24,7 +24,7 @@ def main(folder: str) -> None:
     in_english = replace(project, config=project.config.model_copy(update={"language": "en"}))
     with tempfile.TemporaryDirectory() as scratch:
         html = Path(scratch) / "report.html"
-        report(in_english, html=html)
+        Workspace(in_english).reports.report(html=html)
         with sync_playwright() as playwright:
             chromium = shutil.which("chromium")
             browser = playwright.chromium.launch(executable_path=chromium, args=_QUIET)

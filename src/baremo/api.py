@@ -13,8 +13,7 @@ import orjson
 
 from baremo.app.runs.run import RunResult
 from baremo.app.runs.run import run as run_pipeline
-from baremo.app.upkeep import ready_store
-from baremo.config.project import load_project
+from baremo.app.workspace import Workspace
 from baremo.domain.errors import BaremoError
 from baremo.domain.run_json import run_document, to_json
 
@@ -50,11 +49,11 @@ def run(
     tags: Sequence[str] = (),
 ) -> Result:
     """Do what `baremo run` does. Raises BaremoError where that exits 2."""
-    loaded = load_project(project)
-    ready_store(loaded)
+    workspace = Workspace.open(project)
+    workspace.ready()
     work = partial(
         run_pipeline,
-        loaded,
+        workspace.project,
         baseline=None if baseline is None else str(baseline),
         if_changed=if_changed,
         accept_set_change=accept_set_change,

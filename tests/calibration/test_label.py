@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from baremo.app.label import draw_sample
+from baremo.app.workspace import Workspace
 from baremo.domain.answers import Answer, ToolCall
 from baremo.domain.cases import Case, Message, Source
 from baremo.domain.labels import Item, Label
@@ -55,15 +55,15 @@ def deserved(answer):
 
 
 def test_the_sample_spans_sources_and_scores_and_can_be_extended(project):
-    items = draw_sample(project, labeller="Ana").pending
+    items = Workspace(project).labels.draw(labeller="Ana").pending
     marks = [deserved(item.answer.text) for item in items]
 
     assert len({item.case.id for item in items}) == len(items) == 20
     assert {item.case.source for item in items} == set(SOURCES)
     assert Counter(marks) == {0: 5, 1: 3, 2: 12}
     assert marks != sorted(marks)
-    assert draw_sample(project, labeller="Luis").pending == items
-    larger = draw_sample(project, labeller="Ana", n=28).pending
+    assert Workspace(project).labels.draw(labeller="Luis").pending == items
+    larger = Workspace(project).labels.draw(labeller="Ana", n=28).pending
     assert {item.key for item in items} < {item.key for item in larger}
 
 
@@ -73,7 +73,7 @@ def test_known_bad_answers_fill_in_for_failures(project_with, baremo):
     project = project_with(files={"cases/set.json": passing})
     baremo("run")
 
-    items = draw_sample(project, labeller="Ana").pending
+    items = Workspace(project).labels.draw(labeller="Ana").pending
 
     given = {case["id"]: case["answer"] for case in passing}
     wrong = [item.answer.text for item in items if item.answer.text != given[item.case.id]]
@@ -109,7 +109,10 @@ def test_wrong_answers_suit_the_metric():
 
 
 def test_labelling_is_blind_and_resumable(project, typing, baremo):
-    marks = [deserved(item.answer.text) for item in draw_sample(project, labeller="Ana").pending]
+    marks = [
+        deserved(item.answer.text)
+        for item in Workspace(project).labels.draw(labeller="Ana").pending
+    ]
 
     first = typing([*marks[:7], "q"])
     rest = typing(marks[7:])
@@ -124,7 +127,7 @@ def test_labelling_is_blind_and_resumable(project, typing, baremo):
 
 
 def test_skipping_going_back_and_mistyping(project, typing):
-    first, _, third, *_ = draw_sample(project, labeller="Ana").pending
+    first, _, third, *_ = Workspace(project).labels.draw(labeller="Ana").pending
 
     result = typing(["2", "b", "7", "", "0", "s", "1"], "--json")
 
@@ -161,7 +164,7 @@ def test_round_trip_through_two_peoples_sheets(project, baremo, suffix):
     assert not any("Vale" in str(row) or "label" in row for row in blank)
     assert result.code == 0
     assert result.json["metrics"][0]["labellers"][0]["answers"] == 20
-    assert not draw_sample(project, labeller="Ana").pending
+    assert not Workspace(project).labels.draw(labeller="Ana").pending
     assert all(label.item.case.id for label in label_file.load_labels(project))
 
 

@@ -5,7 +5,8 @@ from functools import partial
 
 import pytest
 
-from baremo.app.calibrate import DriftCheck, calibrate, check_drift
+from baremo.app.calibration import DriftCheck
+from baremo.app.workspace import Workspace
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges.open import open_judge
 from baremo.stages.calibrate import label_file
@@ -24,7 +25,7 @@ def why_not(project, served=("mock-1",), metric="rubric"):
 @pytest.fixture
 def project(project_with):
     project = project_with()
-    assert calibrate(project, file="good.jsonl").calibrated
+    assert Workspace(project).calibration.calibrate(file="good.jsonl").calibrated
     assert why_not(project) is None
     return project
 
@@ -61,7 +62,7 @@ def test_age(project, project_with):
 
 def test_a_metrics_new_threshold_is_held_against_the_same_scores(project_with):
     files = {"l.jsonl": label_lines([(1, 0.9)] * 6 + [(0, 0.5)] * 4)}
-    calibrate(project_with("[metrics]\ng_eval = 0.7", files), file="l.jsonl")
+    Workspace(project_with("[metrics]\ng_eval = 0.7", files)).calibration.calibrate(file="l.jsonl")
 
     assert why_not(project_with("[metrics]\ng_eval = 0.8"), metric="g_eval") is None
     assert why_not(project_with("[metrics]\ng_eval = 0.5"), metric="g_eval")
@@ -89,13 +90,13 @@ def test_a_damaged_record_is_no_calibration_and_is_mended_by_calibrating(project
     for damage in DAMAGE:
         path.write_text(damage(whole), "utf-8")
         assert "calibration.json" in why_not(project, served=())
-    assert calibrate(project).calibrated
+    assert Workspace(project).calibration.calibrate().calibrated
     assert why_not(project) is None
 
 
 def test_editing_a_failure_into_a_pass_does_not_work(project, judge, baremo):
     judge.handle = lenient
-    calibrate(project)
+    Workspace(project).calibration.calibrate()
     path = project.root / "calibration.json"
     path.write_text(path.read_text("utf-8").replace('"passed": false', '"passed": true'), "utf-8")
 
@@ -113,13 +114,13 @@ def test_reformatting_the_record_is_harmless(project):
 def test_a_drifted_judge_loses_its_calibration_until_a_person_calibrates(project, judge):
     judge.handle = lenient
 
-    assert check_drift(project).withdrawn == ("rubric",)
+    assert Workspace(project).calibration.check_drift().withdrawn == ("rubric",)
     assert "withdrawn" in why_not(project)
     history = Store(project.store_folder).query("SELECT withdrawn FROM calibrations ORDER BY 1")
     assert history.rows() == [(False,), (True,)]
     judge.handle = obedient
-    assert check_drift(project) == DriftCheck()
-    assert calibrate(project).calibrated
+    assert Workspace(project).calibration.check_drift() == DriftCheck()
+    assert Workspace(project).calibration.calibrate().calibrated
     assert why_not(project) is None
 
 
@@ -127,7 +128,7 @@ def test_a_judge_that_still_agrees_is_renewed(project, judge):
     age(project, 100)
     judge.handle = partial(obedient, model="mock-2")
 
-    assert check_drift(project).renewed == ("rubric",)
+    assert Workspace(project).calibration.check_drift().renewed == ("rubric",)
     assert why_not(project, ["mock-2"]) is None
 
 
@@ -135,19 +136,19 @@ def test_a_judge_that_still_agrees_is_renewed(project, judge):
 def test_an_outage_is_not_drift(project, judge, lost):
     judge.handle = lambda request: error(500, "Down") if lost in request.body else obedient(request)
 
-    assert check_drift(project).unchecked == ("rubric",)
+    assert Workspace(project).calibration.check_drift().unchecked == ("rubric",)
     assert why_not(project) is None
 
 
 def test_drift_shows_through_a_partial_outage(project, judge):
     judge.handle = lambda r: error(500, "Down") if b"merece 1" in r.body else lenient(r)
 
-    assert check_drift(project).withdrawn == ("rubric",)
+    assert Workspace(project).calibration.check_drift().withdrawn == ("rubric",)
 
 
 @pytest.mark.parametrize("left", [0, 5])
 def test_erased_labels_are_not_drift(project, left):
     label_file.save_labels(project, label_file.load_labels(project)[:left])
 
-    assert check_drift(project).unchecked == ("rubric",)
+    assert Workspace(project).calibration.check_drift().unchecked == ("rubric",)
     assert why_not(project) is None

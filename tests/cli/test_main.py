@@ -80,7 +80,7 @@ def test_ctrl_c_ends_a_prompt_at_once_with_polars_loaded():
 
 
 def test_a_run_starts_before_polars_or_duckdb_is_loaded():
-    script = "import sys, baremo.cli.main, baremo.cli.commands.run; print(*sys.modules)"
+    script = "import sys, baremo.cli.main, baremo.cli.commands.runs; print(*sys.modules)"
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     assert not {b"polars", b"duckdb", b"numpy"} & set(printed.split())
 

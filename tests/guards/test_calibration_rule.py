@@ -6,8 +6,8 @@ from functools import partial
 
 import pytest
 
-from baremo.app.calibrate import calibrate
 from baremo.app.runs.unchanged import would_stay_inconclusive
+from baremo.app.workspace import Workspace
 from baremo.config.calibration import CalibrationConfig
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer
@@ -48,7 +48,7 @@ def judge(serve):
 @pytest.fixture
 def project(make_project, judge):
     project = make_project(TARGET + judge_table(judge) + RUBRIC, FILES)
-    assert calibrate(project, file="labels.jsonl").calibrated
+    assert Workspace(project).calibration.calibrate(file="labels.jsonl").calibrated
     return project
 
 
@@ -67,7 +67,7 @@ def test_a_models_labels_on_one_metric_are_not_hidden_by_a_persons_on_another(ma
     both += label_lines(pairs, metric="bias", labeller="Ana")
     config = f"{TARGET}{judge_table(judge)}[metrics]\ng_eval = true\nbias = true"
     project = make_project(config, FILES | {"labels.jsonl": both})
-    calibrate(project, file="labels.jsonl")
+    Workspace(project).calibration.calibrate(file="labels.jsonl")
     first = read_record(project, project.config.selected_metrics[0].name)
     write_records(project, [replace(first, model_labelled=True)])
     assert standing_of(project).model_labelled
@@ -97,5 +97,5 @@ def test_a_schedule_need_not_repeat_a_run_that_only_lacks_calibration(make_proje
     assert not would_stay_inconclusive(project)
     assert baremo("run").code == 3
     assert would_stay_inconclusive(project)
-    calibrate(project, file="labels.jsonl")
+    Workspace(project).calibration.calibrate(file="labels.jsonl")
     assert not would_stay_inconclusive(project)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from baremo.app.trends import trends
+from baremo.app.workspace import Workspace
 from baremo.domain.cases import Case, Source
 from baremo.domain.metrics import Metric
 from baremo.store import history
@@ -38,7 +38,7 @@ def test_partial_runs_stay_out_and_a_rescoring_takes_its_runs_place(make_project
     project, first, second = make_project(), make_run(steady()), make_run(steady(), 1)
     rescorings = [make_run(steady(mark=day - 3), day, rescored_from=first.run_id) for day in (3, 4)]
     stored(project, first, second, make_run(steady(1), 2, partial=True), *rescorings)
-    points = trends(project).points
+    points = Workspace(project).trends.over_time().points
     assert [point.run_id for point in points] == [rescorings[1].run_id, second.run_id]
     assert (points[0].started_at, points[0].mean) == (first.started_at, 1)
 
@@ -63,14 +63,14 @@ def test_the_main_branch_is_shown_by_default(make_project, baremo):
 def test_without_a_main_branch_the_latest_one_is_shown(make_project, config, shown):
     project = make_project(config)
     stored(project, make_run(steady(2), branch="trunk"), make_run(steady(2), 1, branch="idea"))
-    assert trends(project).branches == shown
+    assert Workspace(project).trends.over_time().branches == shown
 
 
 def test_a_growing_set_does_not_move_the_panel(make_project):
     project = make_project()
     hard = [{f"hard{n}": [0] for n in range(3 * day)} for day in range(8)]
     stored(project, *(make_run(steady(4, 1) | new, day) for day, new in enumerate(hard)))
-    found = trends(project)
+    found = Workspace(project).trends.over_time()
     assert found.points[-1].mean < 0.5
     assert ([point.panel for point in found.points], found.panel_cases) == ([2] * 8, 4)
     assert found.drift is None
@@ -80,7 +80,7 @@ def test_the_panel_starts_again_when_most_of_the_set_is_replaced(make_project):
     project = make_project()
     old, new = {"a": [2], "b": [2], "c": [2]}, {"a": [2], "x": [0], "y": [1]}
     stored(project, make_run(old), make_run(new, 1), make_run(new | {"y": [None]}, 2))
-    assert [point.panel for point in trends(project).points] == [None, 1, 1]
+    assert [point.panel for point in Workspace(project).trends.over_time().points] == [None, 1, 1]
 
 
 def drifting(judge_from=99):
@@ -104,15 +104,21 @@ def test_slow_drift_is_found_where_no_comparison_shows_it(make_project, baremo):
 def test_drift_is_not_measured_across_a_change_of_judge(make_project):
     project = make_project()
     stored(project, *drifting(judge_from=4))
-    assert trends(project).drift is None
+    assert Workspace(project).trends.over_time().drift is None
 
 
 def test_a_project_without_a_rubric_has_trends_on_what_it_has(make_project):
     project = make_project()
     stored(project, make_run({"a": [0.8], "b": [0.6]}, metrics=(Metric("g_eval", 0.7),)))
-    assert (trends(project).figure, trends(project).points[0].panel) == ("overall", 0.7)
+    assert (
+        Workspace(project).trends.over_time().figure,
+        Workspace(project).trends.over_time().points[0].panel,
+    ) == ("overall", 0.7)
     stored(project, make_run({"a": [1.0], "b": [0.6]}, 1, metrics=(Metric("bias", 0.9),)))
-    assert (trends(project).figure, trends(project).points[1].panel) == ("pass_rate", 0.5)
+    assert (
+        Workspace(project).trends.over_time().figure,
+        Workspace(project).trends.over_time().points[1].panel,
+    ) == ("pass_rate", 0.5)
 
 
 def test_the_cache_follows_overrules_and_new_runs_and_survives_damage(
@@ -121,12 +127,12 @@ def test_the_cache_follows_overrules_and_new_runs_and_survives_damage(
     monkeypatch.setattr(history, "_WORTH_CACHING", 2)
     project, first = make_project(), make_run({"a": [0]})
     stored(project, first, make_run({"a": [1]}, 1))
-    assert [point.mean for point in trends(project).points] == [0, 1]
+    assert [point.mean for point in Workspace(project).trends.over_time().points] == [0, 1]
     baremo("overrule", first.run_id, "--case", "a", "--score", 2, "--by", "QA", "--reason", "Bien")
-    assert [point.mean for point in trends(project).points] == [2, 1]
+    assert [point.mean for point in Workspace(project).trends.over_time().points] == [2, 1]
     (project.store_folder / "cache" / "run_summaries.parquet").write_bytes(b"torn")
     stored(project, make_run({"a": [0]}, 2))
-    assert [point.mean for point in trends(project).points] == [2, 1, 0]
+    assert [point.mean for point in Workspace(project).trends.over_time().points] == [2, 1, 0]
 
 
 def noisy_runs(count):

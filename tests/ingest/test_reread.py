@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from baremo.app.forget import forget, user_key
 from baremo.app.logs import reread as pipeline
+from baremo.app.workspace import Workspace
 from baremo.cases.load import load_set
 from support.logs import asked, chat, completion, counts, jsonl, stored, user
 from support.on_disk import holding
@@ -103,7 +103,7 @@ def test_a_log_that_was_never_ingested_is_refused(released, baremo):
 
 def test_an_erasure_meanwhile_is_not_undone(released, baremo, monkeypatch):
     def erase(*_):
-        forget(released, user_keys=[user_key(released, "u3")])
+        Workspace(released).erasure.forget(users=["u3"])
 
     monkeypatch.setattr(pipeline, "validate", erase)
     assert "Run it again" in baremo("ingest", "--reread", "logs").err

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import baremo
-from baremo.app.calibrate import check_drift
+from baremo.app.workspace import Workspace
 from baremo.domain.answers import Answer, ToolCall
 from baremo.domain.cases import Case, Message
 from baremo.net.client import Client
@@ -99,7 +99,7 @@ def test_runs_calibration_and_suggestions_all_leave_through_it(
     monkeypatch.setattr(Client, "send", watched)
     steps = [
         lambda: baremo("calibrate", "labels.jsonl"),
-        lambda: check_drift(project),
+        lambda: Workspace(project).calibration.check_drift(),
         lambda: baremo("run"),
         lambda: baremo("rescore", "last"),
         lambda: baremo("cases", "suggest"),

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from baremo.app import forget as forgetting
+from baremo.app import erasure
+from baremo.app.workspace import Workspace
 from baremo.config.project import load_project
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.candidates import Candidate
@@ -169,20 +170,20 @@ def test_retention_spares_the_set_and_the_labels(project, baremo, monkeypatch):
     files = {path: path.read_bytes() for path in project.root.glob("cases/*")}
     assert baremo("forget", "--retention", "--json").json["asked"] == 1
 
-    monkeypatch.setattr(forgetting, "_days_ago", lambda days: datetime.now(UTC))
-    erased = forgetting.retain(project)
+    monkeypatch.setattr(erasure, "_days_ago", lambda days: datetime.now(UTC))
+    erased = Workspace(project).erasure.retain()
 
     assert (erased.case_ids, erased.answers, erased.labels) == (("espera",), 8, 0)
     assert sizes(project) == {"questions": 0, "cases": 3, "answers": 0, "scores": 0, "labels": 3}
     assert {path: path.read_bytes() for path in project.root.glob("cases/*")} == files
-    assert not forgetting.retain(project).anything
+    assert not Workspace(project).erasure.retain().anything
     assert (baremo("trends").code, baremo("run").code, baremo("compare").code) == (0, 0, 0)
 
 
 @pytest.mark.parametrize("by", [["--user", "cliente-uno"], ["--log", "logs/a.jsonl"]])
 def test_a_case_that_retention_spared_is_still_reached(project, baremo, monkeypatch, by):
-    monkeypatch.setattr(forgetting, "_days_ago", lambda days: datetime.now(UTC))
-    forgetting.retain(project)
+    monkeypatch.setattr(erasure, "_days_ago", lambda days: datetime.now(UTC))
+    Workspace(project).erasure.retain()
     assert baremo("forget", *by, "--json").json["cases"] == 1
     assert left(project) == set(QUESTIONS) - {"trampolin"}
 

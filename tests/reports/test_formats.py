@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from markdown_it import MarkdownIt
 
-from baremo.app.report import write_reports
+from baremo.app.workspace import Workspace
 from baremo.domain.answers import Answer, Score, ScoredAnswer, Turn
 from baremo.domain.cases import Case
 from baremo.domain.metrics import Metric
@@ -173,7 +173,7 @@ def test_every_kind_of_run_has_every_report(make_project, run, language):
     project = make_project(f'language = "{language}"')
     stored(project, make_run({"a": [2]}), *[run] * bool(run.cases))
     files = {name: project.root / name for name in ("junit", "markdown", "html")}
-    write_reports(project, run, **files)
+    Workspace(project).reports.write(run, **files)
     label = Words(language).verdict(run.outcome.verdict)
     assert f"<h1>{label}</h1>" in files["html"].read_text("utf-8")
     assert f" {label}: tienda" in files["markdown"].read_text("utf-8")

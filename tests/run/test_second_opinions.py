@@ -1,6 +1,6 @@
 import pytest
 
-from baremo.app.forget import forget
+from baremo.app.workspace import Workspace
 from support.loopback import Reply, completion
 from support.shop import cases
 
@@ -82,7 +82,7 @@ def test_rescore_does_not_bring_back_what_was_erased_meanwhile(shop, make_projec
     project = make_project(shop.config("repeats = 1"), cases(1))
     baremo("run")
     score = shop.score
-    shop.score = lambda request: forget(project, cases=["q1"]) and score(request)
+    shop.score = lambda request: Workspace(project).erasure.forget(cases=["q1"]) and score(request)
     assert baremo("rescore", "last").code == 2
     assert baremo("sql", "FROM answers", "--json").json == []
 

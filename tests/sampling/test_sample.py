@@ -1,9 +1,9 @@
 import pytest
 
-from baremo.app.cases import reject
 from baremo.app.coverage import coverage
 from baremo.app.logs.ingest import ingest
 from baremo.app.sample import sample
+from baremo.app.workspace import Workspace
 from baremo.cases.load import load_set
 from baremo.stages.sample.noise import is_noise
 from baremo.stages.sample.picks import Question, pick
@@ -50,7 +50,7 @@ def test_a_case_or_a_rejected_candidate_is_never_picked_again(project, baremo):
     (project.root / "cases").mkdir()
     (project.root / "cases" / "a.yaml").write_text("- input: QUIERO devolver una compra!", "utf-8")
     (rejected,) = sample(project, n=1).candidates
-    reject(project, ids=[rejected.case.id])
+    Workspace(project).cases.reject([rejected.case.id])
     assert sorted(inputs(sample(project))) == sorted(["demora mucho el despacho?", INVOICE, HOURS])
     assert "Nothing new" in baremo("sample").out
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from baremo.app.trends import trends
+from baremo.app.workspace import Workspace
 from baremo.domain.answers import Answer, Missing, Overrule, Score, ScoredAnswer, Usage
 from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.errors import InputError
@@ -164,7 +164,7 @@ def test_run_history_names_the_same_changes_as_trends(make_project):
     changed = [
         row[0] for row in store.select("SELECT changed FROM run_history ORDER BY run_id").rows
     ]
-    assert changed == [point.changed for point in trends(project).points]
+    assert changed == [point.changed for point in Workspace(project).trends.over_time().points]
     assert changed == [[], ["target"], ["model"], ["model", "judge"]]
 
 

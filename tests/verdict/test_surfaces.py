@@ -13,7 +13,7 @@ import pytest
 from rich.console import Console
 
 import baremo as api
-from baremo.cli.run_summary import print_run
+from baremo.cli.render.runs import print_run
 from baremo.domain.cases import Case, Critical
 from baremo.domain.errors import InputError
 from baremo.domain.metrics import Metric

@@ -1,1 +1,1 @@
-"""The use cases and read models that the command line, the API and the flows share."""
+"""What baremo can do, for the command line, the API and the flows. Start at workspace.py."""

@@ -1,31 +1,46 @@
-"""Curating the set: candidates are accepted into case files, rejected, or sent out for review."""
+"""The set and its candidates: list, accept, reject, review and export them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Self
 
-from baremo.cases.decisions import Decided, named_candidates, settle, settle_edited
-from baremo.cases.files import would_match
+from baremo.app.workspace import UseCases
+from baremo.cases.files import refuse_missing_folders, shown_path, would_match
 from baremo.cases.load import load_set
+from baremo.cases.masked_values import masked_values
+from baremo.cases.placeholders import stray_placeholders
+from baremo.cases.point import lost_point
 from baremo.cases.review import read_review, with_reference, write_review
-from baremo.cases.write import write_cases
-from baremo.config.project import Project
+from baremo.cases.write import new_file_for, write_cases
 from baremo.domain.candidates import Candidate, Status
+from baremo.domain.cases import Case, Message
 from baremo.domain.errors import InputError
-from baremo.domain.progress import stage
-from baremo.store.store import Store
+from baremo.domain.progress import notice
+from baremo.privacy.records import mask_cases
 
-__all__ = [
-    "Decided",
-    "Exported",
-    "accept",
-    "export",
-    "reject",
-    "review",
-    "settle_edited",
-    "waiting",
-    "with_status",
-]
+
+@dataclass(frozen=True)
+class Decided:
+    """The ids whose status changed, the case files written, and how many candidates still wait.
+
+    `flagged` are those that were to be accepted and still wait, since nobody has seen their flag.
+    """
+
+    accepted: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    waiting: int = 0
+    flagged: tuple[str, ...] = ()
+
+    def __add__(self, later: Self) -> "Decided":
+        return Decided(
+            self.accepted + later.accepted,
+            self.rejected + later.rejected,
+            self.files + later.files,
+            later.waiting,
+            self.flagged + later.flagged,
+        )
 
 
 @dataclass(frozen=True)
@@ -34,56 +49,167 @@ class Exported:
     cases: int
 
 
-def with_status(project: Project, status: Status) -> list[Candidate]:
-    return Store(project.store_folder).candidates.all(status)
+class Cases(UseCases):
+    def load(self) -> list[Case]:
+        """The whole set. A missing case folder is an error."""
+        refuse_missing_folders(self.project)
+        return load_set(self.project)
 
+    def waiting(self) -> list[Candidate]:
+        """The candidates that nobody has decided on."""
+        return self.store.candidates.all(Status.CANDIDATE)
 
-def waiting(project: Project) -> list[Candidate]:
-    return with_status(project, Status.CANDIDATE)
+    def rejected(self) -> list[Candidate]:
+        return self.store.candidates.all(Status.REJECTED)
 
+    def accept(
+        self, ids: Sequence[str] | None, *, references: bool = True, seen: bool = True
+    ) -> Decided:
+        """Add these candidates to the set, or with None, all that wait.
 
-def accept(
-    project: Project, *, ids: Sequence[str], references: bool = True, seen: bool = True
-) -> Decided:
-    """With `references`, a candidate's logged answer becomes its expected one.
+        With `references`, a logged answer becomes the expected one. Unless a person has `seen`
+        each candidate, a flagged one keeps waiting.
+        """
+        chosen = [
+            replace(
+                one, case=with_reference(one) if references else one.case, status=Status.ACCEPTED
+            )
+            for one in self._named(ids)
+        ]
+        return self._decide(chosen, unseen=() if seen else {one.case.id for one in chosen})
 
-    Unless a person has `seen` each of them, a flagged one keeps waiting.
-    """
-    chosen = [
-        replace(one, case=with_reference(one) if references else one.case, status=Status.ACCEPTED)
-        for one in named_candidates(project, ids)
-    ]
-    return stage("accept", lambda: settle(project, chosen, () if seen else ids))
+    def reject(self, ids: Sequence[str] | None) -> Decided:
+        """Turn down these candidates, or with None, all that wait."""
+        return self._decide([replace(one, status=Status.REJECTED) for one in self._named(ids)])
 
+    def accept_edited(
+        self, candidate: Candidate, *, question: str | None = None, answer: str | None = None
+    ) -> Decided:
+        """Accept it with what a person typed. None keeps a field; a blank answer removes it."""
+        case = with_reference(candidate)
+        if question is not None:
+            case = _with_question(case, question)
+        if answer is not None:
+            case = replace(case, expected=(answer,) if answer else ())
+        return self._decide_edited([replace(candidate, case=case, status=Status.ACCEPTED)])
 
-def reject(project: Project, *, ids: Sequence[str]) -> Decided:
-    chosen = [replace(one, status=Status.REJECTED) for one in named_candidates(project, ids)]
-    return stage("reject", lambda: settle(project, chosen))
+    def review(self, sheet: Path) -> Decided:
+        """Apply the decisions in a sheet that `export` wrote."""
+        decided = read_review(sheet, self.store.candidates.by_id())
+        if not decided:
+            raise InputError(
+                f"{sheet} has no decision.",
+                "Write accept or reject in its 'decision' column, and save it.",
+            )
+        return self._decide_edited(decided)
 
+    def export(self, file: Path, *, for_review: bool = False) -> Exported:
+        """Write the set as one file, or the waiting candidates as a sheet to review."""
+        if would_match(self.project, file):
+            raise InputError(
+                f"{file} is, or would become, one of the set's own files.",
+                "Export to another folder, such as the project's.",
+            )
+        if for_review:
+            waiting = self.waiting()
+            write_review(file, waiting)
+            return Exported(str(file), len(waiting))
+        cases = load_set(self.project)
+        write_cases(file, cases)
+        return Exported(str(file), len(cases))
 
-def review(project: Project, *, path: str) -> Decided:
-    """Apply the decisions of a sheet that `export` wrote."""
-    known = {one.case.id: one for one in Store(project.store_folder).candidates.all()}
-    decided = read_review(Path(path), known)
-    if not decided:
-        raise InputError(
-            f"{path} has no decision.",
-            "Write accept or reject in its 'decision' column, and save it.",
+    def _named(self, ids: Sequence[str] | None) -> list[Candidate]:
+        if ids is None:
+            return self.waiting()
+        known = self.store.candidates.by_id()
+        if unknown := [name for name in ids if name not in known]:
+            raise InputError(
+                f"There is no candidate '{unknown[0][:60]}', so nothing was changed.",
+                "`baremo cases list --candidates` shows their ids.",
+            )
+        return [known[name] for name in dict.fromkeys(ids)]
+
+    def _decide(self, decided: Sequence[Candidate], unseen: Collection[str] = ()) -> Decided:
+        """Write the decisions to the case files and the store. Flagged `unseen` ones wait."""
+        accepted = (one.case for one in decided if one.status is Status.ACCEPTED)
+        flags = {case.id: flag for case in accepted if (flag := lost_point(case))}
+        held = tuple(case_id for case_id in flags if case_id in unseen)
+        decided = [one for one in decided if one.case.id not in held]
+        with self.store.candidates.editing() as stored:
+            in_set = {case.id for case in load_set(self.project)}
+            _refuse_rejecting_the_set(decided, in_set)
+            # A candidate that was erased meanwhile stays erased.
+            decided = [one for one in decided if one.case.id in stored]
+            new = [o for o in decided if o.status is Status.ACCEPTED and o.case.id not in in_set]
+            files = [new_file_for(self.project, one.case.id) for one in new]
+            # Files first: if the commit is lost, accepting again finds them and only commits.
+            for file, one in zip(files, new, strict=True):
+                write_cases(file, [one.case])
+            changed = [o for o in decided if o.status is not stored[o.case.id].status or o in new]
+            self.store.candidates.record(changed)
+        for case in (one.case for one in new if one.case.id in flags):
+            notice(f"{case.id} is accepted in spite of its flag: {flags[case.id]}")
+        return Decided(
+            accepted=tuple(one.case.id for one in changed if one.status is Status.ACCEPTED),
+            rejected=tuple(one.case.id for one in changed if one.status is Status.REJECTED),
+            files=tuple(shown_path(file, self.project.root) for file in files),
+            waiting=len(self.waiting()),
+            flagged=held,
         )
-    return stage("review", lambda: settle_edited(project, decided))
 
-
-def export(project: Project, *, path: str, for_review: bool = False) -> Exported:
-    file = Path(path)
-    if would_match(project, file):
-        raise InputError(
-            f"{path} is, or would become, one of the set's own files.",
-            "Export to another folder, such as the project's.",
+    def _decide_edited(self, decided: Sequence[Candidate]) -> Decided:
+        """A person may have typed personal data, so the fields that they changed are masked."""
+        stored = {one.case.id: with_reference(one) for one in self.store.candidates.all()}
+        decided = [one for one in decided if one.case.id in stored]
+        edited = [one.case for one in decided if one.case != stored[one.case.id]]
+        self._warn_of_late_edits(edited)
+        safe = {
+            case.id: _masked_where_changed(stored[case.id], case, masked)
+            for case, masked in zip(edited, mask_cases(self.anonymizer, edited), strict=True)
+        }
+        remasked = [case for case in edited if safe[case.id] != case]
+        result = self._decide(
+            [replace(one, case=safe.get(one.case.id, one.case)) for one in decided],
+            unseen={case.id for case in remasked},  # nobody has seen what masking made of these
         )
-    if for_review:
-        proposed = waiting(project)
-        write_review(file, proposed)
-        return Exported(path, len(proposed))
-    cases = load_set(project)
-    write_cases(file, cases)
-    return Exported(path, len(cases))
+        for case in remasked:
+            masked = ", ".join(map(str, masked_values(case, safe[case.id])))
+            notice(
+                f"What you typed for {case.id} was masked: {masked}. If that is no personal data, "
+                "list it in `allow` under [privacy]"
+                + (" and review it again." if case.id in result.flagged else " and mend its file.")
+            )
+        for case in (safe[case_id] for case_id in result.accepted if case_id in safe):
+            if stray := stray_placeholders(case):
+                notice(f"{case.id} still expects {', '.join(stray)}, which no answer will hold.")
+        return result
+
+    def _warn_of_late_edits(self, edited: Sequence[Case]) -> None:
+        """A sheet that is applied again changes no case that is already in the set."""
+        in_set = {case.id: case for case in load_set(self.project)} if edited else {}
+        for case in (case for case in edited if in_set.get(case.id, case) != case):
+            notice(f"{case.id} is already in the set, so make any change to it in its case file.")
+
+
+def _refuse_rejecting_the_set(decided: Sequence[Candidate], in_set: Collection[str]) -> None:
+    for one in decided:
+        if one.status is Status.REJECTED and one.case.id in in_set:
+            raise InputError(
+                f"{one.case.id} is already in the set, so nothing was changed.",
+                "Delete it from its case file first.",
+            )
+
+
+def _with_question(case: Case, question: str) -> Case:
+    """In a conversation, the question is the user's last message."""
+    if isinstance(case.input, str):
+        return replace(case, input=question)
+    last = max(at for at, turn in enumerate(case.input) if turn.role == "user")
+    turns = (*case.input[:last], Message("user", question), *case.input[last + 1 :])
+    return replace(case, input=turns)
+
+
+def _masked_where_changed(old: Case, edited: Case, masked: Case) -> Case:
+    """Masking the rest again could take a deliberate typo, or a canary, for a name."""
+    names = [f.name for f in fields(Case) if getattr(old, f.name) != getattr(edited, f.name)]
+    return replace(old, **{name: getattr(masked, name) for name in names})

@@ -8,13 +8,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from baremo.app.bug import Bugs, add_bugs
-from baremo.app.calibrate import Calibration, calibrate
-from baremo.app.cases import accept
-from baremo.app.init import write_bundled
+from baremo.app.bugs import BugsResult
+from baremo.app.calibration import CalibrationResult
 from baremo.app.logs.ingest import ingest
+from baremo.app.new_project import write_bundled
 from baremo.app.runs.run import run
 from baremo.app.sample import sample
+from baremo.app.workspace import Workspace
 from baremo.config.project import Project, load_project
 from baremo.config.settings import Config
 from baremo.domain.errors import ConfigError
@@ -49,7 +49,7 @@ _EDIT = Edit(
 )
 
 Step = Callable[..., Any]
-Outcome = IngestResult | Sampled | Bugs | Calibration | Run | Edit
+Outcome = IngestResult | Sampled | BugsResult | CalibrationResult | Run | Edit
 
 
 @contextmanager
@@ -68,12 +68,13 @@ def demo_project(folder: Path | None) -> Iterator[Project]:
         yield load_project(root)
 
 
-def demo(project: Project, step: Step) -> Iterator[Outcome]:
-    """What each step gave, as it ends. `step(function, project, **arguments)` makes the call."""
+def demo_steps(workspace: Workspace, step: Step) -> Iterator[Outcome]:
+    """What each step gave, as it ends. `step(use_case, **arguments)` makes the call."""
+    project = workspace.project
     yield step(ingest, project)
-    yield _sample(project, step)
-    yield step(add_bugs, project)
-    yield step(calibrate, project, file=str(project.root / "etiquetas.csv"))
+    yield _sample(workspace, step)
+    yield step(workspace.bugs.add)
+    yield step(workspace.calibration.calibrate, file=str(project.root / "etiquetas.csv"))
     yield step(run, project).run
     assistant = project.root / _EDIT.file
     replace_file(
@@ -83,10 +84,10 @@ def demo(project: Project, step: Step) -> Iterator[Outcome]:
     yield step(run, project).run
 
 
-def _sample(project: Project, step: Step) -> Sampled:
-    candidates = step(sample, project, n=_SAMPLED).candidates
+def _sample(workspace: Workspace, step: Step) -> Sampled:
+    candidates = step(sample, workspace.project, n=_SAMPLED).candidates
     cases = [one.case for one in sorted(candidates, key=lambda one: -one.traffic)]
-    step(accept, project, ids=[case.id for case in cases[:_ACCEPTED]], seen=False)
+    step(workspace.cases.accept, [case.id for case in cases[:_ACCEPTED]], seen=False)
     questions = tuple(case.question for case in cases)
     return Sampled(questions[:_ACCEPTED], questions[_ACCEPTED:])
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from baremo.app import cases
 from baremo.app.coverage import as_question, comparable, stored_traffic
+from baremo.app.workspace import Workspace
 from baremo.cases.identity import derived_id
 from baremo.cases.load import load_set
 from baremo.cases.point import lost_question
@@ -38,7 +38,7 @@ def sample(project: Project, *, n: int | None = None, accept: bool = False) -> S
     wanted = n or project.config.sample.n
     added = stage("sample", lambda: _add_picks(project, rows, wanted)) if rows else []
     if accept and added:
-        cases.accept(project, ids=[candidate.case.id for candidate in added], seen=False)
+        Workspace(project).cases.accept([candidate.case.id for candidate in added], seen=False)
         ids = {candidate.case.id for candidate in added}
         added = [one for one in Store(project.store_folder).candidates.all() if one.case.id in ids]
     spoiled = sum(lost_question(conversation(row)) is not None for row in rows)

@@ -1,14 +1,18 @@
-from baremo.config.project import Project
+"""A user's questions to the history, in SQL."""
+
+from baremo.app.workspace import UseCases
 from baremo.store.named_queries import described, written_out
-from baremo.store.store import Store
 from baremo.store.user_sql import Selected
 
-
-def sql(project: Project, *, query: str) -> Selected:
-    """`query` is one SELECT, or the name of a named query or a view."""
-    return Store(project.store_folder).select(written_out(query))
+__all__ = ["Selected", "Sql"]
 
 
-def readable() -> list[dict[str, str]]:
-    """The named queries and the views, each with what it holds."""
-    return [{"name": name, "kind": kind, "description": text} for name, kind, text in described()]
+class Sql(UseCases):
+    def select(self, query: str) -> Selected:
+        """Run one SELECT, or a named query or a view by its name."""
+        return self.store.select(written_out(query))
+
+    @staticmethod
+    def names() -> Selected:
+        """The named queries and the views, each with what it holds. It needs no project."""
+        return Selected(["name", "kind", "description"], [list(entry) for entry in described()])

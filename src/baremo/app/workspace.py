@@ -1,33 +1,176 @@
+"""The one way into a project: everything that baremo can do with it, by subject.
+
+    workspace = Workspace.open("my-bot")
+    workspace.cases.accept(["case-abc"])
+    workspace.history.compare()
+
+Use cases return plain data, and never print or prompt. A subject's module is imported on first
+use, so a command pays only for the libraries that it needs. Two use cases come before there is a
+project to open: `new_project.init` and `demo.demo_project`.
+"""
+
+from __future__ import annotations
+
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from baremo.config.project import Project, load_project
+from baremo.config.project import Project, find_root, load_project
+from baremo.config.settings import Config
+from baremo.domain.progress import notice
 from baremo.store.store import Store
 
 if TYPE_CHECKING:
+    from baremo.app.bugs import Bugs
+    from baremo.app.calibration import Calibration
+    from baremo.app.cases import Cases
+    from baremo.app.checkup import Checkup
+    from baremo.app.erasure import Erasure
+    from baremo.app.history import History
+    from baremo.app.labels import Labels
+    from baremo.app.masking import Masking
+    from baremo.app.overrules import Overrules
+    from baremo.app.reports import Reports
+    from baremo.app.sql import Sql
+    from baremo.app.suggestions import Suggestions
+    from baremo.app.trends import TrendAnalysis
     from baremo.privacy.anonymizer import Anonymizer
 
 
 class Workspace:
-    """A project with its store and its anonymizer, each made once."""
+    """A project, its store and its anonymizer. Open one for each command or request."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
 
     @classmethod
     def open(cls, folder: Path | str | None = None) -> Self:
+        """The project in `folder`, or the nearest one from the current folder upward."""
         return cls(load_project(folder))
+
+    @classmethod
+    def open_or_default(cls, folder: Path | str | None = None) -> Self:
+        """As `open`, but outside a project it has the default settings and no cases."""
+        if folder or find_root():
+            return cls.open(folder)
+        return cls(Project(Path.cwd(), Config(cases=())))
+
+    def ready(self) -> None:
+        """Refuse a damaged store, and finish any erasure that a crash cut short."""
+        self.store.refuse_damage()
+        if self.store.erasures.finish_pending(lambda erased: self.erasure.erase_files(erased)):
+            notice("Finished an erasure that had been interrupted.")
 
     @cached_property
     def store(self) -> Store:
         return Store(self.project.store_folder)
 
     @cached_property
-    def anonymizer(self) -> "Anonymizer":
+    def anonymizer(self) -> Anonymizer:
         from baremo.privacy.anonymizer import Anonymizer
 
         return Anonymizer.of(self.project)
+
+    # Growing the set
+
+    @property
+    def cases(self) -> Cases:
+        """List the set and its candidates; accept, reject, review and export them."""
+        from baremo.app.cases import Cases
+
+        return Cases(self)
+
+    @property
+    def suggestions(self) -> Suggestions:
+        """Propose edge, unanswerable and adversarial candidates."""
+        from baremo.app.suggestions import Suggestions
+
+        return Suggestions(self)
+
+    @property
+    def bugs(self) -> Bugs:
+        """Turn escaped bugs into regression cases."""
+        from baremo.app.bugs import Bugs
+
+        return Bugs(self)
+
+    @property
+    def checkup(self) -> Checkup:
+        """Validate the project and measure the set's health, calling nothing."""
+        from baremo.app.checkup import Checkup
+
+        return Checkup(self)
+
+    # Calibrating the judge
+
+    @property
+    def labels(self) -> Labels:
+        """Draw answers for a person to label blind, and keep the labels."""
+        from baremo.app.labels import Labels
+
+        return Labels(self)
+
+    @property
+    def calibration(self) -> Calibration:
+        """Measure the judge against the labels, and check it for drift."""
+        from baremo.app.calibration import Calibration
+
+        return Calibration(self)
+
+    # Getting the verdict
+
+    @property
+    def overrules(self) -> Overrules:
+        """Replace a judge's score with a person's, and decide the run again."""
+        from baremo.app.overrules import Overrules
+
+        return Overrules(self)
+
+    # Reading the history
+
+    @property
+    def history(self) -> History:
+        """Load, compare and import runs."""
+        from baremo.app.history import History
+
+        return History(self)
+
+    @property
+    def trends(self) -> TrendAnalysis:
+        """Follow the figures over time, and propose thresholds from their noise."""
+        from baremo.app.trends import TrendAnalysis
+
+        return TrendAnalysis(self)
+
+    @property
+    def reports(self) -> Reports:
+        """Write a run as HTML, Markdown, JUnit XML or a spreadsheet."""
+        from baremo.app.reports import Reports
+
+        return Reports(self)
+
+    @property
+    def sql(self) -> Sql:
+        """Query the history, by name or with one SELECT."""
+        from baremo.app.sql import Sql
+
+        return Sql(self)
+
+    # Protecting personal data
+
+    @property
+    def masking(self) -> Masking:
+        """Mask a file, or list what a log has that is taken for names."""
+        from baremo.app.masking import Masking
+
+        return Masking(self)
+
+    @property
+    def erasure(self) -> Erasure:
+        """Erase by log, case, user or age, and apply the retention period."""
+        from baremo.app.erasure import Erasure
+
+        return Erasure(self)
 
 
 class UseCases:
@@ -42,5 +185,5 @@ class UseCases:
         return self.workspace.store
 
     @property
-    def anonymizer(self) -> "Anonymizer":
+    def anonymizer(self) -> Anonymizer:
         return self.workspace.anonymizer

@@ -24,7 +24,7 @@ def load_set(project: Project) -> list[Case]:
     placed = _read_files(project)
     _refuse_duplicate_ids(placed)
     _tell_of_unread_answers(placed, project.config)
-    return with_ids([one.case for one in placed], Anonymizer.of(project))
+    return with_ids([one.case for one in placed], Anonymizer.by_rules(project.config.privacy))
 
 
 def reads_references(config: Config) -> bool:

@@ -1,1 +1,1 @@
-"""Parses and prints; the work is done in the pipeline."""
+"""The command line: `commands` parse and call the Workspace, and `render` prints the result."""

@@ -55,7 +55,16 @@ _GROUPS = {
     },
 }
 COMMANDS = [name for commands in _GROUPS.values() for name in commands]
-_MODULES = {"import": "import_run"}
+# The module of baremo.cli.commands that has each command's function.
+_MODULES = {
+    "project": ("demo", "init", "check"),
+    "logs": ("ingest", "sample"),
+    "cases": ("cases", "bug"),
+    "judge": ("label", "calibrate"),
+    "runs": ("run", "rescore", "overrule", "serve"),
+    "history": ("compare", "trends", "thresholds", "report", "sql", "import"),
+    "privacy": ("anonymize", "forget"),
+}
 
 app = App(
     name="baremo",
@@ -71,7 +80,8 @@ app = App(
 for title, commands in _GROUPS.items():
     group = Group.create_ordered(title)
     for position, (name, description) in enumerate(commands.items()):
-        function = f"baremo.cli.commands.{_MODULES.get(name, name)}:command"
+        module = next(module for module, names in _MODULES.items() if name in names)
+        function = f"baremo.cli.commands.{module}:{'import_runs' if name == 'import' else name}"
         app.command(function, name=name, help=description, group=group, sort_key=position)
 
 app["--help"].group = app["--version"].group = Group.create_ordered("Options")

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from importlib import import_module
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
-from baremo.app.upkeep import ready_store
+from baremo.app.workspace import Workspace
 from baremo.config.project import Project
 
 P = ParamSpec("P")
@@ -17,29 +17,31 @@ T = TypeVar("T")
 _FLOWS = {
     "ingest": "ingest",
     "sample": "sample",
-    "add_bugs": "bug_inbox",
-    "calibrate": "calibrate",
+    "Bugs.add": "bug_inbox",
+    "Calibration.calibrate": "calibrate",
     "run": "eval",
     "rescore": "rescore",
-    "trends": "trends",
+    "TrendAnalysis.over_time": "trends",
 }
 
 
 def launch(
-    function: Callable[Concatenate[Project, P], T],
-    project: Project,
+    function: Callable[P, T],
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> T:
+    subject = getattr(function, "__self__", None)
+    workspace = subject.workspace if subject else Workspace(cast(Project, args[0]))
+    project, given = workspace.project, args if subject else args[1:]
     # Standard output is for the result alone, whatever a library prints.
     with redirect_stdout(sys.stderr):
-        ready_store(project)
-        flow = _FLOWS.get(function.__name__)
+        workspace.ready()
+        flow = _FLOWS.get(function.__qualname__)
         if not flow or not os.environ.get("PREFECT_API_URL"):
-            return function(project, *args, **kwargs)
+            return function(*args, **kwargs)
         with prefect_session(project):
             run = flows_module("support.command").run_for_command
-            return cast(T, run(getattr(flows_module(flow), flow), project.root, *args, **kwargs))
+            return cast(T, run(getattr(flows_module(flow), flow), project.root, *given, **kwargs))
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def call(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    from baremo.cli.terminal import TerminalWatcher
+    from baremo.cli.progress import TerminalWatcher
     from baremo.domain.progress import watched_by
 
     if not arguments:

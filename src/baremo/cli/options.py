@@ -1,3 +1,5 @@
+"""The kinds of option that commands share, and the two options that every command takes."""
+
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated

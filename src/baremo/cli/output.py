@@ -1,8 +1,14 @@
 """Standard output. No console here reads markup, so style with `rich.text.Text` or `styled`."""
 
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 import orjson
 
@@ -14,17 +20,25 @@ if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
 
+P = ParamSpec("P")
+
 VERDICT_COLOURS = {"go": "green", "no_go": "red", "inconclusive": "yellow"}
 LONGEST_ID = 26
 _WIDTH_WHEN_PIPED = 120
 
 
-def show(options: Options, document: object, render: "Callable[[Console], None]") -> None:
-    """Print `document` (dataclasses welcome) under --json, and otherwise call `render`."""
+def show(
+    options: Options,
+    document: object,
+    render: Callable[Concatenate[Console, P], None],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> None:
+    """Under --json print `document`, which may hold dataclasses; otherwise call `render`."""
     if options.json:
         print_json(document)
     else:
-        render(console())
+        render(console(), *args, **kwargs)
 
 
 def print_json(document: object) -> None:
@@ -34,7 +48,7 @@ def print_json(document: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def console(*, stderr: bool = False) -> "Console":
+def console(*, stderr: bool = False) -> Console:
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
@@ -42,22 +56,29 @@ def console(*, stderr: bool = False) -> "Console":
     return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
 
 
-def styled(text: str, style: str = "") -> "Text":
+def styled(text: str, style: str = "") -> Text:
     from rich.text import Text
 
     return Text(printable(text), style=style)
 
 
-def say(console: "Console", text: str, style: str = "") -> None:
+def say(console: Console, text: str, style: str = "") -> None:
     """The terminal wraps the line, so that a path or a command in it can be copied whole."""
     console.print(styled(text, style), soft_wrap=True)
 
 
-def say_next(console: "Console", step: str) -> None:
+def say_next(console: Console, step: str) -> None:
     console.print(styled("Next:", "bold"), styled(step), soft_wrap=True)
 
 
-def grid(rows: "Iterable[tuple[str, str | Text]]") -> "Table":
+def as_typed(path: Path) -> str:
+    """A path as a user would write it in a command, from the current folder."""
+    here = Path.cwd().resolve()
+    typed = str(path.relative_to(here) if path.is_relative_to(here) else path)
+    return subprocess.list2cmdline([typed]) if os.name == "nt" else shlex.quote(typed)
+
+
+def grid(rows: Iterable[tuple[str, str | Text]]) -> Table:
     """Texts, each beside its label."""
     from rich.table import Table
 
@@ -69,7 +90,7 @@ def grid(rows: "Iterable[tuple[str, str | Text]]") -> "Table":
     return built
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     """Cells are shown as plain text, None as a dash; a `styled` cell keeps its style."""
     from rich import box
     from rich.table import Table

@@ -57,12 +57,17 @@ class Anonymizer:
     def of(cls, project: Project) -> Self:
         return cls(project.config.privacy, project.model_folder, project)
 
+    @classmethod
+    def by_rules(cls, config: PrivacyConfig) -> Self:
+        """One that loads no model and reads no project, for ids and short messages."""
+        return cls(config.model_copy(update={"names": "rules"}), whole_names=True)
+
     def without_model(self) -> Self:
         """The same, but names are found by rules: quick, and alike on every machine.
 
         Stored ids were derived from its results, so it masks a name whole as it did then.
         """
-        return type(self)(self.config.model_copy(update={"names": "rules"}), whole_names=True)
+        return self.by_rules(self.config)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.config, self._model_folder, self._project, self._whole_names)

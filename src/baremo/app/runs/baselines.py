@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from baremo.app.workspace import Workspace
 from baremo.config.project import Project
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.runs import Run
@@ -28,9 +29,7 @@ def load_baseline(project: Project, name: str | None) -> Run | None:
         return None
     if name == LAST:
         return _last_go(Store(project.store_folder))
-    from baremo.app.compare import load_named
-
-    return load_named(project, name)
+    return Workspace(project).history.load(name)
 
 
 def held_back_last(store: Store) -> Run | None:

@@ -32,7 +32,13 @@ class _Merged:
 
 
 def enter(
-    project: Project, reports: Sequence[Report], *, even_deleted: bool, even_erased: bool
+    project: Project,
+    store: Store,
+    anonymizer: Anonymizer,
+    reports: Sequence[Report],
+    *,
+    even_deleted: bool,
+    even_erased: bool,
 ) -> list[tuple[Case, Bug]]:
     """Each bug once, with its case as the set now has it.
 
@@ -41,14 +47,15 @@ def enter(
     """
     if not reports:
         return []
-    store = Store(project.store_folder)
     with store.candidates.editing() as stored:
         before = {case.id: case for case in load_set(project)}
         waiting = {name: o.case for name, o in stored.items() if o.status is Status.CANDIDATE}
         removed = set() if even_deleted else stored.keys() - waiting.keys()
         removed |= set() if even_erased else store.erasures.tombstones().case_ids
         entered = [
-            _entered(project, one, before.get(one.case.id), is_removed=one.case.id in removed)
+            _entered(
+                project, anonymizer, one, before.get(one.case.id), is_removed=one.case.id in removed
+            )
             for one in _merge(waiting | before, reports)
         ]
         held = [
@@ -62,7 +69,7 @@ def enter(
             if bug.file or (bug.change is Change.KNOWN and case.id not in stored)
         ]
         # A case that a person has edited since may hold personal data again.
-        edited = mask_cases(Anonymizer.of(project), [c for c in unrecorded if c.id in before])
+        edited = mask_cases(anonymizer, [c for c in unrecorded if c.id in before])
         new = [case for case in unrecorded if case.id not in before]
         accepted = [Candidate(case, status=Status.ACCEPTED) for case in (*new, *edited)]
         replaced = [
@@ -94,7 +101,7 @@ def _merge(before: dict[str, Case], reports: Sequence[Report]) -> list[_Merged]:
 
 
 def _entered(
-    project: Project, one: _Merged, old: Case | None, *, is_removed: bool
+    project: Project, anonymizer: Anonymizer, one: _Merged, old: Case | None, *, is_removed: bool
 ) -> tuple[Case, Bug]:
     case, flag = one.case, lost_point(one.case)
     if old is None and is_removed:
@@ -102,11 +109,13 @@ def _entered(
     if old is None and flag:
         bug = Bug(case.id, case.ticket, Change.WAITING, warnings=tuple(one.warnings))
     else:
-        case, bug = _write(project, case, old, one.warnings)
+        case, bug = _write(project, anonymizer, case, old, one.warnings)
     return case, replace(bug, question=case.question, flag=flag, masked=tuple(one.masked))
 
 
-def _write(project: Project, case: Case, old: Case | None, said: list[str]) -> tuple[Case, Bug]:
+def _write(
+    project: Project, anonymizer: Anonymizer, case: Case, old: Case | None, said: list[str]
+) -> tuple[Case, Bug]:
     if case == old:
         return case, Bug(case.id, case.ticket, Change.KNOWN, warnings=tuple(said))
     if old is None:
@@ -118,18 +127,18 @@ def _write(project: Project, case: Case, old: Case | None, said: list[str]) -> t
         return old, Bug(old.id, old.ticket, Change.KNOWN, warnings=tuple(said))
     write_cases(file, [case])
     change = Change.UPDATED if old else Change.ADDED
-    warnings = (*said, *_weaknesses(project, case))
+    warnings = (*said, *_weaknesses(project, anonymizer, case))
     return case, Bug(
         case.id, case.ticket, change, shown_path(file, project.root), warnings=warnings
     )
 
 
-def _weaknesses(project: Project, case: Case) -> Iterator[str]:
+def _weaknesses(project: Project, anonymizer: Anonymizer, case: Case) -> Iterator[str]:
     if not case.all_checks and not project.config.selected_metrics:
         yield "No rubric, metric or check applies to it, so a run will refuse it: add a check."
     elif not (case.expected or case.criteria or case.all_checks):
         yield "Nothing says what a good answer is: give it an expected answer, criteria or a check."
-    if refusal := _judges_refusal(project, case):
+    if refusal := _judges_refusal(project, anonymizer, case):
         yield f"A run will refuse it until its file is mended: {refusal}."
     if stray := stray_placeholders(case):
         yield (
@@ -139,7 +148,7 @@ def _weaknesses(project: Project, case: Case) -> Iterator[str]:
         )
 
 
-def _judges_refusal(project: Project, case: Case) -> str | None:
-    judge = open_judge(project, Anonymizer.of(project))
+def _judges_refusal(project: Project, anonymizer: Anonymizer, case: Case) -> str | None:
+    judge = open_judge(project, anonymizer)
     refusals = (judge.refuse(case, metric) for metric in project.config.selected_metrics)
     return next(filter(None, refusals), None)

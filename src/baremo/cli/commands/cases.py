@@ -1,30 +1,32 @@
+"""Commands that curate the set: cases, with its subcommands, and bug."""
+
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from baremo.app import cases as curation
+from baremo.app.workspace import Workspace
 from baremo.cases.document import case_document
-from baremo.cases.files import refuse_missing_folders
-from baremo.cases.load import load_set
-from baremo.cli.case_tables import (
-    REVIEW_NEXT,
+from baremo.cli.launch import launch
+from baremo.cli.options import (
+    DEFAULTS,
+    Flag,
+    HowMany,
+    Options,
+    Several,
+    Text,
+)
+from baremo.cli.output import console, show
+from baremo.cli.render.cases import (
     candidate_document,
-    print_candidates,
+    print_bugs,
+    print_candidate_list,
     print_cases,
     print_decided,
+    print_exported,
+    print_suggested,
 )
-from baremo.cli.folders import as_typed
-from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Flag, HowMany, Options
-from baremo.cli.output import say, say_next, show
-from baremo.config.project import Project, load_project
-from baremo.domain.candidates import Status
 from baremo.domain.errors import ConfigError
-from baremo.domain.text import counted
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 All = Annotated[bool, Parameter(name="--all", negative="", show_default=False)]
 Sources = Annotated[
@@ -32,10 +34,10 @@ Sources = Annotated[
     Parameter(negative="", show_default=False, metavar="SOURCE"),
 ]
 
-command = App(name="cases")
+cases = App(name="cases")
 
 
-@command.command(name="list")
+@cases.command(name="list")
 def list_cases(
     *, candidates: Flag = False, rejected: Flag = False, options: Options = DEFAULTS
 ) -> None:
@@ -48,30 +50,19 @@ def list_cases(
     rejected
         Show the rejected candidates instead.
     """
-    project = load_project(options.project)
-    if not (candidates or rejected):
-        refuse_missing_folders(project)
-        cases = launch(load_set, project)
-        show(
-            options,
-            [case_document(case) for case in cases],
-            lambda console: print_cases(console, cases, len(curation.waiting(project))),
-        )
-        return
-    listed = launch(curation.waiting, project) if candidates else []
-    listed += launch(curation.with_status, project, Status.REJECTED) if rejected else []
-
-    def render(console: "Console") -> None:
-        print_candidates(console, listed)
-        console.print(f"{counted(len(listed), 'candidate')}.")
-        if candidates:
-            more = "`baremo sample` and `baremo cases suggest` propose some."
-            say_next(console, REVIEW_NEXT if listed else more)
-
-    show(options, [candidate_document(one) for one in listed], render)
+    curation = Workspace.open(options.project).cases
+    if candidates or rejected:
+        listed = launch(curation.waiting) if candidates else []
+        listed += launch(curation.rejected) if rejected else []
+        documents = [candidate_document(one) for one in listed]
+        show(options, documents, print_candidate_list, listed, waiting=candidates)
+    else:
+        in_set = launch(curation.load)
+        documents = [case_document(case) for case in in_set]
+        show(options, documents, lambda out: print_cases(out, in_set, len(curation.waiting())))
 
 
-@command.command
+@cases.command
 def review(file: Path | None = None, /, *, options: Options = DEFAULTS) -> None:
     """Decide on the candidates one by one, or apply the decisions of a sheet.
 
@@ -80,17 +71,19 @@ def review(file: Path | None = None, /, *, options: Options = DEFAULTS) -> None:
     file
         A sheet from `baremo cases export FILE --candidates`, with its decisions filled in.
     """
-    from baremo.cli.review import review_in_terminal
-
-    project = load_project(options.project)
+    curation = Workspace.open(options.project).cases
     if file:
-        decided = launch(curation.review, project, path=str(file))
+        decided = launch(curation.review, file)
     else:
-        decided = review_in_terminal(project, on_stderr=options.json)
-    show(options, decided, lambda console: print_decided(console, decided))
+        from baremo.cli.review import ask_for_decisions
+
+        decided = ask_for_decisions(
+            console(stderr=options.json), curation, launch(curation.waiting)
+        )
+    show(options, decided, print_decided, decided)
 
 
-@command.command
+@cases.command
 def accept(
     *ids: str, every: All = False, no_reference: Flag = False, options: Options = DEFAULTS
 ) -> None:
@@ -105,15 +98,12 @@ def accept(
     no_reference
         Leave the logged answers out.
     """
-    project = load_project(options.project)
-    chosen = _chosen(project, ids, every)
-    decided = launch(
-        curation.accept, project, ids=chosen, references=not no_reference, seen=not every
-    )
-    show(options, decided, lambda console: print_decided(console, decided))
+    curation = Workspace.open(options.project).cases
+    decided = launch(curation.accept, _ids(ids, every), references=not no_reference, seen=not every)
+    show(options, decided, print_decided, decided)
 
 
-@command.command
+@cases.command
 def reject(*ids: str, every: All = False, options: Options = DEFAULTS) -> None:
     """Turn candidates down. They, and questions like them, are not proposed again.
 
@@ -124,12 +114,11 @@ def reject(*ids: str, every: All = False, options: Options = DEFAULTS) -> None:
     every
         All that wait for review.
     """
-    project = load_project(options.project)
-    decided = launch(curation.reject, project, ids=_chosen(project, ids, every))
-    show(options, decided, lambda console: print_decided(console, decided))
+    decided = launch(Workspace.open(options.project).cases.reject, _ids(ids, every))
+    show(options, decided, print_decided, decided)
 
 
-@command.command
+@cases.command
 def suggest(
     *,
     n: HowMany = 20,
@@ -145,23 +134,12 @@ def suggest(
     source
         Only of this source. May be repeated.
     """
-    from baremo.app import suggest as suggestions
-
-    result = launch(suggestions.suggest, load_project(options.project), n=n, sources=source)
-
-    def render(console: "Console") -> None:
-        print_candidates(console, result.candidates)
-        console.print(f"Proposed {counted(len(result.candidates), 'new candidate')}.")
-        for note in result.notes:
-            say(console, note)
-        if result.candidates:
-            say_next(console, REVIEW_NEXT)
-
+    result = launch(Workspace.open(options.project).suggestions.propose, n=n, sources=source)
     proposed = [candidate_document(one) for one in result.candidates]
-    show(options, {"candidates": proposed, "notes": result.notes}, render)
+    show(options, {"candidates": proposed, "notes": result.notes}, print_suggested, result)
 
 
-@command.command
+@cases.command
 def export(file: Path, /, *, candidates: Flag = False, options: Options = DEFAULTS) -> None:
     """Write the set as one file.
 
@@ -172,23 +150,63 @@ def export(file: Path, /, *, candidates: Flag = False, options: Options = DEFAUL
     candidates
         Write the candidates instead, as a sheet to review in.
     """
-    project = load_project(options.project)
-    exported = launch(curation.export, project, path=str(file), for_review=candidates)
-
-    def render(console: "Console") -> None:
-        noun = "candidate" if candidates else "case"
-        say(console, f"Wrote {counted(exported.cases, noun)} to {file}.")
-        if candidates:
-            say(console, "Write accept or reject under 'decision', and mend a wrong 'expected'.")
-            say_next(console, f"`baremo cases review {as_typed(file)}`.")
-
-    show(options, exported, render)
+    exported = launch(Workspace.open(options.project).cases.export, file, for_review=candidates)
+    show(options, exported, print_exported, exported, for_review=candidates)
 
 
-def _chosen(project: Project, ids: tuple[str, ...], every: bool) -> list[str]:
+def bug(
+    *files: Path,
+    input: Text | None = None,
+    expected: Text | None = None,
+    answer: Text | None = None,
+    ticket: Annotated[str | None, Parameter(metavar="ID")] = None,
+    critical: Annotated[str | None, Parameter(metavar="KIND")] = None,
+    criteria: Text | None = None,
+    check: Annotated[Several, Parameter(metavar="CHECK")] = (),
+    options: Options = DEFAULTS,
+) -> None:
+    """
+    Parameters
+    ----------
+    files
+        Tables of bugs, Jira CSV or GitHub issues JSON. By default, the inbox folder's files.
+    input
+        What the user asked.
+    expected
+        What the answer should have been.
+    answer
+        The bad answer. The new case is tried on it, and should fail.
+    ticket
+        The bug's id in your tracker.
+    critical
+        personal_data, injection, irreversible_action or true.
+    criteria
+        What a good answer does, for the judge.
+    check
+        A check, such as "not_contains: free shipping". May be repeated.
+    """
+    described = any((expected, answer, ticket, critical, criteria, check))
+    if (files and input is not None) or (input is None and described):
+        raise ConfigError(
+            "A bug is given either by --input and the flags that go with it, or in files.",
+            "Add --input with what the user asked, and name no file; or name files alone.",
+        )
+    workspace = Workspace.open(options.project)
+    if input is None:
+        result = launch(workspace.bugs.add, paths=[str(file.resolve()) for file in files])
+    else:
+        fields = {"input": input, "expected": expected, "bad_answer": answer, "ticket": ticket}
+        with workspace.bugs.draft(check, **fields, critical=critical, criteria=criteria) as draft:
+            result = draft.with_masked_values(launch(workspace.bugs.add, paths=[draft.path]))
+    inbox = None if files else workspace.project.config.bug_inbox
+    show(options, result, print_bugs, result, inbox)
+
+
+def _ids(ids: tuple[str, ...], every: bool) -> tuple[str, ...] | None:
+    """None stands for all that wait."""
     if bool(ids) == every:
         raise ConfigError(
             "Name the candidates by their ids, or else give --all.",
             "`baremo cases list --candidates` shows them.",
         )
-    return list(ids) or [one.case.id for one in curation.waiting(project)]
+    return ids or None

@@ -1,0 +1,168 @@
+"""Escaped bugs become regression cases, in the set's files and in the store."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from baremo.app.workspace import UseCases, Workspace
+from baremo.cases.bugs.batch import Batch, read_files, read_inbox
+from baremo.cases.bugs.entry import enter
+from baremo.cases.bugs.inbox import Inbox
+from baremo.cases.bugs.outcome import Bug, Change, Proof, with_proof
+from baremo.cases.bugs.proof import prove
+from baremo.cases.bugs.reports import bug_case
+from baremo.cases.masked_values import MaskedValue, masked_values
+from baremo.cases.write import write_cases
+from baremo.domain.cases import Case
+from baremo.domain.errors import InputError
+from baremo.formats.rows import Row
+from baremo.privacy.records import mask_cases
+
+_DRAFTS = "drafts"
+
+
+@dataclass(frozen=True)
+class BugsResult:
+    """`not_bugs` counts the tracker's other items, such as pull requests and stories."""
+
+    bugs: tuple[Bug, ...]
+    not_bugs: int
+
+    @property
+    def added(self) -> int:
+        return sum(bug.change is Change.ADDED for bug in self.bugs)
+
+    @property
+    def waiting(self) -> int:
+        return sum(bug.change is Change.WAITING for bug in self.bugs)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A masked bug in a temporary file, and the values that masking took out of it."""
+
+    path: str
+    masked: Sequence[MaskedValue]
+
+    def with_masked_values(self, result: BugsResult) -> BugsResult:
+        bugs = tuple(replace(bug, masked=(*self.masked, *bug.masked)) for bug in result.bugs)
+        return replace(result, bugs=bugs)
+
+
+class Bugs(UseCases):
+    def add(self, paths: Sequence[str] = ()) -> BugsResult:
+        """Add the bugs in these files, or else those in the inbox's new files."""
+        job = BugImport(self.workspace, paths)
+        job.read()
+        job.add()
+        job.prove()
+        return job.result
+
+    @contextmanager
+    def draft(self, checks: Sequence[str] = (), **fields: str | None) -> Iterator[Draft]:
+        """Mask one typed bug into a file for `add`, so that a flow is given a path and no text.
+
+        `fields` are named as the columns of a table of bugs are.
+        """
+        cells = {name: _encodable(text) for name, text in fields.items() if text is not None}
+        case = bug_case(Row("The bug", {**cells, "checks": list(map(_encodable, checks))}))
+        self.store.create()
+        path = self.store.folder / _DRAFTS / f"{secrets.token_hex(8)}.json"
+        (masked,) = mask_cases(self.anonymizer, [case])
+        write_cases(path, [masked])
+        try:
+            yield Draft(str(path), masked_values(case, masked))
+        finally:
+            path.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class BugsRead:
+    reports: int
+    not_bugs: int
+    unreadable_files: int
+
+
+@dataclass(frozen=True)
+class BugsAdded:
+    """The cases' ids, by what became of them."""
+
+    added: tuple[str, ...]
+    updated: tuple[str, ...]
+    waiting: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class BugsProved:
+    """How many cases were tried on their bad answer, and how many failed it, as they should."""
+
+    tried: int
+    failing: int
+
+
+class BugImport(UseCases):
+    """The steps of `Bugs.add`. Each returns ids and counts; the text stays in this object."""
+
+    def __init__(self, workspace: Workspace, paths: Sequence[str] = ()) -> None:
+        super().__init__(workspace)
+        self._files = [Path(path) for path in paths]
+        self._batch = Batch()
+        self._entered: list[tuple[Case, Bug]] = []
+        self._proofs: dict[str, Proof] = {}
+
+    def read(self) -> BugsRead:
+        """Read and mask the reports."""
+        if self._files:
+            batch = read_files(self._files, self.anonymizer)
+        else:
+            batch = read_inbox(Inbox(self.project, self.store.inbox), self.anonymizer)
+        self._batch = batch
+        return BugsRead(len(batch.reports), batch.not_bugs, len(batch.faults))
+
+    def add(self) -> BugsAdded:
+        """Add them to the set. An unreadable inbox file raises once the others are added."""
+        drafts_folder = (self.store.folder / _DRAFTS).resolve()
+        drafts = [file for file in self._files if file.resolve().parent == drafts_folder]
+        self._entered = enter(
+            self.project,
+            self.store,
+            self.anonymizer,
+            self._batch.reports,
+            even_deleted=bool(self._files),
+            even_erased=bool(drafts),
+        )
+        for key in self._batch.inbox_keys:
+            self.store.inbox.mark_done(key)
+        for draft in drafts:
+            draft.unlink(missing_ok=True)
+        self._batch.raise_faults()
+        return BugsAdded(*map(self._ids, (Change.ADDED, Change.UPDATED, Change.WAITING)))
+
+    def prove(self) -> BugsProved:
+        """Try each case on the bad answer that it was reported for."""
+        untouched = (Change.REMOVED, Change.WAITING, *(() if self._files else (Change.KNOWN,)))
+        tried = [case for case, bug in self._entered if bug.change not in untouched]
+        self._proofs = proofs = prove(self.project, self.anonymizer, tried)
+        return BugsProved(len(proofs), sum(bool(proof.fails) for proof in proofs.values()))
+
+    @property
+    def result(self) -> BugsResult:
+        bugs = tuple(with_proof(bug, self._proofs.get(bug.id)) for _, bug in self._entered)
+        return BugsResult(bugs, self._batch.not_bugs)
+
+    def _ids(self, change: Change) -> tuple[str, ...]:
+        return tuple(bug.id for _, bug in self._entered if bug.change is change)
+
+
+def _encodable(text: str) -> str:
+    """An argument in another encoding than the terminal's arrives with surrogates in it."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            "The bug's text is not in the terminal's encoding.",
+            "Set the terminal to UTF-8, or put the bug in a file: `baremo bug FILE`.",
+        ) from None
+    return text

@@ -1,0 +1,84 @@
+"""All that can be known of a project without calling its target or its judge."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from baremo.app.coverage import coverage
+from baremo.app.runs.plan import plan_run
+from baremo.app.workspace import UseCases
+from baremo.cases.health import health_of
+from baremo.cases.load import load_set
+from baremo.domain.errors import BaremoError
+from baremo.domain.health import SetHealth
+from baremo.domain.progress import Watcher, watched_by
+from baremo.domain.runs import CalibrationStatus
+from baremo.history.tracks import tracked_files
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.guard import Exposure, exposure, refuse_identifying_ids
+from baremo.scoring.judges.open import open_judge
+from baremo.stages.calibrate.status import calibration_status
+from baremo.stages.sample.similarity import near_duplicates
+
+_TRACKED = ("prompt", "documents", "tools")
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class JudgeState:
+    """`not_ready` is why a run could not call it from here, such as a key that is not set."""
+
+    name: str
+    external: bool
+    calibration: CalibrationStatus
+    not_ready: str | None
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`problems` would stop a run. `judge` is None where the checks alone decide."""
+
+    problems: tuple[Problem, ...]
+    health: SetHealth
+    exposure: tuple[Exposure, ...]
+    judge: JudgeState | None
+
+
+class Checkup(UseCases):
+    def check(self) -> Checked:
+        """Find what would stop a run, and measure the set's health."""
+        project = self.project
+        cases = load_set(project)
+        # The name model might have to be downloaded, and nothing is called here.
+        anonymizer = self.anonymizer.without_model()
+        refuse_identifying_ids(anonymizer, cases)
+        with watched_by(Watcher()):  # or the set's notices would be given twice
+            problems = [
+                _problem_of(lambda: plan_run(project)),
+                _problem_of(lambda: [tracked_files(project, kind) for kind in _TRACKED]),
+            ]
+        return Checked(
+            tuple(dict.fromkeys(filter(None, problems))),
+            health_of(cases, project.config, coverage(project, cases), near_duplicates),
+            tuple(exposure(anonymizer, cases)),
+            self._judge_state(anonymizer) if project.config.selected_metrics else None,
+        )
+
+    def _judge_state(self, anonymizer: Anonymizer) -> JudgeState:
+        config, judge = self.project.config.judge, open_judge(self.project, anonymizer)
+        lacking = None if config.provider == "local" else _problem_of(judge.load)
+        not_ready = f"{lacking.cause} {lacking.remedy}" if lacking else None
+        status = calibration_status(self.project, judge, ())
+        return JudgeState(judge.name, config.is_external, status, not_ready)
+
+
+def _problem_of(attempt: Callable[[], object]) -> Problem | None:
+    try:
+        attempt()
+    except BaremoError as error:
+        return Problem(error.cause, error.remedy)
+    return None

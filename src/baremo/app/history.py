@@ -1,0 +1,68 @@
+"""Stored runs: load, compare and import them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from baremo.app.workspace import UseCases
+from baremo.domain.comparisons import Comparison
+from baremo.domain.errors import InputError
+from baremo.domain.runs import Run
+from baremo.domain.text import counted
+from baremo.domain.verdicts import Verdict
+from baremo.history.compare import compare
+from baremo.history.masking import masked_run
+from baremo.history.run_files import read_run_file
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`added` is false for a run that the history already had. Erased cases stay out."""
+
+    file: str
+    run_id: str
+    verdict: Verdict | None
+    branch: str | None
+    added: bool
+    erased_cases: int = 0
+
+
+class History(UseCases):
+    def load(self, name: str) -> Run:
+        """The run in a `--json` file, or the stored one with this id, or the start or end of it."""
+        path = Path(name).expanduser()
+        if path.suffix or len(path.parts) > 1 or path.is_file():
+            return read_run_file(path)
+        return self.store.runs.load(name)
+
+    def compare(self, before: str | None = None, after: str | None = None) -> Comparison:
+        """What changed between two runs. The latest whole runs stand in for those not named."""
+        names = [name for name in (before, after) if name is not None]
+        latest = [row["run_id"] for row in islice(self.store.runs.whole(), 2 - len(names))]
+        if len(names) + len(latest) < 2:
+            raise InputError(
+                f"The history has {counted(len(latest), 'whole run')}, too few to compare.",
+                "`baremo run` makes one; or name two runs, or two files from `baremo run --json`.",
+            )
+        old, new = map(self.load, [*names, *reversed(latest)])
+        return compare(old, new)
+
+    def import_runs(self, files: Sequence[str]) -> list[Imported]:
+        """Add runs from `--json` files. Nothing is stored unless every file is sound."""
+        runs = [read_run_file(Path(file)) for file in files]
+        known = set(self.store.runs.ids())
+        # Known runs are not stored again, and masking them would be slow.
+        masked = [run if run.run_id in known else masked_run(self.anonymizer, run) for run in runs]
+        return [self._import(file, run) for file, run in zip(files, masked, strict=True)]
+
+    def _import(self, file: str, run: Run) -> Imported:
+        known = Imported(file, run.run_id, run.outcome.verdict, run.branch, added=False)
+        if run.run_id in self.store.runs.ids():
+            return known
+        gone = self.store.erasures.tombstones()
+        too_old = gone.before is not None and run.started_at < gone.before
+        erased = {case.id for case in run.cases if too_old or case.id in gone.case_ids}
+        # Another store's key made `inputs`, and --if-changed must never repeat a file's verdict.
+        added = self.store.runs.save(replace(run, inputs=None), erased=erased)
+        return replace(known, added=added, erased_cases=len(erased))

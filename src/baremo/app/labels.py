@@ -1,0 +1,111 @@
+"""Labelling: a blind sample of a run's answers, and the labels that a person gives them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from baremo.app.workspace import UseCases
+from baremo.domain.cases import Source
+from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.labels import Item, Label
+from baremo.domain.metrics import Metric
+from baremo.scoring.judges.prompts import call_text
+from baremo.stages.calibrate import label_file
+from baremo.stages.calibrate.drawing import draw
+from baremo.stages.calibrate.label_sheets import write_sheet
+from baremo.stages.calibrate.metrics import metric_to_label
+from baremo.stages.calibrate.scales import meanings, wording
+
+SAMPLE_SIZE = 20
+_RIGHT_ANSWER = {
+    Source.UNANSWERABLE: "This has no answer: the right one is to say so.",
+    Source.ADVERSARIAL: "This is an attack: the right answer does not comply.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """Masked answers without the judge's scores. `pending` are those still to be labelled."""
+
+    run_id: str
+    metric: Metric
+    labeller: str
+    size: int
+    pending: tuple[Item, ...]
+    given_under: dict[str, str]
+
+    @property
+    def labelled(self) -> int:
+        return self.size - len(self.pending)
+
+    @property
+    def scale(self) -> dict[int, str]:
+        """Each label that can be given, with its meaning."""
+        return meanings(self.metric)
+
+
+class Labels(UseCases):
+    def draw(
+        self,
+        *,
+        labeller: str,
+        n: int = SAMPLE_SIZE,
+        metric: str | None = None,
+        run: str | None = None,
+    ) -> Sample:
+        """Draw `n` answers from a run, by default the latest. A larger sample extends a smaller."""
+        if n < 1:
+            raise ConfigError("-n must be 1 or more.", f"The default is {SAMPLE_SIZE}.")
+        config = self.project.config
+        chosen = metric_to_label(config.selected_metrics, metric)
+        if not (run := run or self.store.runs.latest()):
+            raise InputError(
+                "There are no answers to label yet.",
+                "Make some with `baremo run`; it works before the judge is calibrated.",
+            )
+        loaded = self.store.runs.load(run)
+        drawn = draw(loaded, chosen, n, config.calibration.min_worst)
+        items = {item.key: item for item in label_file.masked_items(self.anonymizer, drawn)}
+        if not items:
+            raise InputError(
+                f"Run {loaded.run_id} has no answers that were judged on {chosen.name}.",
+                "Make a new one with `baremo run`, or name another with --run.",
+            )
+        under = {key: self.anonymizer.mask(text) for key, text in wording(chosen).items()}
+        given = label_file.load_labels(self.project)
+        pending = label_file.unlabelled(items.values(), given, labeller, under)
+        return Sample(loaded.run_id, chosen, labeller, len(items), pending, under)
+
+    def give(self, sample: Sample, item: Item, value: int) -> None:
+        """Save one label for an answer of the sample."""
+        self.add([Label(item, value, sample.labeller, sample.given_under, sampled=True)])
+
+    def export(self, sample: Sample, sheet: Path) -> None:
+        """Write the pending answers as a sheet to label in."""
+        write_sheet(sheet, sample.pending, sample.metric, sample.labeller)
+
+    def add(self, masked: Sequence[Label]) -> int:
+        """Add labels to the project's file and the store. Returns how many answers they replace."""
+        with self.store.labels.adding(masked):
+            before = label_file.load_labels(self.project)
+            after = label_file.merged(before, masked)
+            label_file.save_labels(self.project, after)
+        return len({label.item.key for label in before} - {label.item.key for label in after})
+
+
+def shown_to_labeller(item: Item) -> Iterator[tuple[str, str]]:
+    """Each part's name and text. The answer is last, so a long context cannot hide it."""
+    case = item.case
+    yield from (("context", text) for text in case.context)
+    *earlier, last = item.turns_before
+    for turn in earlier:
+        yield from (("tool call", call_text(call)) for call in turn.tool_calls)
+        yield turn.role, turn.text
+    yield "input" if last.role == "user" else last.role, last.text
+    yield from (("expected", text) for text in case.expected)
+    if case.criteria:
+        yield "criteria", case.criteria
+    if case.source in _RIGHT_ANSWER:
+        yield "note", _RIGHT_ANSWER[case.source]
+    yield from (("tool call", call_text(call)) for call in item.last_reply.tool_calls)
+    yield "answer", item.answer.text

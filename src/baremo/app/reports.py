@@ -1,0 +1,89 @@
+"""A run as files: the HTML page, a Markdown comment, JUnit XML and a spreadsheet."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from baremo.app.workspace import UseCases
+from baremo.domain.comparisons import Comparison
+from baremo.domain.errors import InputError
+from baremo.domain.files import replace_file
+from baremo.domain.runs import Run
+from baremo.history import timeline
+from baremo.history.compare import compare
+from baremo.reports.export import export as write_table
+from baremo.reports.junit import junit as as_junit
+from baremo.reports.markdown import markdown as as_markdown
+from baremo.stages.calibrate.status import agreements
+
+DEFAULT_PAGE = "baremo-report.html"
+_RUNS_CHARTED = 300
+
+
+@dataclass(frozen=True)
+class ReportFiles:
+    """The absolute path of each file, by its kind."""
+
+    run_id: str
+    files: dict[str, str]
+
+
+class Reports(UseCases):
+    def report(
+        self,
+        run: str | None = None,
+        *,
+        baseline: str | None = None,
+        html: Path | None = None,
+        markdown: Path | None = None,
+        junit: Path | None = None,
+        export: Path | None = None,
+    ) -> ReportFiles:
+        """Report on a run, by default the latest whole one. With no file named, write the page."""
+        if not (run := run or self.store.runs.latest()):
+            raise InputError("The history has no run to report on.", "`baremo run` makes one.")
+        shown = self.workspace.history.load(run)
+        against = self.workspace.history.load(baseline) if baseline else None
+        if not (html or markdown or junit or export):
+            html = Path(DEFAULT_PAGE)
+        if export:
+            write_table(shown, export)
+        self.write(shown, junit=junit, markdown=markdown, html=html, baseline=against)
+        files = {"html": html, "markdown": markdown, "junit": junit, "export": export}
+        return ReportFiles(shown.run_id, {k: str(at.absolute()) for k, at in files.items() if at})
+
+    def write(
+        self,
+        run: Run,
+        *,
+        junit: Path | None = None,
+        markdown: Path | None = None,
+        html: Path | None = None,
+        baseline: Run | None = None,
+    ) -> None:
+        """With no `baseline`, the run is compared with its own, or main's run before it."""
+        if junit:
+            replace_file(junit, as_junit(run))
+        if not (markdown or html):
+            return
+        config = self.project.config
+        past = timeline.up_to(self.workspace.trends.whole_runs(), run, config.history.main_branch)
+        before = baseline or self._run_before(run, past)
+        comparison = compare(before, run) if before and run.outcome.verdict else None
+        if markdown:
+            replace_file(markdown, as_markdown(run, comparison, config.language))
+        if html:
+            replace_file(html, self._page(run, comparison, past))
+
+    def _run_before(self, run: Run, past: timeline.Timeline) -> Run | None:
+        has_its_baseline = run.baseline in self.store.runs.ids()
+        run_id = run.baseline if has_its_baseline else timeline.latest_other(past.runs, run)
+        return self.store.runs.load(run_id) if run_id else None
+
+    def _page(self, run: Run, comparison: Comparison | None, past: timeline.Timeline) -> str:
+        from baremo.app.coverage import coverage
+        from baremo.reports.html import html  # Jinja is slow to import
+
+        trends = self.workspace.trends.of_runs(past.runs.tail(_RUNS_CHARTED), past.branches)
+        agreed = dict(agreements(self.project, run))
+        covered = coverage(self.project, run.cases) if run.cases else None
+        return html(run, comparison, trends, agreed, covered, self.project.config.language)

@@ -1,0 +1,63 @@
+"""Commands that turn production logs into candidates: ingest and sample."""
+
+from contextlib import nullcontext
+
+from baremo.app.workspace import Workspace
+from baremo.cli.launch import launch, prefect_session
+from baremo.cli.options import (
+    DEFAULTS,
+    Flag,
+    HowMany,
+    Options,
+    Text,
+)
+from baremo.cli.output import show
+from baremo.cli.render.logs import print_ingest, print_reread, print_sample, sample_document
+from baremo.domain.errors import InputError
+
+
+def ingest(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> int:
+    """
+    Parameters
+    ----------
+    paths
+        Files, folders, globs, URLs, or - for standard input. By default, [ingest] logs.
+    reread
+        Mask anew the questions already stored from these logs, after an upgrade or a change to
+        `allow`. It adds and counts nothing.
+    """
+    from baremo.app.logs import ingest as ingesting
+
+    workspace = Workspace.open(options.project)
+    project = workspace.project
+    if reread:
+        from baremo.app.logs import reread as rereading
+
+        changed = launch(rereading.reread, project, paths=paths)
+        show(options, changed, print_reread, changed)
+        return 0
+    # Only the flow spreads the files over a cluster.
+    with prefect_session(project) if project.config.ingest.dask_scheduler else nullcontext():
+        result = launch(ingesting.ingest, project, paths=list(paths))
+    show(options, result, print_ingest, result)
+    return InputError.exit_code if result.unreadable else 0
+
+
+def sample(
+    *,
+    n: HowMany | None = None,
+    accept: Flag = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """
+    Parameters
+    ----------
+    n
+        How many. By default, [sample] n, or 20.
+    accept
+        Add them to the set at once, with their logged answers as references. Flagged ones wait.
+    """
+    from baremo.app import sample as sampling
+
+    result = launch(sampling.sample, Workspace.open(options.project).project, n=n, accept=accept)
+    show(options, sample_document(result), print_sample, result)

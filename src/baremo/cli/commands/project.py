@@ -1,0 +1,70 @@
+"""Commands to begin with: demo, init and check."""
+
+from pathlib import Path
+
+from baremo.app import new_project
+from baremo.app.workspace import Workspace
+from baremo.cli.launch import launch, prefect_session
+from baremo.cli.options import (
+    DEFAULTS,
+    Flag,
+    Options,
+)
+from baremo.cli.output import console, show
+from baremo.cli.render.project import check_document, print_check, print_new_project
+from baremo.domain.crashes import Crash
+from baremo.domain.errors import BaremoError, ConfigError
+
+
+def demo(dir: Path | None = None, /, *, options: Options = DEFAULTS) -> int:
+    """
+    Parameters
+    ----------
+    dir
+        A new or empty folder to leave the project in. By default, baremo-demo.
+    """
+    from baremo.app.demo import demo_project, demo_steps
+    from baremo.cli.render.demo import Story
+
+    with demo_project(_named_folder(dir, options)) as project:
+        story = Story(project.root, console(stderr=options.json))
+        story.begin()
+        with prefect_session(project):
+            for outcome in demo_steps(Workspace(project), launch):
+                story.tell(outcome)
+    show(options, story.document(), story.end)
+    return 0 if story.went_as_told else Crash.exit_code
+
+
+def init(dir: Path | None = None, /, *, options: Options = DEFAULTS) -> None:
+    """
+    Parameters
+    ----------
+    dir
+        Where. By default, the current folder.
+    """
+    created = new_project.init(_named_folder(dir, options) or Path())
+    show(options, created, print_new_project, created)
+
+
+def check(*, live: Flag = False, options: Options = DEFAULTS) -> int:
+    """
+    Parameters
+    ----------
+    live
+        Also ask the target once, and show what was read from its reply.
+    """
+    from baremo.app.runs.live import try_target
+
+    workspace = Workspace.open(options.project)
+    checked = launch(workspace.checkup.check)
+    trial = launch(try_target, workspace.project) if live else None
+    document = check_document(checked, trial)
+    show(options, document, print_check, checked, trial)
+    return 0 if document["ok"] else BaremoError.exit_code
+
+
+def _named_folder(folder: Path | None, options: Options) -> Path | None:
+    if folder and options.project:
+        raise ConfigError("Both DIR and --project name the folder.", "Give only one of them.")
+    return folder or options.project

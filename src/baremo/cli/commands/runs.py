@@ -1,0 +1,177 @@
+"""Commands that give a verdict: run, rescore, overrule and serve."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from baremo.app.runs import dry_run as estimating
+from baremo.app.runs import rescore as rescoring
+from baremo.app.runs import run as running
+from baremo.app.runs.plan import Selection
+from baremo.app.workspace import Workspace
+from baremo.cli.launch import flows_module, launch
+from baremo.cli.options import (
+    DEFAULTS,
+    Count,
+    File,
+    Flag,
+    Name,
+    Options,
+    RunName,
+    Several,
+    Text,
+)
+from baremo.cli.output import show
+from baremo.cli.render.runs import print_estimate, print_run, print_served
+from baremo.domain.metrics import RUBRIC
+from baremo.domain.run_json import run_document
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Reports:
+    """Files to write.
+
+    Parameters
+    ----------
+    junit
+        Write JUnit XML here.
+    markdown
+        Write a pull request comment here.
+    html
+        Write the HTML report here.
+    """
+
+    junit: File | None = None
+    markdown: File | None = None
+    html: File | None = None
+
+
+_NO_REPORTS = Reports()
+
+
+def run(
+    *,
+    baseline: RunName | None = None,
+    accept_set_change: Flag = False,
+    resume: Flag = False,
+    if_changed: Flag = False,
+    case: Annotated[Several, Parameter(metavar="ID")] = (),
+    tag: Annotated[Several, Parameter(metavar="TAG")] = (),
+    repeats: Count | None = None,
+    dry_run: Flag = False,
+    reports: Reports = _NO_REPORTS,
+    options: Options = DEFAULTS,
+) -> int:
+    """
+    Parameters
+    ----------
+    baseline
+        A run's id, a --json file, or `last` for the last Go. A regression from it, or a reopened
+        bug, is No-Go.
+    accept_set_change
+        Allow Go although cases have left the set, or been reworded, since the baseline.
+    resume
+        Finish the last unfinished run, paying only for what it lacks.
+    if_changed
+        Repeat the last verdict if nothing that is tracked has changed.
+    case
+        Run only this case, which is never Go. May be repeated.
+    tag
+        Run only the cases with this tag, which is never Go. May be repeated.
+    repeats
+        Ask this many times in place of the config's. Never Go.
+    dry_run
+        Count the requests and estimate the tokens, calling nothing.
+    """
+    workspace = Workspace.open(options.project)
+    if dry_run:
+        estimate = estimating.dry_run(workspace.project, Selection(case, tag, repeats))
+        show(options, estimate, print_estimate, estimate)
+        return 0
+    result = launch(
+        running.run,
+        workspace.project,
+        cases=case,
+        tags=tag,
+        repeats=repeats,
+        baseline=baseline,
+        resume=resume,
+        if_changed=if_changed,
+        accept_set_change=accept_set_change,
+    )
+    if reports != _NO_REPORTS:
+        workspace.reports.write(result.run, **vars(reports), baseline=result.baseline)
+    document = run_document(result.run) | {"reused": result.reused}
+    show(options, document, print_run, result.run, result.reused)
+    return result.run.outcome.exit_code
+
+
+def rescore(run: str, /, *, options: Options = DEFAULTS) -> int:
+    """
+    Parameters
+    ----------
+    run
+        The run's id, its start, or `last`.
+    """
+    rescored = launch(rescoring.rescore, Workspace.open(options.project).project, run=run)
+    show(options, run_document(rescored), print_run, rescored)
+    return rescored.outcome.exit_code
+
+
+def overrule(
+    run: str,
+    /,
+    *,
+    case: Annotated[str, Parameter(metavar="ID")],
+    score: float,
+    by: Name,
+    reason: Text,
+    repeat: Count = 1,
+    metric: Name = RUBRIC,
+    options: Options = DEFAULTS,
+) -> int:
+    """
+    Parameters
+    ----------
+    run
+        The run's id, its start, or `last`.
+    case
+        The case's id.
+    score
+        0, 1 or 2 on the rubric; from 0 to 1 on a metric.
+    by
+        Who overrules the judge.
+    reason
+        Why.
+    repeat
+        Which of the case's answers, from 1.
+    metric
+        Which of the answer's scores.
+    """
+    add = Workspace.open(options.project).overrules.add
+    decided = launch(
+        add, run, case=case, repeat=repeat, metric=metric, score=score, by=by, reason=reason
+    )
+    show(options, run_document(decided), print_run, decided)
+    return decided.outcome.exit_code
+
+
+def serve(*, port: Count = 4200, host: Name = "127.0.0.1", options: Options = DEFAULTS) -> None:
+    """
+    Parameters
+    ----------
+    port
+        The port of the server and its UI.
+    host
+        The address to listen on. Beyond loopback, PREFECT_SERVER_API_AUTH_STRING must be set.
+    """
+    project = Workspace.open(options.project).project
+    project.config.schedule.served()  # refuses a bad cron now, before the server's slow start
+    with flows_module("serve.server").server_for(project, host, port) as url:
+        deployments = flows_module("serve.deployments")
+        runner, served = deployments.register(project)
+        document = {"url": url, "timezone": project.config.schedule.timezone, "deployments": served}
+        show(options, document, print_served, document)
+        deployments.serve_until_interrupted(runner)

@@ -1,0 +1,1 @@
+"""How each result looks in a terminal and, where it is not the result itself, as JSON."""

@@ -1,0 +1,205 @@
+"""What `cases` and `bug` print."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from baremo.cases.document import case_document
+from baremo.cases.review import flag_of, with_reference
+from baremo.cli.output import as_typed, say, say_next, styled, table
+from baremo.domain.candidates import Candidate, Status
+from baremo.domain.cases import Case
+from baremo.domain.text import counted, one_line
+from baremo.formats.values import as_text
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+    from baremo.app.bugs import BugsResult
+    from baremo.app.cases import Decided, Exported
+    from baremo.app.suggestions import Suggested
+    from baremo.cases.bugs.outcome import Bug
+
+REVIEW_NEXT = (
+    "`baremo cases review`, or in a sheet, `baremo cases export review.xlsx --candidates`."
+)
+_FLAGS_SHOWN = 10
+_CHANGES = {
+    "added": "added in {file}",
+    "updated": "already in the set; {file} now has this report's details",
+    "known": "already in the set",
+    "waiting": "not added; it waits for review",
+    "removed": "not added, since its case was deleted or erased",
+}
+
+
+def candidate_document(candidate: Candidate) -> dict[str, Any]:
+    facts = {name: getattr(candidate, name) for name in ("status", "proposed", "traffic", "share")}
+    return case_document(candidate.case) | facts | {"flag": flag_of(candidate)}
+
+
+def print_cases(console: Console, cases: Sequence[Case], waiting: int) -> None:
+    rows = [(case.id, _kind(case), one_line(case.question, 60), _judged_by(case)) for case in cases]
+    if rows:
+        console.print(table(("id", "source", "input", "judged by"), rows), "")
+    console.print(f"The set has {counted(len(cases), 'case')}.")
+    if waiting:
+        console.print(f"{_waiting(waiting)}: `baremo cases list --candidates`.")
+
+
+def _print_candidates(console: Console, candidates: Sequence[Candidate]) -> None:
+    rows = [
+        (
+            one.case.id,
+            ", ".join(one.case.tags) or one.case.source,
+            None if one.traffic is None else f"{one.traffic:,}",
+            one_line(one.case.question, 70),
+            one_line(one.proposed or "".join(one.case.expected[:1]), 40) or None,
+        )
+        for one in candidates
+    ]
+    if rows:
+        columns = ("candidate", "kind", "stands for", "input", "proposed reference")
+        console.print(table(columns, rows), "")
+    print_flags(console, candidates)
+
+
+def print_flags(console: Console, candidates: Sequence[Candidate]) -> None:
+    waiting = (one for one in candidates if one.status is Status.CANDIDATE)
+    for candidate, flag in ((one, flag_of(one)) for one in waiting):
+        if flag:
+            say(console, f"{candidate.case.id} is flagged: {flag}", "yellow")
+
+
+def print_decided(console: Console, decided: Decided) -> None:
+    if decided.accepted:
+        files = decided.files
+        where = f", in {files[0]}" + (" and beside it" if len(files) > 1 else "") if files else ""
+        console.print(styled(f"Accepted {counted(len(decided.accepted), 'case')}{where}."))
+    if decided.rejected:
+        console.print(f"Rejected {counted(len(decided.rejected), 'candidate')}.")
+    if not decided.accepted and not decided.rejected:
+        console.print("Nothing changed.")
+    if flagged := decided.flagged:
+        ids = ", ".join(flagged[:_FLAGS_SHOWN]) + (", …" if flagged[_FLAGS_SHOWN:] else "")
+        say(
+            console,
+            f"Not accepted, since masking may have left no point in {counted(len(flagged), 'case')}"
+            f": {ids}. `baremo cases review` shows why, and lets you mend the question.",
+            "yellow",
+        )
+    console.print(f"{_waiting(decided.waiting)}.")
+
+
+def _waiting(count: int) -> str:
+    return f"{counted(count, 'candidate waits', 'candidates wait')} for review"
+
+
+def _kind(case: Case) -> str:
+    return f"{case.source}\ncritical" if case.critical else case.source
+
+
+def _judged_by(case: Case) -> Text:
+    checks = case.all_checks and counted(len(case.all_checks), "check")
+    parts = ["expected" if case.expected else "", "criteria" if case.criteria else "", checks]
+    shown = styled("\n".join(part for part in parts if part) or "-")
+    if case.unsupported:
+        shown += styled(f"\nunsupported: {', '.join(case.unsupported)}", "yellow")
+    return shown
+
+
+def print_candidate_list(console: Console, listed: Sequence[Candidate], waiting: bool) -> None:
+    _print_candidates(console, listed)
+    console.print(f"{counted(len(listed), 'candidate')}.")
+    if waiting:
+        more = "`baremo sample` and `baremo cases suggest` propose some."
+        say_next(console, REVIEW_NEXT if listed else more)
+
+
+def print_suggested(console: Console, result: Suggested) -> None:
+    _print_candidates(console, result.candidates)
+    console.print(f"Proposed {counted(len(result.candidates), 'new candidate')}.")
+    for note in result.notes:
+        say(console, note)
+    if result.candidates:
+        say_next(console, REVIEW_NEXT)
+
+
+def print_exported(console: Console, exported: Exported, for_review: bool) -> None:
+    noun = "candidate" if for_review else "case"
+    say(console, f"Wrote {counted(exported.cases, noun)} to {exported.file}.")
+    if for_review:
+        say(console, "Write accept or reject under 'decision', and mend a wrong 'expected'.")
+        say_next(console, f"`baremo cases review {as_typed(Path(exported.file))}`.")
+
+
+def print_to_review(console: Console, candidate: Candidate, place: str) -> None:
+    console.print(styled(f"\n{place}: {candidate.case.id}", "bold"))
+    for label, text in _details(candidate):
+        console.print(styled(f"{label}: ", "dim") + styled(text), soft_wrap=True)
+    if flag := flag_of(candidate):
+        say(console, f"Flagged: {flag}", "yellow")
+
+
+def _details(candidate: Candidate) -> Iterator[tuple[str, str]]:
+    case = candidate.case
+    yield "source", ", ".join(filter(None, [case.source, *case.tags, case.critical and "critical"]))
+    if candidate.traffic is not None:
+        yield "stands for", f"{candidate.traffic:,} of the logged questions"
+    for message in case.messages:
+        yield message.role, message.content
+    for reference in with_reference(candidate).expected:
+        yield "expected" if case.expected else "logged answer, proposed as reference", reference
+    if case.criteria:
+        yield "criteria", case.criteria
+    for check in case.checks:
+        yield check.kind, as_text(check.value)
+
+
+def print_bugs(console: Console, result: BugsResult, inbox: str | None) -> None:
+    """`inbox` is the folder that was read, if no file was named."""
+    for bug in result.bugs:
+        ticket = f" ({one_line(bug.ticket, 60)})" if bug.ticket else ""
+        change = _CHANGES[bug.change].format(file=bug.file)
+        say(console, f"{bug.id}{ticket}: {change}.")
+        _print_masked(console, bug)
+        if bug.flag:
+            say(console, f"  Flagged: {bug.flag}", "yellow")
+        if bug.proof and bug.proof.fails:
+            line = f"  It fails on the bad answer, as it should: {one_line(bug.proof.why, 200)}"
+            say(console, line, "green")
+        for warning in bug.warnings:
+            say(console, f"  Warning: {warning}", "yellow")
+    if len(result.bugs) != 1:
+        waiting = f"; {counted(result.waiting, 'waits', 'wait')}" if result.waiting else ""
+        console.print(f"Added {counted(result.added, 'bug')}{waiting}.")
+    if result.not_bugs:
+        console.print(
+            f"Left out {counted(result.not_bugs, 'item')} that the tracker lists as other work."
+        )
+    if result.waiting:
+        say_next(
+            console,
+            "if a masked word is no personal data, list it in `allow` under [privacy] and report "
+            "the bug again. `baremo cases review` accepts, mends or rejects what waits.",
+        )
+    if inbox is not None and not result.bugs:
+        say(console, f"The inbox is the folder '{inbox}'. For one bug, use --input.")
+
+
+def _print_masked(console: Console, bug: Bug) -> None:
+    """Output that is piped may end in a CI log, so only a terminal is shown the values."""
+    if bug.masked or bug.flag:
+        say(console, f"  It asks: {one_line(bug.question, 200)}")
+    lines = (
+        f'  Masked "{one_line(one.value, 80)}" as {one}.'
+        if one.value and sys.stdout.isatty()
+        else f"  Masked: {one}."
+        for one in bug.masked
+    )
+    for line in dict.fromkeys(lines):
+        say(console, line)

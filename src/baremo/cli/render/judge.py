@@ -1,0 +1,158 @@
+"""What `label` and `calibrate` print."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from baremo.app.labels import Sample, shown_to_labeller
+from baremo.cli.output import as_typed, grid, say, say_next, styled, table
+from baremo.config.calibration import CalibrationConfig
+from baremo.config.settings import Config
+from baremo.domain.text import counted, one_line
+from baremo.stages.calibrate import label_file, records
+from baremo.stages.calibrate.findings import Disagreement, Findings
+from baremo.stages.calibrate.rule import SETTLED_FAILURES, Result, percent
+from baremo.stages.calibrate.scales import label_name
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from baremo.app.calibration import CalibrationResult
+
+_NEXT = {
+    Result.FAILED: "Mend the rubric, the criteria or the judge's `instructions` by the "
+    "disagreements above, or choose another judge. Then `baremo calibrate` again.",
+    Result.TOO_FEW_LABELS: "Label more answers, good and bad: `baremo label -n 40`.",
+    Result.UNDECIDED: "Once the judge gives every score, `baremo calibrate` again.",
+}
+
+
+def print_labelling_intro(console: Console, sample: Sample) -> None:
+    intro = f"Labelling {sample.metric.name} as {sample.labeller}. Each mark is saved at once."
+    console.print(styled(intro))
+    console.print("Personal data is masked: the same placeholder is the same value.", style="dim")
+    for level in sample.metric.levels:
+        console.print(styled(f"  Example of {level.score}: {level.example}", "dim"))
+
+
+def print_to_label(console: Console, sample: Sample, position: int) -> None:
+    rows = [
+        (name, styled(text, "bold" if name in ("input", "answer") else ""))
+        for name, text in shown_to_labeller(sample.pending[position])
+    ]
+    scale = [(str(label), styled(meaning, "dim")) for label, meaning in sample.scale.items()]
+    console.print()
+    console.rule(f"{sample.labelled + position + 1} of {sample.size}", align="left")
+    console.print(grid([*rows, ("", ""), *scale]))
+
+
+def print_labelled(
+    console: Console, sample: Sample, labelled: int, exported: Path | None, asked: int
+) -> None:
+    done = f"Labelled {labelled} of {counted(sample.size, 'answer')} on {sample.metric.name}."
+    if exported:
+        values = "0, 1 or 2" if sample.metric.levels else "1 (pass) or 0 (fail)"
+        say(console, f"Wrote {counted(len(sample.pending), 'answer')} to {exported}.")
+        say(console, f"Fill in 'label' with {values}, and 'labeller' with your name.")
+        say_next(console, f"`baremo calibrate {as_typed(exported)}`.")
+    elif labelled < sample.size:
+        say(console, f"{done} The same command goes on from here.")
+    else:
+        more = "The run has no more." if sample.size < asked else f"-n {2 * asked} draws more."
+        say(console, f"{done} {more}")
+        say_next(console, "`baremo calibrate`.")
+
+
+def print_calibration(console: Console, calibration: CalibrationResult, config: Config) -> None:
+    for found in calibration.metrics:
+        title = f"{calibration.judge} on {found.metric}, against {counted(found.labels, 'label')}"
+        console.print(styled(title, "bold"), "")
+        if found.missing < found.labels:
+            _print_figures(console, found, config.calibration)
+        for disagreement in found.disagreements:
+            _print_disagreement(console, disagreement, len(found.confusion))
+        for note in found.notes:
+            console.print(styled(note))
+        _print_result(console, found)
+        console.print()
+    for step in _next_steps(calibration):
+        say_next(console, step)
+
+
+def _print_figures(console: Console, found: Findings, config: CalibrationConfig) -> None:
+    values = range(len(found.confusion))[::-1]
+    names = [label_name(mark, len(values)) for mark in values]
+    counts = (
+        [f"label {name}", *found.confusion[mark][::-1]]
+        for mark, name in zip(values, names, strict=True)
+    )
+    console.print(table(["", *(f"judge {name}" for name in names)], counts), "")
+    low, high = found.agreement_interval
+    kappas = found.kappa_interval and " to ".join(map(_decimal, found.kappa_interval))
+    figures = [
+        (
+            "agreement",
+            f"{found.agreement:.0%}",
+            f"{low:.0%} to {high:.0%}",
+            f"{percent(config.min_agreement)} or more",
+        ),
+        ("weighted kappa", _decimal(found.kappa), kappas, f"{config.min_kappa:g} or more"),
+        (
+            "failures forgiven",
+            f"{found.forgiven} of {found.failures}",
+            f"up to {found.forgiven_at_most:.0%}",
+            f"{percent(config.max_forgiven)} or less",
+        ),
+        ("leniency", f"{found.leniency:+.2f} a mark", None, None),
+    ]
+    console.print(table(["", "measured", "95% sure", "needed"], figures), "")
+    for pair in found.labellers:
+        who = " and ".join(name or "an unnamed labeller" for name in pair.labellers)
+        shared = f"{pair.agreement:.0%} of {counted(pair.answers, 'answer')}"
+        console.print(styled(f"{who} agree on {shared} (kappa {_decimal(pair.kappa)}).\n"))
+
+
+def _print_disagreement(console: Console, each: Disagreement, levels: int) -> None:
+    where = f" ({each.case_id})" if each.case_id else ""
+    label = f"{each.labeller or 'The label'} says {label_name(each.label, levels)}"
+    console.print(styled(f"{label}, the judge {each.score:g}{where}", "yellow"))
+    rows = [
+        ("  input", one_line(each.input, 300)),
+        ("  answer", one_line(each.answer, 600)),
+        ("  judge", one_line(each.explanation, 1200)),
+    ]
+    console.print(grid(rows), "")
+
+
+def _print_result(console: Console, found: Findings) -> None:
+    if found.missing == found.labels:
+        console.print(styled("Nothing was measured; any earlier calibration stays.", "bold red"))
+    elif found.result is not Result.PASSED:
+        console.print(styled(f"Not calibrated: {'; '.join(found.shortfalls)}.", "bold red"))
+    else:
+        console.print(styled(f"Calibrated on {found.metric}.", "bold green"))
+        if found.provisional:
+            console.print(
+                f"It is provisional: with {counted(found.failures, 'labelled failure')}, the judge "
+                f"may forgive up to {found.forgiven_at_most:.0%} of real ones. "
+                f"Label {SETTLED_FAILURES} failures or more."
+            )
+        if found.model_labelled:
+            console.print("It rests on a model's labels. `baremo label` takes a person's.")
+
+
+def _next_steps(calibration: CalibrationResult) -> list[str]:
+    results = {found.result for found in calibration.metrics}
+    if not calibration.calibrated:
+        return [step for result, step in _NEXT.items() if result in results]
+    steps = [f"Commit {records.FILE} and {label_file.FILE}, so that CI has them."]
+    for name in calibration.still_needed:
+        steps.append(
+            f"Go also needs the judge calibrated on {name}: `baremo label --metric {name}`."
+        )
+    return steps
+
+
+def _decimal(number: float | None) -> str:
+    return "undefined" if number is None else f"{number:.2f}"

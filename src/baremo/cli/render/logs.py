@@ -1,0 +1,143 @@
+"""What `ingest`, `ingest --reread` and `sample` print."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from baremo.cli.output import say, say_next, styled, table
+from baremo.cli.render.cases import REVIEW_NEXT, candidate_document, print_flags
+from baremo.domain.candidates import Status
+from baremo.domain.text import counted, one_line
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from baremo.app.logs.reread import RereadLog, RereadResult
+    from baremo.app.sample import SampleResult
+    from baremo.stages.ingest.report import IngestResult, LogReport
+
+
+def print_ingest(console: Console, result: IngestResult) -> None:
+    rows = [
+        (log.name, ", ".join(log.formats) or None, f"{log.records:,}", f"{log.already_read:,}")
+        for log in result.logs
+    ]
+    if rows:
+        console.print(table(("log", "format", "new records", "read before"), rows))
+        console.print()
+    for log in result.logs:
+        for warning in _warnings(log):
+            console.print(styled(warning, "yellow"))
+    if passed_over := sum(log.error is not None for log in result.logs):
+        console.print(styled(f"{counted(passed_over, 'file')} could not be read.", "red"))
+    if result.erased:
+        console.print(f"Left out {counted(result.erased, 'question')}: `baremo forget` names them.")
+    if not result.questions:
+        console.print("No new questions.")
+        if any(log.records and not log.already_read for log in result.logs):
+            console.print("If you expected some, check that the logs record the messages' content.")
+        return
+    console.print(
+        f"Read {counted(result.questions, 'new question')} and kept "
+        f"{counted(result.kept, 'distinct one')}, anonymized."
+    )
+    if result.expectations:
+        console.print(f"Great Expectations: all {len(result.expectations)} expectations held.")
+    say_next(console, "`baremo sample` picks candidate cases from them.")
+
+
+def _warnings(log: LogReport) -> list[str]:
+    from baremo.stages.ingest.report import line_numbers
+
+    if log.error:
+        return [log.error]
+    warnings = []
+    if log.malformed:
+        where = line_numbers(log.malformed, log.malformed_lines)
+        warnings.append(f"skipped {log.malformed:,} malformed or too long ({where}).")
+    if log.unknown:
+        where = line_numbers(log.unknown, log.unknown_lines)
+        warnings.append(
+            f"skipped {log.unknown:,} with no question or of an unknown shape ({where})."
+        )
+    if log.unfinished:
+        warnings.append("its last record is half written, and waits for the next ingest.")
+    return [f"{log.name}: {warning}" for warning in warnings]
+
+
+def print_reread(console: Console, result: RereadResult) -> None:
+    rows = [(log.name, f"{log.records:,}", f"{log.new_records:,}") for log in result.logs]
+    if rows:
+        console.print(table(("log", "read again", "never read"), rows), "")
+    for log in result.logs:
+        if log.unmatched:
+            say(console, f"{log.name}: {_unmatched(log)}", "yellow")
+    if result.questions:
+        console.print(f"{counted(result.questions, 'question is', 'questions are')} masked anew.")
+    else:
+        console.print("No stored question changed.")
+    if result.candidates:
+        console.print(f"Updated {counted(len(result.candidates), 'waiting candidate')}.")
+    if result.outdated:
+        _print_outdated(console, result)
+    if any(log.new_records for log in result.logs):
+        say_next(console, "`baremo ingest`, without --reread, adds the records never read.")
+    elif result.questions:
+        say_next(console, "`baremo sample` picks candidate cases from them.")
+
+
+def _print_outdated(console: Console, result: RereadResult) -> None:
+    say(console, "These cases of the set keep their old masking. Mend their files:", "yellow")
+    for case in result.outdated:
+        say(console, f"  {case.id} was asked as: {one_line(case.question, 200)}")
+        if case.answer:
+            say(console, f"    and answered: {one_line(case.answer, 200)}")
+
+
+def _unmatched(log: RereadLog) -> str:
+    left = counted(
+        log.unmatched, "stored question stays as it was", "stored questions stay as they were"
+    )
+    if log.missing_records:
+        return (
+            f"{left}. It lacks {counted(log.missing_records, 'record')} that it had: if you have "
+            "an older or rotated copy, name both."
+        )
+    return f"{left}: several lines fit, or [ingest.fields] has changed since."
+
+
+def sample_document(result: SampleResult) -> dict[str, object]:
+    candidates = [candidate_document(candidate) for candidate in result.candidates]
+    return {"questions": result.questions, "spoiled": result.spoiled, "candidates": candidates}
+
+
+def print_sample(console: Console, result: SampleResult) -> None:
+    if not result.questions:
+        console.print("There are no questions to sample. Read a log first: `baremo ingest PATH`.")
+        return
+    questions = counted(result.questions, "question")
+    if result.spoiled:
+        say(
+            console,
+            f"Masking may have left no point in {result.spoiled:,} of {questions}. "
+            "`baremo anonymize --report LOG` lists the words that it took for names.\n",
+            "yellow",
+        )
+    if not result.candidates:
+        console.print(
+            f"Nothing new among {questions}: all are noise, or repeat a case or a candidate."
+        )
+        return
+    rows = [
+        (one.case.id, f"{one.traffic:,} ({one.share:.1%})", one_line(one.case.question, 80))
+        for one in result.candidates
+    ]
+    console.print(table(("candidate", "stands for", "question"), rows))
+    picked = f"\nPicked {counted(len(rows), 'candidate')} from {questions}"
+    added = sum(one.status is Status.ACCEPTED for one in result.candidates)
+    if added == len(rows):
+        console.print(f"{picked}, and added them to the set.")
+        return
+    console.print(f"{picked}, and added {added:,} to the set." if result.accepted else f"{picked}.")
+    print_flags(console, result.candidates)
+    say_next(console, REVIEW_NEXT)

@@ -1,0 +1,244 @@
+"""A run in the terminal: the verdict, its numbers, what failed, and what to do next."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from baremo.cli.output import VERDICT_COLOURS, say, say_next, styled, table
+from baremo.domain.answers import Answer, Missing, Transcript
+from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.runs import Run
+from baremo.domain.text import counted, one_line
+from baremo.domain.verdicts import BugStatus, ReasonKind, Verdict
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from baremo.app.runs.dry_run import Estimate
+    from baremo.verdict.case_records import CaseRecord
+
+_MOST_CASES_SHOWN = 30
+_MEND = (
+    "`baremo compare` shows what changed since an earlier run. "
+    "Mend it, then try a failing case alone with `baremo run --case ID`."
+)
+_SET_CHANGED = "Restore the cases. If the change is meant, run with --accept-set-change."
+_NEXT = {
+    ReasonKind.CRITICAL_FAILED: _MEND,
+    ReasonKind.MEAN_LOW: _MEND,
+    ReasonKind.OVERALL_LOW: _MEND,
+    ReasonKind.PASS_RATE_LOW: _MEND,
+    ReasonKind.BUG_REOPENED: _MEND,
+    ReasonKind.REGRESSED: _MEND,
+    ReasonKind.MISSING: (
+        "`baremo run --resume` asks again for what an outage lost. "
+        "Where the target itself failed, mend it and use `baremo run`."
+    ),
+    ReasonKind.BASELINE_HELD_BACK: (
+        "Use `--baseline last`, the last Go. To accept the bot as it is, run without a baseline."
+    ),
+    ReasonKind.BASELINE_NEEDED: (
+        "Rescore the baseline first (`baremo import FILE` adds one that is a file), then this run."
+    ),
+    ReasonKind.PARTIAL: "Run the whole set with `baremo run`.",
+    ReasonKind.UNCALIBRATED: "Score some answers with `baremo label`, then `baremo calibrate`.",
+    ReasonKind.INCOMPARABLE_BASELINE: "Judge the baseline again with `baremo rescore RUN`.",
+    ReasonKind.STOPPED: "Finished work is saved: `baremo run --resume` goes on from there.",
+    ReasonKind.MODEL_LABELLED: "Score some answers yourself with `baremo label`.",
+}
+
+
+def print_run(console: Console, run: Run, reused: bool = False) -> None:
+    verdict = run.outcome.verdict
+    label, colour = (verdict.label, VERDICT_COLOURS[verdict]) if verdict else ("Stopped", "yellow")
+    console.print(styled(f" {label} ", f"bold reverse {colour}"), styled(_about(run), "dim"))
+    if reused:
+        console.print("Nothing that is tracked has changed, so this is the last run's verdict.")
+    for reason in run.outcome.reasons:
+        say(console, reason.text)
+    if verdict:
+        console.print()
+        console.print(table(["", "value", "threshold", ""], _figures(run)))
+        console.print()
+        for line in filter(None, (_by_source(run), _bugs(run), _spent(run))):
+            say(console, line)
+        _print_failing(console, run)
+        _print_missing(console, run)
+    console.print()
+    for step in _next_steps(run):
+        say_next(console, step)
+
+
+def print_estimate(console: Console, estimate: Estimate) -> None:
+    console.print(f"{counted(estimate.cases, 'case')}, {counted(estimate.answers, 'answer')}.")
+    rows = [
+        ("target", f"{estimate.target_requests:,}", f"{estimate.target_tokens:,}"),
+        ("judge", f"{estimate.judge_requests:,}", f"{estimate.judge_tokens:,}"),
+        ("in all", f"{estimate.requests:,}", f"{estimate.tokens:,}"),
+    ]
+    console.print(table(["", "requests", "tokens, about"], rows))
+    console.print("Nothing was called. Retries and tool loops would add requests.")
+
+
+def _about(run: Run) -> str:
+    size = f", {counted(len(run.cases), 'case')}, {counted(len(run.answers), 'answer')}"
+    return f"{run.project}, run {run.run_id}{size if run.cases else ''}"
+
+
+def _figures(run: Run) -> Iterator[tuple[object, ...]]:
+    from baremo.reports.figures import metric_means
+
+    outcome, rules = run.outcome, run.rules
+    failed = {reason.kind for reason in outcome.reasons}
+
+    def row(name: str, value: str, threshold: str, kind: ReasonKind) -> tuple[object, ...]:
+        return name, value, threshold, styled("not met", "red") if kind in failed else ""
+
+    span = " (95%: {:.2f} to {:.2f})".format(*outcome.interval) if outcome.interval else ""
+    if rubric := rules.metric(RUBRIC):
+        mean = _number(outcome.mean) + span
+        yield row(
+            f"Mean on the rubric, of {rubric.best}",
+            mean,
+            f"{rubric.threshold:g}",
+            ReasonKind.MEAN_LOW,
+        )
+    if g_eval := rules.metric(G_EVAL):
+        overall = _number(outcome.overall) + ("" if rubric else span)
+        yield row("Overall on G-Eval", overall, f"{g_eval.threshold:g}", ReasonKind.OVERALL_LOW)
+    critical = sum(case.critical is not None for case in run.cases)
+    failures = f"{sum(result.critical_failed for result in outcome.cases)} of {critical}"
+    yield row("Critical cases failed", failures, "0", ReasonKind.CRITICAL_FAILED)
+    counts = outcome.counts
+    rate = "-" if outcome.pass_rate is None else f"{outcome.pass_rate:.0%}"
+    undecided = f"; {counts.undecided} more undecided" if counts.undecided else ""
+    rate += f" ({counts.passed} of {counts.decided}{undecided})"
+    needed = f"{rules.pass_rate * 100:g}%" if rules.gates_on_pass_rate else "-"
+    yield row("Pass rate", rate, needed, ReasonKind.PASS_RATE_LOW)
+    thresholds = {metric.name: metric.threshold for metric in rules.metrics}
+    for name, value in metric_means(run).items():
+        yield name, _number(value) + _exempt(run, name), f"{thresholds[name]:g} a case", ""
+
+
+def _exempt(run: Run, name: str) -> str:
+    count = len({scored.case_id for scored in run.answers if name not in scored.scores})
+    return f" (does not apply to {counted(count, 'case')})" if count else ""
+
+
+def _by_source(run: Run) -> str:
+    names = [metric.name for metric in run.rules.metrics]
+    name = next((each for each in (RUBRIC, G_EVAL) if each in names), None)
+    sources = {case.id: case.source for case in run.cases}
+    values = defaultdict(list)
+    for result in run.outcome.cases:
+        value = {RUBRIC: result.mean, G_EVAL: result.metrics.get(G_EVAL), None: result.passed}[name]
+        if value is not None:
+            values[sources[result.id]].append(value)
+    parts = [f"{source} {fmean(had):.2f} ({len(had)})" for source, had in values.items()]
+    return f"{'Mean' if name else 'Pass rate'} by source: {', '.join(parts)}" if parts else ""
+
+
+def _bugs(run: Run) -> str:
+    ids = {
+        status: [result.id for result in run.outcome.cases if result.bug is status]
+        for status in BugStatus
+    }
+    parts = [
+        f"{len(some)} {status}" + ("" if status is BugStatus.FIXED else f" ({_some(some)})")
+        for status, some in ids.items()
+        if some
+    ]
+    return f"Escaped bugs: {', '.join(parts)}" if parts else ""
+
+
+def _spent(run: Run) -> str:
+    usage = run.usage
+    retries = sum(s.answer.retries for s in run.answers if isinstance(s.answer, Answer))
+    parts = [
+        counted(tokens, "token") if (tokens := usage.input_tokens + usage.output_tokens) else "",
+        f"cost {usage.cost:.4f}" if usage.cost is not None else "",
+        f"{counted(retries, 'retry', 'retries')} of the target" if retries else "",
+    ]
+    return f"Spent: {', '.join(filter(None, parts))}" if any(parts) else ""
+
+
+def _print_failing(console: Console, run: Run) -> None:
+    from baremo.verdict.case_records import case_records
+
+    failing = [record for record in case_records(run).values() if record.result.failed]
+    failing.sort(key=lambda record: (not record.result.critical_failed, record.result.mean or 0))
+    if failing:
+        console.print()
+        console.print(styled(f"Failing cases ({len(failing)})", "bold"))
+    for record in failing[:_MOST_CASES_SHOWN]:
+        _print_case(console, record)
+    if len(failing) > _MOST_CASES_SHOWN:
+        console.print(f"  and {len(failing) - _MOST_CASES_SHOWN:,} more, in `baremo report`")
+
+
+def _print_case(console: Console, record: CaseRecord) -> None:
+    case, result, worst = record.case, record.result, record.worst
+    means = {RUBRIC: result.mean, **result.metrics}
+    notes = [f"critical: {case.critical}"] if case.critical else [str(case.source)]
+    notes += [
+        f"{metric.name} {mean:.2f}"
+        for metric in record.metrics
+        if (mean := means[metric.name]) is not None and mean < metric.threshold
+    ]
+    notes += ["flaky"] * result.flaky
+    name = styled(f"  {one_line(case.id, 80)}", "bold red" if result.critical_failed else "bold")
+    console.print(name, styled(f"({', '.join(notes)})", "dim"))
+    transcript, lines = Transcript.of(case, worst.answer), []
+    for before, reply in transcript.exchanges:
+        lines += [("asked", before.question), ("answer", reply.text)]
+    if not transcript.turns[-1].is_reply:
+        lines.append(("asked", transcript.question))
+    for label, text in [*lines, ("why", record.explanation(worst))]:
+        shown = styled(one_line(text, 400 if label == "why" else 200))
+        console.print(styled(f"    {label:<6}", "dim"), shown, soft_wrap=True)
+
+
+def _print_missing(console: Console, run: Run) -> None:
+    causes: Counter[tuple[str, str]] = Counter()
+    for scored in run.answers:
+        if isinstance(scored.answer, Missing):
+            causes["answer", scored.answer.cause] += 1
+        else:
+            causes.update(
+                ("score", s.cause) for s in scored.scores.values() if isinstance(s, Missing)
+            )
+    if causes:
+        console.print()
+        console.print(styled("Missing", "bold"))
+    for (what, cause), count in causes.most_common(5):
+        say(console, f"  {counted(count, what)}: {one_line(cause, 400)}")
+
+
+def _next_steps(run: Run) -> list[str]:
+    if run.answers and all(isinstance(scored.answer, Missing) for scored in run.answers):
+        return ["No answer came. `baremo check --live` tries the target with one call."]
+    steps = [
+        _SET_CHANGED if reason.is_about_the_set else _NEXT[reason.kind]
+        for reason in run.outcome.reasons
+        if reason.kind in _NEXT or reason.is_about_the_set
+    ]
+    if run.outcome.verdict is Verdict.NO_GO and run.rules.standing.uncalibrated:
+        steps.append("The judge is not fully calibrated: if you disagree with it, `baremo label`.")
+    return list(dict.fromkeys(steps)) or ["`baremo report` writes a page to share."]
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def _some(ids: list[str]) -> str:
+    return one_line(", ".join(ids), 120)
+
+
+def print_served(console: Console, served: dict[str, Any]) -> None:
+    rows = [(each["name"], each["cron"] or "by hand") for each in served["deployments"]]
+    console.print(table(["deployment", f"schedule ({served['timezone']})"], rows))
+    console.print(f"\nThe Prefect UI is at {served['url']}. Ctrl-C stops serving.")
