@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from baremo.config.calibration import CalibrationConfig
+from baremo.config.judge import CalibrationConfig
 from baremo.stages.calibrate.rule import ConfusionMatrix, Result, assess
 from baremo.statistics.agreement import confusion, kappa_interval, weighted_kappa
 

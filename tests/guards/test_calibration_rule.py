@@ -8,7 +8,7 @@ import pytest
 
 from baremo.app.runs.unchanged import would_stay_inconclusive
 from baremo.app.workspace import Workspace
-from baremo.config.calibration import CalibrationConfig
+from baremo.config.judge import CalibrationConfig
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges.open import open_judge

@@ -2,7 +2,7 @@
 
 import json
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.stages.ingest.entries import entries
 from baremo.stages.ingest.loops import questions_in
 from baremo.stages.ingest.marks import Hasher, Seen, digests

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from baremo.app.workspace import UseCases
-from baremo.config.ingest import FieldsConfig, IngestConfig
+from baremo.config.settings import FieldsConfig, IngestConfig
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.progress import notice
 from baremo.stages.ingest.calls import Call

@@ -1,4 +1,4 @@
-"""What is wrong in a config, with its line. Values are never quoted: they may be secrets."""
+"""Explains a config's errors, with their lines. It quotes no value, since one may be a secret."""
 
 import difflib
 import re
@@ -91,7 +91,7 @@ def _sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 
 def _line_of(keys: tuple[str, ...], text: str) -> int | None:
-    """The line that spells the longest start of `keys`."""
+    """The number of the line that matches the longest prefix of `keys`."""
     table: tuple[str, ...] = ()
     best: tuple[int, int | None] = (0, None)
     for number, line in enumerate(text.splitlines(), 1):

@@ -1,4 +1,4 @@
-"""What a target's request may hold in braces."""
+"""The placeholders, such as {input}, that a target's request may hold."""
 
 import difflib
 import re
@@ -24,7 +24,7 @@ def texts_in(template: Any) -> Iterator[str]:
 
 
 def refuse_misspelt(template: Any) -> None:
-    """A near miss would reach the target as it is written, in place of the case."""
+    """A misspelt placeholder would be sent as it is, and the target would never see the case."""
     for text in texts_in(template):
         if doubled := _DOUBLED.search(text):
             meant = doubled[1].replace("prompt", "input")

@@ -1,9 +1,11 @@
+"""The [privacy] table: what is masked, what is allowed, and how long data is kept."""
+
 import re
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from baremo.config.section import Count, Section, Texts
+from baremo.config.types import Count, Section, Texts
 from baremo.domain.personal import Kind
 
 _KIND = re.compile(r"[A-Z]+(?:_[A-Z]+)*")

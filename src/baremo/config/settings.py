@@ -1,19 +1,58 @@
+"""baremo.toml as a whole, with the tables that are too small for a module."""
+
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from baremo.config.calibration import CalibrationConfig
-from baremo.config.history import HistoryConfig
-from baremo.config.ingest import IngestConfig
-from baremo.config.judge import JudgeConfig
-from baremo.config.notify import NotifyConfig
+from baremo.config.judge import (
+    CalibrationConfig,
+    JudgeConfig,
+    MetricConfig,
+    RubricConfig,
+    ThresholdConfig,
+    check_metric_names,
+)
 from baremo.config.privacy import PrivacyConfig
-from baremo.config.sample import SampleConfig
 from baremo.config.schedule import ScheduleConfig
-from baremo.config.scoring import MetricConfig, RubricConfig, ThresholdConfig, check_metric_names
-from baremo.config.section import Count, Number, Seconds, Section, Texts
 from baremo.config.target import TargetConfig
+from baremo.config.types import Count, Number, Seconds, Section, Texts
 from baremo.domain.metrics import Metric
+
+
+class FieldsConfig(Section):
+    """Where a log of the team's own shape keeps each thing: a column, or a dotted path."""
+
+    question: str | None = None
+    answer: str | None = None
+    history: str | None = None
+    time: str | None = None
+    user: str | None = None
+    feedback: str | None = None
+    comment: str | None = None
+
+
+class IngestConfig(Section):
+    logs: Texts = ()
+    keep: Count | None = None
+    fields: FieldsConfig = Field(default_factory=FieldsConfig)
+    bad_feedback: Texts = ()
+    token: str | None = None
+    dask_scheduler: str | None = None
+
+
+class SampleConfig(Section):
+    n: Count = 20
+    seed: Annotated[int, Number] = 0
+    recent_days: Annotated[Count, Field(le=36_500)] = 30
+
+
+class HistoryConfig(Section):
+    main_branch: Texts = ("main", "master")
+
+
+class NotifyConfig(Section):
+    webhook: str | None = None
+    logs_silent_hours: Annotated[float, Number, Field(gt=0)] = 48
 
 
 class BudgetConfig(Section):

@@ -1,8 +1,11 @@
+"""The [target] table, with one class for each kind of target."""
+
 import json
 import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     ValidationError,
@@ -11,13 +14,30 @@ from pydantic import (
 )
 from pydantic_core import InitErrorDetails
 
-from baremo.config.auth import AuthConfig
-from baremo.config.command import Command
-from baremo.config.connection import ConnectionConfig
+from baremo.config.connection import AuthConfig, ConnectionConfig
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.config.placeholders import placeholders_in, refuse_misspelt
-from baremo.config.section import Address, Count, Section, Texts
-from baremo.config.tracks import TracksConfig
+from baremo.config.types import Address, Command, Count, Section, Texts
+
+
+def _none_blank(paths: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(path.strip() for path in paths):
+        raise ValueError("a path must not be empty")
+    return paths
+
+
+Paths = Annotated[Texts, AfterValidator(_none_blank)]
+
+
+class TracksConfig(Section):
+    """What can change in the target. Paths are files, folders or globs in the project."""
+
+    prompt: Paths = ()
+    model: str | None = None
+    documents: Paths = ()
+    tools: Paths = ()
+    version_url: Address | None = None
+    version_command: Command | None = None
 
 
 def _as_text(value: Any) -> Any:
@@ -25,7 +45,7 @@ def _as_text(value: Any) -> Any:
 
 
 def _parsed_if_json(body: Any) -> Any:
-    """JSON written as one text, which is how TOML can hold a null."""
+    """A body may be JSON in a string, since TOML has no null."""
     if not isinstance(body, str) or not re.match(r'\s*(\{\s*"|\[)', body):
         return body
     try:
@@ -81,7 +101,7 @@ class HttpTargetConfig(ReplyConfig, ConnectionConfig):
 
     @field_validator("url", "headers", "params", "body")
     @classmethod
-    def _spelt_right(cls, template: Any) -> Any:
+    def _no_misspelt_placeholder(cls, template: Any) -> Any:
         refuse_misspelt(template)
         return template
 
@@ -136,15 +156,15 @@ KINDS: dict[str, type[_Target]] = {
 }
 
 
-def _of_its_kind(table: Any) -> Any:
-    """Chosen here because a tagged union would put the kind in the place of every mistake."""
+def _validated_as_its_kind(table: Any) -> Any:
+    """A tagged union would do this, but would put the kind into the path of every error."""
     if isinstance(table, _Target):
         return table
     if not isinstance(table, dict):
         raise ValueError("it should be a table")
     kind = table.get("kind")
     if not isinstance(kind, str) or kind not in KINDS:
-        raise _mistakes({"kind": f"it must be one of {', '.join(KINDS)}"})
+        raise _validation_error({"kind": f"it must be one of {', '.join(KINDS)}"})
     foreign = {
         key: f'it belongs to kind {" or ".join(owners)}, and this target is "{kind}"'
         for key in table
@@ -152,11 +172,11 @@ def _of_its_kind(table: Any) -> Any:
         and kind not in owners
     }
     if foreign:
-        raise _mistakes(foreign)
+        raise _validation_error(foreign)
     return KINDS[kind].model_validate(table)
 
 
-def _mistakes(problems: dict[str, str]) -> ValidationError:
+def _validation_error(problems: dict[str, str]) -> ValidationError:
     details = [
         InitErrorDetails(type="value_error", loc=(key,), input=None, ctx={"error": problem})
         for key, problem in problems.items()
@@ -170,5 +190,5 @@ TargetConfig = Annotated[
     | PythonTargetConfig
     | CommandTargetConfig
     | RecordedTargetConfig,
-    BeforeValidator(_of_its_kind),
+    BeforeValidator(_validated_as_its_kind),
 ]

@@ -9,8 +9,7 @@ from baremo.config.connection import ConnectionConfig
 from baremo.config.environment import resolve
 from baremo.config.placeholders import placeholders_in
 from baremo.config.project import Project
-from baremo.config.target import TargetConfig
-from baremo.config.tracks import TracksConfig
+from baremo.config.target import TargetConfig, TracksConfig
 from baremo.domain.errors import ConfigError
 from baremo.runtime.blocking import run_sync
 

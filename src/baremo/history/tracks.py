@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from baremo.config.environment import resolve
-from baremo.config.project import Project
-from baremo.config.tracked_files import files_matching, tracks_of
+from baremo.config.project import Project, files_matching, tracks_of
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.runs import Fingerprints

@@ -8,8 +8,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, quote_plus, urlencode
 
-from baremo.config.auth import AuthConfig
-from baremo.config.connection import ConnectionConfig
+from baremo.config.connection import AuthConfig, ConnectionConfig
 from baremo.config.environment import remember_secret, resolve
 from baremo.config.project import Project
 from baremo.domain.errors import Stopped

@@ -6,8 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from baremo.config.project import Project
-from baremo.config.tracked_files import files_matching, tracks_of
+from baremo.config.project import Project, files_matching, tracks_of
 from baremo.domain.errors import ConfigError, InputError
 from baremo.formats.read import SHEETS, SUFFIXES, read_documents, read_rows
 from baremo.formats.text import read_text

@@ -7,8 +7,7 @@ from typing import TypeVar
 
 import orjson
 
-from baremo.config.auth import AuthConfig
-from baremo.config.connection import ConnectionConfig
+from baremo.config.connection import AuthConfig, ConnectionConfig
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.domain.answers import Lost, Missing, Usage
 from baremo.domain.errors import Stopped

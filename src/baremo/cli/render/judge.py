@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from baremo.app.labels import Sample, shown_to_labeller
 from baremo.cli.output import as_typed, grid, say, say_next, styled, table
-from baremo.config.calibration import CalibrationConfig
+from baremo.config.judge import CalibrationConfig
 from baremo.config.settings import Config
 from baremo.domain.text import counted, one_line
 from baremo.stages.calibrate import label_file, records

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from baremo.config.calibration import CalibrationConfig
+from baremo.config.judge import CalibrationConfig
 from baremo.domain.answers import Missing, Score
 from baremo.domain.text import counted
 from baremo.stages.calibrate.evidence import Evidence, LabellerAgreement

@@ -7,7 +7,7 @@ from enum import StrEnum
 from fractions import Fraction
 from itertools import product
 
-from baremo.config.calibration import CalibrationConfig
+from baremo.config.judge import CalibrationConfig
 from baremo.domain.metrics import Metric
 from baremo.domain.text import counted
 from baremo.statistics.agreement import agreed, confusion, weighted_kappa

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 
-from baremo.config.calibration import CalibrationConfig
+from baremo.config.judge import CalibrationConfig
 from baremo.config.project import Project
 from baremo.domain.labels import CalibrationRecord
 from baremo.domain.metrics import Metric

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import orjson
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.formats.delimited import EXCEL_HINT, SEPARATORS
 from baremo.formats.grid import HEADER_WITHIN
 from baremo.stages.ingest import limits, streams

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.stages.ingest import limits, streams
 from baremo.stages.ingest.calls import Entry
 from baremo.stages.ingest.delimited import delimited_entries

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.domain.progress import progress
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.stages.ingest import limits

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.stages.ingest.harvest import Job
 from baremo.stages.ingest.logs import identify

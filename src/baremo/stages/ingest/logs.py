@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.stages.ingest.calls import Entry
 from baremo.stages.ingest.entries import entries
 from baremo.stages.ingest.faults import Unreadable

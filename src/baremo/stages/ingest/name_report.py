@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.domain.personal import Kind, Span
 from baremo.domain.progress import progress
 from baremo.domain.text import folded

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.formats.json_text import parse_lenient
 from baremo.stages.ingest.calls import Call, Entry
 from baremo.stages.ingest.faults import Unfinished, Unreadable

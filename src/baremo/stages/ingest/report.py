@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.domain.errors import InputError
 from baremo.domain.text import counted, printable
 from baremo.privacy.anonymizer import Anonymizer

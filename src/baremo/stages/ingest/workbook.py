@@ -5,7 +5,7 @@ from pathlib import Path
 
 import orjson
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.domain.errors import InputError
 from baremo.formats.grid import find_header
 from baremo.formats.rows import Headers

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.stages.ingest.calls import Call, Format, Record
 from baremo.stages.ingest.log_formats import model_apis, opentelemetry, platforms
 from baremo.stages.ingest.log_formats.flat import FlatFormat

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.domain.text import folded
 from baremo.stages.ingest.calls import Call, Record
 from baremo.stages.ingest.log_formats.ratings import Ratings

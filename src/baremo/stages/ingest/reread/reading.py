@@ -8,7 +8,7 @@ from datetime import UTC, datetime, time
 import numpy as np
 import polars as pl
 
-from baremo.config.ingest import IngestConfig
+from baremo.config.settings import IngestConfig
 from baremo.domain.progress import progress
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.faults import Unreadable
