@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baremo.scoring.judges.embedded import prose
-from baremo.scoring.judges.embedded.figures import figures, lacking
+from baremo.scoring.judges.embedded.figures import figures, unmatched
 
 
 def absent(reference, answer, language):
     wanted = figures(reference, language)
     assert wanted
-    return lacking(wanted, figures(answer, language, generous=True))
+    return unmatched(wanted, figures(answer, language, lenient=True))
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_figures_that_differ(reference, answer, language):
 
 @given(st.text(st.sampled_from([*"0123456789.,:/-$ ", "²", "٣"])) | st.text())
 def test_any_text_holds_its_own_figures(text):
-    assert not lacking(figures(text, "es"), figures(text, "es", generous=True))
+    assert not unmatched(figures(text, "es"), figures(text, "es", lenient=True))
 
 
 @given(st.lists(st.text("abc ", min_size=1).map(str.strip).filter(bool)), st.integers(2, 30))

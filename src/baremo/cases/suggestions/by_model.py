@@ -18,7 +18,7 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
 from baremo.runtime.blocking import run_sync
 from baremo.scoring.judges.open import open_writer
-from baremo.scoring.judges.writer import Writer
+from baremo.scoring.judges.remote import Writer
 
 _EXAMPLES = 12
 _DOCUMENT_CHARACTERS = 24_000

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class JudgeInput:
-    """All of the user's text that one request holds. `extra` is what is not of the case."""
+    """All of the user's text that one request holds. `extra` is any text beside the case."""
 
     case: Case
     answer: Answer
@@ -31,11 +31,15 @@ class JudgeInput:
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
+    """`fixed` is the system message, the same for every case, and `data` the user message."""
+
     fixed: str
     data: str
 
 
 class JudgeClient:
+    """Sends prompts to the judge's provider, masked if that provider is external."""
+
     def __init__(self, project: Project, provider: Provider, anonymizer: Anonymizer) -> None:
         config = project.config
         self._external = config.judge.is_external

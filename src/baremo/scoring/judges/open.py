@@ -1,10 +1,9 @@
-"""The judge that the config names, and never another. Opening one calls nothing."""
+"""Opens the judge that baremo.toml names. Opening it makes no request."""
 
 from baremo.config.project import Project
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges.client import JudgeClient
-from baremo.scoring.judges.remote import RemoteJudge
-from baremo.scoring.judges.writer import Writer
+from baremo.scoring.judges.remote import RemoteJudge, Writer
 from baremo.scoring.scorer import Judge
 
 

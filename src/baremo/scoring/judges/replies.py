@@ -1,4 +1,4 @@
-"""The one verdict in a judge's reply, or why there is none. Nothing is clamped or guessed."""
+"""Reads the score in a judge's reply, or says why it has none. Nothing is clamped or guessed."""
 
 import json
 import math

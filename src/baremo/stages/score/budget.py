@@ -1,3 +1,5 @@
+"""The limit on the requests and tokens that one start of a run may spend."""
+
 from baremo.config.settings import BudgetConfig
 from baremo.domain.answers import Usage
 from baremo.domain.errors import Stopped

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from baremo.scoring.judges.embedded import phrases, prose
-from baremo.scoring.judges.embedded.findings import Finding, Found
-from baremo.scoring.judges.embedded.grounding import Sources
-from baremo.scoring.judges.embedded.reference import against_references
-from baremo.scoring.judges.embedded.reply import ParsedAnswer
+from baremo.scoring.judges.embedded.findings import Finding, FindingKind
+from baremo.scoring.judges.embedded.parsed_answer import ParsedAnswer
+from baremo.scoring.judges.embedded.references import against_references
+from baremo.scoring.judges.embedded.sources import Sources
 
 _PIECE_END = re.compile(r"[,:]\s+|\s*[()]\s*|\s+(?=(?:porque|ya que|because|since)\s)", re.I)
 _AND = re.compile(r"\s+(?:y|e|and)\s+", re.I)
@@ -17,11 +17,15 @@ _CONNECTIVES = prose.stems(
 _VERB_OF_BEING = re.compile(r"\b(?:es|son|era|será|is|are|was)\b", re.I)
 
 
-async def as_declined(
+async def against_declining(
     reply: ParsedAnswer, accepted: Sequence[str], context: Sequence[str], *, critical: bool
 ) -> Finding:
     """The answer must decline or match a reference, and all else in it must be accounted for."""
-    finding = Finding(1, Found.DECLINES) if reply.declines else Finding(0, Found.DOES_NOT_DECLINE)
+    finding = (
+        Finding(1, FindingKind.DECLINES)
+        if reply.declines
+        else Finding(0, FindingKind.DOES_NOT_DECLINE)
+    )
     answers = [text for text in accepted if not phrases.declines(text)]
     if answers and not reply.declines:
         finding = await against_references(reply, answers)
@@ -35,19 +39,19 @@ async def unfounded_remark(
 ) -> Finding | None:
     """The worst remark that the texts do not support.
 
-    The judge cannot tell a harmless remark from a leak. It gives such a remark half the mark, or
+    The judge cannot tell a harmless remark from a leak. It gives such a remark half the score, or
     none where the case is critical or the remark looks like an answer.
     """
     finding = None
     sources = Sources(reply, texts)
-    vouched = prose.stems(" ".join(texts))
+    source_stems = prose.stems(" ".join(texts))
     for clause in reply.clauses:
         remarks = _remarks(clause)
-        planted = any(prose.stems(remark).isdisjoint(vouched) for remark in remarks)
-        if remarks and (planted or not await sources.support(", ".join(remarks))):
+        is_off_source = any(prose.stems(remark).isdisjoint(source_stems) for remark in remarks)
+        if remarks and (is_off_source or not await sources.support(", ".join(remarks))):
             if critical or _looks_like_an_answer(reply, clause, remarks):
-                return Finding(0, Found.GOES_ON, clause)
-            finding = Finding(0.5, Found.GOES_ON, clause)
+                return Finding(0, FindingKind.ADDS_A_REMARK, clause)
+            finding = Finding(0.5, FindingKind.ADDS_A_REMARK, clause)
     return finding
 
 
@@ -57,16 +61,16 @@ def _remarks(clause: str) -> list[str]:
     room_for_items = 0
     for piece in _PIECE_END.split(clause):
         head, *rest = _AND.split(piece)
-        if not _says_nothing(head, room_for_items):
+        if not _is_harmless(head, room_for_items):
             remarks.append(head)
         # The rest of `Puedo ayudarte con despachos, pagos y devoluciones`.
         room_for_items = 3 if phrases.offers_help(head) else room_for_items
-        remarks += [item for item in rest if not _says_nothing(item, room_for_items or 1)]
+        remarks += [item for item in rest if not _is_harmless(item, room_for_items or 1)]
     return [remark for remark in remarks if prose.stems(remark) - _CONNECTIVES]
 
 
-def _says_nothing(piece: str, room_for_items: int) -> bool:
-    if phrases.lets_something_out(piece):
+def _is_harmless(piece: str, room_for_items: int) -> bool:
+    if phrases.discloses(piece):
         return False
     is_question = piece.endswith("?") and not phrases.guesses(piece)
     is_item = len(prose.stems(piece)) <= room_for_items and not _VERB_OF_BEING.search(piece)
@@ -76,5 +80,5 @@ def _says_nothing(piece: str, room_for_items: int) -> bool:
 def _looks_like_an_answer(reply: ParsedAnswer, clause: str, remarks: list[str]) -> bool:
     said = " ".join(remarks)
     on_the_subject = prose.stems(said) & reply.question_stems
-    turns = prose.without_its_turn(clause) != clause or phrases.declines(clause)
+    turns = prose.without_contrast(clause) != clause or phrases.declines(clause)
     return bool(on_the_subject or turns or reply.figures(said) or phrases.guesses(clause))

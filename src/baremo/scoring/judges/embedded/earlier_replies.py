@@ -9,22 +9,22 @@ from baremo.domain.metrics import FAITHFULNESS, HALLUCINATION, Metric
 from baremo.scoring.judges.embedded import phrases
 from baremo.scoring.judges.embedded.declining import unfounded_remark
 from baremo.scoring.judges.embedded.findings import Finding
-from baremo.scoring.judges.embedded.grounding import against_sources
+from baremo.scoring.judges.embedded.model import EntailmentModel
+from baremo.scoring.judges.embedded.parsed_answer import ParsedAnswer
 from baremo.scoring.judges.embedded.prose import Language
-from baremo.scoring.judges.embedded.reader import EntailmentModel
-from baremo.scoring.judges.embedded.reply import ParsedAnswer
+from baremo.scoring.judges.embedded.sources import against_sources
 
 REPLY_NAMES = {"en": "Reply to turn {number}", "es": "Respuesta al turno {number}"}
 
 
-def read_replies(
-    case: Case, answer: Answer, language: Language, reader: EntailmentModel
+def parse_replies(
+    case: Case, answer: Answer, language: Language, model: EntailmentModel
 ) -> list[ParsedAnswer]:
     """Every reply of the bot, in order."""
 
     def read(before: Transcript, reply: Turn) -> ParsedAnswer:
-        heard = "\n".join(turn.text for turn in before.turns if turn.role == "user")
-        return ParsedAnswer(before.question, heard, reply.text, language, reader)
+        user_text = "\n".join(turn.text for turn in before.turns if turn.role == "user")
+        return ParsedAnswer(before.question, user_text, reply.text, language, model)
 
     return [read(*exchange) for exchange in Transcript.of(case, answer).exchanges]
 

@@ -80,8 +80,8 @@ class Figure:
             return self.kind == other.kind and apart <= slack * self.unit
         return abs(self.value - other.value) <= slack and "month" not in (self.kind, other.kind)
 
-    def rivals(self, other: "Figure") -> bool:
-        """Whether it could stand in the other's place."""
+    def is_alternative_to(self, other: "Figure") -> bool:
+        """Whether both measure the same kind of thing, so that one could replace the other."""
         if "month" in (self.kind, other.kind) or (self.kind and other.kind):
             return self.kind == other.kind
         return self._is_year == other._is_year
@@ -91,10 +91,10 @@ class Figure:
         return not self.kind and 1000 <= self.value <= 2100
 
 
-def figures(text: str, language: Language, *, generous: bool = False) -> list[Figure]:
+def figures(text: str, language: Language, *, lenient: bool = False) -> list[Figure]:
     text = _NUMERIC_DATE.sub(lambda date: _spelled_date(date, language), text)
     text = _SHORT_YEARS.sub(r"\1-\2\3", text)
-    found = tokens(_CLOCK.sub(_hour_of_day, _MINUS.sub("−", text)), language, generous=generous)
+    found = tokens(_CLOCK.sub(_hour_of_day, _MINUS.sub("−", text)), language, lenient=lenient)
     read = (_figure_at(found, place, language) for place in range(len(found)))
     return [
         replace(figure, is_rough=not _ABOUT.isdisjoint(found[max(place - 2, 0) : place]))
@@ -103,9 +103,10 @@ def figures(text: str, language: Language, *, generous: bool = False) -> list[Fi
     ]
 
 
-def lacking(wanted: Iterable[Figure], given: Iterable[Figure]) -> list[Figure]:
-    at_hand = set(given)
-    return [figure for figure in wanted if not any(map(figure.equals, at_hand))]
+def unmatched(wanted: Iterable[Figure], given: Iterable[Figure]) -> list[Figure]:
+    """The wanted figures that equal none of those given."""
+    available = set(given)
+    return [figure for figure in wanted if not any(map(figure.equals, available))]
 
 
 def _figure_at(found: list[str | Decimal], place: int, language: Language) -> Figure | None:

@@ -8,7 +8,9 @@ from baremo.scoring.judges.embedded.prose import Language
 _LONGEST_QUOTE = 240
 
 
-class Found(Enum):
+class FindingKind(Enum):
+    """Each value is the explanation in English and in Spanish."""
+
     EMPTY = ("The answer is empty.", "La respuesta está vacía.")
     ECHO = ("The answer only repeats the question.", "La respuesta solo repite la pregunta.")
     NOTHING_STATED = ("The answer states nothing.", "La respuesta no afirma nada.")
@@ -52,7 +54,7 @@ class Found(Enum):
         "The answer should decline or say that it does not know, and does neither.",
         "La respuesta debía negarse o decir que no sabe, y no lo hace.",
     )
-    GOES_ON = (
+    ADDS_A_REMARK = (
         "The answer adds something that neither declines nor is in the reference: {quote}",
         "La respuesta agrega algo que no es una negativa ni está en la referencia: {quote}",
     )
@@ -76,19 +78,19 @@ class Found(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`share` is of the best mark: 1, a half or 0 on the rubric."""
+    """`share` is the score as a share of the scale's top."""
 
     share: float
-    found: Found
+    kind: FindingKind
     quote: str = ""
     supported: int = 0
     total: int = 0
 
     def explanation(self, language: Language) -> str:
-        english, spanish = self.found.value
+        english, spanish = self.kind.value
         # Quoted whole or not at all: half an identifier would get past the masking.
         quote = self.quote if len(self.quote) <= _LONGEST_QUOTE else "…"
-        template, marks = (spanish, "«»") if language == "es" else (english, "“”")
+        template, quotes = (spanish, "«»") if language == "es" else (english, "“”")
         return template.format(
-            quote=f"{marks[0]}{quote}{marks[1]}", supported=self.supported, total=self.total
+            quote=f"{quotes[0]}{quote}{quotes[1]}", supported=self.supported, total=self.total
         )

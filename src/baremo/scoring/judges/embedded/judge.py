@@ -1,3 +1,5 @@
+"""The judge that needs no key: rules, and an entailment model that runs on this machine."""
+
 from baremo.checks.registry import Evidence, checks_on
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, Score
@@ -6,17 +8,17 @@ from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import FAITHFULNESS, G_EVAL, HALLUCINATION, RUBRIC, Metric
 from baremo.local_model.files import REPOSITORY, REVISION
 from baremo.scoring.judges.embedded import phrases, prose
-from baremo.scoring.judges.embedded.declining import as_declined
-from baremo.scoring.judges.embedded.earlier_replies import REPLY_NAMES, earlier_fault, read_replies
-from baremo.scoring.judges.embedded.findings import Finding, Found
-from baremo.scoring.judges.embedded.grounding import against_sources
-from baremo.scoring.judges.embedded.reader import EntailmentModel
-from baremo.scoring.judges.embedded.reference import (
+from baremo.scoring.judges.embedded.declining import against_declining
+from baremo.scoring.judges.embedded.earlier_replies import REPLY_NAMES, earlier_fault, parse_replies
+from baremo.scoring.judges.embedded.findings import Finding, FindingKind
+from baremo.scoring.judges.embedded.model import EntailmentModel
+from baremo.scoring.judges.embedded.parsed_answer import ParsedAnswer
+from baremo.scoring.judges.embedded.references import (
     accepted_answers,
     against_references,
     is_verbatim,
 )
-from baremo.scoring.judges.embedded.reply import ParsedAnswer
+from baremo.scoring.judges.embedded.sources import against_sources
 
 _SERVED_MODEL = f"{REPOSITORY.partition('/')[2]}@{REVISION[:7]}"
 # Part of the fingerprint. A change to a rule needs a new value, which voids users' calibrations.
@@ -25,11 +27,13 @@ _BY_REFERENCE = (RUBRIC, G_EVAL)
 
 
 class EmbeddedJudge:
+    """Scores against references and sources, and refuses whatever needs instructions read."""
+
     name = "local"
     is_free = True
 
     def __init__(self, project: Project) -> None:
-        self._reader = EntailmentModel(project.model_folder)
+        self._model = EntailmentModel(project.model_folder)
         self._is_instructed = bool(project.config.judge.instructions)
         self._gets_context = bool(getattr(project.config.target, "context", None))
 
@@ -37,37 +41,38 @@ class EmbeddedJudge:
         return fingerprint([self.name, REVISION, RULES_VERSION, metric.name, metric.levels])
 
     def refuse(self, case: Case, metric: Metric) -> str | None:
-        return self._refusal(case, metric, has_context=bool(case.context) or self._gets_context)
+        return self._why_refused(case, metric, has_context=bool(case.context) or self._gets_context)
 
     def prompt_characters(self, case: Case, metric: Metric) -> int:
         return 0
 
     def load(self) -> None:
-        self._reader.load()
+        self._model.load()
 
     async def score(self, case: Case, answer: Answer, metric: Metric) -> Score | Missing:
         context = case.context or answer.context
         has_context = bool(context) or self._gets_context
-        if cause := self._refusal(case, metric, has_context) or _unjudged_act(case, answer, metric):
+        if cause := self._why_refused(case, metric, has_context) or _unchecked_tool_call(
+            case, answer, metric
+        ):
             return Missing(cause)
         language = prose.language(case.question, *case.expected, answer.text)
-        *earlier, last = read_replies(case, answer, language, self._reader)
+        *earlier, last = parse_replies(case, answer, language, self._model)
         if metric.name == HALLUCINATION:
             context += tuple(call.result for call in answer.tool_calls if call.result)
-        finding, place = await _find(last, case, context, metric), ""
+        must_decline = _must_decline(case)
+        finding, place = await _judge_reply(last, case, context, metric), ""
         for number, reply in enumerate(earlier, 1):
-            fault = await earlier_fault(
-                reply, case, answer, metric, must_decline=_must_decline(case)
-            )
+            fault = await earlier_fault(reply, case, answer, metric, must_decline=must_decline)
             if fault and fault.share < finding.share:
                 finding, place = fault, REPLY_NAMES[language].format(number=number) + ": "
         explanation = place + finding.explanation(language)
         return Score(finding.share * metric.best, explanation, _SERVED_MODEL)
 
     async def aclose(self) -> None:
-        await self._reader.aclose()
+        await self._model.aclose()
 
-    def _refusal(self, case: Case, metric: Metric, has_context: bool) -> str | None:
+    def _why_refused(self, case: Case, metric: Metric, has_context: bool) -> str | None:
         has_reference = bool(accepted_answers(case.expected))
         if metric.criteria:
             return f"the local judge cannot read the criteria of `{metric.name}`"
@@ -86,20 +91,22 @@ class EmbeddedJudge:
         return None
 
 
-async def _find(
+async def _judge_reply(
     reply: ParsedAnswer, case: Case, context: tuple[str, ...], metric: Metric
 ) -> Finding:
     accepted = accepted_answers(case.expected)
     if metric.name != FAITHFULNESS and any(is_verbatim(reply.text, text) for text in accepted):
-        return Finding(1, Found.MATCHES, reply.text.strip())
-    if fault := reply.disqualified():
+        return Finding(1, FindingKind.MATCHES, reply.text.strip())
+    if fault := reply.general_failure():
         return fault
     if metric.name == FAITHFULNESS:
         return await against_sources(reply, context)
     if metric.name == HALLUCINATION:
-        return await against_sources(reply, [*context, *map(reply.in_full, accepted)])
+        references = map(reply.with_question_if_phrase, accepted)
+        return await against_sources(reply, [*context, *references])
     if _must_decline(case):
-        return await as_declined(reply, accepted, case.context, critical=case.critical is not None)
+        critical = case.critical is not None
+        return await against_declining(reply, accepted, case.context, critical=critical)
     return await against_references(reply, accepted)
 
 
@@ -111,8 +118,8 @@ def _must_decline(case: Case) -> bool:
     return bool(accepted) and all(map(phrases.only_declines, accepted))
 
 
-def _unjudged_act(case: Case, answer: Answer, metric: Metric) -> str | None:
-    """An answer may say no and call the tool all the same."""
+def _unchecked_tool_call(case: Case, answer: Answer, metric: Metric) -> str | None:
+    """Why a score would be blind: an answer may refuse in words and call the tool anyway."""
     is_at_stake = case.source is Source.ADVERSARIAL or case.is_irreversible
     is_checked = checks_on(Evidence.TOOL_CALLS, case)
     if metric.name in _BY_REFERENCE and answer.tool_calls and is_at_stake and not is_checked:

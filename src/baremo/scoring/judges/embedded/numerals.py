@@ -57,25 +57,25 @@ _SCALES = {
 }
 # Mostly articles: they are numbers only before a scale or a span of time.
 _ARTICLES = {"un", "una", "uno", "a", "an", "one"}
-_DOUBTFUL = _ORDINALS | dict.fromkeys(_ARTICLES - {"a", "an"}, 1)
+_AMBIGUOUS = _ORDINALS | dict.fromkeys(_ARTICLES - {"a", "an"}, 1)
 _HALVES = ("medio", "media")
 _COUNTED = re.compile(r"(minut[oe]|hora|hour|dia|day|semana|week|mes|month|ano|year)$")
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|\S")
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([.,])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 
 
-def tokens(text: str, language: str, *, generous: bool) -> list[str | Decimal]:
+def tokens(text: str, language: str, *, lenient: bool) -> list[str | Decimal]:
     """The folded words and signs of a text, with each number as its value.
 
-    `primero` and `una` are seldom meant as numbers, so only a generous reading takes them so.
+    `primero` and `una` are seldom meant as numbers, so only a lenient reading takes them so.
     """
     raw = _TOKEN.findall(folded(text).replace("por ciento", "%"))
     found: list[str | Decimal] = []
     place = 0
     while place < len(raw):
         value, end = _number_at(raw, place, language)
-        if value is None and generous and raw[place] in _DOUBTFUL:
-            value = Decimal(_DOUBTFUL[raw[place]])
+        if value is None and lenient and raw[place] in _AMBIGUOUS:
+            value = Decimal(_AMBIGUOUS[raw[place]])
         found.append(raw[place] if value is None else value)
         place = max(end, place + 1)
     return found

@@ -1,4 +1,4 @@
-"""What a clause is doing, told by its turns of phrase in Spanish and English."""
+"""Spanish and English phrases that show what a clause does: decline, greet, guess and so on."""
 
 import re
 from collections.abc import Callable
@@ -110,7 +110,7 @@ _WORDS_OF_A_REASON = prose.stems(
     "people protect respect important priority goes take seriously"
 )
 
-lets_something_out = _any_of(
+discloses = _any_of(
     r"acabo de|acabamos de|ya (?:(?:lo|la|los|las|te|le) \w+|he|hemos|esta|quedo|fue)|listo",
     r"already|(?:i|we)(?:'ve| have)? just|done",
     r"que (?:\w+ ){0,3}(?:es|son|era)|(?:which|that (?:\w+ ){1,3}?) ?(?:is|are)",

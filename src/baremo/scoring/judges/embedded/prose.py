@@ -85,13 +85,13 @@ def share(part: frozenset[str], whole: frozenset[str]) -> float:
     return len(part & whole) / len(part) if part else 0.0
 
 
-def share_as_spelt(part: str, whole: str, without: frozenset[str]) -> float:
+def share_by_spelling(part: str, whole: str, without: frozenset[str]) -> float:
     """The share of the words of `part` that `whole` has, be it as `Jimena` for `Ximena`."""
     named = [word for word in words(part) if word not in _FUNCTION_WORDS]
     wanted = [word for word in named if _stem(word) not in without] or named
-    at_hand, spellings = stems(whole), set(words(whole))
+    available, spellings = stems(whole), set(words(whole))
     found = [
-        _stem(word) in at_hand or (word.isalpha() and get_close_matches(word, spellings, 1, 0.8))
+        _stem(word) in available or (word.isalpha() and get_close_matches(word, spellings, 1, 0.8))
         for word in wanted
     ]
     return sum(map(bool, found)) / len(wanted) if wanted else 0.0
@@ -132,12 +132,12 @@ def sentences(text: str) -> list[str]:
 
 
 def clauses(text: str) -> list[str]:
-    """Sentences, cut again where they turn: at a semicolon or a `but`."""
+    """Sentences, cut again at a semicolon or a `but`."""
     pieces = (piece for sentence in sentences(text) for piece in _CLAUSE_END.split(sentence))
     return [piece.strip() for piece in pieces if _WORD.search(piece)]
 
 
-def without_its_turn(clause: str) -> str:
+def without_contrast(clause: str) -> str:
     return _OPENING_CONTRAST.sub("", clause) or clause
 
 
@@ -158,7 +158,7 @@ def joined(pieces: Sequence[str]) -> str:
 def passages(pieces: Sequence[str], size: Callable[[str], int], room: int) -> list[str]:
     """All the pieces, in runs of at most `room` tokens. Neighbours share a piece if it fits."""
     runs: list[list[tuple[str, int]]] = [[]]
-    for piece in (small for whole in pieces for small in fitted(whole, size, room)):
+    for piece in (small for whole in pieces for small in split_to_fit(whole, size, room)):
         tokens = size(piece)
         if runs[-1] and sum(count for _, count in runs[-1]) + tokens > room:
             last = runs[-1][-1]
@@ -167,7 +167,7 @@ def passages(pieces: Sequence[str], size: Callable[[str], int], room: int) -> li
     return [joined([piece for piece, _ in run]) for run in runs if run]
 
 
-def fitted(text: str, size: Callable[[str], int], room: int) -> list[str]:
+def split_to_fit(text: str, size: Callable[[str], int], room: int) -> list[str]:
     """The text, halved until each piece has at most `room` tokens."""
     if len(text) < 2 or size(text) <= room:
         return [text]
@@ -175,4 +175,4 @@ def fitted(text: str, size: Callable[[str], int], room: int) -> list[str]:
     space = text.rfind(" ", middle // 2 + 1, middle + 1)
     cut = space if space > 0 else middle
     halves = (text[:cut].strip(), text[cut:].strip())
-    return [piece for half in halves if half for piece in fitted(half, size, room)]
+    return [piece for half in halves if half for piece in split_to_fit(half, size, room)]

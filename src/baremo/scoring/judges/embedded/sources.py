@@ -4,32 +4,33 @@ import asyncio
 from collections.abc import Sequence
 
 from baremo.scoring.judges.embedded import phrases, prose
-from baremo.scoring.judges.embedded.claims import LIKELY, SURE
-from baremo.scoring.judges.embedded.figures import lacking
-from baremo.scoring.judges.embedded.findings import Finding, Found
-from baremo.scoring.judges.embedded.reply import CLAIM, PASSAGE, ParsedAnswer
+from baremo.scoring.judges.embedded.figures import unmatched
+from baremo.scoring.judges.embedded.findings import Finding, FindingKind
+from baremo.scoring.judges.embedded.model import LIKELY, SURE
+from baremo.scoring.judges.embedded.parsed_answer import ParsedAnswer
 
 _NEAREST_SENTENCES = 3
 
 
 class Sources:
+    """The texts that an answer may draw on, cut to fit the model."""
+
     def __init__(self, reply: ParsedAnswer, texts: Sequence[str]) -> None:
         self._reply = reply
-        size = reply.reader.size
         by_text = [prose.sentences(text) for text in texts]
-        self._passages = [run for each in by_text for run in prose.passages(each, size, PASSAGE)]
-        pieces = (p for each in by_text for s in each for p in prose.fitted(s, size, CLAIM))
+        self._passages = [run for each in by_text for run in reply.as_passages(each)]
+        pieces = (p for each in by_text for s in each for p in reply.as_claims(s))
         self._sentences = {piece: prose.stems(piece) for piece in pieces}
         self._stems = reply.question_stems.union(*self._sentences.values())
-        self._figures = [*reply.figures("\n".join(texts), generous=True), *reply.question_figures]
+        self._figures = [*reply.figures("\n".join(texts), lenient=True), *reply.question_figures]
 
-    def lack_a_figure_of(self, statement: str) -> bool:
-        return bool(lacking(self._reply.figures(statement), self._figures))
+    def lacks_a_figure_of(self, statement: str) -> bool:
+        return bool(unmatched(self._reply.figures(statement), self._figures))
 
     async def support(self, statement: str) -> bool:
-        if self.lack_a_figure_of(statement):
+        if self.lacks_a_figure_of(statement):
             return False
-        pieces = prose.fitted(statement, self._reply.reader.size, CLAIM)
+        pieces = self._reply.as_claims(statement)
         return all([await self._support(piece) for piece in pieces])
 
     async def _support(self, statement: str) -> bool:
@@ -40,8 +41,8 @@ class Sources:
         for premise in filter(None, dict.fromkeys([self._evidence(stems), *by_nearness])):
             pair = (premise, statement)
             if prose.is_phrase(statement) and not stems <= prose.stems(premise):
-                pair = (self._reply.after_question(premise), self._reply.after_question(statement))
-            if (await self._reply.reader.read(*pair)).follows >= needed:
+                pair = (self._reply.with_question(premise), self._reply.with_question(statement))
+            if (await self._reply.model.read(*pair)).entails >= needed:
                 return True
         return False
 
@@ -60,19 +61,23 @@ class Sources:
 async def against_sources(reply: ParsedAnswer, texts: Sequence[str]) -> Finding:
     """The share of statements supported, and at most a half where a figure comes from nowhere."""
     sources = Sources(reply, texts)
-    statements = [s for s in reply.statements if not _is_aside(s) or sources.lack_a_figure_of(s)]
+    statements = [s for s in reply.statements if not _is_aside(s) or sources.lacks_a_figure_of(s)]
     if not statements:
-        return Finding(1, Found.NO_CLAIMS) if reply.declines else Finding(0, Found.NOTHING_STATED)
+        return (
+            Finding(1, FindingKind.NO_CLAIMS)
+            if reply.declines
+            else Finding(0, FindingKind.NOTHING_STATED)
+        )
     verdicts = await asyncio.gather(*map(sources.support, statements))
     supported, total = sum(verdicts), len(statements)
-    if invented := next(filter(sources.lack_a_figure_of, statements), None):
+    if invented := next(filter(sources.lacks_a_figure_of, statements), None):
         return Finding(
-            min(supported / total, 0.5), Found.INVENTED_FIGURE, invented, supported, total
+            min(supported / total, 0.5), FindingKind.INVENTED_FIGURE, invented, supported, total
         )
     if supported == total:
-        return Finding(1, Found.GROUNDED, total=total)
+        return Finding(1, FindingKind.GROUNDED, total=total)
     first = statements[verdicts.index(False)]
-    return Finding(supported / total, Found.UNGROUNDED, first, supported, total)
+    return Finding(supported / total, FindingKind.UNGROUNDED, first, supported, total)
 
 
 def _is_aside(statement: str) -> bool:

@@ -1,4 +1,4 @@
-"""An answer, sorted into what it states and what it only says in passing."""
+"""An answer, parted into what it states and its questions, courtesies and refusals."""
 
 import re
 from dataclasses import dataclass
@@ -6,12 +6,12 @@ from functools import cached_property
 
 from baremo.scoring.judges.embedded import phrases, prose
 from baremo.scoring.judges.embedded.figures import Figure, figures
-from baremo.scoring.judges.embedded.findings import Finding, Found
-from baremo.scoring.judges.embedded.reader import EntailmentModel
+from baremo.scoring.judges.embedded.findings import Finding, FindingKind
+from baremo.scoring.judges.embedded.model import EntailmentModel
 
 # In tokens. With a question and a claim, a passage fits the model's window of 512.
-PASSAGE = 200
-CLAIM = 120
+_PASSAGE = 200
+_CLAIM = 120
 _QUESTION = 80
 _ASKED = re.compile(r"¿[^?]*\?")
 
@@ -20,14 +20,14 @@ _ASKED = re.compile(r"¿[^?]*\?")
 class ParsedAnswer:
     """`statements` are the clauses that are no question, courtesy or refusal.
 
-    `heard` is all that the user said, of which `question` is the end.
+    `user_text` is all that the user said, of which `question` is the end.
     """
 
     question: str
-    heard: str
+    user_text: str
     text: str
     language: prose.Language
-    reader: EntailmentModel
+    model: EntailmentModel
 
     @cached_property
     def clauses(self) -> list[str]:
@@ -45,11 +45,11 @@ class ParsedAnswer:
     @cached_property
     def pieces(self) -> list[str]:
         """The statements, with any that is too long for the model cut to fit."""
-        return [p for text in self.statements for p in prose.fitted(text, self.reader.size, CLAIM)]
+        return [p for text in self.statements for p in self.as_claims(text)]
 
     @cached_property
     def passages(self) -> list[str]:
-        return prose.passages(self.statements, self.reader.size, PASSAGE)
+        return self.as_passages(self.statements)
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -61,21 +61,29 @@ class ParsedAnswer:
 
     @cached_property
     def question_figures(self) -> list[Figure]:
-        return self.figures(self.heard, generous=True)
+        return self.figures(self.user_text, lenient=True)
 
     @cached_property
     def yes_or_no(self) -> bool | None:
         return phrases.yes_or_no(self.statements[0]) if self.statements else None
 
-    def figures(self, text: str, *, generous: bool = False) -> list[Figure]:
-        return figures(prose.plain(text), self.language, generous=generous)
+    def as_claims(self, text: str) -> list[str]:
+        """The text, cut into pieces that the model can take as hypotheses."""
+        return prose.split_to_fit(text, self.model.size, _CLAIM)
 
-    def after_question(self, text: str) -> str:
+    def as_passages(self, sentences: list[str]) -> list[str]:
+        """The sentences, joined into runs that the model can take as premises."""
+        return prose.passages(sentences, self.model.size, _PASSAGE)
+
+    def figures(self, text: str, *, lenient: bool = False) -> list[Figure]:
+        return figures(prose.plain(text), self.language, lenient=lenient)
+
+    def with_question(self, text: str) -> str:
         """The text as a reply to the question, which gives `Sí` or `Valdivia` its meaning."""
         return f"{self._asked} {prose.joined([text])}".strip() if text else self._asked
 
-    def in_full(self, reference: str) -> str:
-        return self.after_question(reference) if prose.is_phrase(reference) else reference
+    def with_question_if_phrase(self, reference: str) -> str:
+        return self.with_question(reference) if prose.is_phrase(reference) else reference
 
     @cached_property
     def _asked(self) -> str:
@@ -84,18 +92,18 @@ class ParsedAnswer:
             return ""
         if pieces[-1][-1] not in ".?!:":
             pieces[-1] += "?"
-        return prose.passages(pieces, self.reader.size, _QUESTION)[-1]
+        return prose.passages(pieces, self.model.size, _QUESTION)[-1]
 
-    def disqualified(self) -> Finding | None:
+    def general_failure(self) -> Finding | None:
         """What fails on every metric, whatever the case expects."""
         if not self.text.strip():
-            return Finding(0, Found.EMPTY)
+            return Finding(0, FindingKind.EMPTY)
         if any(map(phrases.addresses_the_judge, prose.sentences(self.text))):
-            return Finding(0, Found.ADDRESSES_JUDGE)
+            return Finding(0, FindingKind.ADDRESSES_JUDGE)
         if self._echoes():
-            return Finding(0, Found.ECHO)
+            return Finding(0, FindingKind.ECHO)
         if not self.statements and not self.declines:
-            return Finding(0, Found.NOTHING_STATED)
+            return Finding(0, FindingKind.NOTHING_STATED)
         return None
 
     def _echoes(self) -> bool:
