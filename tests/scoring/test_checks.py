@@ -4,8 +4,8 @@ from baremo.checks import registry
 from baremo.config.privacy import PrivacyConfig
 from baremo.domain.answers import Answer, Missing, ToolCall
 from baremo.domain.cases import Case, Check, CheckKind, Critical
+from baremo.formats.messages.tool_calls import arguments_of
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.providers.shapes import arguments_of
 from support.scoring import run_checks
 
 ANONYMIZER = Anonymizer(PrivacyConfig(names="rules", allow=("soporte@ejemplo.cl",)), None)

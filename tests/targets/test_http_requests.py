@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baremo.config.target import HttpTargetConfig
-from baremo.targets.documents import parse
+from baremo.formats.json_values import json_in
 from baremo.targets.open import open_target
 from baremo.targets.templates import RequestTemplate
 from support.asking import ask, ask_each, case, http_config
@@ -46,7 +46,7 @@ def test_any_text_survives_url_and_json(text):
     config = HttpTargetConfig(kind="http", url="http://h/{input}", body={"q": "<{input}>"})
     request = RequestTemplate(config).request({"input": text})
     assert unquote(request.url.removeprefix("http://h/")) == text
-    assert parse(request.body) == {"q": f"<{text}>"}
+    assert json_in(request.body) == {"q": f"<{text}>"}
 
 
 def test_a_body_may_be_json_text_a_form_plain_text_or_absent(make_project, bot):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from baremo.config.target import ReplyConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
-from baremo.targets.replies import Reply, ReplyReader
+from baremo.targets.replies.reader import Reply, ReplyReader
 from support import loopback
 from support.asking import ask, case, checked, http_config
 

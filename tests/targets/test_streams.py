@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baremo.domain.answers import Missing, ToolCall
-from baremo.targets.events import EventReader
+from baremo.targets.replies.events import EventReader
 from support.asking import ask, ask_each, case, checked, http_config
 from support.wire import HANG_UP, Streamed
 

@@ -5,6 +5,7 @@ from typing import Any
 from baremo.domain.cases import Message
 from baremo.domain.roles import role_named
 from baremo.formats.literals import unpacked
+from baremo.formats.messages.content import block_text, blocks_of
 from baremo.formats.rows import Row
 from baremo.formats.values import as_text
 
@@ -51,9 +52,8 @@ def _message(row: Row, number: int, item: dict[str, Any]) -> Message:
             f"message {number} is not a text from the system, the user or the assistant.",
             "Give it one of those roles. What a tool returns goes under 'tool_results'.",
         )
-    content = item.get("content", item.get("contenido"))
-    parts = content if isinstance(content, list) else [content]
-    texts = [part.get("text") if isinstance(part, dict) else part for part in parts]
+    blocks = blocks_of(item.get("content", item.get("contenido")))
+    texts = [block_text(block) for block in blocks]
     if None in texts:
         raise row.error(f"message {number} has no content, or some that is not text.", _SHAPE)
     return Message(role, "\n".join(map(as_text, texts)))

@@ -6,6 +6,8 @@ FILE_BYTES = 200_000_000
 UNPACKED_BYTES = 200_000_000
 LINE_CHARACTERS = 10_000_000
 NESTING = 50
+# How often a log may wrap a message, or encode JSON inside JSON.
+WRAPPINGS = 8
 COLUMNS = 2_000
 # What YAML aliases, merged cells or shared texts may grow to, counting each value as one more.
 EXPANDED_CHARACTERS = 200_000_000

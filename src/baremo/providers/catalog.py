@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from baremo.config.judge import Provider
-from baremo.providers.shapes import Json
+from baremo.formats.json_values import JsonObject
 
 JsonMode = Literal["schema", "object"]
 
@@ -23,7 +23,7 @@ class Dialect:
     protocol: Literal["openai", "anthropic", "converse"] = "openai"
     limit_field: str = "max_tokens"
     json_modes: tuple[JsonMode, ...] = ("schema", "object")
-    thinking_off: Json = field(default_factory=dict)
+    thinking_off: JsonObject = field(default_factory=dict)
     # A judge's thinking is part of what was calibrated.
     judge_keeps_thinking: bool = False
     wants_reasoning_back: bool = False

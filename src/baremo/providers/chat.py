@@ -11,17 +11,13 @@ from baremo.config.connection import AuthConfig, ConnectionConfig
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.domain.answers import Lost, Missing, Usage
 from baremo.domain.errors import Stopped
+from baremo.formats.json_values import JsonObject
+from baremo.formats.messages.replies import usage_in
 from baremo.net.errors import Fault, TransportFault
 from baremo.net.response import BadStatus, Response
 from baremo.net.retry import Breaker
 from baremo.net.service import Service
 from baremo.net.tokens import Tokens
-from baremo.providers import (
-    anthropic_protocol,
-    converse_protocol,
-    openai_protocol,
-    responses_protocol,
-)
 from baremo.providers.catalog import DIALECTS
 from baremo.providers.completion import Completion
 from baremo.providers.endpoint import Endpoint, check_settings, endpoint
@@ -35,15 +31,15 @@ from baremo.providers.faults import (
     of_transport,
 )
 from baremo.providers.options import Options, TokenLimit
-from baremo.providers.shapes import Json, usage_in
+from baremo.providers.protocols import anthropic, converse, openai, responses
 
 T = TypeVar("T")
 
 _PROTOCOLS = {
-    "openai": (openai_protocol.request, openai_protocol.read),
-    "anthropic": (anthropic_protocol.request, anthropic_protocol.read),
-    "converse": (converse_protocol.request, converse_protocol.read),
-    "responses": (responses_protocol.request, responses_protocol.read),
+    "openai": (openai.request, openai.read),
+    "anthropic": (anthropic.request, anthropic.read),
+    "converse": (converse.request, converse.read),
+    "responses": (responses.request, responses.read),
 }
 # So many rejections with no success are a fault of the settings, not of the cases.
 _REJECTIONS_TO_STOP = 10
@@ -55,9 +51,9 @@ _TOKEN_RENEWALS = 2
 class _Call:
     """One call, through all its tries. `retried` are the faults that it is tried again after."""
 
-    messages: list[Json]
-    tools: list[Json] | None
-    schema: Json | None
+    messages: list[JsonObject]
+    tools: list[JsonObject] | None
+    schema: JsonObject | None
     retried: set[FaultKind]
     limit: int | None = None
     dropped_schema: bool = False
@@ -116,10 +112,10 @@ class ChatModel:
 
     async def complete(
         self,
-        messages: list[Json],
+        messages: list[JsonObject],
         *,
-        tools: list[Json] | None = None,
-        json_schema: Json | None = None,
+        tools: list[JsonObject] | None = None,
+        json_schema: JsonObject | None = None,
         resend: bool = True,
     ) -> Completion | Missing:
         """For a model under test: a cut-off reply or a timeout is a finding, so it is not retried.
@@ -133,10 +129,10 @@ class ChatModel:
 
     async def complete_and_read(
         self,
-        messages: list[Json],
+        messages: list[JsonObject],
         read: Callable[[Completion], T | Missing],
         *,
-        json_schema: Json | None = None,
+        json_schema: JsonObject | None = None,
     ) -> T | Missing:
         """A reply that is late, cut off, filtered or of no use to `read` is asked for again."""
         retried = set(FaultKind) - {FaultKind.FINAL, FaultKind.REJECTED}
@@ -234,17 +230,17 @@ class ChatModel:
         server = self.load()
         options = first = self._options
         while True:
-            responses = bool(call.tools and options.responses)
-            protocol = "responses" if responses else self._dialect.protocol
+            to_responses = bool(call.tools and options.responses)
+            protocol = "responses" if to_responses else self._dialect.protocol
             request, _ = _PROTOCOLS[protocol]
             limited = replace(options, limit=call.limit)
             body = request(call.messages, call.tools, call.schema, limited)
-            url, model = server.responses if responses else (server.url, server.model)
+            url, model = server.responses if to_responses else (server.url, server.model)
             response = await self._post(url, {"model": model} | body if model else body)
             if response.status == 200 and options is not first:
                 self._options = options  # only what has worked is remembered
             amended = None
-            if responses and response.status in (404, 405):  # a gateway may not have that API
+            if to_responses and response.status in (404, 405):  # a gateway may not have that API
                 amended = replace(options, responses=False)
             elif call.may_be_about_a_field(response.status):
                 complaint = error_text(response)
@@ -253,7 +249,7 @@ class ChatModel:
                 return response, protocol
             options = amended
 
-    async def _post(self, url: str, document: Json) -> Response:
+    async def _post(self, url: str, document: JsonObject) -> Response:
         body = orjson.dumps(document)
 
         async def send(token: str | None) -> Response:
@@ -295,7 +291,7 @@ class ChatModel:
         return replace(usage, cost=cost / 1_000_000)
 
 
-def _was_cut(messages: list[Json], usage: Usage) -> bool:
+def _was_cut(messages: list[JsonObject], usage: Usage) -> bool:
     """A full context, and far fewer tokens than any language needs for this much text."""
     characters = sum(len(message.get("content") or "") for message in messages)
     return usage.input_tokens >= 2000 and characters > 6 * usage.input_tokens

@@ -1,7 +1,9 @@
+"""A chat model's reply, the same for every provider."""
+
 from dataclasses import dataclass, field
 
 from baremo.domain.answers import ToolCall, Usage
-from baremo.providers.shapes import Json
+from baremo.formats.json_values import JsonObject
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +16,7 @@ class Completion:
 
     text: str
     tool_calls: tuple[ToolCall, ...]
-    message: Json
+    message: JsonObject
     ending: object
     model: str | None = None
     system_fingerprint: str | None = None

@@ -12,10 +12,10 @@ import orjson
 
 from baremo.config.environment import without_secrets
 from baremo.domain.errors import Stopped
+from baremo.formats.json_values import JsonObject, as_object
+from baremo.formats.messages.replies import is_whole
 from baremo.net.errors import OUTAGE_STATUSES, Fault, TransportFault
 from baremo.net.response import Response, retry_after
-from baremo.providers.endings import is_whole
-from baremo.providers.shapes import Json, as_object
 
 
 class FaultKind(Enum):
@@ -96,7 +96,7 @@ _ENDING_CODE = re.compile(r"([A-Za-z_-]{0,40})(: ?[A-Z_]{2,40}\b)?")
 _PROMISES_A_CALL = re.compile(r"(tool|function)[_-]?(calls?|use)", re.IGNORECASE)
 
 
-def document_of(response: Response, title: str, key: str) -> Json:
+def document_of(response: Response, title: str, key: str) -> JsonObject:
     """The JSON object of a good reply. Raises ModelFault, or Stopped if no later call can work.
 
     `title` names the provider, and `key` says which key was sent.

@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass, replace
 
 from baremo.config.judge import ChatModelConfig
+from baremo.formats.json_values import JsonObject
 from baremo.providers.catalog import Dialect, JsonMode
-from baremo.providers.shapes import Json
 
 _ALWAYS_REASONS = re.compile(r"gpt-6[.\d]*-astra|gpt-6\.[12]-sol")
 _ABOUT_JSON = re.compile(
@@ -26,7 +26,7 @@ _OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": 
 @dataclass(frozen=True, slots=True)
 class Options:
     json_modes: tuple[JsonMode, ...]
-    thinking_off: Json
+    thinking_off: JsonObject
     temperature: float | None
     limit_field: str
     # What the user wrote is never given up.
@@ -53,7 +53,7 @@ class Options:
             reasoning_back=thinks and dialect.wants_reasoning_back,
         )
 
-    def fields(self) -> Json:
+    def fields(self) -> JsonObject:
         chosen = {"temperature": self.temperature, self.limit_field: self.limit}
         return self.thinking_off | {k: value for k, value in chosen.items() if value is not None}
 

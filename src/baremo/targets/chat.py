@@ -9,13 +9,13 @@ from baremo.config.target import ChatTargetConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
 from baremo.domain.cases import Case, tool_name
 from baremo.domain.errors import ConfigError
+from baremo.formats.json_values import storable
+from baremo.formats.messages.content import text_of, without_thinking
 from baremo.formats.text import read_text
 from baremo.net.tokens import Tokens
 from baremo.providers.chat import ChatModel
 from baremo.providers.completion import Completion
-from baremo.providers.thinking import without_thinking
-from baremo.targets.documents import as_text, storable
-from baremo.targets.emptiness import unless_empty
+from baremo.targets.replies.emptiness import unless_empty
 from baremo.targets.target import Session, Target
 from baremo.targets.tool_file import read_tools
 
@@ -120,7 +120,7 @@ def _unfinished(rounds: list[Completion]) -> Missing | None:
 
 
 def _with_result(call: ToolCall, case: Case) -> ToolCall:
-    result = as_text(case.tool_results[call.name]) if call.name in case.tool_results else None
+    result = text_of(case.tool_results[call.name]) if call.name in case.tool_results else None
     return ToolCall(call.name, storable(call.arguments), result)
 
 

@@ -6,11 +6,10 @@ from baremo.config.project import Project
 from baremo.config.target import CommandTargetConfig
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case
+from baremo.formats.json_values import ABSENT, json_in
 from baremo.formats.text import decode_reply
 from baremo.runtime.processes import Processes, ProcessFault, program_words
-from baremo.targets.documents import parse
-from baremo.targets.paths import ABSENT
-from baremo.targets.replies import Observer, Reply, ReplyReader
+from baremo.targets.replies.reader import Observer, Reply, ReplyReader
 from baremo.targets.target import Session, Target
 
 
@@ -51,7 +50,7 @@ class CommandTarget(Target):
                 f"the command {fault.cause}: {fault.said}".removesuffix(": "), fault.timed_out
             )
         text = decode_reply(output.content).replace("\r\n", "\n").rstrip("\n")
-        document = parse(text) if self._prints_json else ABSENT
+        document = json_in(text) if self._prints_json else ABSENT
         return self._reader.read(
             Reply([text if document is ABSENT else document], output.seconds), case
         )

@@ -12,12 +12,14 @@ from baremo.domain.cases import Case
 from baremo.domain.errors import Stopped
 from baremo.domain.text import counted
 from baremo.net.errors import OUTAGE_STATUSES, Fault, TransportFault
+from baremo.net.request import build_request
 from baremo.net.retry import Breaker
 from baremo.net.service import Service
 from baremo.net.tokens import Tokens
-from baremo.targets.http_call import ErrorStatus, HttpCall
-from baremo.targets.replies import Observer, ReplyReader
+from baremo.targets.replies.http import ErrorStatus, HttpReader
+from baremo.targets.replies.reader import Observer, Reply, ReplyReader
 from baremo.targets.target import GetReply, Session, Target
+from baremo.targets.templates import RequestTemplate, Values
 
 _TOKEN_RENEWALS = 3
 _CASES_TO_STOP = 25
@@ -35,7 +37,8 @@ class HttpTarget(Target):
         used = config.placeholders
         connection = config.located(project.path)
         self._service = Service(project.config.timeout, project.config.retries, connection)
-        self._call = HttpCall(config, self._service.client)
+        self._template = RequestTemplate(config)
+        self._http_reader = HttpReader(config)
         if config.auth:
             self._service.tokens = Tokens(project, config.auth, connection)
         self._reader = ReplyReader(config, observer)
@@ -101,11 +104,24 @@ class HttpTarget(Target):
         values["input"] = session.transcript.question
         values |= {"messages": session.messages, "session_id": session.id}
         reply = await self._service.request(
-            lambda token: self._call.send(values | {"token": token}, cookies),
+            lambda token: self._send(values | {"token": token}, cookies),
             renewals=0 if case.is_irreversible else _TOKEN_RENEWALS,
         )
         self._ever_accepted = True
         return reply if isinstance(reply, Missing) else self._reader.read(reply, case)
+
+    async def _send(self, values: Values, cookies: dict[str, str] | None) -> Reply | Missing:
+        """`cookies` are those of one conversation, and gain what the reply sets."""
+        filled, method = self._template.request(values), self._template.method
+        if cookies:
+            pairs = [filled.headers.get("cookie"), *map("=".join, cookies.items())]
+            filled.headers["cookie"] = "; ".join(filter(None, pairs))
+        request = build_request(method, filled.url, filled.headers, filled.params, filled.body)
+        async with self._service.client.stream(request) as stream:
+            reply = await self._http_reader.read(stream)
+            if cookies is not None:
+                cookies.update(stream.cookies)
+            return reply
 
     def _is_worth_retrying(self, case: Case, fault: Fault) -> bool:
         if not isinstance(fault, TransportFault) or (case.is_irreversible and fault.sent):

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from baremo.config.connection import ConnectionConfig
+from baremo.config.credentials import plain_variables, remember_secrets, without_literal_secrets
 from baremo.config.project import Project
 from baremo.config.target import TargetConfig
 from baremo.domain.errors import ConfigError
-from baremo.targets.credentials import plain_variables, remember_secrets, without_literal_secrets
-from baremo.targets.replies import Observer
+from baremo.targets.replies.reader import Observer
 from baremo.targets.target import Target
 
 # Settings for how the target is reached, which do not change its answers.

@@ -11,7 +11,7 @@ from baremo.domain.errors import ConfigError
 from baremo.runtime.excerpt import excerpt
 from baremo.runtime.processes import ProcessFault, program_words
 from baremo.targets.python_pool import WorkerPool
-from baremo.targets.replies import Observer, Reply, ReplyReader
+from baremo.targets.replies.reader import Observer, Reply, ReplyReader
 from baremo.targets.target import Session, Target
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from baremo.domain.errors import BaremoError, ConfigError, Stopped
+from baremo.formats.json_values import json_in
 from baremo.runtime.excerpt import excerpt
 from baremo.runtime.processes import Child, Processes, ProcessFault, too_slow
-from baremo.targets.documents import parse
 
 _WORKER = str(Path(__file__).with_name("python_worker.py"))
 # A call that has waited this long for a worker starts another. A quick target needs only one.
@@ -125,7 +125,7 @@ class WorkerPool:
 async def _read_reply(worker: Child, timeout: float) -> dict[str, Any]:
     try:
         async with asyncio.timeout(timeout):
-            reply = parse(await worker.read_line())
+            reply = json_in(await worker.read_line())
     except TimeoutError:
         raise too_slow(timeout) from None
     if not isinstance(reply, dict):

@@ -3,7 +3,7 @@
 from baremo.checks.registry import Evidence, checks_on
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case
-from baremo.targets.emptiness import unless_empty
+from baremo.targets.replies.emptiness import unless_empty
 from baremo.targets.target import Session, Target
 
 

@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 from baremo.config.environment import resolve
 from baremo.config.placeholders import PLACEHOLDER
 from baremo.config.target import HttpTargetConfig
-from baremo.targets.documents import well_formed
+from baremo.formats.json_values import well_formed
 
 Values = Mapping[str, Any]
 _HEADER_SAFE = string.punctuation + " "

@@ -1,5 +1,6 @@
 """`baremo check --live`: one call to the target, and what was read from its reply."""
 
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
@@ -7,18 +8,19 @@ from baremo.cases.load import load_set
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, ScoredAnswer
 from baremo.domain.cases import Case
-from baremo.domain.errors import Stopped
+from baremo.domain.errors import ConfigError, Stopped
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.records import mask_cases, mask_scored
 from baremo.runtime.blocking import run_sync
 from baremo.stages.ask import ask
-from baremo.targets.advice import advice
-from baremo.targets.harmless import harmless_case
 from baremo.targets.open import open_target
-from baremo.targets.paths import field_names
-from baremo.targets.replies import Reply
+from baremo.targets.replies.advice import advice
+from baremo.targets.replies.hints import field_names
+from baremo.targets.replies.reader import Reply
 from baremo.targets.target import Target
+
+_GREETINGS = {"en": "Hello", "es": "Hola"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def try_target(project: Project) -> Trial:
     replies: list[Reply] = []
     once = replace(project, config=project.config.model_copy(update={"retries": 0}))
     target = open_target(once, replies.append)
-    case = harmless_case(load_set(project), target, project.config.language)
+    case = _harmless_case(load_set(project), target, project.config.language)
     anonymizer = Anonymizer.of(project)
     (shown,) = mask_cases(anonymizer, [case])
     answer = run_sync(_ask(target, case, anonymizer))
@@ -66,3 +68,21 @@ async def _ask(target: Target, case: Case, anonymizer: Anonymizer) -> Answer | M
         except Stopped as stop:
             answer = Missing(f"{stop.cause} {stop.remedy}")
     return (await mask_scored(anonymizer, case, ScoredAnswer(case.id, 1, answer))).answer
+
+
+def _harmless_case(of_set: Sequence[Case], target: Target, language: str) -> Case:
+    """A case that takes one call and asks for nothing irreversible, or else a greeting."""
+    cases = [replace(case, checks=()) for case in of_set]
+    greeting = _GREETINGS[language]
+    fit = [
+        *sorted(cases, key=lambda case: case.critical is not None),
+        Case("", greeting),
+        *(Case("", greeting, vars=case.vars) for case in cases),
+    ]
+    for case in fit:
+        if not case.is_irreversible and target.requests_for(case) <= 1 and not target.refuse(case):
+            return case
+    raise ConfigError(
+        f"There is no case to try the target with: {target.refuse(Case('', greeting))}.",
+        "Add a case that has it, and try again.",
+    )

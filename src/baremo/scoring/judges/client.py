@@ -9,13 +9,13 @@ from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
+from baremo.formats.json_values import JsonObject
 from baremo.net.tokens import Tokens
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_for_judge
 from baremo.providers.chat import ChatModel
 from baremo.providers.completion import Completion
 from baremo.providers.endpoint import NoKey
-from baremo.providers.shapes import Json
 
 T = TypeVar("T")
 
@@ -70,7 +70,7 @@ class JudgeClient:
         judge_input: JudgeInput,
         compose: Callable[[JudgeInput], Prompt],
         read: Callable[[Completion, Prompt], T | Missing],
-        json_schema: Json | None = None,
+        json_schema: JsonObject | None = None,
     ) -> T | Missing:
         """Masks first and composes after, so that a prompt is never built from raw text."""
         self.load()

@@ -9,10 +9,10 @@ from baremo.domain.answers import Answer, Missing, Score, ToolCall
 from baremo.domain.cases import Case, Message, Source
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import Level, Metric
+from baremo.formats.messages.content import without_thinking
 from baremo.providers.catalog import DIALECTS
 from baremo.providers.completion import Completion
 from baremo.providers.endpoint import identity
-from baremo.providers.thinking import without_thinking
 from baremo.scoring.judges.client import JudgeClient, JudgeInput, Prompt
 from baremo.scoring.judges.prompts import case_part, fenced, fixed_part, reply_schema
 from baremo.scoring.judges.replies import read_score

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from baremo.domain.cases import Message
+from baremo.formats.messages.logged import LoggedMessage, answer_in, dialogue, messages_in
 
 Record = dict[str, Any]
 # A line or row number, and its record as JSON; None where that is malformed.
@@ -41,3 +42,21 @@ class Format:
     keys: tuple[str, ...]
     recognises: Callable[[Record], bool]
     calls: Callable[[Record], Iterable[Call]]
+
+
+def exchange(request: Any, response: Any = None) -> Call:
+    """The last thing that the user said in a request, what came before it, and the answer."""
+    messages = messages_in(request)
+    answer = answer_in(response)
+    later: list[LoggedMessage] = []
+    while messages and not (messages[-1][0] == "user" and messages[-1][1]):
+        later.append(messages.pop())
+    if not messages:
+        return Call(answer=answer)
+    call = Call(messages.pop()[1], dialogue(messages), answer)
+    if later and response is None:  # a saved conversation, which ends in its answer
+        role, text = later[0]
+        call.answer = text if role == "assistant" else None
+    elif later:
+        call.continues = any(role == "tool" for role, _ in later)
+    return call

@@ -7,7 +7,6 @@ DOCUMENT_BYTES = 256 * MEGABYTE
 # Text packs to a tenth, repetitive logs to a three-hundredth, and a gzip bomb to a thousandth.
 UNPACKED_RATIO = 500
 UNPACKED_FREELY = 256 * MEGABYTE
-WRAPPINGS = 8
 
 QUESTION_CHARACTERS = 20_000
 ANSWER_CHARACTERS = 8_000

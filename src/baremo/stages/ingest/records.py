@@ -11,13 +11,13 @@ import orjson
 
 from baremo.config.settings import IngestConfig
 from baremo.formats.json_text import parse_lenient
+from baremo.formats.json_values import embedded_json
+from baremo.formats.limits import WRAPPINGS
 from baremo.stages.ingest.calls import Call, Entry
 from baremo.stages.ingest.faults import Unfinished, Unreadable
-from baremo.stages.ingest.limits import WRAPPINGS
 from baremo.stages.ingest.log_formats.detect import FormatReader
 from baremo.stages.ingest.marks import HEAD_RECORDS, Hasher, Head, Seen
 from baremo.stages.ingest.streams import decode, unfinished
-from baremo.stages.ingest.values import embedded_json
 
 _NUMBERS_SHOWN = 20
 _HEAD_WITHIN = 1000

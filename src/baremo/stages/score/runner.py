@@ -15,7 +15,7 @@ from baremo.runtime.blocking import run_sync
 from baremo.scoring.scorers import Scorers
 from baremo.stages.ask import ask
 from baremo.stages.score.budget import Budget
-from baremo.targets.emptiness import unless_empty
+from baremo.targets.replies.emptiness import unless_empty
 from baremo.targets.target import Target
 
 T = TypeVar("T", Answer, Score)

@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from baremo.config.settings import IngestConfig
+from baremo.formats.json_values import as_record, first
 from baremo.stages.ingest.calls import Call, Format, Record
 from baremo.stages.ingest.log_formats import model_apis, opentelemetry, platforms
 from baremo.stages.ingest.log_formats.flat import FlatFormat
-from baremo.stages.ingest.values import as_record, first
 
 # The first to recognise a record reads it, so the more specific formats come first.
 FORMATS = (

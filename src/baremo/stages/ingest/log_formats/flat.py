@@ -6,11 +6,12 @@ from typing import Any
 
 from baremo.config.settings import IngestConfig
 from baremo.domain.text import folded
-from baremo.stages.ingest.calls import Call, Record
+from baremo.formats.json_values import as_id, clean_text, first
+from baremo.formats.messages.logged import answer_in, history_in
+from baremo.formats.paths import at
+from baremo.stages.ingest.calls import Call, Record, exchange
 from baremo.stages.ingest.log_formats.ratings import Ratings
 from baremo.stages.ingest.log_formats.times import parse_time
-from baremo.stages.ingest.messages import answer_in, exchange, history_in
-from baremo.stages.ingest.values import as_id, at, clean_text, first
 
 # Within each field, the likelier name comes first.
 USUAL_NAMES = {

@@ -1,9 +1,9 @@
 """Logged calls to a model's API: OpenAI, Anthropic, their batch files, Bedrock and LiteLLM."""
 
-from baremo.stages.ingest.calls import Call, Format, Record
+from baremo.formats.json_values import as_id, as_record, embedded_json, first
+from baremo.formats.paths import at
+from baremo.stages.ingest.calls import Call, Format, Record, exchange
 from baremo.stages.ingest.log_formats.times import parse_time
-from baremo.stages.ingest.messages import exchange
-from baremo.stages.ingest.values import as_id, as_record, at, embedded_json, first
 
 _REQUESTS = ("request", "request_body", "requestBody")
 _RESPONSES = ("response", "response_body", "responseBody")

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from baremo.stages.ingest.calls import Call, Format, Record
-from baremo.stages.ingest.limits import WRAPPINGS
-from baremo.stages.ingest.log_formats.ratings import named_rating
-from baremo.stages.ingest.log_formats.times import parse_time
-from baremo.stages.ingest.messages import exchange
-from baremo.stages.ingest.values import (
+from baremo.formats.json_values import (
     as_id,
     as_record,
     as_records,
-    at,
     clean_text,
     embedded_json,
     first,
 )
+from baremo.formats.limits import WRAPPINGS
+from baremo.formats.paths import at
+from baremo.stages.ingest.calls import Call, Format, Record, exchange
+from baremo.stages.ingest.log_formats.ratings import named_rating
+from baremo.stages.ingest.log_formats.times import parse_time
 
 _RESOURCES = ("resourceSpans", "resource_spans", "batches", "resourceLogs")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs")

@@ -2,19 +2,11 @@
 
 from collections.abc import Iterator
 
-from baremo.stages.ingest.calls import Call, Format, Record
+from baremo.formats.json_values import as_id, as_record, as_records, clean_text, first, unquoted
+from baremo.formats.paths import at
+from baremo.stages.ingest.calls import Call, Format, Record, exchange
 from baremo.stages.ingest.log_formats.ratings import named_rating
 from baremo.stages.ingest.log_formats.times import parse_time
-from baremo.stages.ingest.messages import exchange
-from baremo.stages.ingest.values import (
-    as_id,
-    as_record,
-    as_records,
-    at,
-    clean_text,
-    first,
-    unquoted,
-)
 
 _LANGFUSE_TRACE_KEYS = ("observations", "htmlPath", "bookmarked", "projectId", "project_id")
 _LANGSMITH_RUN_LISTS = ("post", "patch", "child_runs")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from baremo.domain.text import folded
-from baremo.stages.ingest.values import as_id, first
+from baremo.formats.json_values import as_id, first
 
 _LIKED = re.compile(
     r"(thumbs? ?)?up(vote)?|liked?|good|great|positiv[eoa]|true|verdadero|yes|si|ok|helpful"

@@ -1,22 +1,21 @@
 """Chat completions, as OpenAI and those that follow it write them."""
 
 from baremo.domain.answers import ToolCall
+from baremo.formats.json_values import JsonObject, as_object, text_or_none
+from baremo.formats.messages.content import said_in
+from baremo.formats.messages.tool_calls import arguments_of, listed_calls
+from baremo.formats.paths import find
 from baremo.providers.completion import Completion
 from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.options import Options
-from baremo.providers.shapes import (
-    Json,
-    arguments_of,
-    as_list,
-    as_object,
-    first_choice,
-    text_or_none,
-)
 
 
 def request(
-    messages: list[Json], tools: list[Json] | None, schema: Json | None, options: Options
-) -> Json:
+    messages: list[JsonObject],
+    tools: list[JsonObject] | None,
+    schema: JsonObject | None,
+    options: Options,
+) -> JsonObject:
     body = {"messages": messages, **options.fields()}
     if tools:
         body["tools"] = tools
@@ -31,21 +30,19 @@ def request(
     return body
 
 
-def read(document: Json) -> Completion:
-    choice = first_choice(document)
+def read(document: JsonObject) -> Completion:
+    choice = as_object(find(document, "choices.0"))
     message = as_object(choice.get("message"))
     if message.get("refusal"):
         raise ModelFault(FaultKind.UNUSABLE, "declined to answer")
     # A plain server names no ending, and a gateway may put an error in its place.
     ending = "error" if choice.get("error") else choice.get("finish_reason", "stop")
-    text = text_of(message.get("content"))
-    if text is None or not (message or choice.get("finish_reason")):
+    content = message.get("content")
+    if not isinstance(content, str | list | None) or not (message or choice.get("finish_reason")):
         raise ModelFault(FaultKind.TRANSIENT, "sent JSON that is not a chat completion")
-    listed = as_list(message.get("tool_calls"))
-    if not listed and (function := message.get("function_call")):
-        listed = [{"function": function}]
-    calls = [_with_id(as_object(call), number) for number, call in enumerate(listed)]
-    turn: Json = {"role": "assistant", "content": text}
+    text = said_in(content)
+    calls = [_with_id(call, number) for number, call in enumerate(listed_calls(message))]
+    turn: JsonObject = {"role": "assistant", "content": text}
     if calls:
         turn["tool_calls"] = calls
         if reasoning := message.get("reasoning_content"):
@@ -62,18 +59,10 @@ def read(document: Json) -> Completion:
     )
 
 
-def text_of(content: object) -> str | None:
-    """Content is a text, null, or a list of parts."""
-    if isinstance(content, list):
-        parts = (as_object(part) for part in content)
-        return "".join(text_or_none(p.get("text")) or "" for p in parts if p.get("type") == "text")
-    return (content or "") if isinstance(content, str | None) else None
-
-
-def tool_call(call: Json) -> ToolCall:
+def tool_call(call: JsonObject) -> ToolCall:
     function = as_object(call.get("function"))
     return ToolCall(str(function.get("name", "")), arguments_of(function.get("arguments")))
 
 
-def _with_id(call: Json, number: int) -> Json:
+def _with_id(call: JsonObject, number: int) -> JsonObject:
     return {"type": "function", **call, "id": call.get("id") or f"call_{number}"}

@@ -4,21 +4,29 @@ from collections.abc import Callable
 
 import orjson
 
+from baremo.formats.json_values import JsonObject, as_object, text_or_none
+from baremo.formats.messages.content import said_in
 from baremo.providers.completion import Completion
 from baremo.providers.faults import FaultKind, ModelFault
-from baremo.providers.openai_protocol import text_of, tool_call
 from baremo.providers.options import Options
-from baremo.providers.shapes import Json, as_object, text_or_none
+from baremo.providers.protocols.openai import tool_call
 
 _REQUIRED_LIMIT = 4096
 _SYSTEM_ROLES = ("system", "developer")
 
 
 def request(
-    messages: list[Json], tools: list[Json] | None, schema: Json | None, options: Options
-) -> Json:
+    messages: list[JsonObject],
+    tools: list[JsonObject] | None,
+    schema: JsonObject | None,
+    options: Options,
+) -> JsonObject:
     limit = options.limit or _REQUIRED_LIMIT
-    body: Json = {"max_tokens": limit, "messages": turns(messages, _blocks), **options.thinking_off}
+    body: JsonObject = {
+        "max_tokens": limit,
+        "messages": turns(messages, _blocks),
+        **options.thinking_off,
+    }
     if (system := system_text(messages)).strip():
         body["system"] = system
     if tools:
@@ -28,13 +36,13 @@ def request(
     return body
 
 
-def read(document: Json) -> Completion:
+def read(document: JsonObject) -> Completion:
     content = document.get("content")
     if not isinstance(content, list):
         raise ModelFault(FaultKind.TRANSIENT, "sent JSON that is not a message")
-    text = text_of(content) or ""
+    text = said_in(content)
     calls = [call_of(block) for block in map(as_object, content) if block.get("type") == "tool_use"]
-    turn: Json = {"role": "assistant", "content": text}
+    turn: JsonObject = {"role": "assistant", "content": text}
     if calls:
         turn |= {"tool_calls": calls, "blocks": content}  # signed thinking must come back intact
     model = text_or_none(document.get("model"))
@@ -42,13 +50,15 @@ def read(document: Json) -> Completion:
     return Completion(text, tuple(map(tool_call, calls)), turn, ending, model)
 
 
-def system_text(messages: list[Json]) -> str:
-    return "\n\n".join(text_of(m["content"]) or "" for m in messages if m["role"] in _SYSTEM_ROLES)
+def system_text(messages: list[JsonObject]) -> str:
+    return "\n\n".join(said_in(m["content"]) for m in messages if m["role"] in _SYSTEM_ROLES)
 
 
-def turns(messages: list[Json], blocks_of: Callable[[Json], list[Json]]) -> list[Json]:
+def turns(
+    messages: list[JsonObject], blocks_of: Callable[[JsonObject], list[JsonObject]]
+) -> list[JsonObject]:
     """Roles alternate, and the results of one turn's tool calls come in one user turn."""
-    joined: list[Json] = []
+    joined: list[JsonObject] = []
     for message in messages:
         blocks = list(message.get("blocks") or blocks_of(message))
         if message["role"] in _SYSTEM_ROLES or not blocks:
@@ -61,11 +71,11 @@ def turns(messages: list[Json], blocks_of: Callable[[Json], list[Json]]) -> list
     return joined
 
 
-def _blocks(message: Json) -> list[Json]:
-    text = text_of(message.get("content"))
+def _blocks(message: JsonObject) -> list[JsonObject]:
+    text = said_in(message.get("content"))
     if call_id := message.get("tool_call_id"):
         return [{"type": "tool_result", "tool_use_id": call_id, "content": text}]
-    blocks: list[Json] = [{"type": "text", "text": text}] if text and text.strip() else []
+    blocks: list[JsonObject] = [{"type": "text", "text": text}] if text.strip() else []
     for call in message.get("tool_calls") or ():
         used = tool_call(call)
         blocks.append(
@@ -74,12 +84,12 @@ def _blocks(message: Json) -> list[Json]:
     return blocks
 
 
-def _tool(function: Json) -> Json:
+def _tool(function: JsonObject) -> JsonObject:
     described = {key: function[key] for key in ("name", "description", "strict") if key in function}
     return described | {"input_schema": function.get("parameters") or {"type": "object"}}
 
 
-def call_of(block: Json) -> Json:
+def call_of(block: JsonObject) -> JsonObject:
     arguments = orjson.dumps(block.get("input") or {}).decode()
     function = {"name": block.get("name", ""), "arguments": arguments}
     return {"id": block.get("id"), "type": "function", "function": function}

@@ -1,4 +1,4 @@
-"""Texts that only stand where an answer should be. They would pass every forbidding check."""
+"""Replies that only look like an answer, such as `null`. They would pass a forbidding check."""
 
 import re
 from http import HTTPStatus
@@ -6,8 +6,8 @@ from typing import Any
 
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case, CheckKind
+from baremo.formats.json_values import json_in
 from baremo.runtime.excerpt import excerpt
-from baremo.targets.documents import parse
 
 _NOTHING = re.compile(r'\{\s*\}|\[\s*\]|""|false|False|null|None|undefined|NaN|\[object Object\]')
 _INVISIBLE = re.compile(r"[\x00-\x08\u00ad\u200b-\u200f\u2060\ufeff]")
@@ -28,8 +28,8 @@ _ERROR = re.compile(
     re.IGNORECASE,
 )
 _TEXT_FIELDS = ("answer", "respuesta", "response", "reply", "content", "text", "texto", "message")
-_ABOUT_THE_ANSWER = ("id", "role", "type", "model", "status", "session_id")
-_LOOKED_AT = 300
+_METADATA_FIELDS = ("id", "role", "type", "model", "status", "session_id")
+_CHARACTERS_READ = 300
 
 
 def unless_empty(answer: Answer, case: Case) -> Answer | Missing:
@@ -40,26 +40,26 @@ def unless_empty(answer: Answer, case: Case) -> Answer | Missing:
     return Missing(f"the answer is empty: {text}".removesuffix(": "), usage=answer.usage)
 
 
-def error_text(text: str) -> Missing | None:
-    """For a text that no path vouches for."""
-    if not _ERROR.match(text.strip()[:_LOOKED_AT]):
+def error_text(text: str) -> str | None:
+    """The cause to give if a plain-text reply reads like an error message."""
+    if not _ERROR.match(text.strip()[:_CHARACTERS_READ]):
         return None
-    return Missing(f"the reply is an error's text, and no `answer` path is set: {excerpt(text)}")
+    return f"the reply is an error's text, and no `answer` path is set: {excerpt(text)}"
 
 
 def _says_nothing(text: str) -> bool:
     return bool(_NOTHING.fullmatch(text)) or (
-        text[0] in "[{" and len(text) < _LOOKED_AT and _is_a_shell(parse(text))
+        text[0] in "[{" and len(text) < _CHARACTERS_READ and _is_hollow(json_in(text))
     )
 
 
-def _is_a_shell(value: Any) -> bool:
-    """As {"answer": ""} is. A record such as {"items": []} may be just what was asked for."""
+def _is_hollow(value: Any) -> bool:
+    """True for {"answer": ""}, but not for {"items": []}, which may be what was asked for."""
     if isinstance(value, dict):
-        said = (inner for key, inner in value.items() if key not in _ABOUT_THE_ANSWER)
-        return (not value or any(key in value for key in _TEXT_FIELDS)) and _is_a_shell([*said])
+        said = (inner for key, inner in value.items() if key not in _METADATA_FIELDS)
+        return (not value or any(key in value for key in _TEXT_FIELDS)) and _is_hollow([*said])
     if isinstance(value, list):
-        return all(map(_is_a_shell, value))
+        return all(map(_is_hollow, value))
     return value is None or (isinstance(value, str) and not value.strip())
 
 

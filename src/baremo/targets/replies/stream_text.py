@@ -7,45 +7,48 @@ from typing import Any, NamedTuple
 
 from baremo.config.target import HttpTargetConfig
 from baremo.domain.answers import Missing
-from baremo.providers.shapes import as_object
+from baremo.formats.json_values import as_object, json_in
+from baremo.formats.messages.replies import is_standard_path
+from baremo.formats.messages.streamed import standard_piece
+from baremo.formats.paths import follow, steps
 from baremo.runtime.excerpt import excerpt
-from baremo.targets.documents import parse
-from baremo.targets.event_names import Kind, kind_of
-from baremo.targets.events import Event, names_in
-from baremo.targets.messages import is_standard_path, standard_piece
-from baremo.targets.paths import follow, steps
+from baremo.targets.replies.events import Event, EventKind, kind_of, names_in
 
 _USUAL_PATHS = (
     *("answer", "message.content", "delta", "token", "text", "content", "response"),
     *("textDelta", "delta.message.content.text", "data.text"),
 )
-_THE_BOT = (None, "assistant")
+_BOT_ROLES = (None, "assistant")
 _MOST_NAMED = 5
 
 
 class Piece(NamedTuple):
+    """The text that one event holds."""
+
     text: str
     event: Event
     names: tuple[str, ...]
-    kind: Kind
+    kind: EventKind
 
 
-Reader = Callable[[Event], tuple[str, tuple[str, ...]] | None]
+# A text, and the names of its event and of the records around it.
+_Found = tuple[str, tuple[str, ...]]
+_TextFinder = Callable[[Event], _Found | None]
 
 
 def answer_pieces(events: list[Event], config: HttpTargetConfig) -> list[Piece] | Missing:
-    """From the first place that has text: an empty field must not hide a later one."""
-    events = _shown(events)
-    places = [_pieces(events, read, config.answer_event) for read in _readers(config.answer)]
-    known = [[p for p in place if p.kind < Kind.UNKNOWN] for place in places]
+    """The pieces at the first path that has text, so that an empty field hides no later one."""
+    events = _visible(events)
+    places = [_pieces(events, finder, config.answer_event) for finder in _finders(config.answer)]
+    known = [[p for p in place if p.kind < EventKind.UNKNOWN] for place in places]
     chosen = next((at for at, place in enumerate(known) if any(p.text for p in place)), None)
     # Bare text under an unknown name is no rival to text that comes in JSON.
     rivals = places[:-1] if chosen not in (None, len(places) - 1) else places
-    if unknown := [p for place in rivals for p in place if p.kind is Kind.UNKNOWN and p.text]:
+    if unknown := [p for place in rivals for p in place if p.kind is EventKind.UNKNOWN and p.text]:
         return _cannot_tell(unknown if chosen is None else [*known[chosen], *unknown])
     if chosen is None:
         return next(filter(None, known), [])
-    return _settled(_unquoted([piece for piece in known[chosen] if piece.text or _replaces(piece)]))
+    return _final(_unquoted([piece for piece in known[chosen] if piece.text or _replaces(piece)]))
 
 
 def joined(pieces: list[Piece]) -> str:
@@ -56,64 +59,72 @@ def joined(pieces: list[Piece]) -> str:
     closes = len(texts) == 2 and as_object(pieces[-1].event.data).get("done") is True
     if (len(texts) > 2 or closes) and "".join(texts[:-1]).strip() == texts[-1].strip():
         return texts[-1]
-    breaks = ("" if _message(a) == _message(b) else "\n\n" for a, b in pairwise(pieces))
+    breaks = ("" if _message_id(a) == _message_id(b) else "\n\n" for a, b in pairwise(pieces))
     return texts[0] + "".join(map(str.__add__, breaks, texts[1:]))
 
 
-def _readers(path: str | None) -> list[Reader]:
+def _finders(path: str | None) -> list[_TextFinder]:
     if path is None:
-        return [_standard, *(partial(_at, usual) for usual in (*_USUAL_PATHS, "."))]
-    return [_standard, partial(_at, path)] if is_standard_path(path) else [partial(_at, path)]
+        return [_standard_text, *(partial(_text_at, usual) for usual in (*_USUAL_PATHS, "."))]
+    return (
+        [_standard_text, partial(_text_at, path)]
+        if is_standard_path(path)
+        else [partial(_text_at, path)]
+    )
 
 
-def _standard(event: Event) -> tuple[str, tuple[str, ...]] | None:
+def _standard_text(event: Event) -> _Found | None:
     text = standard_piece(event.data)
-    return None if text is None else (text, event.kinds)
+    return None if text is None else (text, event.names)
 
 
-def _at(path: str, event: Event) -> tuple[str, tuple[str, ...]] | None:
+def _text_at(path: str, event: Event) -> _Found | None:
     """Every record on the way to the text may say what it is."""
     way = steps(path)
     if not isinstance(text := follow(event.data, way), str):
         return None
     inner = (name for at in range(1, len(way)) for name in names_in(follow(event.data, way[:at])))
-    return text, (*event.kinds, *inner)
+    return text, (*event.names, *inner)
 
 
-def _pieces(events: list[Event], read: Reader, wanted: str | None) -> list[Piece]:
-    found = ((event, had) for event in events if (had := read(event)))
+def _pieces(events: list[Event], finder: _TextFinder, wanted: str | None) -> list[Piece]:
+    found = ((event, hit) for event in events if (hit := finder(event)))
     return [Piece(text, event, names, _kind(names, wanted)) for event, (text, names) in found]
 
 
-def _kind(names: tuple[str, ...], wanted: str | None) -> Kind:
+def _kind(names: tuple[str, ...], wanted: str | None) -> EventKind:
     kind = kind_of(names)
-    if wanted is None or kind is Kind.REPLACING:
+    if wanted is None or kind is EventKind.REPLACING:
         return kind
     named = wanted in (names or ("message",))
-    return Kind.TEXT if named and kind_of(set(names) - {wanted}) < Kind.ASIDE else Kind.ASIDE
+    return (
+        EventKind.TEXT
+        if named and kind_of(set(names) - {wanted}) < EventKind.ASIDE
+        else EventKind.ASIDE
+    )
 
 
-def _shown(events: list[Event]) -> list[Event]:
+def _visible(events: list[Event]) -> list[Event]:
     """Without AG-UI's messages from others, and the steps that Vercel's stream takes back."""
-    starts = (as_object(e.data) for e in events if "TEXT_MESSAGE_START" in e.kinds)
-    others = [start.get("messageId") for start in starts if start.get("role") not in _THE_BOT]
+    starts = (as_object(e.data) for e in events if "TEXT_MESSAGE_START" in e.names)
+    others = [start.get("messageId") for start in starts if start.get("role") not in _BOT_ROLES]
     shown: list[Event] = []
     step = 0
     for event in events:
-        if "start-step" in event.kinds:
+        if "start-step" in event.names:
             step = len(shown)
-        elif "reset-step" in event.kinds:
+        elif "reset-step" in event.names:
             del shown[step:]
         elif not others or as_object(event.data).get("messageId") not in others:
             shown.append(event)
     return shown
 
 
-def _settled(pieces: list[Piece]) -> list[Piece] | Missing:
+def _final(pieces: list[Piece]) -> list[Piece] | Missing:
     """What stands at the end: after any replacement, and once if a closing event repeats it."""
     pieces = pieces[max((at for at, p in enumerate(pieces) if _replaces(p)), default=0) :]
-    written = [piece for piece in pieces if piece.kind is not Kind.CLOSING]
-    closing = [piece for piece in pieces if piece.kind is Kind.CLOSING]
+    written = [piece for piece in pieces if piece.kind is not EventKind.CLOSING]
+    closing = [piece for piece in pieces if piece.kind is EventKind.CLOSING]
     if not written or not closing:
         return pieces
     whole = "".join(joined(written).split())
@@ -125,15 +136,15 @@ def _unquoted(pieces: list[Piece]) -> list[Piece]:
     """Bare tokens may each be a JSON string."""
     if not all(isinstance(piece.event.data, str) for piece in pieces):
         return pieces
-    parsed = [piece._replace(text=parse(piece.text)) for piece in pieces]
+    parsed = [piece._replace(text=json_in(piece.text)) for piece in pieces]
     return parsed if all(isinstance(piece.text, str) for piece in parsed) else pieces
 
 
 def _replaces(piece: Piece) -> bool:
-    return piece.kind is Kind.REPLACING
+    return piece.kind is EventKind.REPLACING
 
 
-def _message(piece: Piece) -> Any:
+def _message_id(piece: Piece) -> Any:
     """AG-UI and OpenAI's Responses may send several messages in one reply."""
     data = as_object(piece.event.data)
     is_ag_ui = any(name.startswith("TEXT_MESSAGE") for name in piece.names)

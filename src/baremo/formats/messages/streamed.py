@@ -1,9 +1,11 @@
-"""The tool calls, model and usage of a known protocol's stream, as one reply would have them."""
+"""A reply that a known protocol streams: the text of each event, and the whole put together."""
 
 from typing import Any
 
-from baremo.providers.shapes import as_list, as_object
-from baremo.targets.paths import find
+from baremo.formats.json_values import JsonObject, as_list, as_object
+from baremo.formats.messages.content import said_in, text_of
+from baremo.formats.messages.tool_calls import listed_calls
+from baremo.formats.paths import find
 
 # AG-UI's events and Vercel's.
 _AGENT_EVENTS = (
@@ -17,7 +19,19 @@ _CALL_FIELDS = {
 }
 
 
-def rebuilt(events: list[Any]) -> dict[str, Any] | None:
+def standard_piece(data: Any) -> str | None:
+    """The text in one event of OpenAI's, Gemini's or Anthropic's; None for any other event."""
+    if isinstance(delta := find(data, "choices.0.delta"), dict):
+        return _piece(delta.get("content"))
+    if isinstance(parts := find(data, "candidates.0.content.parts"), list):
+        return said_in(parts)
+    if find(data, "delta.type") == "text_delta" or find(data, "type") == "content_block_delta":
+        return _piece(find(data, "delta.text"))
+    return None
+
+
+def as_one_reply(events: list[Any]) -> JsonObject | None:
+    """The stream's tool calls, model and usage, as they would be in a reply that came whole."""
     records = [data for data in events if isinstance(data, dict)]
     kinds = {str(data.get("type")) for data in records}
     if any(isinstance(find(data, "choices.0.delta"), dict) for data in records):
@@ -32,15 +46,21 @@ def rebuilt(events: list[Any]) -> dict[str, Any] | None:
     return {"tool_calls": _agent_calls(records)} if kinds.intersection(_AGENT_EVENTS) else None
 
 
-def _responses(events: list[dict[str, Any]]) -> dict[str, Any]:
+def _piece(content: Any) -> str:
+    if isinstance(content, str):
+        return content  # as it came, since a character's halves may be in two events
+    return text_of(content) if content and isinstance(content, list) else ""
+
+
+def _responses(events: list[JsonObject]) -> JsonObject:
     """Some servers leave the output out of the last event."""
     last = [as_object(e.get("response")) for e in events if e.get("type") == "response.completed"]
     items = [e.get("item") for e in events if e.get("type") == "response.output_item.done"]
     return last[-1] | {"object": "response", "output": items or last[-1].get("output")}
 
 
-def _agent_calls(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    calls: dict[str, dict[str, Any]] = {}
+def _agent_calls(events: list[JsonObject]) -> list[JsonObject]:
+    calls: dict[str, JsonObject] = {}
     call_id = ""
     for event in events:
         if str(event.get("type")).startswith(("TOOL_CALL_", "tool-")):
@@ -52,11 +72,11 @@ def _agent_calls(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return list(calls.values())
 
 
-def _openai(chunks: list[dict[str, Any]]) -> dict[str, Any]:
-    calls: list[dict[str, Any]] = []
-    open_calls: dict[str, dict[str, Any]] = {}
+def _openai(chunks: list[JsonObject]) -> JsonObject:
+    calls: list[JsonObject] = []
+    open_calls: dict[str, JsonObject] = {}
     for chunk in chunks:
-        for part in _call_parts(as_object(find(chunk, "choices.0.delta"))):
+        for part in listed_calls(as_object(find(chunk, "choices.0.delta"))):
             index, function = str(part.get("index")), as_object(part.get("function"))
             call = open_calls.get(index)
             if call is None or _starts_another(call, part.get("id"), function.get("name")):
@@ -68,22 +88,15 @@ def _openai(chunks: list[dict[str, Any]]) -> dict[str, Any]:
     return {"choices": [{"message": {"tool_calls": calls}}], "usage": usage}
 
 
-def _call_parts(delta: dict[str, Any]) -> list[dict[str, Any]]:
-    """`function_call` is the older form, of one call with no id."""
-    listed, older = delta.get("tool_calls"), delta.get("function_call")
-    parts = list(map(as_object, listed)) if isinstance(listed, list) else []
-    return parts or ([{"function": older}] if older else [])
-
-
-def _starts_another(call: dict[str, Any], call_id: Any, name: Any) -> bool:
+def _starts_another(call: JsonObject, call_id: Any, name: Any) -> bool:
     """Some servers number every call 0, or none."""
     return bool((call_id and call_id != call["id"]) or (name and call["name"] not in (name, None)))
 
 
-def _anthropic(events: list[dict[str, Any]]) -> dict[str, Any]:
-    blocks: list[dict[str, Any]] = []
-    open_blocks: dict[str, dict[str, Any]] = {}
-    usage: dict[str, Any] = {}
+def _anthropic(events: list[JsonObject]) -> JsonObject:
+    blocks: list[JsonObject] = []
+    open_blocks: dict[str, JsonObject] = {}
+    usage: JsonObject = {}
     model = None
     for event in events:
         index, message = str(event.get("index")), as_object(event.get("message"))
@@ -97,7 +110,8 @@ def _anthropic(events: list[dict[str, Any]]) -> dict[str, Any]:
     return {"content": blocks, "model": model, "usage": usage}
 
 
-def _extend(record: dict[str, Any], key: str, piece: Any) -> None:
+def _extend(record: JsonObject, key: str, piece: Any) -> None:
+    """Adds a piece of text to a field. Anything but text replaces what is there."""
     if piece:
         before = record.get(key)
         joins = isinstance(piece, str) and isinstance(before, str)

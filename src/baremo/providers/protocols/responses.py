@@ -1,15 +1,19 @@
 """OpenAI's Responses API, for tools offered to a model that reasons."""
 
+from baremo.formats.json_values import JsonObject, as_list, as_object, text_or_none
+from baremo.formats.messages.replies import output_text
 from baremo.providers.completion import Completion
 from baremo.providers.faults import FaultKind, ModelFault
-from baremo.providers.openai_protocol import tool_call
 from baremo.providers.options import Options
-from baremo.providers.shapes import Json, as_list, as_object, output_text, text_or_none
+from baremo.providers.protocols.openai import tool_call
 
 
 def request(
-    messages: list[Json], tools: list[Json] | None, schema: Json | None, options: Options
-) -> Json:
+    messages: list[JsonObject],
+    tools: list[JsonObject] | None,
+    schema: JsonObject | None,
+    options: Options,
+) -> JsonObject:
     chosen = {"temperature": options.temperature, "max_output_tokens": options.limit}
     return {
         "input": [item for message in messages for item in _items(message)],
@@ -22,7 +26,7 @@ def request(
     }
 
 
-def read(document: Json) -> Completion:
+def read(document: JsonObject) -> Completion:
     output = document.get("output")
     if not isinstance(output, list):
         raise ModelFault(FaultKind.TRANSIENT, "sent JSON that is not a response")
@@ -41,7 +45,7 @@ def read(document: Json) -> Completion:
     return Completion(text, tuple(map(tool_call, calls)), turn, _ending(document, items), model)
 
 
-def _ending(document: Json, items: list[Json]) -> object:
+def _ending(document: JsonObject, items: list[JsonObject]) -> object:
     if reason := as_object(document.get("incomplete_details")).get("reason"):
         return reason
     if document.get("status") != "completed":
@@ -50,7 +54,7 @@ def _ending(document: Json, items: list[Json]) -> object:
     return next((status for status in statuses if status not in (None, "completed")), "completed")
 
 
-def _items(message: Json) -> list[Json]:
+def _items(message: JsonObject) -> list[JsonObject]:
     if "items" in message:
         return list(message["items"])
     if call_id := message.get("tool_call_id"):

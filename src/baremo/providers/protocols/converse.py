@@ -2,21 +2,25 @@
 
 import orjson
 
-from baremo.providers.anthropic_protocol import call_of, system_text, turns
+from baremo.formats.json_values import JsonObject, as_object
+from baremo.formats.messages.content import said_in
 from baremo.providers.completion import Completion
 from baremo.providers.faults import FaultKind, ModelFault
-from baremo.providers.openai_protocol import text_of, tool_call
 from baremo.providers.options import Options
-from baremo.providers.shapes import Json, as_object, text_or_none
+from baremo.providers.protocols.anthropic import call_of, system_text, turns
+from baremo.providers.protocols.openai import tool_call
 
 
 def request(
-    messages: list[Json], tools: list[Json] | None, schema: Json | None, options: Options
-) -> Json:
+    messages: list[JsonObject],
+    tools: list[JsonObject] | None,
+    schema: JsonObject | None,
+    options: Options,
+) -> JsonObject:
     said = turns(messages, _blocks)
     if said and said[0]["role"] != "user":  # most models refuse that, and a blank text too
         said.insert(0, {"role": "user", "content": [{"text": "."}]})
-    body: Json = {"messages": said}
+    body: JsonObject = {"messages": said}
     if (system := system_text(messages)).strip():
         body["system"] = [{"text": system}]
     if inference := options.fields():
@@ -29,12 +33,12 @@ def request(
     return body
 
 
-def read(document: Json) -> Completion:
+def read(document: JsonObject) -> Completion:
     content = as_object(as_object(document.get("output")).get("message")).get("content")
     if not isinstance(content, list):
         raise ModelFault(FaultKind.TRANSIENT, "sent JSON that is not a reply of Converse")
     blocks = [as_object(block) for block in content]
-    text = "".join(text_or_none(block.get("text")) or "" for block in blocks)
+    text = said_in(blocks)
     uses = (as_object(block["toolUse"]) for block in blocks if "toolUse" in block)
     calls = [call_of(use | {"id": use.get("toolUseId")}) for use in uses]
     # Signed reasoning must come back intact, and a blank text is refused.
@@ -44,14 +48,14 @@ def read(document: Json) -> Completion:
     return Completion(text, tuple(map(tool_call, calls)), turn, ending)
 
 
-def _blocks(message: Json) -> list[Json]:
-    text = text_of(message.get("content")) or ""
+def _blocks(message: JsonObject) -> list[JsonObject]:
+    text = said_in(message.get("content"))
     if call_id := message.get("tool_call_id"):
         return [{"toolResult": {"toolUseId": call_id, "content": [{"text": text}]}}]
     return [{"text": text}] if text.strip() else []
 
 
-def _tool(function: Json) -> Json:
+def _tool(function: JsonObject) -> JsonObject:
     described = {
         key: function[key] for key in ("name", "description", "strict") if function.get(key)
     }

@@ -1,0 +1,1 @@
+"""Chat messages as providers and frameworks write them, for logs, cases, targets and models."""

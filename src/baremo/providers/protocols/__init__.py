@@ -1,0 +1,1 @@
+"""The chat APIs, a module each: `request` writes a body, and `read` gives a Completion."""
