@@ -7,8 +7,8 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
-from baremo.store.named_queries import named_queries
 from baremo.store.store import Store
+from baremo.store.user_sql import named_queries
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference" / "schema.md"
 _COLUMNS = """

@@ -5,7 +5,7 @@ import pytest
 from baremo.app.workspace import Workspace
 from baremo.domain.cases import Case, Source
 from baremo.domain.metrics import Metric
-from baremo.store import history
+from baremo.store import summaries
 from support.runs import make_run, steady, stored
 
 
@@ -124,7 +124,7 @@ def test_a_project_without_a_rubric_has_trends_on_what_it_has(make_project):
 def test_the_cache_follows_overrules_and_new_runs_and_survives_damage(
     make_project, baremo, monkeypatch
 ):
-    monkeypatch.setattr(history, "_WORTH_CACHING", 2)
+    monkeypatch.setattr(summaries, "_WORTH_CACHING", 2)
     project, first = make_project(), make_run({"a": [0]})
     stored(project, first, make_run({"a": [1]}, 1))
     assert [point.mean for point in Workspace(project).trends.over_time().points] == [0, 1]

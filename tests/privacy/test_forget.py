@@ -12,7 +12,7 @@ from baremo.config.project import load_project
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Case
-from baremo.store import erasing
+from baremo.store import scrub
 from baremo.store.database import Database
 from baremo.store.journal import Header
 from baremo.store.store import Store
@@ -202,7 +202,7 @@ def test_a_live_run_blocks_it_and_an_unfinished_one_is_erased(project, baremo):
 
 
 def test_the_next_command_finishes_what_a_crash_cut_short(project, baremo, monkeypatch):
-    replace_synced, done = erasing.replace_synced, []
+    replace_synced, done = scrub.replace_synced, []
 
     def dying(path, content):
         if len(done) == 3:
@@ -211,7 +211,7 @@ def test_the_next_command_finishes_what_a_crash_cut_short(project, baremo, monke
         done.append(replace_synced(path, content))
 
     with monkeypatch.context() as patch:
-        patch.setattr(erasing, "replace_synced", dying)
+        patch.setattr(scrub, "replace_synced", dying)
         assert baremo("forget", "--user", "cliente-dos").code == 130
     assert "acordeon" in left(project)
 

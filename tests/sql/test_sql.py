@@ -11,8 +11,8 @@ from baremo.domain.answers import Answer, Missing, Overrule, Score, ScoredAnswer
 from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.errors import InputError
 from baremo.domain.metrics import Metric
-from baremo.store.named_queries import named_queries
 from baremo.store.store import Store
+from baremo.store.user_sql import named_queries
 from support.runs import make_run, stored
 
 CASES = [

@@ -1,69 +1,60 @@
-"""The list of commands. Each is imported only when it is called, so its description is here."""
+"""The list of commands. Their descriptions are here, so that --help imports none of them."""
 
 from cyclopts import App, Group
 
 from baremo import __version__
 from baremo.cli.help import TwoColumns
 
+# Each key is a module of baremo.cli.commands and a function, which names the command.
 _GROUPS = {
     "Begin": {
-        "demo": "Run the whole pipeline on a bundled project, with no key.",
-        "init": "Write a commented project to edit.\n\nNo file is overwritten.",
-        "check": "Validate the config and the cases; show the set's health.\n\n"
+        "project:demo": "Run the whole pipeline on a bundled project, with no key.",
+        "project:init": "Write a commented project to edit.\n\nNo file is overwritten.",
+        "project:check": "Validate the config and the cases; show the set's health.\n\n"
         "It needs no key, and exits 2 if something would stop a run.",
     },
     "Grow the set": {
-        "ingest": "Read production logs into anonymized questions.\n\nOnly new lines are added.",
-        "sample": "Pick new questions as candidate cases.\n\n"
+        "logs:ingest": "Read production logs into anonymized questions.\n\n"
+        "Only new lines are added.",
+        "logs:sample": "Pick new questions as candidate cases.\n\n"
         "They are common or varied ones that the set does not cover yet.",
-        "cases": "List, review, accept, reject, suggest or export cases.",
-        "bug": "Turn escaped bugs into regression cases.\n\nPersonal data is masked first.",
+        "cases:cases": "List, review, accept, reject, suggest or export cases.",
+        "cases:bug": "Turn escaped bugs into regression cases.\n\nPersonal data is masked first.",
     },
     "Calibrate the judge": {
-        "label": "Score a sample of answers yourself, blind.",
-        "calibrate": "Measure the judge against labels.\n\n"
+        "judge:label": "Score a sample of answers yourself, blind.",
+        "judge:calibrate": "Measure the judge against labels.\n\n"
         "It exits 0 if the judge is calibrated, and 1 if not.",
     },
     "Get the verdict": {
-        "run": "Ask the target, score its answers and give the verdict.\n\n"
+        "runs:run": "Ask the target, score its answers and give the verdict.\n\n"
         "It exits 0 for Go, 1 for No-Go, 2 for bad usage or input, and 3 for Inconclusive "
         "or stopped.",
-        "rescore": "Judge a run's answers again, with today's judge and rubric.\n\n"
+        "runs:rescore": "Judge a run's answers again, with today's judge and rubric.\n\n"
         "The target is not called. The result is a new run, and exits as `run` does.",
-        "overrule": "Replace one score with a person's, and decide again.\n\n"
+        "runs:overrule": "Replace one score with a person's, and decide again.\n\n"
         "It exits as `run` does.",
-        "serve": "Start the Prefect server, its UI and the schedules.\n\n"
+        "runs:serve": "Start the Prefect server, its UI and the schedules.\n\n"
         "With PREFECT_API_URL set, it joins that server. Ctrl-C stops all that it started.",
     },
     "Read the history": {
-        "compare": "Show what changed between two runs, and whether it is noise.\n\n"
+        "history:compare": "Show what changed between two runs, and whether it is noise.\n\n"
         "It exits 0 whatever it finds: `run --baseline` is the gate.",
-        "trends": "Show the history of the verdict and its figures.",
-        "thresholds": "Propose thresholds that the noise supports.\n\n"
+        "history:trends": "Show the history of the verdict and its figures.",
+        "history:thresholds": "Propose thresholds that the noise supports.\n\n"
         "It replays past runs under them, calls nothing and never edits the config.",
-        "report": "Write a run and its history as one HTML file.",
-        "sql": "Ask the history a question in SQL.",
-        "import": "Add a run's JSON file to the history.",
+        "history:report": "Write a run and its history as one HTML file.",
+        "history:sql": "Ask the history a question in SQL.",
+        "history:import_": "Add a run's JSON file to the history.",
     },
     "Protect personal data": {
-        "anonymize": "Mask personal data in text lines or JSONL.\n\n"
+        "privacy:anonymize": "Mask personal data in text lines or JSONL.\n\n"
         "It prints a line for each line read, and needs no project. Inside one, it uses "
         "that project's [privacy] table.",
-        "forget": "Erase data by log, case, user or age.\n\n"
+        "privacy:forget": "Erase data by log, case, user or age.\n\n"
         "Whatever any of the options names is erased for good, with the cases, answers, "
         "scores and labels that came from it. Verdicts stay.",
     },
-}
-COMMANDS = [name for commands in _GROUPS.values() for name in commands]
-# The module of baremo.cli.commands that has each command's function.
-_MODULES = {
-    "project": ("demo", "init", "check"),
-    "logs": ("ingest", "sample"),
-    "cases": ("cases", "bug"),
-    "judge": ("label", "calibrate"),
-    "runs": ("run", "rescore", "overrule", "serve"),
-    "history": ("compare", "trends", "thresholds", "report", "sql", "import"),
-    "privacy": ("anonymize", "forget"),
 }
 
 app = App(
@@ -77,11 +68,14 @@ app = App(
     print_error=False,
 )
 
+COMMANDS: list[str] = []
+
 for title, commands in _GROUPS.items():
     group = Group.create_ordered(title)
-    for position, (name, description) in enumerate(commands.items()):
-        module = next(module for module, names in _MODULES.items() if name in names)
-        function = f"baremo.cli.commands.{module}:{'import_runs' if name == 'import' else name}"
-        app.command(function, name=name, help=description, group=group, sort_key=position)
+    for position, (function, description) in enumerate(commands.items()):
+        name = function.partition(":")[2].rstrip("_")
+        path = f"baremo.cli.commands.{function}"
+        app.command(path, name=name, help=description, group=group, sort_key=position)
+        COMMANDS.append(name)
 
 app["--help"].group = app["--version"].group = Group.create_ordered("Options")

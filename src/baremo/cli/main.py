@@ -1,4 +1,4 @@
-"""The entry point: turns every ending into a message and an exit code."""
+"""The entry point: runs a command, and turns any error into a message and an exit code."""
 
 import gc
 import io

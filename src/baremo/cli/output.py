@@ -1,4 +1,4 @@
-"""Standard output. No console here reads markup, so style with `rich.text.Text` or `styled`."""
+"""Prints JSON, lines and tables. Markup is off, so that case text is never read as styling."""
 
 from __future__ import annotations
 

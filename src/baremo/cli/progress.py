@@ -34,7 +34,7 @@ class TerminalWatcher(Watcher):
                 bars.remove_task(bar)
 
     def notice(self, text: str) -> None:
-        """Each is given once, though a command may read the set many times."""
+        """Print each notice once, though a command may read the set many times."""
         if text not in self._noticed:
             self._noticed.add(text)
             print(printable(text), file=sys.stderr, flush=True)

@@ -1,1 +1,1 @@
-"""baremo.toml: one module for each table, and the project that it defines."""
+"""baremo.toml, validated (settings.py), and the project that it defines (project.py)."""

@@ -1,1 +1,1 @@
-"""Immutable Parquet commits, and DuckDB views over them. The only importer of DuckDB."""
+"""Repositories over immutable Parquet commits and DuckDB views. Start at store.py."""

@@ -1,4 +1,4 @@
-"""Candidates, and the bugs and accepted cases that went from the store to the set."""
+"""Candidate cases and their decisions, and the bug inbox's files that have been read."""
 
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
@@ -23,7 +23,7 @@ class CandidateRepository:
         self._db = db
 
     def add(self, proposed: Sequence[Candidate]) -> list[Candidate]:
-        """Store those whose id is new, so that no decision is undone, and return them."""
+        """Store and return those with a new id, so that no earlier decision is undone."""
         if not proposed:
             return []
         with self._db.lock():
@@ -42,14 +42,14 @@ class CandidateRepository:
         return {candidate.case.id: candidate for candidate in self.all()}
 
     def record(self, changed: Sequence[Candidate], origins: Rows = ()) -> None:
-        """Make these the latest state of their cases."""
+        """Store a new state for each of these candidates."""
         if changed:
             now = datetime.now(UTC)
             rows = [_row(candidate, now) for candidate in changed]
             self._db.commit(_KIND, {CANDIDATES: rows, CASE_ORIGINS: origins})
 
-    def all(self, status: Status | str | None = None) -> list[Candidate]:
-        """Each in its latest state, in the order in which they were proposed."""
+    def all(self, status: Status | None = None) -> list[Candidate]:
+        """The candidates with this status, or all, in the order in which they were proposed."""
         rows = self._latest_rows().values()
         return [_candidate(row) for row in rows if status in (None, row["status"])]
 
@@ -63,11 +63,13 @@ class CandidateRepository:
         )
 
     def link_questions(self, links: Collection[tuple[str, str]]) -> None:
+        """Record new pairs for `case_questions`."""
         if links:
             rows = [{"case_id": case, "question_id": question} for case, question in sorted(links)]
             self._db.commit(_KIND, {CASE_QUESTIONS: rows})
 
     def _origins(self, new: Sequence[Candidate]) -> Rows:
+        """The logs and users whose conversations these candidates copy, for erasure."""
         if not (sampled := [one for one in new if one.question_id]):
             return ()
         return self._db.query(

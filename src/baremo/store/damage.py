@@ -1,4 +1,4 @@
-"""Finds what is missing or cut. A view over the files would leave a missing one out in silence."""
+"""Finds missing and truncated files, which a view would skip without an error."""
 
 import os
 from contextlib import suppress
@@ -13,7 +13,7 @@ from baremo.store.views import EMPTY_COMMIT
 
 _PARQUET_END = b"PAR1"
 # The tables that every commit of a kind had in the first release, which listed no contents.
-_ALWAYS = {
+_REQUIRED_TABLES = {
     "run": {"runs"},
     "overrule": {"runs", "overrules", "case_results"},
     "ingest": {"log_reads", "log_marks"},
@@ -21,17 +21,18 @@ _ALWAYS = {
     "labels": {"labels"},
     "erasure": {"erasures"},
 }
-_OF_CASES = {"run_cases", "answers", "case_results"}
+_CASE_TABLES = {"run_cases", "answers", "case_results"}
 
 
 def refuse_damage(db: Database) -> None:
+    """Raise for the first commit that is missing or incomplete."""
     commits = db.commits()
     # One listing may miss a commit that is being renamed into place.
     if (lost := _first_lost(db, commits)) and lost == _first_lost(db, db.commits()):
         raise _damage(db, lost, f"The folder of commit {lost:010} is missing from the store")
     runs = {commit.key for commit in commits if commit.kind == "run"}
     for commit in commits:
-        # Not a Path, which costs as much as the reading: every command does this for every file.
+        # Strings, since a Path costs as much as the read, and every command checks every file.
         folder = f"{db.commits_folder}{os.sep}{commit.name}"
         if commit.kind == "overrule" and commit.key not in runs:
             raise _damage(db, commit.number, f"{folder} overrules a run that is missing")
@@ -45,7 +46,11 @@ def refuse_damage(db: Database) -> None:
 
 
 def _first_lost(db: Database, commits: list[Commit]) -> int | None:
-    """The first release left some commits as empty folders, which git and most backups drop."""
+    """The number of the first missing commit.
+
+    The first release wrote some commits as empty folders, which git and most backups drop. So a
+    gap before one of its commits is filled in, and is no damage.
+    """
     for before, commit in zip([0, *(each.number for each in commits)], commits, strict=False):
         gap = range(before + 1, commit.number)
         if gap and (db.path(commit) / CONTENTS).exists():
@@ -70,22 +75,23 @@ def _problem(path: str) -> str | None:
 
 
 def _contents(db: Database, commit: Commit, place: str) -> list[str]:
+    """The names of a commit's files. The first release kept no list, so one is made for it."""
     with suppress(OSError), FileIO(f"{place}{os.sep}{CONTENTS}") as file:
         return file.read().decode("ascii", "replace").split()
     folder = Path(place)
-    names = sorted(f"{table}.parquet" for table in _deduced(db, commit, folder))
+    names = sorted(f"{table}.parquet" for table in _expected_tables(db, commit, folder))
     if not any(_problem(str(folder / name)) for name in names):
         with suppress(OSError):  # a store that is read-only can still be read
             (folder / CONTENTS).write_text("\n".join(names), "ascii")
     return names
 
 
-def _deduced(db: Database, commit: Commit, folder: Path) -> set[str]:
+def _expected_tables(db: Database, commit: Commit, folder: Path) -> set[str]:
     """The tables that a commit with no list of contents must have had."""
     present = {path.stem for path in folder.glob("*.parquet")}
-    tables = present | _ALWAYS.get(commit.kind, set())
+    tables = present | _REQUIRED_TABLES.get(commit.kind, set())
     if commit.kind == "run" and present - {"runs"}:  # a run of erased cases has only its row
-        tables |= _OF_CASES
+        tables |= _CASE_TABLES
     if any(_problem(str(folder / f"{table}.parquet")) for table in tables):
         return tables
     unscored = "answers" in tables and "scores" not in tables

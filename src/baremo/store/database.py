@@ -40,7 +40,7 @@ class Commit:
 
 
 class Database:
-    """A folder of immutable commits. Making one writes nothing and imports nothing heavy."""
+    """A folder of immutable commits. Opening it writes nothing and imports nothing heavy."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -67,7 +67,7 @@ class Database:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """The one write lock. Hold it briefly; a thread may take it again."""
+        """The store's one write lock, across processes. It is reentrant within a thread."""
         from filelock import FileLock, Timeout
 
         self.create()
@@ -93,29 +93,29 @@ class Database:
         key: str = "",
         recheck: Callable[[], bool] = lambda: True,
     ) -> Commit | None:
-        """Store all the rows or none. None if `recheck`, asked under the lock, says no."""
+        """Store all the rows or none. Returns None if `recheck`, called under the lock, fails."""
         self.prepare()
         frames = {table: table.frame(some) for table, some in rows.items() if len(some)}
-        with self._staged() as aside:
+        with self._staged() as staged:
             for table, frame in frames.items():
-                write_synced(aside / table.file_name, parquet(frame))
-            write_synced(aside / CONTENTS, "\n".join(table.file_name for table in frames).encode())
-            sync_folder(aside)
+                write_synced(staged / table.file_name, parquet(frame))
+            write_synced(staged / CONTENTS, "\n".join(table.file_name for table in frames).encode())
+            sync_folder(staged)
             with self.lock():
                 if not recheck():
                     return None
-                number = _commit(max(self._commit_names())).number + 1
+                number = _parse_commit(max(self._commit_names())).number + 1
                 name = f"{number:010}.{kind}.{key}".rstrip(".")
-                aside.rename(self.commits_folder / name)
+                staged.rename(self.commits_folder / name)
                 sync_folder(self.commits_folder)
-        return _commit(name)
+        return _parse_commit(name)
 
     def commits(self, *kinds: str, key: str = "") -> list[Commit]:
         """The commits of these kinds, or of all, oldest first; with a `key`, only its own."""
-        # Names are sifted before they are parsed: every run asks, and there may be thousands.
+        # There may be thousands, so names are filtered before they are parsed.
         starts = tuple(f".{kind}" for kind in kinds) or "."
         names = [n for n in self._commit_names() if n.startswith(starts, 10) and n.endswith(key)]
-        commits = (c for c in map(_commit, sorted(names)) if not key or c.key == key)
+        commits = (c for c in map(_parse_commit, sorted(names)) if not key or c.key == key)
         return [c for c in commits if c.number and (not kinds or c.kind in kinds)]
 
     def path(self, commit: Commit) -> Path:
@@ -152,7 +152,7 @@ class Database:
     def connect(
         self, names: Sequence[str] | None = None, only: Sequence[Commit] | None = None
     ) -> Iterator["DuckDBPyConnection"]:
-        """The named views, or all, in memory: an open client blocks the views file."""
+        """The named views, or all, in memory, since a client may have locked the views file."""
         self.prepare()
         paths = None if only is None else [self.path(commit) for commit in only]
         with views.connect() as connection:
@@ -186,7 +186,7 @@ class Database:
         self._prepared = True
 
     def _write_empty_tables(self) -> None:
-        # A glob that matches nothing fails.
+        # A view's glob must match at least one file.
         empty = self.commits_folder / views.EMPTY_COMMIT
         empty.mkdir(exist_ok=True)
         for table in all_tables().values():
@@ -196,8 +196,8 @@ class Database:
     def _write_views_file(self) -> bool:
         import duckdb
 
-        with self._staged() as aside:
-            built = aside / self.views_file.name
+        with self._staged() as staged:
+            built = staged / self.views_file.name
             try:
                 with views.connect(str(built)) as connection:
                     connection.begin()
@@ -210,14 +210,15 @@ class Database:
 
     @contextmanager
     def _staged(self) -> Iterator[Path]:
-        aside = self.staging_folder / secrets.token_hex(8)
+        """A temporary folder on the store's own disk, so that it can be renamed into place."""
+        staged = self.staging_folder / secrets.token_hex(8)
         with writing(self.folder):
             self._sweep_staging()
-            aside.mkdir()
+            staged.mkdir()
             try:
-                yield aside
+                yield staged
             finally:
-                shutil.rmtree(aside, ignore_errors=True)
+                shutil.rmtree(staged, ignore_errors=True)
 
     def _sweep_staging(self) -> None:
         for left in self.staging_folder.iterdir():
@@ -245,7 +246,7 @@ class Database:
             )
 
 
-def _commit(name: str) -> Commit:
+def _parse_commit(name: str) -> Commit:
     number, kind, key = [*name.split(".", 2), "", ""][:3]
     return Commit(int(number), kind, key, name)
 

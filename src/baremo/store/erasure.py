@@ -20,7 +20,7 @@ _SETS = ("log_keys", "user_keys", "question_ids", "case_ids", "label_keys")
 
 @dataclass(frozen=True, slots=True)
 class Tombstones:
-    """What one erasure names, or all of them together. `before` is in UTC."""
+    """The ids and keyed hashes that one erasure names, or all together. `before` is in UTC."""
 
     log_keys: frozenset[str] = frozenset()
     user_keys: frozenset[str] = frozenset()
@@ -38,7 +38,7 @@ class ErasureRepository:
         self._db = db
 
     def tombstones(self) -> Tombstones:
-        """What must not come back. A case that only outlived the retention may be sampled again."""
+        """All that must not be stored again. A case erased only for its age may come back."""
         each = [self._read(commit) for commit in self._db.commits(_ASKED)]
         asked = [one for one in each if not one.retention]
         return Tombstones(
@@ -50,7 +50,7 @@ class ErasureRepository:
         )
 
     def watch(self) -> Callable[[], bool]:
-        """A test that raises if anything is erased from now on. Call it before storing old data."""
+        """Returns a check that raises if anything has been erased since this call."""
         before = self._db.commits(_ASKED)
 
         def none_since() -> bool:
@@ -62,7 +62,7 @@ class ErasureRepository:
 
     @contextmanager
     def planning(self) -> Iterator["Lineage"]:
-        """What came from what. Nothing new is stored until the block ends."""
+        """Work out an erasure. No other process stores anything until the block ends."""
         from baremo.store.lineage import Lineage
 
         with self._db.lock():
@@ -70,7 +70,7 @@ class ErasureRepository:
 
     def erase(self, tombstone: Tombstones, erase_files: Callable[[Tombstones], None]) -> None:
         """Erase for good. `erase_files` does the same in the project's own files."""
-        from baremo.store.erasing import run_is_live
+        from baremo.store.scrub import run_is_live
 
         if tombstone.case_ids and not tombstone.retention and run_is_live(self._db):
             raise StoreError(
@@ -87,14 +87,14 @@ class ErasureRepository:
         """Carry out the erasures that are not recorded as done, and return their number."""
         if not self._pending():
             return 0
-        from baremo.store.erasing import erase
+        from baremo.store.scrub import scrub
 
         with self._db.lock():
             pending = self._pending()
             for commit in pending:
                 tombstone = self._read(commit)
                 erase_files(tombstone)
-                erase(self._db, tombstone)
+                scrub(self._db, tombstone)
                 self._db.commit(_DONE, {}, key=commit.key)
         return len(pending)
 

@@ -1,4 +1,4 @@
-"""The secret behind keyed hashes. Under another key, no stored user or log line is found again."""
+"""The secret behind keyed hashes. With another key, no stored user or log line would match."""
 
 import secrets
 from collections.abc import Iterator
@@ -18,7 +18,10 @@ _KEYED_COMMITS = ("ingest", "inbox")
 
 
 def load_key(db: "Database") -> bytes:
-    """`key.check` says which key is the store's. Left empty, it accepts any, or a new one."""
+    """Read the key, or make it, and verify it against the hash in `key.check`.
+
+    An empty `key.check` accepts any key: that is how a user goes on after losing theirs.
+    """
     path, check_path = db.folder / "key", db.folder / "key.check"
     with writing(db.folder):
         if not _content(path):
@@ -29,9 +32,9 @@ def load_key(db: "Database") -> bytes:
             if _check_of(form) == check:
                 return form
             if check == b"" or (check is None and _fits_first_release(db, form)):
-                return _adopted(form, check_path)
-        if check is None and _is_untouched(db, path):
-            return _adopted(key, check_path)
+                return _adopt(form, check_path)
+        if check is None and _predates_first_ingest(db, path):
+            return _adopt(key, check_path)
     raise _refusal(f"{path} is not the key that this store was written with.", check_path)
 
 
@@ -53,29 +56,30 @@ def _check_of(key: bytes) -> bytes:
     return keyed_hash(key, "key check").encode()
 
 
-def _adopted(key: bytes, check_path: Path) -> bytes:
+def _adopt(key: bytes, check_path: Path) -> bytes:
+    """Record this key as the store's."""
     with suppress(OSError):  # a store that is read-only can still be read
         replace_synced(check_path, _check_of(key))
     return key
 
 
 def _fits_first_release(db: "Database", key: bytes) -> bool:
-    """That release kept no check, but it named a log file by the keyed hash of its first marks."""
+    """That release had no `key.check`, but it named each log by a keyed hash of its start."""
     return any(
         keyed_hash(key, f"log {tuple(head[:length])}") == log
-        for log, head in _heads(db)
+        for log, head in _log_starts(db)
         for length in range(1, len(head) + 1)
     )
 
 
-def _heads(db: "Database") -> Iterator[tuple[str, list[int]]]:
+def _log_starts(db: "Database") -> Iterator[tuple[str, list[int]]]:
     for commit in db.commits("ingest"):
         marks = db.read(commit, LOG_MARKS).filter(kind="head").sort("position")
         yield from marks.group_by("log").agg("digest").iter_rows()
 
 
-def _is_untouched(db: "Database", path: Path) -> bool:
-    """All that can be known if no log was ingested, or only from URLs."""
+def _predates_first_ingest(db: "Database", path: Path) -> bool:
+    """The only evidence there is when no log was ingested, or only logs from URLs."""
     first = (db.path(commit) / LOG_READS.file_name for commit in db.commits("ingest")[:1])
     return all(path.stat().st_mtime <= file.stat().st_mtime for file in first)
 

@@ -1,4 +1,4 @@
-"""What came from what: from a log, a user or an age to the cases and labels made of them."""
+"""Follows a log, a user or an age to the cases and labels that were made from it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -7,9 +7,9 @@ import polars as pl
 
 from baremo.store.cases import CandidateRepository
 from baremo.store.database import Database
-from baremo.store.erasing import as_stored, idle_journals, journal_lines, splits
 from baremo.store.erasure import Tombstones
-from baremo.store.table import Table
+from baremo.store.scrub import idle_journals, journal_lines, splits
+from baremo.store.table import Table, as_stored
 from baremo.store.tables.cases import CANDIDATES
 from baremo.store.tables.labels import LABELS
 from baremo.store.tables.questions import QUESTION_COUNTS
@@ -36,7 +36,7 @@ class Lineage:
         self._db = db
 
     def stored_inputs(self, case_ids: Collection[str]) -> dict[str, set[str]]:
-        """Of each of these cases that the store knows, every input that it has had."""
+        """Every input that each of these cases has had, by id. Unknown ids are left out."""
         rows = self._db.query(
             """SELECT case_id, list(DISTINCT input) FROM (
                 SELECT case_id, input FROM raw.candidates
@@ -48,7 +48,7 @@ class Lineage:
         return {case_id: set(inputs) for case_id, inputs in rows.iter_rows()}
 
     def with_derived_cases(self, asked: Tombstones) -> Tombstones:
-        """Adds the questions behind the named cases, and the cases made of any erased question."""
+        """Add the questions behind the named cases, and the cases made from erased questions."""
         added = self._db.query(
             "SELECT case_id, min(changed_at) FROM raw.candidates GROUP BY case_id"
         )
@@ -56,7 +56,7 @@ class Lineage:
         behind = {question for case, question in questions if case in asked.case_ids}
         asked = replace(asked, question_ids=frozenset(behind))
         rows = self._erased(QUESTION_COUNTS, asked, "question_id", "count", "example")
-        # A case copies one user's conversation, so it goes with that even if others asked the same.
+        # A case copies one user's conversation, and is erased with it even if others asked it too.
         sources = set(rows.filter(pl.col("example"))["question_id"]) | self._emptied_questions(rows)
         derived = {case for case, question in questions if question in sources}
         if asked.before:
@@ -74,14 +74,14 @@ class Lineage:
         }
 
     def _with_variants(self, case_ids: frozenset[str]) -> frozenset[str]:
-        """A suggested case may repeat what the cases that it was made from say."""
+        """Add the suggested cases that were made from these, since they may repeat their text."""
         origins = self._db.query("SELECT case_id, unnest(made_from) FROM raw.candidates").rows()
         while variants := {case for case, origin in origins if origin in case_ids} - case_ids:
             case_ids |= variants
         return case_ids
 
     def label_keys(self, tombstone: Tombstones, inputs: Collection[str]) -> set[str]:
-        """A label that came in a file has no case's id, so it is known by its input."""
+        """The labels to erase. One that has no case id is matched by its input."""
         labels = self._db.query("SELECT answer_key, case_id, input, labelled_at FROM raw.labels")
         return {
             key
@@ -91,6 +91,7 @@ class Lineage:
         }
 
     def reach(self, tombstone: Tombstones) -> Reach:
+        """Count what the tombstone would erase."""
         questions = self._erased(QUESTION_COUNTS, tombstone, "question_id", "count")
         cases = [self._erased(table, tombstone, "case_id") for table in (CANDIDATES, RUN_CASES)]
         labels = self._erased(LABELS, tombstone, "answer_key", "labeller").fill_null("")
@@ -111,6 +112,7 @@ class Lineage:
         return pl.concat([table.frame([]).select(columns), *parts])
 
     def _emptied_questions(self, erased: pl.DataFrame) -> set[str]:
+        """The questions that would have no row left."""
         rows = self._db.query(
             "SELECT question_id, count(*) AS rows FROM raw.question_counts GROUP BY question_id"
         )

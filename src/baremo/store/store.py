@@ -15,7 +15,7 @@ from baremo.store.runs import RunRepository
 if TYPE_CHECKING:
     import polars as pl
 
-    from baremo.store.history import SummaryRepository
+    from baremo.store.summaries import SummaryRepository
     from baremo.store.user_sql import Selected
 
 
@@ -35,7 +35,7 @@ class Store:
 
     @property
     def summaries(self) -> "SummaryRepository":
-        from baremo.store.history import SummaryRepository
+        from baremo.store.summaries import SummaryRepository
 
         return SummaryRepository(self._db)
 

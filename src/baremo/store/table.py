@@ -1,3 +1,5 @@
+"""A table's schema, and its rows as a data frame."""
+
 import pkgutil
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -58,16 +60,18 @@ def _column(name: str, cells: list[Any], kind: "pl.DataType") -> "pl.Series":
         written = [None if cell is None else orjson.dumps(list(cell)).decode() for cell in cells]
         return pl.Series(name, written, pl.String).str.json_decode(kind)
     if isinstance(kind, pl.Datetime):
-        cells = [_plain_utc(cell) if cell else None for cell in cells]
+        cells = [as_stored(cell) if cell else None for cell in cells]
     return pl.Series(name, cells, kind)
 
 
-def _plain_utc(time: datetime) -> datetime:
+def as_stored(time: datetime) -> datetime:
+    """The time as the tables hold it: in UTC, with no zone."""
     return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
 
 
 @cache
 def all_tables() -> dict[str, Table]:
+    """Every table that a module of `tables` defines, by name."""
     modules = [
         import_module(f"{tables.__name__}.{module.name}")
         for module in pkgutil.iter_modules(tables.__path__)

@@ -1,11 +1,14 @@
-"""A user's SQL: one SELECT over the views, which can write nothing and read nothing else."""
+"""A user's SQL: one SELECT or a named query. It reads only the views, and writes nothing."""
 
+import difflib
 import glob
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import duckdb
@@ -14,7 +17,6 @@ import orjson
 from baremo.domain.errors import InputError
 from baremo.store import views
 from baremo.store.database import Database
-from baremo.store.named_queries import NamedQuery, named_queries
 
 # Some table functions act rather than read: enable_logging writes files from inside a SELECT.
 _READING_FUNCTIONS = frozenset(
@@ -26,6 +28,13 @@ _REMEDY = "`baremo sql --list` names the views and the named queries."
 
 
 @dataclass(frozen=True)
+class NamedQuery:
+    name: str
+    question: str
+    sql: str
+
+
+@dataclass(frozen=True)
 class Selected:
     """Cells are JSON-like values or UTC times."""
 
@@ -33,8 +42,28 @@ class Selected:
     rows: list[list[Any]]
 
 
+@cache
+def named_queries() -> dict[str, NamedQuery]:
+    """Each file of sql/queries, whose first line is a comment with the question that it answers."""
+    queries = {}
+    for file in sorted((files("baremo.sql") / "queries").iterdir(), key=str):
+        if file.name.endswith(".sql"):
+            name, sql = file.name.removesuffix(".sql"), file.read_text("utf-8")
+            queries[name] = NamedQuery(name, sql.splitlines()[0].removeprefix("-- "), sql)
+    return queries
+
+
+def catalogue() -> Selected:
+    """Each named query and view, with what it holds."""
+    rows = [[query.name, "query", query.question] for query in named_queries().values()]
+    rows += [[name, "view", _description(text)] for name, text in views.definitions().items()]
+    return Selected(["name", "kind", "description"], rows)
+
+
 def select(db: Database, sql: str) -> Selected:
-    """Named queries can be read like views."""
+    """Run a SELECT, in which named queries can be read like views, or a query or view by name."""
+    if re.fullmatch(r"[\w-]+", sql.strip()):
+        sql = _by_name(sql.strip().lower().replace("-", "_"))
     named = list(dict.fromkeys(_named_in(sql)))
     wanted = views.named_in(" ".join([sql, *(query.sql for query in named)]))
     about_the_schema = re.search(r"(?i)\b(show|information_schema|duckdb_\w+)\b", sql)
@@ -57,8 +86,25 @@ def select(db: Database, sql: str) -> Selected:
         raise InputError(_without_cells(error), _REMEDY) from None
 
 
+def _by_name(name: str) -> str:
+    if name in named_queries():
+        return named_queries()[name].sql
+    if name in views.definitions():
+        return f"SELECT * FROM {name}"
+    near = difflib.get_close_matches(name, [*named_queries(), *views.definitions()], n=1)
+    raise InputError(
+        f"There is no named query '{name}'." + (f" Did you mean '{near[0]}'?" if near else ""),
+        "`baremo sql --list` names them. Put SQL of your own in quotes.",
+    )
+
+
+def _description(definition: str) -> str:
+    comment = re.search(r"COMMENT ON VIEW \S+\s+IS\s+'((?:[^']|'')*)'", definition)
+    return comment[1].replace("''", "'") if comment else ""
+
+
 def _named_in(sql: str, own_name: str = "") -> Iterator[NamedQuery]:
-    """Each comes after those that it reads."""
+    """The named queries that `sql` mentions, each after those that it reads itself."""
     words = set(re.findall(r"\w+", sql.lower())) - {own_name}
     for query in named_queries().values():
         if query.name in words:
@@ -67,7 +113,8 @@ def _named_in(sql: str, own_name: str = "") -> Iterator[NamedQuery]:
 
 
 def _confine(connection: duckdb.DuckDBPyConnection, db: Database) -> None:
-    # The views name the folder as a glob pattern, and the files that it finds are named plainly.
+    """Let the connection open no file but the store's commits."""
+    # DuckDB checks both the views' escaped glob pattern and the paths that it matches.
     folder = f"{db.commits_folder.as_posix()}/"
     connection.execute("SET allowed_directories = ?", [[folder, glob.escape(folder)]])
     connection.execute("""
@@ -89,7 +136,7 @@ def _refuse_all_but_one_select(connection: duckdb.DuckDBPyConnection, sql: str) 
             "`baremo sql` takes one SELECT, and nothing else: it cannot write.",
             "To keep a result, add --csv or --json and redirect the output.",
         )
-    for table in _parts(tree):
+    for table in _nodes(tree):
         if table.get("type") == "TABLE_FUNCTION":
             name = table["function"].get("function_name", "")
             if name.lower() not in _READING_FUNCTIONS:
@@ -101,12 +148,13 @@ def _refuse_all_but_one_select(connection: duckdb.DuckDBPyConnection, sql: str) 
 
 def _writes(tree: Any) -> bool:
     """A WITH clause may hold a statement that is not a query."""
-    kinds = {part["type"] for part in _parts(tree) if isinstance(part.get("type"), str)}
-    nodes = {kind for kind in kinds if kind.endswith("_NODE")}
-    return not nodes <= {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
+    kinds = {part["type"] for part in _nodes(tree) if isinstance(part.get("type"), str)}
+    statements = {kind for kind in kinds if kind.endswith("_NODE")}
+    return not statements <= {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 
 
-def _parts(tree: Any) -> Iterator[dict[str, Any]]:
+def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
+    """Every node of a parsed query."""
     waiting = [tree]
     while waiting:
         part = waiting.pop()
@@ -128,6 +176,7 @@ def _selected(relation: duckdb.DuckDBPyRelation) -> Selected:
 
 
 def _distinct(columns: list[str]) -> list[str]:
+    """Number the repeated names, which JSON would lose."""
     names: list[str] = []
     for column in columns:
         name, number = column, 1
@@ -155,7 +204,7 @@ def _plain(cell: Any) -> Any:
 
 
 def _without_cells(error: duckdb.Error) -> str:
-    """An error met while running may quote stored text."""
+    """The error's message, cut before any stored text that it may quote."""
     if isinstance(error, _ABOUT_THE_QUERY):
         return str(error)
     kind, _, detail = str(error).partition(": ")

@@ -158,7 +158,7 @@ def sql(
         show(options, document, print_rows, selected)
 
 
-def import_runs(file: Path, /, *more: Path, options: Options = DEFAULTS) -> None:
+def import_(file: Path, /, *more: Path, options: Options = DEFAULTS) -> None:
     """
     Parameters
     ----------

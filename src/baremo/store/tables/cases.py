@@ -1,3 +1,5 @@
+"""Candidates, and the links that let erasure reach them."""
+
 from datetime import datetime
 
 from baremo.store.table import Table
@@ -22,8 +24,8 @@ CANDIDATES = Table(
     case_json=str,
 )
 
-# Whose conversation a sampled case may copy. Retention erases the question and spares the case,
-# which erasure by user or by log must still reach.
+# The logs and users that a sampled case came from. Retention erases the question and spares the
+# case, and erasure by user or by log must still find it.
 CASE_ORIGINS = Table("case_origins", case_id=str, log_key=str, user_key=str)
 
 # The ids that a sampled case's question has had, where reading its log again changed them.

@@ -1,8 +1,9 @@
+"""One row for each erasure. It holds keyed hashes and ids, never text."""
+
 from datetime import datetime
 
 from baremo.store.table import Table
 
-# One row for each tombstone. It holds keyed hashes and ids, never text.
 ERASURES = Table(
     "erasures",
     erasure_id=str,

@@ -1,4 +1,4 @@
-"""sql/views describes the columns. The project's own files, not these, decide a verdict."""
+"""The history of labels and calibrations. sql/views describes the columns."""
 
 from datetime import datetime
 

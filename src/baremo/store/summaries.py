@@ -1,4 +1,4 @@
-"""Many runs at once, from two small files a run."""
+"""Reads the summaries of many runs at once, for trends and reports."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,16 +22,15 @@ class SummaryRepository:
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._runs = RunRepository(db)
 
     def of_runs(self, columns: Sequence[str]) -> pl.DataFrame:
-        """One row a run, oldest first, after any overrule.
+        """One row for each run, oldest first, after any overrule.
 
         A long history is cached in a file that erasure does not touch, so `columns` must hold no
         case's id or text.
         """
-        latest = {
-            commit.name: commit for commit in RunRepository(self._db).latest_commits().values()
-        }
+        latest = {commit.name: commit for commit in self._runs.latest_commits().values()}
         cache = self._db.folder / "cache" / "run_summaries.parquet"
         known = _cached(cache, columns).filter(pl.col("commit").is_in(list(latest)))
         cached_names = set(known["commit"])
@@ -48,7 +47,7 @@ class SummaryRepository:
 
     def of_cases(self, ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
         """The case results of the runs with these ids, in their order."""
-        latest = RunRepository(self._db).latest_commits()
+        latest = self._runs.latest_commits()
         return self._read(CASE_RESULTS, [latest[run_id] for run_id in ids], columns)
 
     def _read(self, table: Table, commits: list[Commit], columns: Sequence[str]) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""Which rows a tombstone reaches, and their removal from the bytes on disk."""
+"""Rewrites the store's files without the rows that a tombstone names."""
 
 import shutil
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from baremo.store.database import Commit, Database
 from baremo.store.disk import parquet, replace_synced, writing
 from baremo.store.erasure import Tombstones
 from baremo.store.journal import Journal
-from baremo.store.table import Table, all_tables
+from baremo.store.table import Table, all_tables, as_stored
 from baremo.store.tables.labels import LABELS
 from baremo.store.tables.questions import QUESTION_COUNTS
 
@@ -41,8 +41,8 @@ def splits(db: Database, table: Table, tombstone: Tombstones) -> Iterator[Split]
                 yield Split(commit, rows.filter(goes), rows.filter(~goes))
 
 
-def erase(db: Database, tombstone: Tombstones) -> None:
-    """Doing it twice does no harm. The caller holds the store's lock."""
+def scrub(db: Database, tombstone: Tombstones) -> None:
+    """Remove the rows from every file. It can be repeated. The caller holds the lock."""
     with writing(db.folder):
         _erase_journals(db, tombstone)
         for table in all_tables().values():
@@ -52,7 +52,7 @@ def erase(db: Database, tombstone: Tombstones) -> None:
 
 
 def _reached(db: Database, table: Table, tombstone: Tombstones) -> pl.Expr | None:
-    """By the lineage columns, so that a new table is covered. `runs` has none: verdicts stay."""
+    """The filter for a table's erased rows. Any table with a `case_id` is covered; `runs` stays."""
     if table is QUESTION_COUNTS:
         keys = {
             "log_key": tombstone.log_keys,
@@ -71,11 +71,6 @@ def _reached(db: Database, table: Table, tombstone: Tombstones) -> pl.Expr | Non
     if table is QUESTION_COUNTS and tombstone.before:
         tests.append(pl.col("asked_at") < as_stored(tombstone.before))
     return pl.any_horizontal(tests) if tests else None
-
-
-def as_stored(time: datetime) -> datetime:
-    """The time as the tables hold it."""
-    return time.astimezone(UTC).replace(tzinfo=None)
 
 
 def _runs_before(db: Database, before: datetime | None) -> frozenset[str]:
@@ -108,7 +103,7 @@ def _started(header: bytes) -> datetime:
 
 
 def idle_journals(db: Database) -> Iterator[Path]:
-    """The journals that no live run is writing, each held while it is looked at."""
+    """The journals that no live run is writing. Each is locked until the next is asked for."""
     for path in sorted(db.journals_folder.glob("*.jsonl")):
         journal = Journal(db, path.stem)
         if journal.claim():
@@ -130,7 +125,7 @@ def _erase_journals(db: Database, tombstone: Tombstones) -> None:
 
 
 def _remove_leftovers(db: Database) -> None:
-    """What a crash left half written. A live writer whose folder goes fails, and says so."""
+    """Delete what a crash left half written. A live writer loses its folder and reports it."""
     for folder in list(db.staging_folder.iterdir()):
         shutil.rmtree(folder.rename(folder.with_suffix(".erased")))
     leftovers = [*db.commits_folder.glob("*/.*.tmp"), *db.folder.glob("drafts/*")]
