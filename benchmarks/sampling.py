@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean
 
 from baremo.stages.sample.picks import Question, pick
-from baremo.stages.sample.similarity import NEAR, likeness
+from baremo.stages.sample.similarity import NEAR, similarities
 
 PICKS = 50
 
@@ -45,7 +45,7 @@ def nearness(intent_of: dict[str, str]) -> tuple[float, float]:
     for seed in range(5):
         cases = random.Random(seed).sample(texts, PICKS)
         others = [text for text in texts if text not in cases]
-        for text, alike in zip(others, likeness(others, cases)[1], strict=True):
+        for text, alike in zip(others, similarities(others, cases)[1], strict=True):
             near.append(alike.max() >= NEAR)
             if near[-1]:
                 right.append(intent_of[cases[alike.argmax()]] == intent_of[text])

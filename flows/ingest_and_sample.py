@@ -1,21 +1,27 @@
-from baremo.app.notify import news_of_logs, tell
-from baremo.app.sample import sample
-from baremo.config.project import load_project
+"""The daily flow: the tasks of ingest, and then those of sample if there is a new question."""
 
-from .ingest import ended, ingest_and_show
+from dataclasses import replace
+
+from baremo.app.notify import news_of_logs
+from baremo.app.workspace import Workspace
+
+from .ingest import ingest_ending, run_ingest
+from .sample import run_sample, what_was_added
 from .support.decorators import FlowResult, flow
+from .support.tasks import notify
 
 
 @flow("ingest-and-sample")
 def ingest_and_sample(project: str) -> FlowResult:
     """Read what is new in the configured logs, and pick candidates from it."""
-    loaded = load_project(project)
-    if not loaded.config.ingest.logs:
+    workspace = Workspace.open(project)
+    if not workspace.project.config.ingest.logs:
         return FlowResult("Skipped", "No `logs` are named under [ingest].")
-    result = ingest_and_show(loaded)
-    if result.questions:
-        sample(loaded)
-    else:
-        for news in news_of_logs(loaded):
-            tell(loaded, news)
-    return ended(result)
+    ingested, saved = run_ingest(workspace)
+    ending = ingest_ending(ingested)
+    if ingested.questions:
+        sampled = run_sample(workspace, after=[saved])
+        return replace(ending, message=f"{ending.message} {what_was_added(sampled)}")
+    for news in news_of_logs(workspace.project):
+        notify(workspace, news, wait_for=[saved])
+    return ending

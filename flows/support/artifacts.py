@@ -1,13 +1,10 @@
 """What a person sees in the Prefect UI: figures and ids, never case text, which erasure could not
 reach there."""
 
-from collections.abc import Sequence
-
 from baremo.app.workspace import Workspace
 from baremo.config.project import Project
 from baremo.domain.metrics import RUBRIC
 from baremo.domain.runs import Run
-from baremo.stages.ingest.validation import Expectation
 
 from .ui import escape, publish, table
 
@@ -33,16 +30,6 @@ def show_run(project: Project, run: Run) -> None:
     publish(Workspace(project), "verdict", f"{label}: run {run.run_id}", body)
     if outcome.verdict:
         _show_failing(project, run)
-
-
-def show_validation(project: Project, expectations: Sequence[Expectation]) -> None:
-    passed = sum(each.passed for each in expectations)
-    rows = [
-        (e.name, e.column, "passed" if e.passed else "FAILED", e.unexpected) for e in expectations
-    ]
-    shown = table(["expectation", "column", "result", "unexpected"], rows)
-    summary = f"Great Expectations: {passed} of {len(expectations)} passed"
-    publish(Workspace(project), "great-expectations", summary, f"# {summary}\n\n{shown}")
 
 
 def _show_failing(project: Project, run: Run) -> None:

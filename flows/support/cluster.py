@@ -1,4 +1,4 @@
-"""Ingest spread by file over an existing Dask cluster. Only masked text comes back."""
+"""Scans the files of an ingest on an existing Dask cluster. Only masked text comes back."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -6,12 +6,13 @@ from typing import Any
 from baremo.config.environment import resolve
 from baremo.config.project import Project
 from baremo.domain.errors import BaremoError, ConfigError
-from baremo.stages.ingest.gather import Spread
+from baremo.stages.ingest.scan import LogScan, MapJobs, ScanJob
 
 from .errors import MaskedError
 
 
-def spread_for(project: Project) -> Spread:
+def map_jobs_for(project: Project) -> MapJobs:
+    """`map`, unless [ingest] names a Dask scheduler."""
     if not (written := project.config.ingest.dask_scheduler):
         return map
     address = resolve(written)
@@ -23,12 +24,12 @@ def spread_for(project: Project) -> Spread:
             'Install it from the checkout: pip install ".[dask]"',
         ) from None
 
-    def spread(function: Callable[[Any], Any], jobs: Iterable[Any]) -> list[Any]:
+    def on_cluster(scan: Callable[[ScanJob], LogScan], jobs: Iterable[ScanJob]) -> list[LogScan]:
         try:
             with DaskTaskRunner(address=address, client_kwargs={"timeout": 30}) as runner:
                 client: Any = runner.client
                 # Plain futures and not Prefect tasks, whose parameters would be recorded.
-                futures = [client.submit(_guarded, function, job, pure=False) for job in jobs]
+                futures = [client.submit(_without_raising, scan, job, pure=False) for job in jobs]
                 results = list(client.gather(futures))
         except OSError:
             raise ConfigError(
@@ -39,12 +40,12 @@ def spread_for(project: Project) -> Spread:
             raise fault
         return results
 
-    return spread
+    return on_cluster
 
 
-def _guarded(function: Callable[[Any], Any], job: Any) -> Any:
-    """Dask logs a raised error with its arguments, so a worker returns a clean one."""
+def _without_raising(scan: Callable[[ScanJob], LogScan], job: ScanJob) -> LogScan | BaremoError:
+    """Dask logs a raised error with its arguments, so a worker returns a masked one instead."""
     try:
-        return function(job)
+        return scan(job)
     except Exception as error:
         return BaremoError(str(MaskedError(error)))

@@ -32,6 +32,7 @@ T = TypeVar("T")
 # The UI colours a state by its type, and bad news under a green tick would read as a Go.
 _STATE_TYPES = {
     **dict.fromkeys(("Failed", "No-Go", "Drifted", "Drifting", "Uncalibrated"), Failed),
+    "Unknown format": Failed,
     **dict.fromkeys(("Inconclusive", "Stopped", "Unchecked"), Cancelled),
 }
 

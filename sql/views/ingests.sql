@@ -1,6 +1,7 @@
 CREATE VIEW ingests AS
 SELECT ingest_id, ingested_at, log_key, formats, records, malformed, unknown, questions, kept
-FROM raw.log_reads;
+FROM raw.log_reads
+WHERE records > 0;
 
 COMMENT ON VIEW ingests IS 'One row for each log in which an ingest found new records.';
 COMMENT ON COLUMN ingests.ingest_id IS 'The ingest.';

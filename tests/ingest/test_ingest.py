@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from baremo.app.logs.ingest import ingest, log_keys
+from baremo.app.workspace import Workspace
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.stages.ingest.validation import BatchRefused
+from baremo.stages.ingest.check import BatchRefused
 from baremo.store.store import Store
-from support.logs import asked, assistant, chat, counts, jsonl, stored, user, word
+from support.logs import asked, assistant, chat, counts, ingest, jsonl, stored, user, word
 from support.loopback import Reply
 
 RUT, EMAIL = "12.345.678-5", "marta.soto@correo.cl"
@@ -127,11 +127,11 @@ def test_an_ingest_that_is_overtaken_adds_nothing(make_project):
     project = make_project(files={"a.jsonl": asked(*MANY), "b.jsonl": asked(*MANY[:5])})
 
     def overtaken(function, jobs):
-        harvests = list(map(function, jobs))
+        scans = list(map(function, jobs))
         ingest(project, paths=["b.jsonl"])
-        return harvests
+        return scans
 
-    assert ingest(project, paths=["a.jsonl"], spread=overtaken).questions == 45
+    assert ingest(project, paths=["a.jsonl"], map_jobs=overtaken).questions == 45
     assert set(counts(project).values()) == {1}
 
 
@@ -268,7 +268,8 @@ def test_forgetting_a_user_or_a_log_is_exact_and_lasts(make_project, baremo):
 
     assert baremo("forget", "--user", "ana").code == 0
     (project.root / "b.jsonl").rename("c.jsonl")
-    assert log_keys(project, "b.jsonl") == log_keys(project, "c.jsonl") != set()
+    logs = Workspace(project).logs
+    assert logs.keys_of("b.jsonl") == logs.keys_of("c.jsonl") != set()
     assert baremo("forget", "--log", "b.jsonl").code == 0
     (project.root / "a.jsonl").write_bytes(jsonl(*lines, chat("¿Y mañana?", user="ana")))
 

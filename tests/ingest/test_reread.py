@@ -105,7 +105,7 @@ def test_an_erasure_meanwhile_is_not_undone(released, baremo, monkeypatch):
     def erase(*_):
         Workspace(released).erasure.forget(users=["u3"])
 
-    monkeypatch.setattr(pipeline, "validate", erase)
+    monkeypatch.setattr(pipeline, "check_identifiers", erase)
     assert "Run it again" in baremo("ingest", "--reread", "logs").err
     assert holding(released.store_folder, "Me llamo") == []
 

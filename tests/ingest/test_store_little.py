@@ -3,9 +3,8 @@ import random
 
 import pytest
 
-from baremo.app.logs.ingest import ingest
 from baremo.privacy.anonymizer import Anonymizer
-from support.logs import chat, jsonl, stored, word
+from support.logs import chat, ingest, jsonl, stored, word
 
 KEEP = "[ingest]\nkeep = 20"
 RUT = "12.345.678-5"
@@ -64,7 +63,7 @@ def test_workers_get_and_give_pickles_with_no_raw_text_and_the_result_is_the_sam
 
     here, rows_here = ingest(project, paths=["logs"]), stored(project)
     monkeypatch.setenv("BAREMO_HOME", str(tmp_path / "another store"))
-    assert ingest(project, paths=["logs"], spread=by_pickle) == here
+    assert ingest(project, paths=["logs"], map_jobs=by_pickle) == here
     assert stored(project) == rows_here
     assert b"Para [RUT_1]" in b"".join(replies)
     assert RUT.encode() not in b"".join(replies)

@@ -93,7 +93,7 @@ def project(make_project, serve, baremo, prepared):
 @pytest.fixture(autouse=True)
 def _without_great_expectations(monkeypatch):
     """It takes seconds to import, and has no part in erasure."""
-    monkeypatch.setattr("baremo.app.logs.ingest.validate", lambda counts, anonymizer: ())
+    monkeypatch.setattr("baremo.app.logs.ingest.check_log", lambda log, figures: [])
 
 
 def left(project):

@@ -1,14 +1,11 @@
 import pytest
 
-from baremo.app.coverage import coverage
-from baremo.app.logs.ingest import ingest
-from baremo.app.sample import sample
 from baremo.app.workspace import Workspace
 from baremo.cases.load import load_set
 from baremo.stages.sample.noise import is_noise
 from baremo.stages.sample.picks import Question, pick
 from baremo.stages.sample.similarity import near_duplicates
-from support.logs import assistant, chat, jsonl, user
+from support.logs import assistant, chat, ingest, jsonl, user
 
 DELIVERY = "¿Cuánto demora el despacho a regiones?"
 RETURNS = "Quiero devolver una compra"
@@ -32,6 +29,14 @@ def project(make_project):
     project = make_project(RUBRIC, {"log.jsonl": jsonl(*lines)})
     ingest(project, paths=["log.jsonl"])
     return project
+
+
+def sample(project, **options):
+    return Workspace(project).traffic.sample(**options)
+
+
+def coverage(project, cases):
+    return Workspace(project).traffic.coverage(cases)
 
 
 def inputs(result):

@@ -2,11 +2,12 @@
 
 import json
 
+from baremo.app.workspace import Workspace
 from baremo.config.settings import IngestConfig
 from baremo.stages.ingest.entries import entries
-from baremo.stages.ingest.loops import questions_in
+from baremo.stages.ingest.extract import questions_in
 from baremo.stages.ingest.marks import Hasher, Seen, digests
-from baremo.stages.ingest.records import Records
+from baremo.stages.ingest.read import RecordReader
 from baremo.stages.ingest.sources import LogSource
 from baremo.store.store import Store
 
@@ -45,9 +46,13 @@ def word(number):
 def read(path, **config):
     """The raw questions of a file, and what became of its records."""
     config = IngestConfig(**config)
-    records = Records(config, Hasher(b"key"), Seen(digests()))
-    calls = records.calls(entries(LogSource(str(path), path), config))
-    return list(questions_in(calls)), records.reading
+    reader = RecordReader(config, Hasher(b"key"), Seen(digests()))
+    calls = reader.calls(entries(LogSource(str(path), path), config))
+    return list(questions_in(calls)), reader.stats
+
+
+def ingest(project, **options):
+    return Workspace(project).logs.ingest(**options)
 
 
 def stored(project, query="SELECT * FROM questions ORDER BY text"):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from baremo.app.coverage import coverage
 from baremo.app.runs.plan import plan_run
 from baremo.app.workspace import UseCases
 from baremo.cases.health import health_of
@@ -63,7 +62,9 @@ class Checkup(UseCases):
             ]
         return Checked(
             tuple(dict.fromkeys(filter(None, problems))),
-            health_of(cases, project.config, coverage(project, cases), near_duplicates),
+            health_of(
+                cases, project.config, self.workspace.traffic.coverage(cases), near_duplicates
+            ),
             tuple(exposure(anonymizer, cases)),
             self._judge_state(anonymizer) if project.config.selected_metrics else None,
         )

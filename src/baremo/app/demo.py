@@ -10,10 +10,8 @@ from typing import Any
 
 from baremo.app.bugs import BugsResult
 from baremo.app.calibration import CalibrationResult
-from baremo.app.logs.ingest import ingest
 from baremo.app.new_project import write_bundled
 from baremo.app.runs.run import run
-from baremo.app.sample import sample
 from baremo.app.workspace import Workspace
 from baremo.config.project import Project, load_project
 from baremo.config.settings import Config
@@ -71,7 +69,7 @@ def demo_project(folder: Path | None) -> Iterator[Project]:
 def demo_steps(workspace: Workspace, step: Step) -> Iterator[Outcome]:
     """What each step gave, as it ends. `step(use_case, **arguments)` makes the call."""
     project = workspace.project
-    yield step(ingest, project)
+    yield step(workspace.logs.ingest)
     yield _sample(workspace, step)
     yield step(workspace.bugs.add)
     yield step(workspace.calibration.calibrate, file=str(project.root / "etiquetas.csv"))
@@ -85,7 +83,7 @@ def demo_steps(workspace: Workspace, step: Step) -> Iterator[Outcome]:
 
 
 def _sample(workspace: Workspace, step: Step) -> Sampled:
-    candidates = step(sample, workspace.project, n=_SAMPLED).candidates
+    candidates = step(workspace.traffic.sample, n=_SAMPLED).candidates
     cases = [one.case for one in sorted(candidates, key=lambda one: -one.traffic)]
     step(workspace.cases.accept, [case.id for case in cases[:_ACCEPTED]], seen=False)
     questions = tuple(case.question for case in cases)

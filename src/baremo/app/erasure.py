@@ -111,9 +111,7 @@ class Erasure(UseCases):
         return replace(tombstone, label_keys=frozenset(keys))
 
     def _log_keys(self, path: str) -> set[str]:
-        from baremo.app.logs.ingest import log_keys
-
-        if not (keys := log_keys(self.project, path)):
+        if not (keys := self.workspace.logs.keys_of(path)):
             raise InputError(
                 f"No log was ingested from {self._masked(path)}, so nothing was erased.",
                 "Give the path that `baremo ingest` was given. The file itself may be gone.",

@@ -12,7 +12,7 @@ from baremo.domain.progress import notice
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.faults import Unreadable
 from baremo.stages.ingest.line_masking import Line, masked_lines, text_lines
-from baremo.stages.ingest.sources import STANDARD_INPUT, LogSource, find_sources
+from baremo.stages.ingest.sources import STANDARD_INPUT, LogSource, sources_at
 
 if TYPE_CHECKING:
     from baremo.stages.ingest.name_report import NameReport
@@ -63,7 +63,7 @@ class Masking(UseCases):
     def _questions(self, file: str, config: IngestConfig) -> Iterator[Call]:
         from baremo.stages.ingest.name_report import asked_in
 
-        for source in find_sources(self.project, [file]):
+        for source in sources_at(self.project, file, Path.cwd()):
             try:
                 yield from asked_in(source, config)
             except Unreadable as fault:

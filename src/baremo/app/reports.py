@@ -80,10 +80,9 @@ class Reports(UseCases):
         return self.store.runs.load(run_id) if run_id else None
 
     def _page(self, run: Run, comparison: Comparison | None, past: timeline.Timeline) -> str:
-        from baremo.app.coverage import coverage
         from baremo.reports.html import html  # Jinja is slow to import
 
         trends = self.workspace.trends.of_runs(past.runs.tail(_RUNS_CHARTED), past.branches)
         agreed = dict(agreements(self.project, run))
-        covered = coverage(self.project, run.cases) if run.cases else None
+        covered = self.workspace.traffic.coverage(run.cases) if run.cases else None
         return html(run, comparison, trends, agreed, covered, self.project.config.language)

@@ -28,11 +28,13 @@ if TYPE_CHECKING:
     from baremo.app.erasure import Erasure
     from baremo.app.history import History
     from baremo.app.labels import Labels
+    from baremo.app.logs import Logs
     from baremo.app.masking import Masking
     from baremo.app.overrules import Overrules
     from baremo.app.reports import Reports
     from baremo.app.sql import Sql
     from baremo.app.suggestions import Suggestions
+    from baremo.app.traffic import Traffic
     from baremo.app.trends import TrendAnalysis
     from baremo.privacy.anonymizer import Anonymizer
 
@@ -72,6 +74,20 @@ class Workspace:
         return Anonymizer.of(self.project)
 
     # Growing the set
+
+    @property
+    def logs(self) -> Logs:
+        """Read production logs into masked questions."""
+        from baremo.app.logs import Logs
+
+        return Logs(self)
+
+    @property
+    def traffic(self) -> Traffic:
+        """Sample candidates from the stored questions, and measure how much the set covers."""
+        from baremo.app.traffic import Traffic
+
+        return Traffic(self)
 
     @property
     def cases(self) -> Cases:

@@ -15,8 +15,8 @@ T = TypeVar("T")
 
 # Pipeline function: the module in baremo.flows whose flow, of the same name, takes its arguments.
 _FLOWS = {
-    "ingest": "ingest",
-    "sample": "sample",
+    "Logs.ingest": "ingest",
+    "Traffic.sample": "sample",
     "Bugs.add": "bug_inbox",
     "Calibration.calibrate": "calibrate",
     "run": "eval",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from baremo.domain.errors import StoreError
 from baremo.domain.fingerprints import keyed_hash
 from baremo.store.disk import replace_synced, writing
-from baremo.store.tables.questions import LOG_MARKS, LOG_READS
+from baremo.store.tables.questions import CHECKPOINTS, LOG_READS
 
 if TYPE_CHECKING:
     from baremo.store.database import Database
@@ -74,7 +74,7 @@ def _fits_first_release(db: "Database", key: bytes) -> bool:
 
 def _log_starts(db: "Database") -> Iterator[tuple[str, list[int]]]:
     for commit in db.commits("ingest"):
-        marks = db.read(commit, LOG_MARKS).filter(kind="head").sort("position")
+        marks = db.read(commit, CHECKPOINTS).filter(kind="head").sort("position")
         yield from marks.group_by("log").agg("digest").iter_rows()
 
 

@@ -1,23 +1,36 @@
-"""Questions from the logs, and the marks that tell which records were read."""
+"""The questions from the logs, and the checkpoints that tell which records were read."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+import orjson
+
+from baremo.domain.cases import Message
+from baremo.domain.errors import StoreError
 from baremo.store.database import Commit, Database
 from baremo.store.disk import parquet, replace_synced, writing
-from baremo.store.table import Rows, Table
-from baremo.store.tables.questions import LOG_MARKS, LOG_READS, QUESTION_COUNTS
+from baremo.store.erasure import ErasureRepository
+from baremo.store.table import Rows
+from baremo.store.tables.questions import (
+    CHECKPOINTS,
+    LOG_PROFILES,
+    LOG_READS,
+    LOG_VOLUME,
+    QUESTION_COUNTS,
+)
 
 if TYPE_CHECKING:
     import polars as pl
 
+T = TypeVar("T")
 _KIND = "ingest"
 
 
-class Mark(StrEnum):
+class Checkpoint(StrEnum):
+    """What a keyed hash stands for: a log's first records, its path, a record or a trace."""
+
     HEAD = "head"
     ADDRESS = "address"
     RECORD = "record"
@@ -30,94 +43,25 @@ class QuestionRepository:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def ingest_commits(self) -> list[Commit]:
-        return self._db.commits(_KIND)
-
-    def save_ingest(
-        self,
-        counts: "pl.DataFrame",
-        reads: Sequence[Mapping[str, Any]],
-        marks: "pl.DataFrame",
-        recheck: Callable[[], bool],
-    ) -> bool:
-        rows: dict[Table, Rows] = {QUESTION_COUNTS: counts, LOG_READS: reads, LOG_MARKS: marks}
-        return self._db.commit(_KIND, rows, recheck=recheck) is not None
-
-    def heads(self, commits: Sequence[Commit]) -> dict[str, tuple[int, ...]]:
-        """The longest start that is known of each log."""
-        found = self._db.query(
-            """SELECT log, list(digest ORDER BY position) AS head FROM raw.log_marks WHERE kind = ?
-            GROUP BY log, commit_number ORDER BY count(*), commit_number""",
-            [Mark.HEAD.value],
-            only=commits,
-        )
-        return {log: tuple(head) for log, head in found.iter_rows()}
-
-    def marks(
-        self, commits: Sequence[Commit], kind: Mark, logs: Collection[str] | None = None
-    ) -> "pl.DataFrame":
-        """The `log` and `digest` of each mark, of these logs or of all."""
-        return self._db.query(
-            """SELECT log, digest FROM raw.log_marks
-            WHERE kind = $kind AND ($all OR log IN (SELECT unnest(CAST($logs AS VARCHAR[]))))""",
-            {"kind": kind.value, "all": logs is None, "logs": list(logs or ())},
-            only=commits,
-        )
-
-    def marks_by_commit(self, commits: Sequence[Commit], kind: Mark, log: str) -> "pl.DataFrame":
-        """The `digest` and `commit_number` of one log's marks, sorted by both."""
-        return self._db.query(
-            """SELECT digest, commit_number FROM raw.log_marks
-            WHERE kind = ? AND log = ? ORDER BY ALL""",
-            [kind.value, log],
-            only=commits,
-        )
-
-    def log_holding(self, commits: Sequence[Commit], records: Sequence[int]) -> str | None:
-        """The log from which most of these records were read."""
-        found = self._db.query(
-            """SELECT log FROM raw.log_marks
-            WHERE kind = ? AND digest IN (SELECT unnest(CAST(? AS BIGINT[])))
-            GROUP BY log ORDER BY count(DISTINCT digest) DESC, log LIMIT 1""",
-            [Mark.RECORD.value, list(records)],
-            only=commits,
-        )
-        return str(found.item()) if len(found) else None
-
-    def ingest_times(self, commits: Sequence[Commit], log: str) -> dict[int, datetime]:
-        """When each commit that read the log began, which is the time of its undated lines."""
-        found = self._db.query(
-            "SELECT commit_number, ingested_at FROM raw.log_reads WHERE log_key = ?",
-            [log],
-            only=commits,
-        )
-        return {number: when.replace(tzinfo=UTC) for number, when in found.iter_rows()}
-
-    def stored_counts(self, commits: Sequence[Commit]) -> "dict[int, pl.DataFrame]":
-        return {commit.number: self._db.read(commit, QUESTION_COUNTS) for commit in commits}
-
-    def rewriting(self) -> AbstractContextManager[None]:
-        """Keep other writers out while stored questions are checked and replaced."""
-        return self._db.lock()
-
-    def replace_counts(self, commit: Commit, counts: "pl.DataFrame") -> None:
-        """In place, so that no reader sees a row twice. Call it inside `rewriting`."""
-        with writing(self._db.folder):
-            replace_synced(self._db.path(commit) / QUESTION_COUNTS.file_name, parquet(counts))
+    def snapshot(self) -> "Snapshot":
+        return Snapshot(self._db, self._db.commits(_KIND))
 
     def last_arrival(self) -> datetime | None:
-        """When an ingest last found new lines."""
-        for commit in reversed(self.ingest_commits()):
-            for when in self._db.read(commit, LOG_READS)["ingested_at"]:
-                arrival: datetime = when.replace(tzinfo=UTC)
-                return arrival
+        """When an ingest last found new records."""
+        for commit in reversed(self._db.commits(_KIND)):
+            for read in self._db.read(commit, LOG_READS).iter_rows(named=True):
+                if read["records"]:
+                    arrival: datetime = read["ingested_at"]
+                    return arrival.replace(tzinfo=UTC)
         return None
 
-    def traffic(self, most: int, days: int | None = None) -> "pl.DataFrame":
+    def traffic(self, most: int, days: int | None = None) -> list[dict[str, Any]]:
         """The `questions`, each with its `traffic`: its weight in the logs' last `days`, or in all.
 
         Beyond `most`, the heaviest half is taken and the rest is drawn, with its traffic scaled up.
         """
+        if not self._db.commits(_KIND):
+            return []
         return self._db.query(
             """
             WITH weighed AS (
@@ -140,4 +84,171 @@ class QuestionRepository:
             ORDER BY question_id
             """,
             {"days": days, "most": most, "now": datetime.now(UTC).replace(tzinfo=None)},
+        ).to_dicts()
+
+
+def conversation(row: Mapping[str, Any]) -> tuple[Message, ...]:
+    """The turns of a stored question, which is the last of them."""
+    history = [Message(**turn) for turn in orjson.loads(row["history_json"] or "[]")]
+    return (*history, Message("user", row["text"]))
+
+
+def case_input(row: Mapping[str, Any]) -> str | tuple[Message, ...]:
+    """A stored question as a case's input: plain text, unless it has earlier turns."""
+    return conversation(row) if row["history_json"] else str(row["text"])
+
+
+class Snapshot:
+    """The ingests and erasures as they stood at one moment.
+
+    An ingest reads from it with no lock, and writes through it only if nothing has overtaken it.
+    An ingest's number is that of its commit.
+    """
+
+    def __init__(self, db: Database, commits: list[Commit]) -> None:
+        self._db = db
+        self._commits = commits
+        self.erased = ErasureRepository(db).tombstones()
+        self.taken_at = datetime.now(UTC)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._commits
+
+    def heads(self) -> dict[str, tuple[int, ...]]:
+        """The hashes of each log's first records, as many as are known."""
+        found = self._query(
+            """SELECT log, list(digest ORDER BY position) AS head FROM raw.log_marks WHERE kind = ?
+            GROUP BY log, commit_number ORDER BY count(*), commit_number""",
+            Checkpoint.HEAD.value,
         )
+        return {log: tuple(head) for log, head in found.iter_rows()}
+
+    def checkpoints(self, kind: Checkpoint, logs: Collection[str] | None = None) -> "pl.DataFrame":
+        """The `log` and `digest` of each, of these logs or of all."""
+        return self._query(
+            """SELECT log, digest FROM raw.log_marks
+            WHERE kind = ? AND (? OR log IN (SELECT unnest(CAST(? AS VARCHAR[]))))""",
+            kind.value,
+            logs is None,
+            list(logs or ()),
+        )
+
+    def checkpoints_by_ingest(self, kind: Checkpoint, log: str) -> "pl.DataFrame":
+        """The `digest` and `ingest` of each of one log's, sorted by both."""
+        return self._query(
+            """SELECT digest, commit_number AS ingest FROM raw.log_marks
+            WHERE kind = ? AND log = ? ORDER BY ALL""",
+            kind.value,
+            log,
+        )
+
+    def log_holding(self, records: Sequence[int]) -> str | None:
+        """The log from which most of these records were read."""
+        found = self._query(
+            """SELECT log FROM raw.log_marks
+            WHERE kind = ? AND digest IN (SELECT unnest(CAST(? AS BIGINT[])))
+            GROUP BY log ORDER BY count(DISTINCT digest) DESC, log LIMIT 1""",
+            Checkpoint.RECORD.value,
+            list(records),
+        )
+        return str(found.item()) if len(found) else None
+
+    def skipped_lines(self) -> dict[str, tuple[int, int]]:
+        """How many malformed and unknown lines each log had when it last had new lines."""
+        found = self._query(
+            "SELECT log_key, malformed, unknown FROM raw.log_reads ORDER BY commit_number"
+        )
+        return {log: (malformed, unknown) for log, malformed, unknown in found.iter_rows()}
+
+    def ingest_times(self, log: str) -> dict[int, datetime]:
+        """When each ingest of the log began, which is the time of its undated lines."""
+        found = self._query(
+            "SELECT commit_number, ingested_at FROM raw.log_reads WHERE log_key = ?", log
+        )
+        return {number: when.replace(tzinfo=UTC) for number, when in found.iter_rows()}
+
+    def profiles(self, pattern_key: str, days: int) -> list[dict[str, Any]]:
+        """The counts of a pattern's ingests in its last `days` with any, oldest first.
+
+        `time` is in seconds and each of `hours` is [hour, questions], both since 1970.
+        """
+        return self._query(
+            """
+            WITH volume AS (
+                SELECT ingest_id, pattern_key,
+                    list([CAST(epoch(hour) AS BIGINT) // 3600, questions]) AS hours
+                FROM raw.log_volume GROUP BY ALL
+            )
+            SELECT * EXCLUDE (ingest_id, ingested_at, pattern_key, commit_number),
+                epoch(ingested_at) AS time
+            FROM raw.log_profiles LEFT JOIN volume USING (ingest_id, pattern_key)
+            WHERE pattern_key = ?
+            QUALIFY ingested_at + to_days(CAST(? AS INTEGER)) >= max(ingested_at) OVER ()
+            ORDER BY commit_number
+            """,
+            pattern_key,
+            days,
+        ).to_dicts()
+
+    def rows(self) -> "dict[int, pl.DataFrame]":
+        """Each ingest's rows of `question_counts`, in the order in which they were written."""
+        return {commit.number: self._db.read(commit, QUESTION_COUNTS) for commit in self._commits}
+
+    def save(
+        self,
+        *,
+        questions: Rows,
+        reads: Rows,
+        checkpoints: Rows,
+        profiles: Rows,
+        volume: Rows,
+        overlaps: Callable[["Snapshot"], bool],
+    ) -> bool:
+        """False, with nothing stored, after an erasure or if `overlaps` the ingests saved since."""
+
+        def still_new() -> bool:
+            since = Snapshot(self._db, self._db.commits(_KIND)[len(self._commits) :])
+            return since.erased == self.erased and (since.is_empty or not overlaps(since))
+
+        rows = {
+            QUESTION_COUNTS: questions,
+            LOG_READS: reads,
+            CHECKPOINTS: checkpoints,
+            LOG_PROFILES: profiles,
+            LOG_VOLUME: volume,
+        }
+        return self._db.commit(_KIND, rows, recheck=still_new) is not None
+
+    def rewrite(
+        self,
+        old: "Mapping[int, pl.DataFrame]",
+        new: "Mapping[int, pl.DataFrame]",
+        first: Callable[[], T],
+    ) -> T:
+        """Replace ingests' rows if they are still `old`: in place, so no reader sees one twice.
+
+        `first` runs before that, with other writers kept out; its result is returned.
+        """
+        import polars as pl
+
+        commits = [commit for commit in self._commits if commit.number in new]
+        is_erased = pl.col("question_id").is_in(list(self.erased.question_ids))
+        with self._db.lock():
+            now = Snapshot(self._db, commits)
+            unchanged = all(rows.equals(old[number]) for number, rows in now.rows().items())
+            if now.erased != self.erased or not unchanged:
+                raise StoreError(
+                    "Another command changed these questions meanwhile, so this one changed "
+                    "nothing.",
+                    "Run it again.",
+                )
+            result = first()
+            with writing(self._db.folder):
+                for commit in commits:
+                    path = self._db.path(commit) / QUESTION_COUNTS.file_name
+                    replace_synced(path, parquet(new[commit.number].filter(~is_erased)))
+        return result
+
+    def _query(self, sql: str, *parameters: object) -> "pl.DataFrame":
+        return self._db.query(sql, parameters, only=self._commits)

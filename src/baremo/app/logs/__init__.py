@@ -1,1 +1,44 @@
-"""Reading production logs into anonymized questions."""
+"""The use cases on production logs: `workspace.logs`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from baremo.app.logs.ingest import Ingest
+from baremo.app.logs.reread import RereadResult, reread_logs
+from baremo.app.workspace import UseCases
+from baremo.stages.ingest.logs import identify
+from baremo.stages.ingest.marks import Hasher
+from baremo.stages.ingest.report import IngestResult
+from baremo.stages.ingest.scan import MapJobs
+from baremo.stages.ingest.sources import sources_at
+from baremo.store.questions import Checkpoint
+
+
+class Logs(UseCases):
+    def ingest(self, *, paths: Sequence[str] = (), map_jobs: MapJobs = map) -> IngestResult:
+        """Store what is new in these logs, or in the configured ones, as masked questions."""
+        job = Ingest(self.workspace, paths, map_jobs)
+        job.find_logs()
+        while True:
+            job.read_and_mask()
+            job.check_identifiers()
+            job.check_quality()
+            if job.save().done:
+                return job.result
+
+    def reread(self, *, paths: Sequence[str] = ()) -> RereadResult:
+        """Mask the questions already stored from these logs as they would be masked today."""
+        return reread_logs(self.workspace, paths)
+
+    def keys_of(self, path: str) -> set[str]:
+        """The keys of the ingested logs that a path holds now, or held when it was read."""
+        stored = self.store.questions.snapshot()
+        if stored.is_empty:
+            return set()
+        sources, known = sources_at(self.project, path, Path.cwd()), stored.heads()
+        files = [source for source in sources if source.is_file]
+        logs = identify(files, known, self.project.config.ingest, self.store.key)
+        addresses = set(map(Hasher(self.store.key), (source.identity for source in sources)))
+        read_from = stored.checkpoints(Checkpoint.ADDRESS).iter_rows()
+        by_content = {log.key for log in logs if log.key in known}
+        return by_content | {log for log, address in read_from if address in addresses}

@@ -1,94 +1,148 @@
-"""Logs to anonymized questions: read and mask, validate, store."""
+"""The steps of one ingest, which the command and the flow call in the same order."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from baremo.config.project import Project
-from baremo.domain.errors import ConfigError, InputError, StoreError
-from baremo.domain.progress import stage
-from baremo.privacy.anonymizer import Anonymizer
-from baremo.stages.ingest.gather import Spread, gather
-from baremo.stages.ingest.jobs import jobs_for
-from baremo.stages.ingest.logs import identify
-from baremo.stages.ingest.marks import Hasher
-from baremo.stages.ingest.report import IngestResult, log_reports
-from baremo.stages.ingest.rows import question_counts
-from baremo.stages.ingest.saving import Snapshot, save
-from baremo.stages.ingest.sources import LogSource, find_sources
-from baremo.stages.ingest.tally import USUAL_KEEP
-from baremo.stages.ingest.validation import validate
-from baremo.store.questions import Mark
-from baremo.store.store import Store
+from baremo.app.workspace import Workspace
+from baremo.domain.errors import StoreError
+from baremo.stages.ingest.batch import LogBatch, join_scans
+from baremo.stages.ingest.check import Expectation, check_identifiers, check_log
+from baremo.stages.ingest.count import Budget
+from baremo.stages.ingest.logs import Log, LogPattern, find_logs, identify
+from baremo.stages.ingest.marks import digests
+from baremo.stages.ingest.quality.figures import HISTORY_DAYS, figures
+from baremo.stages.ingest.quality.profile import LogProfile
+from baremo.stages.ingest.report import IngestResult, LogReport, PatternReport, Reporter
+from baremo.stages.ingest.save import pattern_key, save
+from baremo.stages.ingest.scan import MapJobs, ScanJob, scan_logs
+from baremo.stages.ingest.sources import LogSource
+from baremo.store.questions import Checkpoint, Snapshot
 
-_ATTEMPTS = 20
-
-
-def ingest(project: Project, *, paths: Sequence[str] = (), spread: Spread = map) -> IngestResult:
-    """`spread` maps a picklable function over one job a file, and keeps their order."""
-    sources = log_sources(project, paths)
-    for _ in range(_ATTEMPTS):
-        if result := _attempt(project, sources, spread):
-            return result
-        if any(source.is_pipe for source in sources):
-            break
-    raise StoreError(
-        "Another command stored or erased the same log meanwhile, so this one stored nothing.",
-        "Run it again: only what is still new will be added.",
-    )
+_MOST_ATTEMPTS = 20
 
 
-def log_keys(project: Project, path: str) -> set[str]:
-    """The ingested logs that a path holds now, or held when it was read."""
-    store = Store(project.store_folder)
-    commits = store.questions.ingest_commits()
-    if not commits:
-        return set()
-    sources, known = find_sources(project, [path]), store.questions.heads(commits)
-    files = [source for source in sources if source.is_file]
-    by_content = {log.key for log in identify(files, known, project.config.ingest, store)}
-    addresses = set(map(Hasher(store.key), (source.identity for source in sources)))
-    named = store.questions.marks(commits, Mark.ADDRESS).iter_rows()
-    return (by_content & known.keys()) | {log for log, digest in named if digest in addresses}
+@dataclass(frozen=True, slots=True)
+class Found:
+    patterns: tuple[str, ...]
+    sources: int
 
 
-def log_sources(project: Project, paths: Sequence[str]) -> list[LogSource]:
-    if not paths and not project.config.ingest.logs:
-        raise ConfigError(
-            "There is no log to read.",
-            'Name one (`baremo ingest PATH`), or write logs = ["logs/"] under [ingest].',
+@dataclass(frozen=True, slots=True)
+class Read:
+    patterns: tuple[PatternReport, ...]
+    kept: int
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    expectations: tuple[Expectation, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    """Not `done` if another command overtook this one, which must then read the logs again."""
+
+    done: bool
+    kept: int
+
+
+class Ingest:
+    """Holds the text in memory. Each step returns only counts, which Prefect may see."""
+
+    _sources: dict[LogSource, LogPattern]
+    _before: Snapshot
+    _batch: LogBatch
+    _files: tuple[LogReport, ...]
+    _read: Read
+    _identifiers: Checked
+    _quality: Checked
+
+    def __init__(self, workspace: Workspace, paths: Sequence[str], map_jobs: MapJobs) -> None:
+        self.workspace = workspace
+        self._config = workspace.project.config.ingest
+        self._paths = paths
+        self._map_jobs = map_jobs
+        self._attempts = 0
+
+    def find_logs(self) -> Found:
+        self._sources = find_logs(self.workspace.project, self._paths)
+        labels = dict.fromkeys(pattern.label for pattern in self._sources.values())
+        return Found(tuple(labels), len(self._sources))
+
+    def read_and_mask(self) -> Read:
+        """One step, since raw text must not leave the process that reads it."""
+        store = self.workspace.store
+        reporter = Reporter(self._sources, self._config, self.workspace.anonymizer)
+        self._before = store.questions.snapshot()
+        logs = identify(self._sources, self._before.heads(), self._config, store.key)
+        for copy in (copy for log in logs for copy in log.copies):
+            if copy.fault and copy.source.named:
+                raise reporter.error(copy.source, copy.fault)
+        scans = scan_logs(self._jobs(logs), Budget.of(self._config.keep), self._map_jobs)
+        self._batch = join_scans(logs, scans, self._sources, self._before)
+        self._files = reporter.files(self._batch)
+        self._read = Read(
+            reporter.patterns(self._batch), self._batch.rows["question_id"].n_unique()
         )
-    sources = find_sources(project, paths)
-    if paths and not sources:
-        raise InputError(
-            "No log file is in that folder or matches that pattern.",
-            "A folder is searched for .jsonl, .ndjson, .json, .log, .csv, .tsv, .xlsx, .parquet "
-            "and .gz files; name any other file itself.",
+        return self._read
+
+    def check_identifiers(self) -> Checked:
+        """Raises BatchRefused if masking left one."""
+        rows, anonymizer = self._batch.rows, self.workspace.anonymizer
+        self._identifiers = Checked((check_identifiers(rows, anonymizer),) if len(rows) else ())
+        return self._identifiers
+
+    def check_quality(self) -> Checked:
+        """Compare each pattern's new lines with its earlier ingests. A finding only warns."""
+        expectations = []
+        for pattern, new in self._batch.profiles.items():
+            if new.lines:
+                key = pattern_key(pattern, self.workspace.store.key)
+                history = [*map(LogProfile.from_row, self._before.profiles(key, HISTORY_DAYS))]
+                expectations += check_log(pattern.label, figures(new, history, self._config.fields))
+        self._quality = Checked(tuple(expectations))
+        return self._quality
+
+    def save(self) -> Saved:
+        if save(self._batch, self._before, self.workspace.store.key):
+            return Saved(done=True, kept=self._read.kept)
+        self._attempts += 1
+        if self._attempts == _MOST_ATTEMPTS or any(source.is_pipe for source in self._sources):
+            raise StoreError(
+                "Another command stored or erased the same log meanwhile, so this one stored "
+                "nothing.",
+                "Run it again: only what is still new will be added.",
+            )
+        return Saved(done=False, kept=0)
+
+    @property
+    def result(self) -> IngestResult:
+        patterns = self._read.patterns
+        return IngestResult(
+            questions=sum(pattern.questions for pattern in patterns),
+            kept=self._read.kept,
+            malformed=sum(file.malformed for file in self._files),
+            unreadable=sum(pattern.unreadable for pattern in patterns),
+            erased=sum(scan.erased for _, scan in self._batch.logs),
+            logs=self._files,
+            patterns=patterns,
+            expectations=self._identifiers.expectations + self._quality.expectations,
         )
-    return sources
 
-
-def _attempt(project: Project, sources: list[LogSource], spread: Spread) -> IngestResult | None:
-    """None if another command changed the store meanwhile."""
-    config, anonymizer = project.config.ingest, Anonymizer.of(project)
-    before = Snapshot.of(Store(project.store_folder))
-    groups = stage(
-        "read and anonymize",
-        lambda: gather(
-            jobs_for(sources, before, config, anonymizer), config.keep or USUAL_KEEP, spread
-        ),
-    )
-    harvests = [(job.log, harvest) for group in groups for job, harvest in group]
-    reports = log_reports(sources, harvests, config, anonymizer)
-    counts = question_counts(groups, before.erased.question_ids)
-    expectations = stage("validate", lambda: validate(counts, anonymizer)) if len(counts) else ()
-    new = [(log, harvest) for log, harvest in harvests if len(harvest.records)]
-    if new and not stage("store", lambda: save(before, new, counts)):
-        return None
-    return IngestResult(
-        questions=sum(harvest.questions for _, harvest in harvests),
-        kept=counts["question_id"].n_unique(),
-        malformed=sum(report.malformed for report in reports),
-        unreadable=sum(bool(r.fault) for _, harvest in harvests for r in harvest.readings),
-        erased=sum(harvest.erased for _, harvest in harvests),
-        logs=reports,
-        expectations=expectations,
-    )
+    def _jobs(self, logs: Sequence[Log]) -> list[ScanJob]:
+        records = self._before.checkpoints(Checkpoint.RECORD, [log.key for log in logs])
+        known = {key: part["digest"].to_numpy() for (key,), part in records.group_by("log")}
+        traces = self._before.checkpoints(Checkpoint.TRACE)["digest"].to_numpy()
+        return [
+            ScanJob(
+                log=log,
+                known_records=known.get(log.key, digests()),
+                known_traces=traces,
+                erased=self._before.erased,
+                config=self._config,
+                anonymizer=self.workspace.anonymizer,
+                secret=self.workspace.store.key,
+                now=self._before.taken_at.timestamp(),
+            )
+            for log in logs
+        ]

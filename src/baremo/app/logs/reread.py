@@ -1,32 +1,32 @@
 """`baremo ingest --reread`: the stored questions of these logs, masked as they would be today."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-import polars as pl
-
-from baremo.app.logs.ingest import log_sources
+from baremo.app.workspace import Workspace
 from baremo.cases.load import load_set
-from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
-from baremo.domain.errors import InputError, StoreError
-from baremo.domain.progress import stage
-from baremo.privacy.anonymizer import Anonymizer
-from baremo.stages.ingest.logs import Log, identify
-from baremo.stages.ingest.report import shown_name, unreadable
-from baremo.stages.ingest.reread.cases import question_links, reworded
-from baremo.stages.ingest.reread.reading import Place, Reread, reread_log
-from baremo.stages.ingest.reread.remasking import Rewording, remasked, rewritten
-from baremo.stages.ingest.saving import Snapshot
+from baremo.domain.errors import InputError
+from baremo.stages.ingest.check import check_identifiers
+from baremo.stages.ingest.logs import Log, find_logs, identify
+from baremo.stages.ingest.report import Reporter
+from baremo.stages.ingest.reread.rewrite import (
+    RowChange,
+    apply_changes,
+    mask_again,
+    question_links,
+    updated_candidates,
+)
+from baremo.stages.ingest.reread.scan import Rescan, rescan_log
 from baremo.stages.ingest.sources import LogSource
-from baremo.stages.ingest.validation import validate
+from baremo.store.questions import Snapshot
 from baremo.store.store import Store
 from baremo.store.tables.questions import QUESTION_COUNTS
 
 
 @dataclass(frozen=True, slots=True)
 class RereadLog:
-    """Records are those read before and found again, those never read, and those now gone.
+    """One log: its records that were found again, that were never read, and that have gone.
 
     `unmatched` counts the stored rows that were not found in it, and stay as they were.
     """
@@ -57,67 +57,58 @@ class RereadResult:
     outdated: tuple[OutdatedCase, ...]
 
 
-def reread(project: Project, *, paths: Sequence[str] = ()) -> RereadResult:
-    sources, anonymizer = log_sources(project, paths), Anonymizer.of(project)
-    before = Snapshot.of(Store(project.store_folder))
-    if not before.commits:
+def reread_logs(workspace: Workspace, paths: Sequence[str]) -> RereadResult:
+    """If it is interrupted, running it again finishes it."""
+    store, anonymizer = workspace.store, workspace.anonymizer
+    config = workspace.project.config.ingest
+    sources, before = find_logs(workspace.project, paths), store.questions.snapshot()
+    if before.is_empty:
         raise _never_read("No log has been ingested")
-    in_set = {case.id for case in load_set(project)}
-    stored = before.store.questions.stored_counts(before.commits)
-    logs = _known_logs(project, sources, before)
-    read = stage(
-        "read", lambda: [reread_log(log, before, stored, project.config.ingest) for log in logs]
-    )
-    reports = _reports(logs, read, anonymizer.without_model())
-    changed = stage("anonymize", lambda: remasked(read, stored, anonymizer))
-    if not changed:
+    in_set = {case.id for case in load_set(workspace.project)}
+    stored, logs = before.rows(), _known_logs(workspace, sources, before)
+    rescans = [rescan_log(log, before, stored, config, store.key) for log in logs]
+    reporter = Reporter(sources, config, anonymizer)
+    reports = tuple(_report(log, one, reporter) for log, one in zip(logs, rescans, strict=True))
+    changes = mask_again(rescans, stored, anonymizer)
+    if not changes:
         return RereadResult(0, reports, (), ())
-    rows = QUESTION_COUNTS.frame([one.new for one in changed.values()])
-    stage("validate", lambda: validate(rows, anonymizer))
-    affected = stage("store", lambda: _save(before, stored, changed))
+    rows = QUESTION_COUNTS.frame([change.new for change in changes.values()])
+    check_identifiers(rows, anonymizer)
+    updated = before.rewrite(
+        stored, apply_changes(stored, changes), lambda: _update_candidates(store, changes.values())
+    )
     return RereadResult(
         questions=rows["question_id"].n_unique(),
         logs=reports,
-        candidates=tuple(one.case.id for one in affected if one.status is Status.CANDIDATE),
+        candidates=tuple(one.case.id for one in updated if one.status is Status.CANDIDATE),
         outdated=tuple(
             OutdatedCase(one.case.id, one.case.question, one.proposed)
-            for one in affected
+            for one in updated
             if one.case.id in in_set
         ),
     )
 
 
-def _known_logs(project: Project, sources: Sequence[LogSource], before: Snapshot) -> list[Log]:
+def _known_logs(workspace: Workspace, sources: Iterable[LogSource], before: Snapshot) -> list[Log]:
     """A file whose first lines were deleted since is known by the lines that it has left."""
-    store = before.store
-    known = store.questions.heads(before.commits)
+    known = before.heads()
     logs: dict[str, Log] = {}
-    for log in identify(sources, known, project.config.ingest, store):
-        key = (
-            log.key
-            if log.key in known
-            else store.questions.log_holding(before.commits, log.head) or log.key
-        )
+    for log in identify(sources, known, workspace.project.config.ingest, workspace.store.key):
+        key = log.key if log.key in known else before.log_holding(log.head) or log.key
         logs.setdefault(key, Log(key)).copies.extend(log.copies)
     return list(logs.values())
 
 
-def _reports(
-    logs: Sequence[Log], read: Sequence[Reread], anonymizer: Anonymizer
-) -> tuple[RereadLog, ...]:
+def _report(log: Log, rescan: Rescan, reporter: Reporter) -> RereadLog:
     """Raises the error of a log that cannot be read, or that was named and never ingested."""
-    reports = []
-    for log, one in zip(logs, read, strict=True):
-        names = ", ".join(shown_name(copy.source, anonymizer) for copy in log.copies)
-        for copy, reading in zip(log.copies, one.readings, strict=True):
-            if reading.fault and (copy.source.named or one.rows):
-                raise unreadable(copy.source, reading.fault, anonymizer)
-            if copy.source.named and not one.records:
-                raise _never_read(f"No line of {names} has been ingested")
-        reports.append(
-            RereadLog(names, one.records, one.new, one.missing, one.rows - len(one.found))
-        )
-    return tuple(reports)
+    names = ", ".join(reporter.name(copy.source) for copy in log.copies)
+    for copy, stats in zip(log.copies, rescan.stats, strict=True):
+        if stats.fault and (copy.source.named or rescan.stored_rows):
+            raise reporter.error(copy.source, stats.fault)
+        if copy.source.named and not rescan.records:
+            raise _never_read(f"No line of {names} has been ingested")
+    unmatched = rescan.stored_rows - len(rescan.originals)
+    return RereadLog(names, rescan.records, rescan.new, rescan.missing, unmatched)
 
 
 def _never_read(cause: str) -> InputError:
@@ -128,26 +119,10 @@ def _never_read(cause: str) -> InputError:
     )
 
 
-def _save(
-    before: Snapshot, stored: Mapping[int, pl.DataFrame], changed: Mapping[Place, Rewording]
-) -> list[Candidate]:
-    """The candidates in their new words. Cut short, it is finished by doing it again."""
-    store, frames = before.store, rewritten(stored, changed)
-    commits = [commit for commit in before.commits if commit.number in frames]
-    with store.questions.rewriting():
-        now = store.questions.stored_counts(commits)
-        if store.erasures.tombstones() != before.erased or not all(
-            now[n].equals(stored[n]) for n in now
-        ):
-            raise StoreError(
-                "Another command changed these questions meanwhile, so this one changed nothing.",
-                "Run it again.",
-            )
-        known = store.candidates.case_questions()
-        store.candidates.link_questions(question_links(known, changed.values()) - known)
-        affected = list(reworded(store.candidates.all(), changed.values()))
-        store.candidates.record([one for one in affected if one.status is Status.CANDIDATE])
-        is_erased = pl.col("question_id").is_in(list(before.erased.question_ids))
-        for commit in commits:
-            store.questions.replace_counts(commit, frames[commit.number].filter(~is_erased))
-    return affected
+def _update_candidates(store: Store, changes: Collection[RowChange]) -> list[Candidate]:
+    """Only waiting candidates are rewritten; those that were decided are just returned."""
+    known = store.candidates.case_questions()
+    store.candidates.link_questions(question_links(known, changes) - known)
+    updated = list(updated_candidates(store.candidates.all(), changes))
+    store.candidates.record([one for one in updated if one.status is Status.CANDIDATE])
+    return updated

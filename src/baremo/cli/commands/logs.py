@@ -26,19 +26,15 @@ def ingest(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> i
         Mask anew the questions already stored from these logs, after an upgrade or a change to
         `allow`. It adds and counts nothing.
     """
-    from baremo.app.logs import ingest as ingesting
-
     workspace = Workspace.open(options.project)
     project = workspace.project
     if reread:
-        from baremo.app.logs import reread as rereading
-
-        changed = launch(rereading.reread, project, paths=paths)
+        changed = launch(workspace.logs.reread, paths=paths)
         show(options, changed, print_reread, changed)
         return 0
     # Only the flow spreads the files over a cluster.
     with prefect_session(project) if project.config.ingest.dask_scheduler else nullcontext():
-        result = launch(ingesting.ingest, project, paths=list(paths))
+        result = launch(workspace.logs.ingest, paths=list(paths))
     show(options, result, print_ingest, result)
     return InputError.exit_code if result.unreadable else 0
 
@@ -57,7 +53,5 @@ def sample(
     accept
         Add them to the set at once, with their logged answers as references. Flagged ones wait.
     """
-    from baremo.app import sample as sampling
-
-    result = launch(sampling.sample, Workspace.open(options.project).project, n=n, accept=accept)
+    result = launch(Workspace.open(options.project).traffic.sample, n=n, accept=accept)
     show(options, sample_document(result), print_sample, result)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from baremo.app.logs.reread import RereadLog, RereadResult
-    from baremo.app.sample import SampleResult
+    from baremo.app.traffic import SampleResult
     from baremo.stages.ingest.report import IngestResult, LogReport
 
 
@@ -32,6 +32,8 @@ def print_ingest(console: Console, result: IngestResult) -> None:
         console.print(styled(f"{counted(passed_over, 'file')} could not be read.", "red"))
     if result.erased:
         console.print(f"Left out {counted(result.erased, 'question')}: `baremo forget` names them.")
+    for warning in result.warnings:
+        say(console, warning, "yellow")
     if not result.questions:
         console.print("No new questions.")
         if any(log.records and not log.already_read for log in result.logs):
@@ -41,9 +43,17 @@ def print_ingest(console: Console, result: IngestResult) -> None:
         f"Read {counted(result.questions, 'new question')} and kept "
         f"{counted(result.kept, 'distinct one')}, anonymized."
     )
-    if result.expectations:
-        console.print(f"Great Expectations: all {len(result.expectations)} expectations held.")
+    console.print(_checks(result))
     say_next(console, "`baremo sample` picks candidate cases from them.")
+
+
+def _checks(result: IngestResult) -> str:
+    passed = [each.passed for each in result.expectations if each.log and each.checked]
+    if not passed:
+        return "Too few new lines to check for drift: they are checked with the next ones."
+    if all(passed):
+        return f"Great Expectations: all {len(passed)} expectations held."
+    return f"Great Expectations: {sum(passed)} of {len(passed)} held. The questions were stored."
 
 
 def _warnings(log: LogReport) -> list[str]:

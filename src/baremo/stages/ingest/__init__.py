@@ -1,1 +1,14 @@
-"""From production logs to masked, counted questions."""
+"""From production logs to masked, counted questions in the store.
+
+    logs.py      which logs were named, and which of them were read before
+    read.py      step 1: records to calls, leaving out those already read
+    extract.py   step 2: calls to questions
+    count.py     step 3: count every question, and select the few to keep
+    mask.py      step 4: mask those
+    scan.py      runs steps 1 to 4 on each log, here or on a Dask worker
+    batch.py     joins what the scans found
+    check.py     step 5: look for identifiers left, and for drift (quality/ has the figures)
+    save.py      step 6: store it all in one commit
+
+app/logs/ingest.py calls them in order.
+"""

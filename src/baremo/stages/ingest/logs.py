@@ -1,23 +1,43 @@
-"""Tells which log each file is a copy or a later state of."""
+"""Finds the logs to read, and tells which known log each file is a copy or a later state of."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from baremo.config.environment import resolve
+from baremo.config.project import Project
 from baremo.config.settings import IngestConfig
+from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.fingerprints import keyed_hash
 from baremo.stages.ingest.calls import Entry
 from baremo.stages.ingest.entries import entries
 from baremo.stages.ingest.faults import Unreadable
 from baremo.stages.ingest.marks import Hasher, Head, Heads
-from baremo.stages.ingest.records import head_of
-from baremo.stages.ingest.sources import LogSource, is_url
-from baremo.store.store import Store
+from baremo.stages.ingest.read import read_head
+from baremo.stages.ingest.sources import LogSource, is_url, sources_at
+
+
+@dataclass(frozen=True, slots=True)
+class LogPattern:
+    """An entry of `[ingest] logs`, or else a path from the command line with its digits left out.
+
+    Ingests of one pattern are compared. `label` names it without a file's name, which may be
+    personal.
+    """
+
+    text: str
+    label: str = field(compare=False)
 
 
 @dataclass(frozen=True)
-class Copy:
+class LogCopy:
+    """A file, URL or pipe that holds a log, or a part of it."""
+
     source: LogSource
     head: Head
-    # A stream can be opened only once, so it is kept open from the look at its head.
+    # A stream can be opened only once, so it stays open after its head is read.
     stream: Iterator[Entry] | None = None
     fault: Unreadable | None = None
 
@@ -26,15 +46,17 @@ class Copy:
             raise self.fault
         if self.stream is not None:
             return self.stream
-        head, found = head_of(entries(self.source, config), config, hasher)
-        # Rotated since the first look, it is another log, which the next ingest reads.
+        head, found = read_head(entries(self.source, config), config, hasher)
+        # If it was rotated meanwhile it is another log, which the next ingest reads.
         return found if head[: len(self.head)] == self.head else iter(())
 
 
 @dataclass(frozen=True)
 class Log:
+    """One log, known by its first records. `key` is the keyed hash that stands for it."""
+
     key: str
-    copies: list[Copy] = field(default_factory=list)
+    copies: list[LogCopy] = field(default_factory=list)
 
     @property
     def head(self) -> Head:
@@ -45,29 +67,84 @@ class Log:
         return any(copy.stream is not None for copy in self.copies)
 
 
+def find_logs(project: Project, paths: Sequence[str]) -> dict[LogSource, LogPattern]:
+    """The sources at these paths, or else in `[ingest] logs`, each with its pattern."""
+    configured = project.config.ingest.logs
+    if not paths and not configured:
+        raise ConfigError(
+            "There is no log to read.",
+            'Name one (`baremo ingest PATH`), or write logs = ["logs/"] under [ingest].',
+        )
+    if not paths:
+        return _each_once(_configured(project, configured))
+    found = _each_once(_on_command_line(project, paths))
+    if not found:
+        raise InputError(
+            "No log file is in that folder or matches that pattern.",
+            "A folder is searched for .jsonl, .ndjson, .json, .log, .csv, .tsv, .xlsx, .parquet "
+            "and .gz files; name any other file itself.",
+        )
+    return found
+
+
+def _configured(project: Project, logs: Iterable[str]) -> Iterator[tuple[LogSource, LogPattern]]:
+    for written in logs:
+        for source in sources_at(project, resolve(written), project.root):
+            label = source.name if is_url(written) else written
+            yield source, LogPattern(written.rstrip("/"), label)
+
+
+def _on_command_line(
+    project: Project, paths: Sequence[str]
+) -> Iterator[tuple[LogSource, LogPattern]]:
+    # An entry with a variable is passed over, since the variable need not be set for this ingest.
+    plain = (written for written in project.config.ingest.logs if "${" not in written)
+    configured = {source.address: pattern for source, pattern in _configured(project, plain)}
+    for number, written in enumerate(paths, 1):
+        label = f"path {number} of the command" if len(paths) > 1 else "the log given"
+        for source in sources_at(project, written, Path.cwd()):
+            pattern = configured.get(source.address)
+            yield source, pattern or LogPattern(_without_digits(project, written), label)
+
+
+def _without_digits(project: Project, written: str) -> str:
+    """`logs/2026-03-04.jsonl` is `logs/*-*-*.jsonl`, as tomorrow's file will be."""
+    if not is_url(written):
+        written = str(Path(written).resolve()).removeprefix(f"{project.root}{os.sep}")
+    return re.sub(r"\d+", "*", written.partition("?")[0])
+
+
+def _each_once(found: Iterable[tuple[LogSource, LogPattern]]) -> dict[LogSource, LogPattern]:
+    first: dict[str, tuple[LogSource, LogPattern]] = {}
+    for source, pattern in found:
+        first.setdefault(source.address, (source, pattern))
+    return dict(first.values())
+
+
 def identify(
-    sources: Sequence[LogSource], known: Mapping[str, Head], config: IngestConfig, store: Store
+    sources: Iterable[LogSource], known: Mapping[str, Head], config: IngestConfig, secret: bytes
 ) -> list[Log]:
-    heads, hasher = Heads(known), Hasher(store.key)
+    """Group the sources by the log that they hold. `known` has the head of each stored log."""
+    identity, hasher = Heads(known), Hasher(secret)
     logs: dict[str, Log] = {}
     for source in sources:
-        copy = _looked_at(source, config, hasher)
+        copy = _open(source, config, hasher)
         # An API serves its latest records, so what a URL starts with keeps changing.
-        by_address = store.keyed_hash(f"log {source.address}")
+        by_address = keyed_hash(secret, f"log {source.address}")
         if is_url(source.address) and by_address in known:
             key = by_address
         elif is_url(source.address) or not copy.head:
-            key = heads.find(copy.head) or by_address
+            key = identity.find(copy.head) or by_address
         else:
-            key = heads.find(copy.head) or store.keyed_hash(f"log {copy.head}")
-        heads.add(key, copy.head)
+            key = identity.find(copy.head) or keyed_hash(secret, f"log {copy.head}")
+        identity.add(key, copy.head)
         logs.setdefault(key, Log(key)).copies.append(copy)
     return list(logs.values())
 
 
-def _looked_at(source: LogSource, config: IngestConfig, hasher: Hasher) -> Copy:
+def _open(source: LogSource, config: IngestConfig, hasher: Hasher) -> LogCopy:
     try:
-        head, found = head_of(entries(source, config), config, hasher)
+        head, found = read_head(entries(source, config), config, hasher)
     except Unreadable as fault:
-        return Copy(source, (), fault=fault)
-    return Copy(source, head, None if source.is_file else found)
+        return LogCopy(source, (), fault=fault)
+    return LogCopy(source, head, None if source.is_file else found)

@@ -13,17 +13,17 @@ from baremo.privacy.anonymizer import Anonymizer, Conversation
 from baremo.privacy.introductions import asks_for_a_name, doubtful_names
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.privacy.rewriting import Rewriting
-from baremo.stages.ingest import limits, streams
+from baremo.stages.ingest import streams
 from baremo.stages.ingest.calls import Call
+from baremo.stages.ingest.count import Budget, QuestionCounter
 from baremo.stages.ingest.entries import entries
-from baremo.stages.ingest.examples import texts_of
+from baremo.stages.ingest.extract import questions_in
 from baremo.stages.ingest.faults import Unreadable
 from baremo.stages.ingest.line_masking import text_lines
-from baremo.stages.ingest.loops import questions_in
 from baremo.stages.ingest.marks import Hasher, Seen, digests
-from baremo.stages.ingest.records import Records
+from baremo.stages.ingest.mask import texts_of
+from baremo.stages.ingest.read import RecordReader
 from baremo.stages.ingest.sources import LogSource
-from baremo.stages.ingest.tally import USUAL_KEEP, Tally, affordable, normalized
 
 _SEARCHED_AT_ONCE = 128
 _AROUND_AN_EXAMPLE = 30
@@ -70,44 +70,41 @@ def asked_in(source: LogSource, config: IngestConfig) -> Iterator[Call]:
     """A log's questions. In a named file that is no log, each line is one."""
     if source.is_pipe:
         source = _HeldPipe(source.address, content=streams.whole(source.chunks()))
-    records = Records(config, _HASHER, Seen(digests()))
+    reader = RecordReader(config, _HASHER, Seen(digests()))
     may_be_text = source.named and not config.fields.question
     try:
-        yield from questions_in(records.calls(entries(source, config)))
+        yield from questions_in(reader.calls(entries(source, config)))
     except Unreadable:
-        if records.reading.records or not may_be_text:
+        if reader.stats.records or not may_be_text:
             raise
-    if may_be_text and not records.reading.records:
+    if may_be_text and not reader.stats.records:
         yield from (Call(line) for line in text_lines(source) if line.strip())
 
 
 def name_report(calls: Iterable[Call], config: IngestConfig, anonymizer: Anonymizer) -> NameReport:
     """It searches the conversations that an ingest would keep."""
-    keep, questions = config.keep or USUAL_KEEP, 0
-    tally = Tally(keep)
+    counter, questions = QuestionCounter(_HASHER, Budget.of(config.keep)), 0
     for call in calls:
         questions += 1
-        if call.question and len(call.question) <= limits.QUESTION_CHARACTERS:
-            tally.add(_HASHER(normalized(call.question).encode()), call, None)
-    choice = tally.choice(config.keep or affordable(keep, tally.characters, len(tally.keys)))
-    chosen = sorted(choice.picked + choice.drawn)
-    conversations = [texts_of(tally.examples[number][0]) for number in chosen]
+        counter.add(call)
+    examples = counter.examples(counter.selection())
+    conversations = [texts_of(example.call) for example in examples.values()]
     names: dict[str, MaskedName] = {}
     presented: Counter[str] = Counter()
     changed = 0
-    for number, texts, found in zip(
-        chosen, conversations, _searched(conversations, anonymizer), strict=True
+    for key, texts, found in zip(
+        examples, conversations, _searched(conversations, anonymizer), strict=True
     ):
         changed += any(span.kind == Kind.NAME for span in found[0])
-        for name in _names_in(texts, found, tally.counts[number]):
-            key = folded(name.value)
-            names.setdefault(key, MaskedName(name.value, name.example)).times += name.times
-            presented[key] += name.times if name.is_person else 0
+        for name in _names_in(texts, found, counter.count_of(key)):
+            value = folded(name.value)
+            names.setdefault(value, MaskedName(name.value, name.example)).times += name.times
+            presented[value] += name.times if name.is_person else 0
     ranked = sorted(names.values(), key=lambda name: -name.times)
     listed = anonymizer.without_model().spans([name.value for name in ranked])
     for name, spans in zip(ranked, listed, strict=True):
         name.is_person = bool(spans) or presented[folded(name.value)] >= _OFTEN * name.times
-    return NameReport(questions, len(tally.keys), len(chosen), changed, tuple(ranked))
+    return NameReport(questions, len(counter), len(examples), changed, tuple(ranked))
 
 
 def _searched(

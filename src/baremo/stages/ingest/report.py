@@ -1,22 +1,23 @@
-"""What an ingest tells its user. It holds counts, line numbers and masked names only."""
+"""What an ingest tells its user: counts, line numbers and masked names, never a log's text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from baremo.config.settings import IngestConfig
 from baremo.domain.errors import InputError
 from baremo.domain.text import counted, printable
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.stages.ingest.batch import LogBatch
+from baremo.stages.ingest.check import Expectation
 from baremo.stages.ingest.faults import Unreadable
-from baremo.stages.ingest.records import Reading, Skipped
-from baremo.stages.ingest.saving import Harvested
+from baremo.stages.ingest.logs import LogPattern
+from baremo.stages.ingest.read import ReadStats
 from baremo.stages.ingest.sources import LogSource
-from baremo.stages.ingest.validation import Expectation
 
 
 @dataclass(frozen=True, slots=True)
 class LogReport:
-    """`error` is why a file that a folder or a glob turned up was passed over."""
+    """One file, URL or pipe. `error` says why one found in a folder or by a glob was left out."""
 
     name: str
     formats: tuple[str, ...]
@@ -31,11 +32,24 @@ class LogReport:
 
 
 @dataclass(frozen=True, slots=True)
-class IngestResult:
-    """`questions` counts every new question; `kept`, the distinct texts stored for them.
+class PatternReport:
+    """The files of one pattern together. It counts only new lines, and names no file."""
 
-    `unreadable` counts the files that are damaged or locked, whose questions are lacking.
-    """
+    log: str
+    files: int
+    formats: tuple[str, ...]
+    records: int
+    questions: int
+    malformed: int
+    unknown: int
+    # Files that are damaged or locked, and files with no record in a known format.
+    unreadable: int
+    unknown_format: int
+
+
+@dataclass(frozen=True, slots=True)
+class IngestResult:
+    """`questions` counts every new question, and `kept` the distinct texts stored for them."""
 
     questions: int
     kept: int
@@ -43,49 +57,110 @@ class IngestResult:
     unreadable: int
     erased: int
     logs: tuple[LogReport, ...]
+    patterns: tuple[PatternReport, ...]
     expectations: tuple[Expectation, ...]
 
-
-def log_reports(
-    sources: Sequence[LogSource], harvests: Harvested, config: IngestConfig, anonymizer: Anonymizer
-) -> tuple[LogReport, ...]:
-    """Raises the first error if no log could be read."""
-    readings = {
-        copy.source: reading
-        for log, harvest in harvests
-        for copy, reading in zip(log.copies, harvest.readings, strict=True)
-    }
-    # An ingest that finds nothing new must not wait for the name model.
-    by_rules = anonymizer.without_model()
-    reports = tuple(_log_report(source, readings[source], config, by_rules) for source in sources)
-    if reports and all(report.error and not report.records for report in reports):
-        raise InputError(str(reports[0].error))
-    return reports
+    @property
+    def warnings(self) -> list[str]:
+        return [each.warning for each in self.expectations if each.warning]
 
 
-def _log_report(
-    source: LogSource, reading: Reading, config: IngestConfig, anonymizer: Anonymizer
-) -> LogReport:
-    """Raises the error of a log that the user named and that cannot be read."""
-    name = shown_name(source, anonymizer)
-    if reading.fault:
-        error: InputError | None = unreadable(source, reading.fault, anonymizer)
-    else:
-        error = _nothing_read(name, reading, config)
-    if error and source.named:
-        raise error
-    return LogReport(
-        name=name,
-        formats=tuple(reading.formats),
-        records=reading.records,
-        already_read=reading.already_read,
-        malformed=reading.malformed.count,
-        malformed_lines=tuple(reading.malformed.lines),
-        unknown=reading.unknown.count,
-        unknown_lines=tuple(reading.unknown.lines),
-        unfinished=reading.unfinished,
-        error=str(error) if error else None,
-    )
+class LogError(InputError):
+    """A log cannot be read. `by_pattern` says so without the file's name."""
+
+    def __init__(self, cause: str, remedy: str, by_pattern: InputError | None = None) -> None:
+        super().__init__(cause, remedy)
+        self.by_pattern = by_pattern or self
+
+
+class Reporter:
+    """Words what became of each source."""
+
+    def __init__(
+        self, patterns: Mapping[LogSource, LogPattern], config: IngestConfig, anonymizer: Anonymizer
+    ) -> None:
+        self._patterns = patterns
+        self._config = config
+        # An ingest that finds nothing new must not wait for the name model.
+        self._anonymizer = anonymizer.without_model()
+
+    def name(self, source: LogSource) -> str:
+        return printable(self._anonymizer.mask(source.name))
+
+    def error(self, source: LogSource, fault: Unreadable) -> LogError:
+        subject = f"A file in {self._patterns[source].label}"
+        by_pattern = InputError(
+            f"{subject if source.path else 'A log'} {fault.cause}", fault.remedy
+        )
+        error = LogError(f"{self.name(source)} {fault.cause}", fault.remedy, by_pattern)
+        # A flow retries after a transient fault, which is safe only if every log can be read again.
+        if not any(each.is_pipe for each in self._patterns):
+            error.__context__ = fault
+        return error
+
+    def files(self, batch: LogBatch) -> tuple[LogReport, ...]:
+        """Raises the error of a log that the user named, or the first if no log could be read."""
+        stats = self._stats(batch)
+        faults = {source: fault for source in stats if (fault := self._fault(stats[source]))}
+        nothing_read = len(faults) == len(stats) and not any(one.records for one in stats.values())
+        fatal = [source for source in faults if source.named] or (list(faults) * nothing_read)
+        if fatal:
+            raise self.error(fatal[0], faults[fatal[0]])
+        return tuple(self._file(source, stats[source], faults.get(source)) for source in stats)
+
+    def patterns(self, batch: LogBatch) -> tuple[PatternReport, ...]:
+        stats = self._stats(batch)
+        reports = []
+        for pattern, new in batch.profiles.items():
+            own = [stats[source] for source in stats if self._patterns[source] == pattern]
+            report = PatternReport(
+                log=pattern.label,
+                files=len(own),
+                formats=tuple(sorted({name for one in own for name in one.formats})),
+                records=new.records,
+                questions=new.questions,
+                malformed=new.malformed,
+                unknown=new.unknown,
+                unreadable=sum(one.fault is not None for one in own),
+                unknown_format=sum(not one.fault and self._fault(one) is not None for one in own),
+            )
+            reports.append(report)
+        return tuple(reports)
+
+    def _stats(self, batch: LogBatch) -> dict[LogSource, ReadStats]:
+        found = {
+            copy.source: stats
+            for log, scan in batch.logs
+            for copy, stats in zip(log.copies, scan.stats, strict=True)
+        }
+        return {source: found[source] for source in self._patterns}
+
+    def _file(self, source: LogSource, stats: ReadStats, fault: Unreadable | None) -> LogReport:
+        return LogReport(
+            name=self.name(source),
+            formats=tuple(stats.formats),
+            records=stats.records,
+            already_read=stats.already_read,
+            malformed=stats.malformed.count,
+            malformed_lines=tuple(stats.malformed.lines),
+            unknown=stats.unknown.count,
+            unknown_lines=tuple(stats.unknown.lines),
+            unfinished=stats.unfinished,
+            error=str(self.error(source, fault)) if fault else None,
+        )
+
+    def _fault(self, stats: ReadStats) -> Unreadable | None:
+        if stats.fault or stats.records or stats.already_read:
+            return stats.fault
+        if stats.unknown.count:
+            return _unknown_format(stats.fields, self._config.fields.question)
+        if count := stats.malformed.count:
+            return Unreadable(
+                f"has no record that can be read: {counted(count, 'is', 'are')} malformed or too "
+                f"long ({line_numbers(count, tuple(stats.malformed.lines))}).",
+                "A log is JSONL, JSON, Parquet, xlsx, or CSV with a header; it may be gzipped.",
+            )
+        return None
 
 
 def line_numbers(count: int, lines: tuple[int, ...]) -> str:
@@ -93,35 +168,11 @@ def line_numbers(count: int, lines: tuple[int, ...]) -> str:
     return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}{more}"
 
 
-def unreadable(source: LogSource, fault: Unreadable, anonymizer: Anonymizer) -> InputError:
-    return InputError(f"{shown_name(source, anonymizer)} {fault.cause}", fault.remedy)
-
-
-def shown_name(source: LogSource, anonymizer: Anonymizer) -> str:
-    return printable(anonymizer.mask(source.name))
-
-
-def _nothing_read(name: str, reading: Reading, config: IngestConfig) -> InputError | None:
-    if reading.records or reading.already_read:
-        return None
-    if reading.unknown.count:
-        return _unknown_shape(name, reading.fields, config.fields.question)
-    return _all_malformed(name, reading.malformed) if reading.malformed.count else None
-
-
-def _all_malformed(name: str, malformed: Skipped) -> InputError:
-    return InputError(
-        f"{name} has no record that can be read: {counted(malformed.count, 'is', 'are')} "
-        f"malformed or too long ({line_numbers(malformed.count, tuple(malformed.lines))}).",
-        "A log is JSONL, JSON, Parquet, xlsx, or CSV with a header; it may be gzipped.",
-    )
-
-
-def _unknown_shape(name: str, fields: list[str], mapped: str | None) -> InputError:
+def _unknown_format(fields: list[str], mapped: str | None) -> Unreadable:
     seen = f"Its fields are: {', '.join(fields)}." if fields else "It has no header or field names."
     where = f"under '{mapped}' or " if mapped else ""
-    return InputError(
-        f"{name} has no question {where}in a known log format. {seen}",
+    return Unreadable(
+        f"has no question {where}in a known log format. {seen}",
         "Say in baremo.toml which field holds what (only the question is needed):\n\n"
         "[ingest.fields]\n"
         'question = "FIELD"   # a column, or a dotted path such as payload.text\n'

@@ -2,7 +2,7 @@
 
 import glob
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -79,20 +79,12 @@ def is_url(written: str) -> bool:
     return written.lower().startswith(("http://", "https://"))
 
 
-def find_sources(project: Project, paths: Sequence[str]) -> list[LogSource]:
-    """Each log once. A path that leads nowhere is a source too, which fails when it is read."""
-    config = project.config.ingest
-    base = Path.cwd() if paths else project.root
-    found: dict[str, LogSource] = {}
-    for written in paths or map(resolve, config.logs):
-        if written == STANDARD_INPUT or is_url(written):
-            sources = [
-                LogSource(_checked(written), token=config.token, retries=project.config.retries)
-            ]
-        else:
-            sources = _files(base, Path(written).expanduser(), project.store_folder)
-        found |= {source.address: source for source in sources if source.address not in found}
-    return list(found.values())
+def sources_at(project: Project, written: str, base: Path) -> list[LogSource]:
+    """A path that leads nowhere is a source too, which fails when it is read."""
+    if written == STANDARD_INPUT or is_url(written):
+        token, retries = project.config.ingest.token, project.config.retries
+        return [LogSource(_checked(written), token=token, retries=retries)]
+    return _files(base, Path(written).expanduser(), project.store_folder)
 
 
 def _checked(address: str) -> str:

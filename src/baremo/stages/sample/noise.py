@@ -51,12 +51,12 @@ def is_noise(text: str) -> bool:
     return all(_STRAY_KEYS.search(word) for word in "".join(left).split())
 
 
-def gist(text: str) -> str:
+def content_words(text: str) -> str:
     """The words that tell one question from another: no courtesies, placeholders or figures."""
     return " ".join(_COURTESY.sub(" ", " ".join(_words(text))).split()) or folded(text)
 
 
-def legibility(text: str) -> float:
+def unmasked_share(text: str) -> float:
     """The share of its words that masking left."""
     words, placeholders = len(_words(text)), len(PLACEHOLDER.findall(text))
     return (words + 1) / (words + 1 + placeholders)

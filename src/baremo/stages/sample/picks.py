@@ -1,4 +1,4 @@
-"""Greedy cover of the traffic: half the picks for the most asked, half for what is still far."""
+"""Picks questions greedily: the first half to cover the most traffic, the rest for variety."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from baremo.stages.sample.noise import gist, is_noise, legibility
-from baremo.stages.sample.similarity import NEAR, Matrix, Wordings, likeness
+from baremo.stages.sample.noise import content_words, is_noise, unmasked_share
+from baremo.stages.sample.similarity import NEAR, DuplicateFinder, Matrix, similarities
 
 _OWN_TRAFFIC_POWER = 0.3
 _DISTANCE_POWER = 4
@@ -24,7 +24,7 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Pick:
-    """`traffic` is its own, and that of the near questions to which no case or pick is nearer."""
+    """`traffic` is the question's own, plus that of the similar ones that it represents best."""
 
     index: int
     traffic: float
@@ -42,69 +42,72 @@ def pick(
 ) -> list[Pick]:
     """At most `n`, none a near-duplicate of another, or of a `covered` or `rejected` text.
 
-    A text that masking `spoiled` keeps out only its own words, not the question that it was.
+    A text that masking `spoiled` excludes only its exact wording, so that it can be picked mended.
     """
     real = [index for index, question in enumerate(questions) if not is_noise(question.text)]
     if not real:
         return []
     texts = [questions[index].text for index in real]
     traffic = np.array([questions[index].traffic for index in real], np.float32)
-    among, with_covered = likeness(texts, covered)
+    pairwise, with_covered = similarities(texts, covered)
     nearest = with_covered.max(axis=1, initial=0)
 
-    appeal = np.random.default_rng(abs(seed)).uniform(1, 1 + _JITTER, len(real))
-    appeal *= [legibility(text) for text in texts]
-    appeal[[questions[index].disliked for index in real]] *= _DISLIKED_BONUS
-    known = set(map(gist, spoiled))
-    appeal[[gist(text) in known for text in texts]] = 0
+    # A question's gain is multiplied by its preference, which is 0 once it may not be picked.
+    preference = np.random.default_rng(abs(seed)).uniform(1, 1 + _JITTER, len(real))
+    preference *= [unmasked_share(text) for text in texts]
+    preference[[questions[index].disliked for index in real]] *= _DISLIKED_BONUS
+    known = set(map(content_words, spoiled))
+    preference[[content_words(text) in known for text in texts]] = 0
     everything = [*texts, *covered, *rejected]
-    wordings = Wordings(everything)
-    for alike in wordings.duplicates_of(range(len(texts), len(everything))):
-        appeal[alike[alike < len(texts)]] = 0
+    duplicates = DuplicateFinder(everything)
+    for alike in duplicates.duplicates_of(range(len(texts), len(everything))):
+        preference[alike[alike < len(texts)]] = 0
 
-    chosen = _greedy(n, among, nearest, traffic, appeal, wordings)
-    stood_for = _traffic_of(chosen, among, nearest, traffic)
+    chosen = _greedy(n, pairwise, nearest, traffic, preference, duplicates)
+    represented = _traffic_of(chosen, pairwise, nearest, traffic)
     return [
         Pick(real[index], amount, min(amount / float(traffic.sum()), 1))
-        for index, amount in zip(chosen, stood_for, strict=True)
+        for index, amount in zip(chosen, represented, strict=True)
     ]
 
 
 def _greedy(
     n: int,
-    among: Matrix,
+    pairwise: Matrix,
     nearest: Matrix,
     traffic: Matrix,
-    appeal: NDArray[np.float64],
-    wordings: Wordings,
+    preference: NDArray[np.float64],
+    duplicates: DuplicateFinder,
 ) -> list[int]:
-    cover = _cover(among)
+    cover = _cover(pairwise)
     chosen: list[int] = []
-    while len(chosen) < n and appeal.any():
+    while len(chosen) < n and preference.any():
         still_to_cover = np.maximum(cover - _cover(nearest), 0)
         if len(chosen) < n / 2:
             gain = still_to_cover @ traffic * traffic**_OWN_TRAFFIC_POWER
         else:
             gain = still_to_cover.sum(axis=1) * (1 - nearest) ** _DISTANCE_POWER
         # Where all is covered already, the question that is farthest from a case comes next.
-        best = int(((gain + 1e-6 * (2 - nearest)) * appeal).argmax())
+        best = int(((gain + 1e-6 * (2 - nearest)) * preference).argmax())
         chosen.append(best)
-        nearest = np.maximum(nearest, among[best])
-        alike = next(wordings.duplicates_of([best]))
-        appeal[[best, *alike[alike < len(appeal)]]] = 0
+        nearest = np.maximum(nearest, pairwise[best])
+        alike = next(duplicates.duplicates_of([best]))
+        preference[[best, *alike[alike < len(preference)]]] = 0
     return chosen
 
 
 def _cover(alike: Matrix) -> Matrix:
-    """A pick stands wholly for a near question, and soon for very little of one that is not."""
+    """How much of a question a pick covers: all of a near one, and quickly less with distance."""
     ratio: Matrix = np.minimum(alike / np.float32(NEAR), 1)
     return ratio * ratio * ratio
 
 
-def _traffic_of(chosen: list[int], among: Matrix, nearest: Matrix, traffic: Matrix) -> list[float]:
+def _traffic_of(
+    chosen: list[int], pairwise: Matrix, nearest: Matrix, traffic: Matrix
+) -> list[float]:
     if not chosen:
         return []
-    owner, closeness = among[chosen].argmax(axis=0), among[chosen].max(axis=0)
+    owner, closeness = pairwise[chosen].argmax(axis=0), pairwise[chosen].max(axis=0)
     owned = (closeness >= NEAR) & (closeness > nearest)
     owner[chosen], owned[chosen] = range(len(chosen)), True
     return [float(total) for total in np.bincount(owner[owned], traffic[owned], len(chosen))]

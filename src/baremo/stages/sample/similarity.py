@@ -1,4 +1,4 @@
-"""How alike questions are, by their letter sequences: any language, typos included, no download."""
+"""Similarity of questions by TF-IDF over character n-grams, which copes with typos."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from baremo.stages.sample.noise import gist
+from baremo.stages.sample.noise import content_words
 
 Matrix = NDArray[np.float32]
 
-# At this likeness two questions share their main words.
+# At this similarity two questions share their main words.
 NEAR = 0.35
 _DUPLICATE = 0.85
 _ROWS_AT_ONCE = 500
@@ -18,15 +18,15 @@ _ROWS_AT_ONCE = 500
 _EDGE_CHARACTERS = 500
 
 
-def likeness(questions: Sequence[str], others: Sequence[str]) -> tuple[Matrix, Matrix]:
-    """From 0 to 1, of each question with each question, and with each of `others`."""
+def similarities(questions: Sequence[str], others: Sequence[str]) -> tuple[Matrix, Matrix]:
+    """Cosine similarity of each question with each question, and with each of `others`."""
     vectors = _vectors([*questions, *others], ngram_range=(3, 5), sublinear_tf=True)
     own, rest = vectors[: len(questions)], vectors[len(questions) :]
     return _product(own, own), _product(own, rest)
 
 
-class Wordings:
-    """Finds near-duplicates. Rare words weigh no more, so the answer is the same in any company."""
+class DuplicateFinder:
+    """Finds near-duplicates. It uses no IDF, so the other texts do not affect a pair's result."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._vectors = _vectors(texts, ngram_range=(3, 3), use_idf=False, binary=True)
@@ -44,7 +44,7 @@ def near_duplicates(texts: Sequence[str]) -> list[list[int]]:
         return []
     grouped: set[int] = set()
     groups = []
-    for index, alike in enumerate(Wordings(texts).duplicates_of(range(len(texts)))):
+    for index, alike in enumerate(DuplicateFinder(texts).duplicates_of(range(len(texts)))):
         group = [other for other in alike.tolist() if other >= index and other not in grouped]
         if index not in grouped and len(group) > 1:
             groups.append(group)
@@ -56,7 +56,7 @@ def _vectors(texts: Sequence[str], **options: Any) -> Any:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     vectorizer = TfidfVectorizer(analyzer="char_wb", dtype=np.float32, **options)
-    return vectorizer.fit_transform([gist(_edges(text)) or "?" for text in texts])
+    return vectorizer.fit_transform([content_words(_edges(text)) or "?" for text in texts])
 
 
 def _edges(text: str) -> str:

@@ -1,4 +1,4 @@
-"""sql/views describes the columns of the first two. The third holds only keyed hashes."""
+"""The tables that an ingest writes. sql/views describes their columns."""
 
 from datetime import datetime
 
@@ -23,6 +23,7 @@ QUESTION_COUNTS = Table(
     comment=str,
 )
 
+# A row for each log with new lines. `malformed` and `unknown` count all its skipped lines.
 LOG_READS = Table(
     "log_reads",
     ingest_id=str,
@@ -36,5 +37,24 @@ LOG_READS = Table(
     kept=int,
 )
 
-# Erasure leaves these, since they are what keeps an erased line from being read again.
-LOG_MARKS = Table("log_marks", log=str, kind=str, position=int, digest=int)
+LOG_PROFILES = Table(
+    "log_profiles",
+    ingest_id=str,
+    ingested_at=datetime,
+    pattern_key=str,
+    records=int,
+    malformed=int,
+    unknown=int,
+    questions=int,
+    no_time=int,
+    no_answer=int,
+    characters=int,
+    kept=int,
+    garbled=int,
+    masked=int,
+)
+
+LOG_VOLUME = Table("log_volume", ingest_id=str, pattern_key=str, hour=datetime, questions=int)
+
+# Keyed hashes. Erasure leaves them, since they keep an erased line from being read again.
+CHECKPOINTS = Table("log_marks", log=str, kind=str, position=int, digest=int)

@@ -1,1 +1,1 @@
-"""Masks stored questions anew from their logs. It only rewrites rows, so it counts nothing."""
+"""`ingest --reread`: masks stored questions again from their logs. It changes no count."""

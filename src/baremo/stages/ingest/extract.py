@@ -1,16 +1,19 @@
-"""An agent calls the model many times for one question. This makes them one again."""
+"""Step 2, extract: calls become the questions that users asked."""
 
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Iterator
 
+from baremo.stages.ingest import limits
 from baremo.stages.ingest.calls import Call
+from baremo.stages.ingest.marks import Hasher
 
-# How many other questions may be logged between two steps of one loop.
-_WINDOW = 2000
+# How many other questions may be logged between two steps of an agent's loop.
+_LOOP_WINDOW = 2000
+_PUNCTUATION = " ¿?¡!.,;…"
 
 
 def questions_in(calls: Iterable[Call]) -> Iterator[Call]:
-    """One call for each question that was asked, with its final answer."""
+    """One call for each question, with its final answer. An agent makes many for one question."""
     waiting: OrderedDict[Hashable, list[Call]] = OrderedDict()
     for call in calls:
         if call.trace is not None:
@@ -24,22 +27,22 @@ def questions_in(calls: Iterable[Call]) -> Iterator[Call]:
             # With no trace, a step is known by repeating the conversation with a tool's result.
             conversation = (call.user, call.question, call.history)
             if not call.continues and conversation in waiting:
-                yield from _merged(waiting.pop(conversation))
+                yield from _merge_steps(waiting.pop(conversation))
             steps = waiting.setdefault(conversation, [])
             steps[1:] = [call]
-        if len(waiting) > _WINDOW:
-            yield from _merged(waiting.popitem(last=False)[1])
+        if len(waiting) > _LOOP_WINDOW:
+            yield from _merge_steps(waiting.popitem(last=False)[1])
     for steps in waiting.values():
-        yield from _merged(steps)
+        yield from _merge_steps(steps)
 
 
-def _merged(steps: list[Call]) -> list[Call]:
+def _merge_steps(steps: list[Call]) -> list[Call]:
     if len(steps) == 1:
         return steps if steps[0].question else []
     if all(step.time for step in steps if not step.outer):
         steps.sort(key=lambda step: step.time or 0)
-    inner = _questions([step for step in steps if not step.outer])
-    outer = _questions([step for step in steps if step.outer])
+    inner = _distinct_questions([step for step in steps if not step.outer])
+    outer = _distinct_questions([step for step in steps if step.outer])
     questions = inner or outer[:1]
     for question in questions:
         question.user = question.user or next((step.user for step in steps if step.user), None)
@@ -51,7 +54,7 @@ def _merged(steps: list[Call]) -> list[Call]:
     return questions
 
 
-def _questions(steps: list[Call]) -> list[Call]:
+def _distinct_questions(steps: list[Call]) -> list[Call]:
     """A step that logs no question belongs to the one before it."""
     questions: dict[str, Call] = {}
     current = None
@@ -61,3 +64,27 @@ def _questions(steps: list[Call]) -> list[Call]:
         if current is not None and step.answer is not None:
             current.answer = step.answer
     return list(questions.values())
+
+
+def trace_digest(call: Call, hasher: Hasher) -> int:
+    """Identifies a question of a trace, which overlapping exports may each hold."""
+    return hasher(f"{call.trace}\n{call.question}".encode())
+
+
+def normalized(question: str) -> str:
+    """The form that repeats share, whatever their case, spacing and surrounding punctuation."""
+    plain = " ".join(question.casefold().split())
+    return plain.strip(_PUNCTUATION) or plain
+
+
+def clip(call: Call) -> Call:
+    """Drop, in place, the texts that are too long. Cutting one could hide half an identifier."""
+    if call.answer and len(call.answer) > limits.ANSWER_CHARACTERS:
+        call.answer = None
+    if call.comment and len(call.comment) > limits.ANSWER_CHARACTERS:
+        call.comment = None
+    if call.history:
+        call.history = call.history[-limits.HISTORY_TURNS :]
+        while sum(len(turn.content) for turn in call.history) > limits.HISTORY_CHARACTERS:
+            call.history = call.history[1:]
+    return call

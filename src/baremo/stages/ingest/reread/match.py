@@ -1,7 +1,7 @@
 """Finds, in a log's raw lines, the question that each stored row was masked from.
 
-A row is one question of one user on one day, in one ingest. It has its time, its count and the
-words that masking left, and the rows of an ingest are in the order in which they were first asked.
+A row counts one question of one user on one day. It is matched by its time, its counts and the
+words that masking left; where several questions fit, by the order in which they were first asked.
 """
 
 from collections import Counter, defaultdict
@@ -13,17 +13,17 @@ from typing import Any
 
 from baremo.privacy.alignment import fits, kept_parts
 from baremo.stages.ingest.calls import Call
-from baremo.stages.ingest.examples import DAY
-from baremo.stages.ingest.tally import clipped, normalized, worth
+from baremo.stages.ingest.count import DAY, example_rank
+from baremo.stages.ingest.extract import clip, normalized
 
 Row = dict[str, Any]
 _SAME_TIME = 0.001
-_REMEMBERED = 50_000
+_CACHED_QUESTIONS = 50_000
 
 
 @dataclass(slots=True)
-class Asked:
-    """What a row counts, unmasked. `call` is the stored conversation, or else the best."""
+class Original:
+    """The raw question behind a row. `call` is the stored conversation, or else the best one."""
 
     question: str
     # The stored texts that it could have been masked to.
@@ -37,29 +37,31 @@ class Asked:
     rank: tuple[Any, ...] = ()
 
 
-class Origins:
-    """For the rows that one ingest stored of one log."""
+class RowMatcher:
+    """Matches the rows that one ingest stored of one log. Add each raw question, then ask."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = rows
-        self._asked: dict[tuple[str, str | None, int], Asked] = {}
-        self._fitting = lru_cache(_REMEMBERED)(_Texts(row["text"] for row in rows).fitting)
+        self._asked: dict[tuple[str, str | None, int], Original] = {}
+        self._fitting = lru_cache(_CACHED_QUESTIONS)(
+            _TextIndex(row["text"] for row in rows).fitting
+        )
         self._days = {(row["user_key"], int(_time(row) // DAY)) for row in rows}
         self._answers: dict[tuple[Any, ...], list[list[str]]] = defaultdict(list)
         for row in (row for row in rows if row["example"]):
-            self._answers[_outline(row)[:3]].append(kept_parts(row["answer"] or ""))
+            self._answers[_signature(row)[:3]].append(kept_parts(row["answer"] or ""))
 
     def add(self, call: Call, user: str | None, time: float) -> None:
         question, day = normalized(call.question or ""), int(time // DAY)
         if (asked := self._asked.get((question, user, day))) is None:
             if (user, day) not in self._days or not (texts := self._fitting(question)):
                 return
-            asked = self._asked[question, user, day] = Asked(question, texts, user, call, time)
-        answer = clipped(call).answer or ""
+            asked = self._asked[question, user, day] = Original(question, texts, user, call, time)
+        answer = clip(call).answer or ""
         stored = (
             parts for text in asked.texts for parts in self._answers.get((text, user, day), ())
         )
-        rank = (any(fits(parts, answer) for parts in stored), worth(call))
+        rank = (any(fits(parts, answer) for parts in stored), example_rank(call))
         if not asked.rank or rank > asked.rank:
             asked.call, asked.rank = call, rank
         asked.time = min(asked.time, time)
@@ -67,8 +69,8 @@ class Origins:
         asked.liked += call.liked is True
         asked.disliked += call.liked is False
 
-    def found(self) -> dict[int, Asked]:
-        """By the row's place. A row that two questions could be behind has none."""
+    def matches(self) -> dict[int, Original]:
+        """By the row's position. A row that two questions fit equally well has no match."""
         asked = list(self._asked.values())
         alike: dict[tuple[Any, ...], list[int]] = defaultdict(list)
         for at, one in enumerate(asked):
@@ -78,7 +80,7 @@ class Origins:
         options = {
             place: fitting
             for place, row in enumerate(self.rows)
-            if (fitting := [at for at in alike[_outline(row)] if _agrees(row, asked[at])])
+            if (fitting := [at for at in alike[_signature(row)] if _agrees(row, asked[at])])
         }
         sure = _by_order(options) | {p: o[0] for p, o in options.items() if len(o) == 1}
         claims = Counter(sure.values())
@@ -89,12 +91,12 @@ def _time(row: Row) -> float:
     return float(row["asked_at"].replace(tzinfo=UTC).timestamp())
 
 
-def _outline(row: Row) -> tuple[Any, ...]:
+def _signature(row: Row) -> tuple[Any, ...]:
     figures = (row["count"], row["liked"], row["disliked"])
     return row["text"], row["user_key"], _time(row) // DAY, *figures
 
 
-def _agrees(row: Row, asked: Asked) -> bool:
+def _agrees(row: Row, asked: Original) -> bool:
     if abs(_time(row) - asked.time) > _SAME_TIME:
         return False
     # A batch's answer is in another file.
@@ -104,7 +106,7 @@ def _agrees(row: Row, asked: Asked) -> bool:
 
 
 def _by_order(options: dict[int, list[int]]) -> dict[int, int]:
-    """The rows whose earliest and latest option, with all the rows kept in order, are one."""
+    """The rows that have one option left once all the rows must match in order."""
     earliest = _earliest(options.items())
     backwards = ((place, [-at for at in options[place][::-1]]) for place in reversed(options))
     latest = _earliest(backwards)
@@ -120,18 +122,18 @@ def _earliest(options: Iterable[tuple[int, list[int]]]) -> dict[int, int]:
     return taken
 
 
-class _Texts:
-    """Masked questions, each filed under one of its words, so that a line is tried on few."""
+class _TextIndex:
+    """Masked questions indexed by their longest word, so that a raw one is tried against few."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._under: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)
+        self._by_word: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)
         for text in set(texts):
             parts = normalized("\0".join(kept_parts(text))).split("\0")
             whole = (word for word in "\0".join(parts).split() if "\0" not in word)
-            self._under[max(whole, key=len, default="") if len(parts) > 1 else parts[0]].append(
+            self._by_word[max(whole, key=len, default="") if len(parts) > 1 else parts[0]].append(
                 (text, parts)
             )
 
     def fitting(self, question: str) -> list[str]:
-        filed = (self._under.get(word, ()) for word in {"", question, *question.split()})
+        filed = (self._by_word.get(word, ()) for word in {"", question, *question.split()})
         return [text for some in filed for text, parts in some if fits(parts, question)]

@@ -1,4 +1,4 @@
-"""From a log's entries to its calls, leaving out those that were read before."""
+"""Step 1, read: a log's records become calls. Those read by an earlier ingest are left out."""
 
 import re
 from array import array
@@ -19,13 +19,13 @@ from baremo.stages.ingest.log_formats.detect import FormatReader
 from baremo.stages.ingest.marks import HEAD_RECORDS, Hasher, Head, Seen
 from baremo.stages.ingest.streams import decode, unfinished
 
-_NUMBERS_SHOWN = 20
+_LINES_SHOWN = 20
 _HEAD_WITHIN = 1000
 _FIELDS_NOTED = 200
-# Under which an API or an exporter lists its records.
-_OF_TRACES = ("spans", "runs", "traces", "observations")
+# The keys under which an API or an exporter lists its records.
+_TRACE_LISTS = ("spans", "runs", "traces", "observations")
 _LISTS = (
-    *(*_OF_TRACES, "data", "logs", "records", "items", "results", "rows", "events", "logEvents"),
+    *(*_TRACE_LISTS, "data", "logs", "records", "items", "results", "rows", "events", "logEvents"),
     *("entries", "hits", "conversations", "questions"),
 )
 _PROSE = re.compile(r"[^\W\d] [^\W\d]")
@@ -33,19 +33,19 @@ _PROSE = re.compile(r"[^\W\d] [^\W\d]")
 
 @dataclass
 class Skipped:
-    """How many lines, and the numbers of the first few."""
+    """How many lines were skipped, and the numbers of the first few."""
 
     count: int = 0
     lines: list[int] = field(default_factory=list)
 
-    def add(self, number: int) -> None:
+    def add(self, line: int) -> None:
         self.count += 1
-        if len(self.lines) < _NUMBERS_SHOWN and number not in self.lines:
-            self.lines.append(number)
+        if len(self.lines) < _LINES_SHOWN and line not in self.lines:
+            self.lines.append(line)
 
 
 @dataclass
-class Reading:
+class ReadStats:
     """What became of one file's records."""
 
     records: int = 0
@@ -55,49 +55,55 @@ class Reading:
     unknown: Skipped = field(default_factory=Skipped)
     unfinished: bool = False
     fault: Unreadable | None = None
-    # Masked, and only where no record had a known shape.
+    # The masked names of its fields, if no record was in a known format.
     fields: list[str] = field(default_factory=list)
 
 
-class Records:
+class RecordReader:
+    """Reads one file. `digests` collects the hashes of its new records, which get checkpointed."""
+
     def __init__(self, config: IngestConfig, hasher: Hasher, seen: Seen) -> None:
-        self.reading = Reading()
+        self.stats = ReadStats()
         self.digests = array("q")
         self.unknown_fields: dict[str, None] = {}
-        self._reader = FormatReader(config)
+        self._formats = FormatReader(config)
         self._hasher = hasher
         self._seen = seen
 
     def calls(self, entries: Iterable[Entry]) -> Iterator[Call]:
         try:
-            for number, content in entries:
-                yield from self._read(number, content)
+            for line, content in entries:
+                yield from self._read(line, content)
         except Unfinished:
-            self.reading.unfinished = True
+            self.stats.unfinished = True
 
-    def _read(self, number: int, content: bytes | None, depth: int = 0) -> Iterable[Call]:
+    def _read(self, line: int, content: bytes | None, depth: int = 0) -> Iterable[Call]:
         digest = self._hasher(content or b"")
         if self._seen.take(digest):
-            self.reading.already_read += 1
+            self.stats.already_read += 1
             return ()
         record = _parsed(content)
-        found = self._reader.read(record) if isinstance(record, dict) else None
+        found = self._formats.read(record) if isinstance(record, dict) else None
         if found and not _lacks_question(found[1]):
-            self.reading.records += 1
+            log_format, calls = found
+            self.stats.records += 1
             self.digests.append(digest)
-            if found[0] not in self.reading.formats:
-                self.reading.formats.append(found[0])
-            return found[1]
-        if depth < WRAPPINGS and (listed := _listed(record)) is not None:
-            return (call for item in listed for call in self._read(number, item, depth + 1))
-        # Neither is marked as read, so that a mended line or a new mapping brings it in.
-        if isinstance(record, dict):
-            self.reading.unknown.add(number)
-            if self.reading.unknown.count <= _NUMBERS_SHOWN:
-                self.unknown_fields |= dict.fromkeys(islice(_field_paths(record), _FIELDS_NOTED))
-        else:
-            self.reading.malformed.add(number)
+            if log_format not in self.stats.formats:
+                self.stats.formats.append(log_format)
+            return calls
+        if depth < WRAPPINGS and (items := _items_of(record)) is not None:
+            return (call for item in items for call in self._read(line, item, depth + 1))
+        self._skip(line, record)
         return ()
+
+    def _skip(self, line: int, record: Any) -> None:
+        """A skipped line gets no checkpoint, so mending it or mapping its fields brings it in."""
+        if not isinstance(record, dict):
+            self.stats.malformed.add(line)
+            return
+        self.stats.unknown.add(line)
+        if self.stats.unknown.count <= _LINES_SHOWN:
+            self.unknown_fields |= dict.fromkeys(islice(_field_paths(record), _FIELDS_NOTED))
 
 
 def _lacks_question(calls: list[Call]) -> bool:
@@ -105,17 +111,17 @@ def _lacks_question(calls: list[Call]) -> bool:
     return len(calls) == 1 and not (calls[0].question or calls[0].trace or calls[0].batch_id)
 
 
-def head_of(
+def read_head(
     entries: Iterator[Entry], config: IngestConfig, hasher: Hasher
 ) -> tuple[Head, Iterator[Entry]]:
-    """The hashes of the first well-formed records, and the entries from their start again."""
-    reader = FormatReader(config)
+    """The hashes of the first well-formed records, and all the entries again from the start."""
+    formats = FormatReader(config)
     taken: list[Entry] = []
     head: list[int] = []
     try:
         for entry in islice(entries, _HEAD_WITHIN):
             taken.append(entry)
-            head.extend(map(hasher, islice(_innermost_records(entry[1], reader), HEAD_RECORDS)))
+            head.extend(map(hasher, islice(_innermost(entry[1], formats), HEAD_RECORDS)))
             if len(head) >= HEAD_RECORDS:
                 break
     except Unfinished:
@@ -123,17 +129,13 @@ def head_of(
     return tuple(head[:HEAD_RECORDS]), chain(taken, entries)
 
 
-def _innermost_records(
-    content: bytes | None, reader: FormatReader, depth: int = 0
-) -> Iterator[bytes]:
+def _innermost(content: bytes | None, formats: FormatReader, depth: int = 0) -> Iterator[bytes]:
     record = _parsed(content)
-    listed = _listed(record) if depth < WRAPPINGS else None
-    if content and isinstance(record, dict) and (listed is None or reader.read(record)):
+    items = _items_of(record) if depth < WRAPPINGS else None
+    if content and isinstance(record, dict) and (items is None or formats.read(record)):
         yield content
     else:
-        yield from (
-            leaf for item in listed or () for leaf in _innermost_records(item, reader, depth + 1)
-        )
+        yield from (leaf for item in items or () for leaf in _innermost(item, formats, depth + 1))
 
 
 def _parsed(content: bytes | None) -> Any:
@@ -149,12 +151,12 @@ def _parsed(content: bytes | None) -> Any:
     return record if isinstance(record, dict) else embedded_json(record)
 
 
-def _listed(record: Any) -> Iterator[bytes | None] | None:
-    """The records of a list, or of a page: an object that has one, and no prose beside it."""
+def _items_of(record: Any) -> Iterator[bytes | None] | None:
+    """The records in a list, or in an API's page: an object with a list and no prose beside it."""
     if isinstance(record, dict):
         name = next((name for name in _LISTS if _holds_list(record.get(name))), None)
         beside = (value for key, value in record.items() if key != name)
-        if name is None or (name not in _OF_TRACES and any(map(_has_prose, beside))):
+        if name is None or (name not in _TRACE_LISTS and any(map(_has_prose, beside))):
             return None
         record = [record[name]] if isinstance(record[name], dict) else record[name]
     if not isinstance(record, list) or not all(isinstance(item, dict) for item in record[:1]):

@@ -1,0 +1,205 @@
+"""Step 3, count: every question is counted, and a bounded number is selected to be kept."""
+
+import heapq
+import math
+from array import array
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from baremo.stages.ingest.calls import Call
+from baremo.stages.ingest.extract import clip, normalized
+from baremo.stages.ingest.limits import QUESTION_CHARACTERS
+from baremo.stages.ingest.marks import Hasher
+
+DAY = 86_400
+DEFAULT_KEEP = 2000
+# The name model's time goes by characters, so the default keeps fewer of longer conversations.
+_USUAL_CHARACTERS = 250
+_LEAST_SHARE = 1 / 8
+_ROWS_IN_A_BLOCK = 50_000
+_OCCURRENCES = {"number": pl.UInt32, "user": pl.Binary, "time": pl.Float64, "liked": pl.Boolean}
+
+
+class Example(NamedTuple):
+    """One conversation in which a question was asked, with the keyed hash of its user."""
+
+    call: Call
+    user: bytes | None
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The keys of the questions to keep: `picked` for their own sake, `drawn` for all the rest.
+
+    `examples` are those whose conversation this log supplies: each comes from one log only.
+    """
+
+    picked: frozenset[int] = frozenset()
+    drawn: frozenset[int] = frozenset()
+    examples: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """How many questions may be kept. Unless the user `fixed` it, it shrinks for long ones."""
+
+    keep: int
+    fixed: bool
+
+    def for_size(self, characters: int, questions: int) -> int:
+        share = _USUAL_CHARACTERS * questions / max(characters, 1)
+        return self.keep if self.fixed else math.ceil(self.keep * min(max(share, _LEAST_SHARE), 1))
+
+    @classmethod
+    def of(cls, keep: int | None) -> "Budget":
+        return cls(keep or DEFAULT_KEEP, fixed=keep is not None)
+
+
+class QuestionCounter:
+    """Counts all the questions of a log while it holds the text of only a few.
+
+    Given a Selection, it holds those examples. Given a Budget, it holds whatever it may yet
+    select: a question's rank rises only when it is asked again, and then its text is at hand.
+    """
+
+    def __init__(self, hasher: Hasher, keep: Budget | Selection) -> None:
+        self.characters = 0
+        self._hasher = hasher
+        self._keep = keep
+        # Questions are numbered as they first appear; the arrays go by that number.
+        self._numbers: dict[int, int] = {}
+        self._keys, self._counts, self._dislikes = array("q"), array("I"), array("I")
+        self._examples: dict[int, Example] = {}
+        self._block: list[tuple[int, bytes | None, float | None, bool | None]] = []
+        self._blocks: list[pl.DataFrame] = []
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def add(self, call: Call, user: bytes | None = None) -> None:
+        if not call.question or len(call.question) > QUESTION_CHARACTERS:
+            return
+        key = self._hasher(normalized(call.question).encode())
+        number = self._numbers.setdefault(key, len(self._keys))
+        if number == len(self._keys):
+            self._keys.append(key)
+            self._counts.append(0)
+            self._dislikes.append(0)
+            self.characters += _characters(clip(call))
+        self._counts[number] += 1
+        self._dislikes[number] += call.liked is False
+        self._block.append((number, user, call.time, call.liked))
+        if len(self._block) == _ROWS_IN_A_BLOCK:
+            self._close_block()
+        if isinstance(self._keep, Budget) or key in self._keep.examples:
+            self._offer(number, call, user)
+
+    def count_of(self, key: int) -> int:
+        return self._counts[self._numbers[key]]
+
+    def totals(self) -> pl.DataFrame:
+        """Each distinct question's key, count and dislikes, in order of appearance."""
+        columns = {"key": self._keys, "count": self._counts, "dislikes": self._dislikes}
+        return pl.DataFrame({name: np.asarray(values) for name, values in columns.items()})
+
+    def selection(self) -> Selection:
+        if isinstance(self._keep, Selection):
+            return self._keep
+        keep = self._keep.for_size(self.characters, len(self))
+        chosen = _choose(self._examples, self._counts, self._dislikes, keep)
+        picked, drawn = (frozenset(self._keys[number] for number in some) for some in chosen)
+        return Selection(picked, drawn, picked | drawn)
+
+    def examples(self, selection: Selection) -> dict[int, Example]:
+        """By key, in order of appearance."""
+        numbers = sorted(self._numbers[key] for key in selection.examples if key in self._numbers)
+        return {self._keys[number]: self._examples[number] for number in numbers}
+
+    def rows(self, selection: Selection, now: float) -> pl.DataFrame:
+        """One row for each selected question, user and day, so that each can be erased alone."""
+        keys = [key for key in selection.picked | selection.drawn if key in self._numbers]
+        selected = pl.DataFrame(
+            [(self._numbers[key], key, key in selection.drawn) for key in keys],
+            {"number": pl.UInt32, "key": pl.Int64, "drawn": pl.Boolean},
+            orient="row",
+        )
+        self._close_block()
+        is_selected = pl.col("number").is_in(selected["number"].to_list())
+        time, liked = pl.col("time").fill_null(now), pl.col("liked")
+        return (
+            pl.concat(block.filter(is_selected) for block in self._blocks)
+            .group_by("number", "user", day=(time // DAY).cast(pl.Int64), maintain_order=True)
+            .agg(time.min(), count=pl.len(), liked=liked.sum(), disliked=liked.not_().sum())
+            .join(selected, on="number", maintain_order="left")
+            .drop("number")
+        )
+
+    def _offer(self, number: int, call: Call, user: bytes | None) -> None:
+        held = self._examples.get(number)
+        if held is None or example_rank(call) > example_rank(held.call):
+            self._examples[number] = Example(clip(call), user)
+            if isinstance(self._keep, Budget) and len(self._examples) > 4 * self._keep.keep:
+                self._prune_examples(self._keep.keep)
+
+    def _prune_examples(self, keep: int) -> None:
+        picked, _ = _choose(self._examples, self._counts, self._dislikes, keep)
+        first_drawn = heapq.nsmallest(keep, self._examples, key=_draw_order)
+        self._examples = {number: self._examples[number] for number in picked + first_drawn}
+
+    def _close_block(self) -> None:
+        columns = list(zip(*self._block, strict=True)) or [()] * len(_OCCURRENCES)
+        block = pl.DataFrame(dict(zip(_OCCURRENCES, columns, strict=True)), _OCCURRENCES)
+        self._blocks.append(block)
+        self._block = []
+
+
+def select_across(totals: Sequence[pl.DataFrame], keep: int) -> list[Selection]:
+    """One selection among the `totals` of several logs, as each log is to apply it.
+
+    A question's example comes from the first log in which it is disliked, or else the first.
+    """
+    merged = (
+        pl.concat(each.with_columns(log=pl.lit(at)) for at, each in enumerate(totals))
+        .group_by("key", maintain_order=True)
+        .agg(pl.sum("count", "dislikes"), pl.col("log").get((pl.col("dislikes") > 0).arg_max()))
+    )
+    counts, dislikes = merged["count"].to_list(), merged["dislikes"].to_list()
+    picked, drawn = _choose(range(len(merged)), counts, dislikes, keep)
+    shared = Selection(*(frozenset(merged["key"].gather(some)) for some in (picked, drawn)))
+    kept = merged[picked + drawn]
+    return [
+        replace(shared, examples=frozenset(kept.filter(log=at)["key"])) for at in range(len(totals))
+    ]
+
+
+def _choose(
+    numbers: Collection[int], counts: Sequence[int], dislikes: Sequence[int], keep: int
+) -> tuple[list[int], list[int]]:
+    """Pick the most frequent (up to half) and the most disliked (a quarter); draw the rest."""
+    repeated = (number for number in numbers if counts[number] > 1)
+    common = heapq.nsmallest((keep + 1) // 2, repeated, key=lambda n: (-counts[n], _draw_order(n)))
+    disliked = (number for number in numbers if dislikes[number])
+    room = min((keep + 3) // 4, keep - len(common))
+    worst = heapq.nsmallest(room, disliked, key=lambda n: (-dislikes[n], _draw_order(n)))
+    picked = dict.fromkeys(common + worst)
+    others = (number for number in numbers if number not in picked)
+    return list(picked), heapq.nsmallest(keep - len(picked), others, key=_draw_order)
+
+
+def _draw_order(number: int) -> int:
+    """Fibonacci hashing spreads the draw evenly over the log, the same on every machine."""
+    return (number + 1) * 0x9E3779B97F4A7C15 % 2**64
+
+
+def example_rank(call: Call) -> tuple[bool, bool, bool, bool]:
+    """The best example is a disliked one; next, one that has no earlier turns and is answered."""
+    return call.liked is False, not call.history, call.answer is not None, call.liked is True
+
+
+def _characters(call: Call) -> int:
+    earlier = sum(len(turn.content) for turn in call.history) if call.history else 0
+    return len(call.question or "") + len(call.answer or "") + earlier

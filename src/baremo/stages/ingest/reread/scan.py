@@ -1,0 +1,111 @@
+"""Reads a log again, and matches each line with the rows of the ingest that first read it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, time
+
+import numpy as np
+import polars as pl
+
+from baremo.config.settings import IngestConfig
+from baremo.domain.fingerprints import keyed_hash
+from baremo.domain.progress import progress
+from baremo.stages.ingest.calls import Call
+from baremo.stages.ingest.extract import questions_in, trace_digest
+from baremo.stages.ingest.faults import Unreadable
+from baremo.stages.ingest.logs import Log
+from baremo.stages.ingest.marks import Hasher, Seen, digests
+from baremo.stages.ingest.read import ReadStats, RecordReader
+from baremo.stages.ingest.reread.match import Original, Row, RowMatcher
+from baremo.stages.ingest.scan import PROGRESS_STEP
+from baremo.store.questions import Checkpoint, Snapshot
+
+# An ingest's number, and a row's position among those that it stored.
+RowId = tuple[int, int]
+
+
+@dataclass
+class Rescan:
+    """One log, read again. `originals` has the raw question behind each stored row that matched."""
+
+    originals: dict[RowId, Original] = field(default_factory=dict)
+    stored_rows: int = 0
+    # Records that were read before and are still there, were never read, and have gone.
+    records: int = 0
+    new: int = 0
+    missing: int = 0
+    stats: list[ReadStats] = field(default_factory=list)
+    batch_answers: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
+def rescan_log(
+    log: Log,
+    before: Snapshot,
+    stored: Mapping[int, pl.DataFrame],
+    config: IngestConfig,
+    secret: bytes,
+) -> Rescan:
+    """`stored` has each ingest's rows of `question_counts`."""
+    rescan, hasher, times = Rescan(), Hasher(secret), before.ingest_times(log.key)
+    matchers = {
+        ingest: RowMatcher(stored[ingest].with_row_index().filter(log_key=log.key).to_dicts())
+        for ingest in times
+    }
+    traces = set(before.checkpoints_by_ingest(Checkpoint.TRACE, log.key).iter_rows())
+    erased_before = before.erased.before.timestamp() if before.erased.before else 0
+    calls = _calls_read_before(log, before, config, hasher, rescan)
+    with progress("Reading questions", None) as advance:
+        for count, call in enumerate(questions_in(calls), 1):
+            if count % PROGRESS_STEP == 0:
+                advance(PROGRESS_STEP)
+            asked_at = times[call.ingest].timestamp() if call.time is None else call.time
+            was_counted = call.trace is None or (trace_digest(call, hasher), call.ingest) in traces
+            if was_counted and asked_at >= erased_before:
+                user = keyed_hash(secret, call.user) if call.user else None
+                matchers[call.ingest].add(call, user, asked_at)
+    # If its own line has gone, a row could match an erased question that looks like it.
+    may_match_erased = bool(rescan.missing and before.erased.question_ids)
+    for ingest, matcher in matchers.items():
+        rescan.stored_rows += len(matcher.rows)
+        for at, original in matcher.matches().items():
+            if not (may_match_erased and _is_anonymous(matcher.rows[at], times[ingest])):
+                rescan.originals[ingest, matcher.rows[at]["index"]] = original
+    return rescan
+
+
+def _is_anonymous(row: Row, ingested_at: datetime) -> bool:
+    """Whether it has no user, and no time of day from the log."""
+    asked_at = row["asked_at"].replace(tzinfo=UTC)
+    lacks_time = asked_at.time() == time() or abs(asked_at - ingested_at).total_seconds() < 1
+    return row["user_key"] is None and lacks_time
+
+
+def _calls_read_before(
+    log: Log, before: Snapshot, config: IngestConfig, hasher: Hasher, rescan: Rescan
+) -> Iterator[Call]:
+    """Each has the number of the ingest that read its record."""
+    checkpoints = before.checkpoints_by_ingest(Checkpoint.RECORD, log.key)
+    known, ingests = Seen(checkpoints["digest"].to_numpy()), checkpoints["ingest"].to_numpy()
+    in_earlier_copies = digests()
+    for copy in log.copies:
+        reader = RecordReader(config, hasher, Seen(in_earlier_copies))
+        rescan.stats.append(reader.stats)
+        looked_up, at = 0, None
+        try:
+            for call in reader.calls(copy.entries(config, hasher)):
+                for digest in reader.digests[looked_up:]:
+                    at = known.place(digest)
+                    rescan.records += at is not None
+                looked_up = len(reader.digests)
+                if call.batch_id and call.answer and not call.question:
+                    rescan.batch_answers[call.batch_id].append(call.answer)
+                if at is not None:
+                    call.ingest = int(ingests[at])
+                    yield call
+        except Unreadable as fault:
+            reader.stats.fault = fault
+        rescan.records += sum(map(known.take, reader.digests[looked_up:]))
+        in_earlier_copies = np.concatenate([in_earlier_copies, digests(reader.digests)])
+    rescan.new = len(in_earlier_copies) - rescan.records
+    rescan.missing = len(checkpoints) - rescan.records

@@ -1,0 +1,89 @@
+"""Step 6, save: the questions, the checkpoints and the logs' profiles go into one commit."""
+
+import secrets
+from datetime import UTC, datetime
+from typing import Any
+
+import polars as pl
+
+from baremo.domain.fingerprints import keyed_hash
+from baremo.stages.ingest.batch import LogBatch
+from baremo.stages.ingest.logs import Log, LogPattern
+from baremo.stages.ingest.marks import Digests, Hasher, Heads, digests
+from baremo.stages.ingest.quality.profile import HOUR
+from baremo.stages.ingest.scan import LogScan
+from baremo.store.questions import Checkpoint, Snapshot
+
+
+def save(batch: LogBatch, before: Snapshot, secret: bytes) -> bool:
+    """False, with nothing stored, if meanwhile the same logs were ingested or data was erased."""
+    changed = [(log, scan) for log, scan in batch.logs if log.key in batch.changed]
+    if not changed:
+        return True
+    ingest_id = secrets.token_hex(6)
+    ingest = {"ingest_id": ingest_id, "ingested_at": before.taken_at}
+    kept = dict(batch.rows.group_by("log_key").agg(pl.n_unique("question_id")).iter_rows())
+    profiles = {
+        pattern_key(pattern, secret): profile
+        for pattern, profile in batch.profiles.items()
+        if profile.lines
+    }
+    return before.save(
+        questions=batch.rows,
+        reads=[ingest | _read_row(scan, kept.get(log.key, 0)) for log, scan in changed],
+        checkpoints=pl.concat(_checkpoints(log, scan, Hasher(secret)) for log, scan in changed),
+        profiles=[ingest | {"pattern_key": key} | one.counts() for key, one in profiles.items()],
+        volume=[
+            {"ingest_id": ingest_id, "pattern_key": key, "hour": _start_of(hour), "questions": n}
+            for key, profile in profiles.items()
+            for hour, n in sorted(profile.hours.items())
+        ],
+        overlaps=lambda since: _overlaps(changed, since),
+    )
+
+
+def pattern_key(pattern: LogPattern, secret: bytes) -> str:
+    return keyed_hash(secret, f"pattern {pattern.text}")
+
+
+def _start_of(hour: int) -> datetime:
+    return datetime.fromtimestamp(hour * HOUR, UTC)
+
+
+def _read_row(scan: LogScan, kept: int) -> dict[str, Any]:
+    return {
+        "log_key": scan.log_key,
+        "formats": sorted({name for stats in scan.stats for name in stats.formats}),
+        "records": len(scan.records),
+        "malformed": scan.malformed,
+        "unknown": scan.unknown,
+        "questions": scan.profile.questions,
+        "kept": kept,
+    }
+
+
+def _checkpoints(log: Log, scan: LogScan, hasher: Hasher) -> pl.DataFrame:
+    found: dict[Checkpoint, Digests] = {
+        Checkpoint.HEAD: digests(log.head),
+        Checkpoint.ADDRESS: digests([hasher(copy.source.identity) for copy in log.copies]),
+        Checkpoint.RECORD: scan.records,
+        Checkpoint.TRACE: scan.traces,
+    }
+    return pl.concat(
+        pl.DataFrame({"digest": values}).with_columns(
+            log=pl.lit(log.key),
+            kind=pl.lit(kind.value),
+            position=pl.int_range(pl.len()) if kind is Checkpoint.HEAD else pl.lit(None, pl.Int64),
+        )
+        for kind, values in found.items()
+    )
+
+
+def _overlaps(logs: list[tuple[Log, LogScan]], since: Snapshot) -> bool:
+    """Whether the ingests saved since this one began read any of the same logs or traces."""
+    heads = since.heads()
+    identity, traces = Heads(heads), since.checkpoints(Checkpoint.TRACE)["digest"].to_list()
+    return any(
+        log.key in heads or identity.find(log.head) or pl.Series(scan.traces).is_in(traces).any()
+        for log, scan in logs
+    )

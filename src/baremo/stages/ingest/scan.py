@@ -1,0 +1,217 @@
+"""Runs steps 1 to 4 on each log. A scan may run on a Dask worker, so it returns no raw text."""
+
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+
+import numpy as np
+import polars as pl
+
+from baremo.config.settings import IngestConfig
+from baremo.domain.fingerprints import keyed_hash
+from baremo.domain.progress import progress
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.stages.ingest.calls import Call
+from baremo.stages.ingest.count import Budget, Example, QuestionCounter, Selection, select_across
+from baremo.stages.ingest.extract import questions_in, trace_digest
+from baremo.stages.ingest.faults import Unreadable
+from baremo.stages.ingest.limits import ANSWER_CHARACTERS
+from baremo.stages.ingest.logs import Log, LogCopy
+from baremo.stages.ingest.marks import Digests, Hasher, Seen, digests
+from baremo.stages.ingest.mask import mask_examples, mask_field_names
+from baremo.stages.ingest.quality.profile import LogProfile
+from baremo.stages.ingest.read import ReadStats, RecordReader
+from baremo.store.erasure import Tombstones
+
+PROGRESS_STEP = 1000
+
+
+@dataclass(frozen=True)
+class ScanJob:
+    """All that is needed to scan one log, with no access to the store."""
+
+    log: Log
+    known_records: Digests
+    known_traces: Digests
+    erased: Tombstones
+    config: IngestConfig
+    anonymizer: Anonymizer
+    secret: bytes = field(repr=False)
+    now: float
+    # An empty Selection keeps nothing, and so only counts.
+    keep: Budget | Selection = field(default_factory=Selection)
+    batch_answers: LogCopy | None = None
+
+
+@dataclass
+class LogScan:
+    """What one log gave. Records, traces and batch ids are keyed hashes."""
+
+    log_key: str
+    # One for each copy of the log.
+    stats: list[ReadStats] = field(default_factory=list)
+    profile: LogProfile = field(default_factory=LogProfile)
+    erased: int = 0
+    records: Digests = field(default_factory=digests)
+    traces: Digests = field(default_factory=digests)
+    batch_requests: set[int] = field(default_factory=set)
+    batch_answers: set[int] = field(default_factory=set)
+    totals: pl.DataFrame = field(default_factory=pl.DataFrame)
+    characters: int = 0
+    rows: pl.DataFrame = field(default_factory=pl.DataFrame)
+    examples: pl.DataFrame = field(default_factory=pl.DataFrame)
+
+    @property
+    def malformed(self) -> int:
+        """Copies repeat the same bad lines, so this is the count in the fullest one."""
+        return max(stats.malformed.count for stats in self.stats)
+
+    @property
+    def unknown(self) -> int:
+        return max(stats.unknown.count for stats in self.stats)
+
+
+# `map`, or one that runs the jobs elsewhere and keeps their order.
+MapJobs = Callable[[Callable[[ScanJob], LogScan], Sequence[ScanJob]], Iterable[LogScan]]
+
+
+def scan_log(job: ScanJob) -> LogScan:
+    scan, hasher = LogScan(job.log.key), Hasher(job.secret)
+    counter = QuestionCounter(hasher, job.keep)
+    questions = _not_yet_counted(questions_in(_read(job, scan, hasher)), job, scan, hasher)
+    with progress("Reading questions", None) as advance:
+        for call, user in _not_erased(questions, job, scan):
+            scan.profile.add_question(call)
+            counter.add(call, user)
+            if scan.profile.questions % PROGRESS_STEP == 0:
+                advance(PROGRESS_STEP)
+    selection = counter.selection()
+    examples = counter.examples(selection)
+    if job.batch_answers:
+        _join_batch_answers(examples.values(), job.batch_answers, job.config, hasher)
+    scan.totals, scan.characters = counter.totals(), counter.characters
+    scan.rows = counter.rows(selection, job.now)
+    scan.examples = mask_examples(examples, job.anonymizer, job.now)
+    return scan
+
+
+def _read(job: ScanJob, scan: LogScan, hasher: Hasher) -> Iterator[Call]:
+    for copy in job.log.copies:
+        seen = Seen(np.concatenate([job.known_records, scan.records]))
+        reader = RecordReader(job.config, hasher, seen)
+        try:
+            for call in reader.calls(copy.entries(job.config, hasher)):
+                if call.batch_id is not None:
+                    ids = scan.batch_requests if call.question else scan.batch_answers
+                    ids.add(hasher(call.batch_id.encode()))
+                yield call
+        except Unreadable as fault:
+            reader.stats.fault = fault
+        if not reader.stats.records and not reader.stats.already_read:
+            reader.stats.fields = mask_field_names(reader.unknown_fields, job.anonymizer)
+        scan.stats.append(reader.stats)
+        scan.records = np.concatenate([scan.records, digests(reader.digests)])
+
+
+def _not_yet_counted(
+    questions: Iterable[Call], job: ScanJob, scan: LogScan, hasher: Hasher
+) -> Iterator[Call]:
+    """Leave out the questions that another export of the same trace gave."""
+    known, traces = Seen(job.known_traces), array("q")
+    for call in questions:
+        if call.trace is None:
+            yield call
+        elif (trace := trace_digest(call, hasher)) not in known:
+            traces.append(trace)
+            yield call
+    scan.traces = digests(traces)
+
+
+def _not_erased(
+    questions: Iterable[Call], job: ScanJob, scan: LogScan
+) -> Iterator[tuple[Call, bytes | None]]:
+    """Leave out what `forget` named. Each question comes with the keyed hash of its user."""
+    erased_before = job.erased.before.timestamp() if job.erased.before else 0
+    erased_log = job.log.key in job.erased.log_keys
+    for call in questions:
+        user = keyed_hash(job.secret, call.user) if call.user else None
+        if erased_log or user in job.erased.user_keys or (call.time or job.now) < erased_before:
+            scan.erased += 1
+        else:
+            yield call, bytes.fromhex(user) if user else None
+
+
+def _join_batch_answers(
+    examples: Iterable[Example], answers: LogCopy, config: IngestConfig, hasher: Hasher
+) -> None:
+    waiting = {call.batch_id: call for call, _ in examples if call.batch_id}
+    reader = RecordReader(config, hasher, Seen(digests()))
+    for call in reader.calls(answers.entries(config, hasher)):
+        if call.batch_id in waiting and len(call.answer or "") <= ANSWER_CHARACTERS:
+            waiting[call.batch_id].answer = call.answer
+
+
+def scan_logs(jobs: Sequence[ScanJob], budget: Budget, map_jobs: MapJobs) -> list[list[LogScan]]:
+    """Share one budget among the logs. Each group of scans had one selection made among it.
+
+    A stream can be read only once and only here, so it gets an even share. Files get the rest.
+    """
+    groups = []
+    for done, job in enumerate(job for job in jobs if job.log.is_stream):
+        scan = scan_log(replace(job, keep=replace(budget, keep=budget.keep // (len(jobs) - done))))
+        budget = replace(budget, keep=budget.keep - len(scan.examples))
+        groups.append([scan])
+    files = [job for job in jobs if not job.log.is_stream]
+    if len(files) == 1:
+        groups.append(list(map_jobs(scan_log, [replace(files[0], keep=budget)])))
+    elif files:
+        groups.append(_scan_twice(files, budget, map_jobs))
+    return groups
+
+
+def _scan_twice(jobs: list[ScanJob], budget: Budget, map_jobs: MapJobs) -> list[LogScan]:
+    """The first pass only counts. The second brings the questions selected among all the files."""
+    first = list(map_jobs(scan_log, jobs))
+    totals = [scan.totals for scan in first]
+    keep = budget.for_size(sum(scan.characters for scan in first), sum(map(len, totals)))
+    selections, repeated = select_across(totals, keep), _repeated_traces(first)
+    answers = _pair_batch_files(jobs, first)
+    again = [
+        replace(
+            job,
+            keep=selections[at],
+            known_traces=np.concatenate([job.known_traces, repeated[at]]),
+            batch_answers=answers.get(at),
+        )
+        for at, job in enumerate(jobs)
+        if first[at].profile.questions
+    ]
+    second = {scan.log_key: scan for scan in map_jobs(scan_log, again)} if again else {}
+    return [second.get(scan.log_key, scan) for scan in first]
+
+
+def _repeated_traces(scans: Sequence[LogScan]) -> list[Digests]:
+    """For each log, the traces that an earlier one holds too, since exports overlap."""
+    traces = np.concatenate([scan.traces for scan in scans])
+    logs = np.repeat(np.arange(len(scans)), [len(scan.traces) for scan in scans])
+    _, first, same = np.unique(traces, return_index=True, return_inverse=True)
+    repeated = logs[first][same] != logs
+    return [traces[repeated & (logs == at)] for at in range(len(scans))]
+
+
+def _pair_batch_files(jobs: Sequence[ScanJob], scans: Sequence[LogScan]) -> dict[int, LogCopy]:
+    """Give each file of answers to the requests that have all its ids and the nearest name."""
+    copies = [job.log.copies[0] for job in jobs]
+    pairs: dict[int, LogCopy] = {}
+    for answers, scan in zip(copies, scans, strict=True):
+        if scan.batch_answers and not scan.batch_requests:
+            likeness = {
+                at: SequenceMatcher(None, answers.source.address, other.source.address).ratio()
+                for at, other in enumerate(copies)
+                if scan.batch_answers <= scans[at].batch_requests
+            }
+            nearest = [at for at in likeness if likeness[at] == max(likeness.values())]
+            if len(nearest) == 1:
+                pairs[nearest[0]] = answers
+    return pairs
