@@ -1,10 +1,12 @@
 """A bot that is spoken to turn by turn: what is checked, judged, stored, shown and erased."""
 
 import csv
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
+from baremo.app import erasure
 from support.judging import RUBRIC, fenced, judge_table, prompt_of
 from support.loopback import Reply, completion
 from support.on_disk import holding
@@ -204,9 +206,12 @@ def test_a_case_is_the_same_whether_or_not_the_bot_asks_for_its_password(chat, b
         assert baremo("compare", run.json["baseline"], later, "--json").json["edited"] == []
 
 
-def test_old_conversations_are_erased_by_age(chat, baremo):
+def test_retention_reaches_old_conversations(chat, baremo, monkeypatch):
     project = chat.project()
     baremo("run")
     assert any(name.endswith("turns.parquet") for name, _ in holding(project.store_folder, LEAK))
-    baremo("forget", "--older-than", 0)
+    monkeypatch.setattr(erasure, "_days_ago", lambda days: datetime.now(UTC))
+    config = Path("baremo.toml")
+    config.write_text(config.read_text("utf-8") + "retention_days = 30\n", "utf-8")
+    assert baremo("forget", "--retention", "--json").json["answers"] == 1
     assert holding(project.store_folder, LEAK) == []
