@@ -5,8 +5,7 @@ from typing import TypeVar
 
 from baremo.config.environment import without_secrets
 from baremo.config.privacy import PrivacyConfig
-from baremo.domain.crashes import Crash
-from baremo.domain.errors import BaremoError
+from baremo.domain.errors import BaremoError, Crash
 from baremo.domain.text import printable
 from baremo.privacy.anonymizer import Anonymizer
 

@@ -12,7 +12,7 @@ from baremo.domain.labels import Item, Label
 from baremo.formats.read import read_rows
 from baremo.formats.write import write_table
 from baremo.stages.calibrate import label_file
-from baremo.stages.calibrate.known_bad import known_bad
+from baremo.stages.calibrate.drawing import known_bad
 from baremo.stages.calibrate.label_sheets import read_labels, write_sheet
 from support.judging import RUBRIC
 

@@ -16,11 +16,10 @@ from baremo.scoring.judges.open import open_judge
 from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.evidence import Evidence, gather, refuse_nothing_to_judge
-from baremo.stages.calibrate.findings import Findings
 from baremo.stages.calibrate.label_sheets import read_labels, with_case_ids
-from baremo.stages.calibrate.measuring import Measured, measure
-from baremo.stages.calibrate.metrics import gating_metrics
+from baremo.stages.calibrate.measure import Findings, Measured, measure
 from baremo.stages.calibrate.records import write_records
+from baremo.stages.calibrate.scales import gating_metrics
 from baremo.stages.calibrate.status import calibration_status, has_passed
 
 

@@ -12,8 +12,7 @@ from baremo.domain.runs import Run
 from baremo.domain.text import counted
 from baremo.domain.verdicts import Verdict
 from baremo.history.compare import compare
-from baremo.history.masking import masked_run
-from baremo.history.run_files import read_run_file
+from baremo.history.run_files import masked_run, read_run_file
 
 
 @dataclass(frozen=True)

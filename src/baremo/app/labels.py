@@ -13,8 +13,7 @@ from baremo.scoring.judges.prompts import call_text
 from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.drawing import draw
 from baremo.stages.calibrate.label_sheets import write_sheet
-from baremo.stages.calibrate.metrics import metric_to_label
-from baremo.stages.calibrate.scales import meanings, wording
+from baremo.stages.calibrate.scales import meanings, metric_to_label, wording
 
 SAMPLE_SIZE = 20
 _RIGHT_ANSWER = {

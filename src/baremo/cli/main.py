@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from cyclopts import CycloptsError
 
 from baremo.cli.app import app
-from baremo.domain.crashes import Crash
-from baremo.domain.errors import BaremoError
+from baremo.domain.errors import BaremoError, Crash
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141

@@ -1,3 +1,5 @@
+"""A case that is proposed for the set and awaits review."""
+
 from dataclasses import dataclass
 from enum import StrEnum
 

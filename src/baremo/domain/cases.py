@@ -1,3 +1,5 @@
+"""A case: what is asked, what is expected, and its checks."""
+
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -56,7 +58,7 @@ class Matching(StrEnum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class StrictCheck(Check):
-    """One that compares text as promptfoo does. Its kind and value alone still identify it."""
+    """A check that compares text as promptfoo does. Its kind and value alone identify it."""
 
     matching: Matching = Matching.EXACT
 
@@ -116,7 +118,7 @@ class Case:
 
     @property
     def fingerprint(self) -> str:
-        """Of what is asked and how it is judged; take it from a masked case.
+        """A hash of what is asked and how it is judged. Take it from a masked case.
 
         A recorded answer and its context are left out, since they belong to the target.
         """

@@ -1,3 +1,5 @@
+"""The result of comparing two runs."""
+
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum

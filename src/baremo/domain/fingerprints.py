@@ -1,3 +1,5 @@
+"""Hashes that identify data the same way on every machine."""
+
 import hashlib
 import hmac
 import re
@@ -19,7 +21,7 @@ def fingerprint(value: object) -> str:
 
 
 def masked_fingerprint(value: object) -> str:
-    """Of masked data. As it cannot tell one name from another, it takes a part for its whole."""
+    """A fingerprint of masked data, in which part of a name counts as the whole name."""
     written = orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS)
     return fingerprint(orjson.Fragment(_PART.sub(b"", written)))
 

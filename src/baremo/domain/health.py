@@ -1,3 +1,5 @@
+"""How well the set covers its sources, its critical kinds and the logged traffic."""
+
 from dataclasses import dataclass
 
 

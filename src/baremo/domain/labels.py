@@ -1,3 +1,5 @@
+"""People's labels on answers, and the record of a calibration."""
+
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -9,7 +11,7 @@ from baremo.domain.text import folded
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """An answer to be marked on one metric. The case's id is empty where it is not known."""
+    """An answer to be labelled on one metric. The case's id is empty where it is not known."""
 
     metric: str
     case: Case
@@ -26,7 +28,7 @@ class Item:
 
     @property
     def key(self) -> str:
-        """Of masked text. Answers that differ only in case or spacing are one."""
+        """A hash of the masked texts, the same for answers that differ only in case or spacing."""
         case = self.case
         parts = (
             [turn.text for turn in self.turns_before],

@@ -1,3 +1,5 @@
+"""The kinds of personal data, and where in a text it was found."""
+
 from enum import StrEnum
 from typing import NamedTuple
 

@@ -1,3 +1,5 @@
+"""A run, with the rules that decide it and the fingerprints of what it was made with."""
+
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -11,7 +13,7 @@ DEFAULT_PASS_RATE = 0.8
 
 @dataclass(frozen=True, slots=True)
 class Fingerprints:
-    """None where a thing is not tracked.
+    """Hashes of what a run was made with, and None for what is not tracked.
 
     `files` maps prompt, documents and tools to each tracked file's own fingerprint, and
     `prompt_texts` keeps the masked prompts, for their diff.
@@ -33,7 +35,7 @@ class Fingerprints:
 
 @dataclass(frozen=True, slots=True)
 class CalibrationStatus:
-    """How far the judge has earned its say, under today's judge, prompts and rubric.
+    """Whether the judge is calibrated, under today's judge, prompts and rubric.
 
     `uncalibrated` maps each selected metric that is not calibrated to why, as a clause.
     """
@@ -50,6 +52,7 @@ class Rules:
 
     metrics: tuple[Metric, ...]
     pass_rate: float = DEFAULT_PASS_RATE
+    # Stored runs and the JSON name it `standing`.
     standing: CalibrationStatus = CalibrationStatus()
     partial: bool = False
     # What the comparison with a baseline found: failures, doubts and notes.
@@ -62,7 +65,7 @@ class Rules:
 
     @property
     def gates_on_pass_rate(self) -> bool:
-        """The default one does unless the rubric is all that is scored."""
+        """A written pass rate always gates, and the default unless only the rubric is scored."""
         return self.pass_rate_written or [metric.name for metric in self.metrics] != [RUBRIC]
 
     @property
@@ -76,7 +79,7 @@ class Rules:
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    """A whole eval, masked. `inputs` is the fingerprint that `run --if-changed` compares."""
+    """One evaluation of the set, masked. `inputs` is the hash that `run --if-changed` compares."""
 
     run_id: str
     project: str
@@ -97,5 +100,5 @@ class Run:
 
     @property
     def usage(self) -> Usage:
-        """Of the target and the judge together."""
+        """What the target and the judge used together."""
         return sum((scored.usage for scored in self.answers), Usage())

@@ -1,3 +1,5 @@
+"""Small helpers for comparing text and showing it safely."""
+
 import re
 import unicodedata
 from collections.abc import Sequence

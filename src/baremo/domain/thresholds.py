@@ -1,3 +1,5 @@
+"""The thresholds that past runs support, and the verdicts that they would have given."""
+
 from dataclasses import dataclass
 from datetime import datetime
 

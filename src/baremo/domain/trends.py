@@ -1,3 +1,5 @@
+"""A project's figures over time."""
+
 from dataclasses import dataclass
 from datetime import datetime
 

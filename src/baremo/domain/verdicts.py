@@ -49,7 +49,7 @@ class ReasonKind(StrEnum):
     SET_CHANGE_ACCEPTED = "set_change_accepted"
 
 
-# Of what a baseline brings up, only these leave the verdict as it is.
+# The only findings against a baseline that do not change the verdict.
 NOTES = (
     ReasonKind.CASES_LEFT,
     ReasonKind.CASES_REWORDED,
@@ -80,7 +80,7 @@ class BugStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class CaseResult:
-    """Means are over the scores that were had; `passed` is None where missing ones decide it.
+    """One case in a run. Means leave missing scores out; `passed` is None if those decide it.
 
     `mean` is on the rubric. `metrics` has the others, with None for one that does not apply to
     the case or is wholly missing.

@@ -1,18 +1,20 @@
-"""What a baseline holds against a run."""
+"""Decides a run against its baseline: regressions, reopened bugs and changes to the set."""
 
-from collections.abc import Iterator, Mapping
+import difflib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from baremo.domain.cases import Case, Source
 from baremo.domain.comparisons import Comparison, MetricComparison, Move
 from baremo.domain.runs import Run
-from baremo.domain.text import one_line
+from baremo.domain.text import counted, one_line, short_list
 from baremo.domain.verdicts import BugStatus, Reason, ReasonKind
-from baremo.history import set_change
 from baremo.history.changes import changes
-from baremo.history.compare import compare, records_of
+from baremo.history.compare import comparable_records, compare
+from baremo.verdict.case_records import CaseRecord
 from baremo.verdict.decide import decide
 
-_WHY = {
+_WHY_INCOMPARABLE = {
     "judge": "it was scored by another judge",
     "rubric": "it was scored on another rubric",
     "cases": "it has no scored case in common with this run",
@@ -21,6 +23,17 @@ _WHY = {
     "replaced": "most of its cases have been edited or replaced",
     "missing": "missing scores could hide a regression or a reopened bug",
 }
+Records = Mapping[str, CaseRecord]
+_MOST_NAMED = 50
+_SET_CHANGE_TEXTS = {
+    ReasonKind.CASES_LEFT: "{counted} left the set since the baseline: {cases}.",
+    ReasonKind.CASES_REWORDED: "{counted} had the wording or expectations changed: {cases}.",
+    ReasonKind.CRITICAL_LEFT: "The set has lost {counted} marked as critical or as a bug: {cases}.",
+    ReasonKind.REWORDED_FAILS: "{counted} held in the baseline and, reworded, did not: {cases}.",
+}
+_SET_CHANGE_ACCEPTED = Reason(
+    ReasonKind.SET_CHANGE_ACCEPTED, "The change of the set was accepted with --accept-set-change."
+)
 
 
 def decide_run(run: Run, baseline: Run | None, earlier_bugs: Mapping[str, BugStatus]) -> Run:
@@ -36,10 +49,10 @@ def held_against(baseline: Run, run: Run) -> tuple[Reason, ...]:
     comparison = compare(baseline, run)
     found = [*_regressions(comparison), *_doubts(baseline, comparison)]
     if not run.rules.partial:
-        found += set_change.notes(comparison)
+        found += _set_notes(comparison)
     about_the_set = [] if run.rules.partial else _set_doubts(baseline, run, comparison)
     if about_the_set and run.rules.accepts_set_change:
-        about_the_set = [set_change.ACCEPTED]
+        about_the_set = [_SET_CHANGE_ACCEPTED]
     return (*found, *about_the_set)
 
 
@@ -58,31 +71,33 @@ def without_baseline(baseline: str, *, held_back: bool) -> Reason:
 
 
 def _doubts(baseline: Run, comparison: Comparison) -> Iterator[Reason]:
-    if unlike := [why for why in comparison.incomparable if why != "cases"]:
-        yield _incomparable(baseline, unlike[0])
+    if differences := [why for why in comparison.incomparable if why != "cases"]:
+        yield _incomparable(baseline, differences[0])
     elif comparison.undecided:
         yield _incomparable(baseline, "missing")
     elif baseline.rules.partial:
         yield _incomparable(baseline, "partial")
     elif comparison.incomparable and not _set_differs(comparison):
         yield _incomparable(baseline, "cases")
-    elif not all(r.is_about_the_set for r in baseline.rules.held_back_by) and not _rose(comparison):
+    elif not all(r.is_about_the_set for r in baseline.rules.held_back_by) and not _any_improved(
+        comparison
+    ):
         yield _held_back(baseline, "scores")
 
 
 def _set_doubts(baseline: Run, run: Run, comparison: Comparison) -> list[Reason]:
-    """What --accept-set-change lifts."""
+    """The doubts that --accept-set-change lifts."""
     found = []
     if comparison.incomparable == ("cases",) and _set_differs(comparison):
         found.append(_incomparable(baseline, "cases"))
     elif 2 * len(comparison.cases) < min(len(baseline.cases), len(run.cases)):
         found.append(_incomparable(baseline, "replaced"))
     if any(reason.is_about_the_set for reason in baseline.rules.held_back_by) and not (
-        comparison.added or comparison.edited or _rose(comparison)
+        comparison.added or comparison.edited or _any_improved(comparison)
     ):
         found.append(_held_back(baseline, "set"))
     if _set_differs(comparison):
-        found += set_change.doubts(comparison, *records_of(baseline, run))
+        found += _lost_coverage(comparison, *comparable_records(baseline, run))
     return found
 
 
@@ -90,7 +105,7 @@ def _set_differs(comparison: Comparison) -> bool:
     return bool(comparison.removed or comparison.edited)
 
 
-def _rose(comparison: Comparison) -> bool:
+def _any_improved(comparison: Comparison) -> bool:
     return any(case.move in (Move.FIXED, Move.BETTER) for case in comparison.cases)
 
 
@@ -130,6 +145,60 @@ def _regressed(metric: MetricComparison, baseline: str) -> Reason:
 def _incomparable(baseline: Run, why: str) -> Reason:
     return Reason(
         ReasonKind.INCOMPARABLE_BASELINE,
-        f"The baseline cannot be compared with this run: {_WHY[why]}.",
+        f"The baseline cannot be compared with this run: {_WHY_INCOMPARABLE[why]}.",
         {"why": why, "baseline": baseline.run_id},
     )
+
+
+def _set_notes(comparison: Comparison) -> list[Reason]:
+    return [
+        *_reason_naming(ReasonKind.CASES_LEFT, comparison.removed),
+        *_reason_naming(ReasonKind.CASES_REWORDED, comparison.edited),
+    ]
+
+
+def _lost_coverage(comparison: Comparison, old: Records, new: Records) -> list[Reason]:
+    """Removed or reworded cases that could hide a failure, since they are not compared."""
+    left = comparison.removed
+    lost = [name for name in left if _protections(old[name].case)]
+    lost += [
+        name
+        for name in comparison.edited
+        if _protections(old[name].case) - _protections(new[name].case)
+    ]
+    broke = [
+        name
+        for name in comparison.edited
+        if old[name].result.passed and not new[name].result.passed
+    ]
+    found = _reason_naming(ReasonKind.CRITICAL_LEFT, lost)
+    if 5 * len(left) > len(old):
+        found.append(_many_left(len(left), len(old)))
+    else:
+        broke += _reworded_under_another_id(comparison, old, new)
+    return found + _reason_naming(ReasonKind.REWORDED_FAILS, broke)
+
+
+def _reworded_under_another_id(comparison: Comparison, old: Records, new: Records) -> list[str]:
+    """A case with no id of its own gets one from its words, so rewording it changes that too."""
+    passed = [
+        old[name].case.question.casefold() for name in comparison.removed if old[name].result.passed
+    ]
+    failing = (new[name].case for name in comparison.added if not new[name].result.passed)
+    return [c.id for c in failing if difflib.get_close_matches(c.question.casefold(), passed, n=1)]
+
+
+def _protections(case: Case) -> set[str]:
+    flags = {"critical": case.critical is not None, "bug": case.source is Source.BUG}
+    return {name for name, is_set in flags.items() if is_set}
+
+
+def _many_left(left: int, of: int) -> Reason:
+    text = f"Over a fifth of the baseline's cases left the set: {left:,} of {of:,}."
+    return Reason(ReasonKind.MANY_LEFT, text, {"count": str(left), "total": str(of)})
+
+
+def _reason_naming(kind: ReasonKind, ids: Sequence[str]) -> list[Reason]:
+    cases = short_list(ids, _MOST_NAMED)
+    text = _SET_CHANGE_TEXTS[kind].format(counted=counted(len(ids), "case"), cases=cases)
+    return [Reason(kind, text, {"count": str(len(ids)), "cases": cases})] if ids else []

@@ -1,4 +1,4 @@
-"""What differs between the things that two runs were made with."""
+"""What changed between two runs: prompt, model, documents, tools, set, rubric or judge."""
 
 from collections.abc import Iterator
 

@@ -1,43 +1,53 @@
-"""Two runs, case by case."""
+"""Compares two runs, case by case."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from baremo.domain.answers import Answer
 from baremo.domain.cases import Source
-from baremo.domain.comparisons import Comparison, MetricComparison, Move, RunLabel
-from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.comparisons import (
+    CaseComparison,
+    CaseSide,
+    Comparison,
+    MetricComparison,
+    Move,
+    RunLabel,
+)
+from baremo.domain.metrics import G_EVAL, RUBRIC, top_score
 from baremo.domain.runs import Run
 from baremo.history.changes import changes
-from baremo.history.moves import compare_case
-from baremo.history.regression import MarkPair, compare_metric, significance_levels
+from baremo.history.regression import ScorePair, compare_metric, significance_levels
 from baremo.verdict.case_records import CaseRecord, case_records_under
 from baremo.verdict.scores import CHECKS
 
 Pairs = Sequence[tuple[CaseRecord, CaseRecord]]
 _ORDER = {move: place for place, move in enumerate(Move)}
+# As shares of the scale. A judge's scores from 0 to 1 differ by less than this all the time.
+_NOTICEABLE = 0.1
+_FLAKY_SWING = 0.5
 
 
 def compare(before: Run, after: Run) -> Comparison:
     """Only cases that both runs asked in the same words, and judged alike, are compared."""
-    old, new = records_of(before, after)
+    old, new = comparable_records(before, after)
     shared = [(old[name], new[name]) for name in new if name in old]
     edited = {b.case.id for a, b in shared if a.case.fingerprint != b.case.fingerprint}
     common = [(a, b) for a, b in shared if b.case.id not in edited]
-    marks = _marks_by_metric(after, common)
+    scores = _scores_by_metric(after, common)
     found = changes(before, after)
     incomparable = [change.what for change in found if change.what in ("judge", "rubric")]
     if before.outcome.was_stopped or after.outcome.was_stopped:
         incomparable.append("stopped")
-    elif not marks:
+    elif not scores:
         incomparable.append("cases")
-    cases = [compare_case(a, b, next(iter(marks), RUBRIC)) for a, b in common]
+    cases = [_compare_case(a, b, next(iter(scores), RUBRIC)) for a, b in common]
     cases.sort(key=lambda c: (_ORDER[c.move], not c.critical, c.difference or 0, c.id))
     return Comparison(
         before=_label(before),
         after=_label(after),
         changes=found,
         incomparable=tuple(incomparable),
-        metrics=() if incomparable else _tested(marks),
+        metrics=() if incomparable else _compare_metrics(scores),
         cases=tuple(cases),
         added=tuple(name for name in new if name not in old),
         removed=tuple(name for name in old if name not in new),
@@ -64,29 +74,31 @@ def comparison_document(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def records_of(before: Run, after: Run) -> tuple[dict[str, CaseRecord], dict[str, CaseRecord]]:
+def comparable_records(
+    before: Run, after: Run
+) -> tuple[dict[str, CaseRecord], dict[str, CaseRecord]]:
     """Both runs' cases under the later thresholds, so that a moved threshold breaks no case."""
     old, new = before.rules.metrics, after.rules.metrics
     same_metrics = {metric.name for metric in old} == {metric.name for metric in new}
     return case_records_under(new if same_metrics else old, before), case_records_under(new, after)
 
 
-def _marks_by_metric(run: Run, common: Pairs) -> dict[str, list[MarkPair]]:
+def _scores_by_metric(run: Run, common: Pairs) -> dict[str, list[ScorePair]]:
     """The leading metric first. Checks are one too, where no rubric counts them as 0."""
     names = sorted(
         (metric.name for metric in run.rules.metrics), key=lambda n: (n != RUBRIC, n != G_EVAL)
     )
-    marks: dict[str, list[MarkPair]] = {}
+    scores: dict[str, list[ScorePair]] = {}
     for name in names if RUBRIC in names else [*names, CHECKS.name]:
         for before, after in common:
             if name in before.scores and name in after.scores:
-                marks.setdefault(name, []).append((before.scores[name], after.scores[name]))
-    return marks
+                scores.setdefault(name, []).append((before.scores[name], after.scores[name]))
+    return scores
 
 
-def _tested(marks: dict[str, list[MarkPair]]) -> tuple[MetricComparison, ...]:
-    levels = significance_levels(list(marks))
-    return tuple(map(compare_metric, marks, marks.values(), levels))
+def _compare_metrics(scores: dict[str, list[ScorePair]]) -> tuple[MetricComparison, ...]:
+    levels = significance_levels(list(scores))
+    return tuple(map(compare_metric, scores, scores.values(), levels))
 
 
 def _reopened(shared: Pairs) -> tuple[str, ...]:
@@ -110,3 +122,48 @@ def _perhaps_reopened(shared: Pairs) -> tuple[str, ...]:
 def _label(run: Run) -> RunLabel:
     verdict, partial = run.outcome.verdict, run.rules.partial
     return RunLabel(run.run_id, run.started_at, verdict, run.branch, run.git_commit, partial)
+
+
+def _compare_case(before: CaseRecord, after: CaseRecord, metric: str) -> CaseComparison:
+    old, new = before.mean(metric), after.mean(metric)
+    difference = None if old is None or new is None else round(new - old, 12) + 0.0
+    move = _move(before, after, (difference or 0) / top_score(metric))
+    rose = move in (Move.FIXED, Move.BETTER)
+    return CaseComparison(
+        id=after.case.id,
+        question=after.case.question,
+        move=move,
+        critical=after.case.critical is not None,
+        difference=difference,
+        before=_side(before, metric, worst=rose),
+        after=_side(after, metric, worst=not rose),
+    )
+
+
+def _move(before: CaseRecord, after: CaseRecord, shift: float) -> Move:
+    old, new = before.result, after.result
+    if new.critical_failed and not old.critical_failed:
+        return Move.BROKE
+    if old.passed is None or new.passed is None:
+        return Move.UNKNOWN
+    if old.flaky and new.flaky and abs(shift) < _FLAKY_SWING:
+        return Move.FLAKY
+    if old.passed != new.passed:
+        return Move.FIXED if new.passed else Move.BROKE
+    if new.flaky:
+        return Move.FLAKY
+    if abs(shift) < _NOTICEABLE - 1e-9:
+        return Move.SAME
+    return Move.BETTER if shift > 0 else Move.WORSE
+
+
+def _side(record: CaseRecord, metric: str, *, worst: bool) -> CaseSide:
+    shown = record.worst if worst else record.best
+    text = shown.answer.text if isinstance(shown.answer, Answer) else None
+    return CaseSide(
+        record.mean(metric),
+        record.result.passed,
+        text,
+        record.explanation(shown),
+        record.conversation(shown),
+    )

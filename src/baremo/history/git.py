@@ -1,3 +1,5 @@
+"""The commit and the branch that a run is made on."""
+
 import os
 import subprocess
 from pathlib import Path

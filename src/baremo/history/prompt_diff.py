@@ -1,4 +1,4 @@
-"""The diff of two masked prompts, without what only their masking changed."""
+"""The diff of two masked prompts, leaving out lines that differ only in how they were masked."""
 
 import re
 from collections import Counter
@@ -18,47 +18,54 @@ def prompt_diff(before: str | None, after: str | None) -> str | None:
     """An edit can change how other lines are masked; those are shown only if nothing else is."""
     new = (after or "").splitlines()
     old = _renumbered((before or "").splitlines(), new)
-    evened = _evened(old, new)
-    lines = unified_diff(old if evened == new else evened, new, lineterm="", n=2)
+    equalized = _with_masking_equalized(old, new)
+    lines = unified_diff(old if equalized == new else equalized, new, lineterm="", n=2)
     return "\n".join(list(lines)[2:]) or None
 
 
 def _renumbered(old: list[str], new: list[str]) -> list[str]:
-    """Each old placeholder takes the number that it has in most of the lines that stayed."""
+    """The old lines, with their placeholders numbered as in the new ones."""
+    renamed = _matched_placeholders(old, new)
+    # One that is only in edited lines takes the next that is only in them, or else a free number.
+    spare = [name for name in dict.fromkeys(_placeholders(new)) if name not in renamed.values()]
+    for was in _placeholders(old):
+        if was not in renamed:
+            kind = was.rpartition("_")[0]
+            numbered = (f"{kind}_{number}]" for number in range(1, len(renamed) + len(spare) + 2))
+            options = (*(name for name in spare if name.rpartition("_")[0] == kind), was, *numbered)
+            renamed[was] = next(name for name in options if name not in renamed.values())
+
+    def rename(found: re.Match[str]) -> str:
+        # What comes before the kind says which part of a name it is, and stays.
+        return found.string[found.start() : found.start(1)] + renamed[whole_of(found)][1:]
+
+    return [PLACEHOLDER.sub(rename, line) for line in old]
+
+
+def _matched_placeholders(old: list[str], new: list[str]) -> dict[str, str]:
+    """For each old placeholder, the new one in its place in most of the unchanged lines."""
     votes: Counter[tuple[str, str]] = Counter()
     for kind, start, end, new_start, new_end in _opcodes(old, new):
         if kind == "equal":
-            pairs = zip(_held(old[start:end]), _held(new[new_start:new_end]), strict=True)
-            votes.update(pairs)
-    becomes: dict[str, str] = {}
+            before, after = _placeholders(old[start:end]), _placeholders(new[new_start:new_end])
+            votes.update(zip(before, after, strict=True))
+    matched: dict[str, str] = {}
     for (was, now), _ in votes.most_common():
-        if was not in becomes and now not in becomes.values():
-            becomes[was] = now
-    # One that is only in edited lines takes the next that is only in them, or else a free number.
-    spare = [held for held in dict.fromkeys(_held(new)) if held not in becomes.values()]
-    for was in (held for held in dict.fromkeys(_held(old)) if held not in becomes):
-        kind = was.rpartition("_")[0]
-        numbered = (f"{kind}_{number}]" for number in range(1, len(becomes) + len(spare) + 2))
-        options = (*(held for held in spare if held.rpartition("_")[0] == kind), was, *numbered)
-        becomes[was] = next(held for held in options if held not in becomes.values())
-    return [PLACEHOLDER.sub(lambda held: _as(held, becomes[whole_of(held)]), line) for line in old]
+        if was not in matched and now not in matched.values():
+            matched[was] = now
+    return matched
 
 
-def _as(held: re.Match[str], whole: str) -> str:
-    """A part stays the same part."""
-    return held.string[held.start() : held.start(1)] + whole[1:]
-
-
-def _evened(old: list[str], new: list[str]) -> list[str]:
+def _with_masking_equalized(old: list[str], new: list[str]) -> list[str]:
     """With the new line in place of each old one that is the same but for what was masked."""
-    evened = list(old)
+    equalized = list(old)
     for kind, start, end, at, new_end in _opcodes(old, new):
         for number in range(start, end) if kind == "replace" else ():
             ahead = range(at, min(new_end, at + _LINES_SOUGHT))
             same = next((n for n in ahead if _alike_but_for_masking(old[number], new[n])), None)
             if same is not None:
-                evened[number], at = new[same], same + 1
-    return evened
+                equalized[number], at = new[same], same + 1
+    return equalized
 
 
 def _alike_but_for_masking(one: str, other: str) -> bool:
@@ -66,18 +73,18 @@ def _alike_but_for_masking(one: str, other: str) -> bool:
 
 
 def _hides_only_names_of(masked: str, line: str) -> bool:
-    names = [held for held in PLACEHOLDER.finditer(masked) if held[1] == Kind.NAME]
+    names = [found for found in PLACEHOLDER.finditer(masked) if found[1] == Kind.NAME]
     if not (0 < len(names) <= _MOST_NAMES and fits(kept_parts(masked), line)):
         return False
     pattern, at = "", 0
-    for held in names:
-        pattern += f"{re.escape(masked[at : held.start()])}(?:{re.escape(held[0])}|{_NAME})"
-        at = held.end()
+    for found in names:
+        pattern += f"{re.escape(masked[at : found.start()])}(?:{re.escape(found[0])}|{_NAME})"
+        at = found.end()
     return re.fullmatch(pattern + re.escape(masked[at:]), line) is not None
 
 
-def _held(lines: list[str]) -> list[str]:
-    return [whole_of(held) for line in lines for held in PLACEHOLDER.finditer(line)]
+def _placeholders(lines: list[str]) -> list[str]:
+    return [whole_of(found) for line in lines for found in PLACEHOLDER.finditer(line)]
 
 
 def _opcodes(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:

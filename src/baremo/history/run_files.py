@@ -1,5 +1,6 @@
-"""The files that `baremo run --json` prints, which come from other machines."""
+"""Reads and masks the files that `baremo run --json` printed on other machines."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -12,12 +13,17 @@ from baremo.domain.errors import InputError
 from baremo.domain.metrics import RUBRIC
 from baremo.domain.run_json import parse_run
 from baremo.domain.runs import Rules, Run
-from baremo.domain.verdicts import Outcome
+from baremo.domain.verdicts import Outcome, Reason
 from baremo.formats.text import decode
+from baremo.history.tracks import masked_tracks
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.records import mask_cases, mask_metrics, mask_scored
+from baremo.runtime.blocking import run_sync
 from baremo.verdict.decide import decide, decide_scores
 from baremo.verdict.scores import CHECKS, CaseScores, answers_by_case
 
 _LARGEST_COUNT = 10**12
+_MASKED_AT_ONCE = 256
 
 
 def read_run_file(path: Path) -> Run:
@@ -69,13 +75,13 @@ class _EarlierScores(CaseScores):
 
 
 def _is_in_range(scored: ScoredAnswer, best: dict[str, int]) -> bool:
-    marks = [(name, s.value if isinstance(s, Score) else 0) for name, s in scored.scores.items()]
-    marks += [(overrule.metric, overrule.value) for overrule in scored.overrules]
+    scores = [(name, s.value if isinstance(s, Score) else 0) for name, s in scored.scores.items()]
+    scores += [(overrule.metric, overrule.value) for overrule in scored.overrules]
     if any(check.kind not in CHECK_TYPES for check in scored.checks):
         return False
     usage = scored.usage
     counts = (scored.repeat, usage.input_tokens, usage.output_tokens, usage.cached_tokens)
-    return all(name in best and 0 <= value <= best[name] for name, value in marks) and all(
+    return all(name in best and 0 <= value <= best[name] for name, value in scores) and all(
         0 <= count < _LARGEST_COUNT for count in counts
     )
 
@@ -87,3 +93,38 @@ def _figures(outcome: Outcome) -> object:
 
 def _utc(time: datetime) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def masked_run(anonymizer: Anonymizer, run: Run) -> Run:
+    """The run masked again, since its own project may have masked less than this one."""
+    return replace(
+        run,
+        cases=tuple(mask_cases(anonymizer, run.cases, run.answers)),
+        answers=tuple(run_sync(_masked_answers(anonymizer, run))),
+        outcome=replace(run.outcome, reasons=_masked_reasons(anonymizer, run.outcome.reasons)),
+        rules=replace(
+            run.rules,
+            metrics=mask_metrics(anonymizer, run.rules.metrics),
+            against_baseline=_masked_reasons(anonymizer, run.rules.against_baseline),
+        ),
+        fingerprints=masked_tracks(run.fingerprints, anonymizer),
+    )
+
+
+async def _masked_answers(anonymizer: Anonymizer, run: Run) -> list[ScoredAnswer]:
+    cases = {case.id: case for case in run.cases}
+    masked: list[ScoredAnswer] = []
+    for start in range(0, len(run.answers), _MASKED_AT_ONCE):
+        some = run.answers[start : start + _MASKED_AT_ONCE]
+        masked += await asyncio.gather(
+            *(mask_scored(anonymizer, cases[s.case_id], s) for s in some)
+        )
+    return masked
+
+
+def _masked_reasons(anonymizer: Anonymizer, reasons: Sequence[Reason]) -> tuple[Reason, ...]:
+    mask = anonymizer.mask_identifiers
+    return tuple(
+        Reason(reason.kind, mask(reason.text), {k: mask(v) for k, v in reason.facts.items()})
+        for reason in reasons
+    )

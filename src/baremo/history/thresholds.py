@@ -44,7 +44,7 @@ def refuse_impossible(trying: Mapping[str, float], current: Mapping[str, float])
 
 
 def propose(stretches: Sequence[Sequence[Run]], current: Mapping[str, float]) -> list[Proposal]:
-    """Within a stretch of runs nothing changed, so its differences are noise. The last is today."""
+    """Nothing changed within a stretch of runs, so its differences are noise. The last is today."""
     return [proposal for name in current if (proposal := _proposal(name, stretches, current))]
 
 
@@ -62,7 +62,7 @@ def replay(run: Run, thresholds: Mapping[str, float]) -> Replay:
 def _proposal(
     name: str, stretches: Sequence[Sequence[Run]], current: Mapping[str, float]
 ) -> Proposal | None:
-    values = [[had for run in runs if (had := _values(run, name))] for runs in stretches]
+    values = [[known for run in runs if (known := _values(run, name))] for runs in stretches]
     today, threshold = values[-1], current[name]
     if not today:
         return None
@@ -92,7 +92,7 @@ def _values(run: Run, name: str) -> Values:
 
 
 def _noise_between_runs(stretches: Sequence[Sequence[Values]]) -> float | None:
-    """From each case's own wobble, or from the whole run's where cases move together."""
+    """The larger of the noise of independent cases and that of cases that move together."""
     steps = [
         [later[case_id] - value for case_id, value in earlier.items() if case_id in later]
         for runs in stretches
@@ -108,9 +108,9 @@ def _noise_between_runs(stretches: Sequence[Sequence[Values]]) -> float | None:
 
 def _noise_of_repeats(run: Run, name: str) -> float | None:
     metric = RUBRIC if name == MEAN else name
-    marks = (record.scores.get(metric, ()) for record in case_records(run).values())
-    had = [[mark for mark in repeats if mark is not None] for repeats in marks]
-    of_cases = [variance(repeats) / len(repeats) for repeats in had if len(repeats) > 1]
+    scores = (record.scores.get(metric, ()) for record in case_records(run).values())
+    known = [[score for score in repeats if score is not None] for repeats in scores]
+    of_cases = [variance(repeats) / len(repeats) for repeats in known if len(repeats) > 1]
     return math.sqrt(fmean(of_cases) / len(of_cases)) if of_cases else None
 
 

@@ -109,7 +109,7 @@ def judged_alike(runs: pl.DataFrame) -> pl.DataFrame:
 
 
 def leading_figure(runs: pl.DataFrame) -> str:
-    """What the project is measured by today: a run without scores says nothing about that."""
+    """The figure that the latest run with any scores was measured by."""
     for mean, overall, pass_rate in runs["mean", "overall", "pass_rate"].reverse().iter_rows():
         if mean is not None or overall is not None or pass_rate is not None:
             return "mean" if mean is not None else "pass_rate" if overall is None else "overall"

@@ -1,28 +1,30 @@
-"""Fingerprints of what can change in the target, taken at every run."""
+"""Fingerprints of what can change in the target: its files, its model and its version."""
 
 import hashlib
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from baremo.config.connection import ConnectionConfig
 from baremo.config.environment import resolve
+from baremo.config.placeholders import placeholders_in
 from baremo.config.project import Project, files_matching, tracks_of
+from baremo.config.target import TargetConfig, TracksConfig
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.runs import Fingerprints
 from baremo.formats.text import read_text
 from baremo.history.prompts import masked_prompt
-from baremo.history.remote_version import remote_version
-
-if TYPE_CHECKING:
-    from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.runtime.blocking import run_sync
 
 _LONGEST_PROMPT_KEPT = 200_000
 
 
-def tracked(project: Project, anonymizer: "Anonymizer") -> Fingerprints:
+def tracked(project: Project, anonymizer: Anonymizer) -> Fingerprints:
     """Files are hashed whole and unmasked, so that a changed phone number is a change too."""
     tracks = tracks_of(project)
     written = {"prompt": tracks.prompt, "documents": tracks.documents, "tools": tracks.tools}
@@ -35,7 +37,7 @@ def tracked(project: Project, anonymizer: "Anonymizer") -> Fingerprints:
         prompt=whole.get("prompt"),
         documents=whole.get("documents"),
         tools=whole.get("tools"),
-        version=remote_version(project, tracks),
+        version=_remote_version(project, tracks),
         model=_model(tracks.model) if tracks.model else None,
         files=hashes,
         prompt_texts={
@@ -47,11 +49,11 @@ def tracked(project: Project, anonymizer: "Anonymizer") -> Fingerprints:
     return masked_tracks(unmasked, anonymizer)
 
 
-def masked_tracks(tracks: Fingerprints, anonymizer: "Anonymizer") -> Fingerprints:
+def masked_tracks(tracks: Fingerprints, anonymizer: Anonymizer) -> Fingerprints:
     """The prompts' texts, and the files' names, which may hold a customer's id."""
     return replace(
         tracks,
-        files={kind: _under_masked_names(of, anonymizer) for kind, of in tracks.files.items()},
+        files={kind: _with_masked_names(of, anonymizer) for kind, of in tracks.files.items()},
         prompt_texts={
             anonymizer.mask_identifiers(name): masked_prompt(anonymizer, name, text)
             for name, text in tracks.prompt_texts.items()
@@ -109,7 +111,7 @@ def _hash(path: Path) -> str:
         raise _unreadable(error) from None
 
 
-def _under_masked_names(hashes: dict[str, str], anonymizer: "Anonymizer") -> dict[str, str]:
+def _with_masked_names(hashes: dict[str, str], anonymizer: Anonymizer) -> dict[str, str]:
     masked: dict[str, str] = {}
     for name, value in hashes.items():
         shown = anonymizer.mask_identifiers(name)
@@ -132,4 +134,76 @@ def _unreadable(error: OSError) -> ConfigError:
     return ConfigError(
         f"Cannot read the tracked file {error.filename}: {error.strerror}.",
         "Check its owner, or take it out of [target.tracks].",
+    )
+
+
+def _remote_version(project: Project, tracks: TracksConfig) -> str | None:
+    """A hash of the version that a target reports, for one whose files are elsewhere."""
+    versions = []
+    if tracks.version_url:
+        versions.append(_not_blank("version_url", _from_url(project, resolve(tracks.version_url))))
+    if tracks.version_command:
+        versions.append(
+            _not_blank("version_command", _from_command(project, tracks.version_command))
+        )
+    return hashlib.sha256(b"\0".join(versions)).hexdigest()[:16] if versions else None
+
+
+def _from_url(project: Project, url: str) -> bytes:
+    from baremo.net.client import send_now
+    from baremo.net.errors import TransportFault
+
+    target = project.config.target
+    connection = target.located(project.path) if isinstance(target, ConnectionConfig) else None
+    try:
+        reply = send_now(
+            "GET",
+            url,
+            headers=_credentials(target, url),
+            timeout=project.config.timeout,
+            connection=connection,
+        ).raise_for_status()
+    except TransportFault as fault:
+        # It stays the error's context, where a flow looks to see whether to retry the stage.
+        raise _version_error("version_url", fault.cause) from None
+    return reply.content
+
+
+def _credentials(target: TargetConfig | None, url: str) -> dict[str, str]:
+    """The target's headers, if the URL is on its server, but for those that a case fills in."""
+    if target is None or target.kind != "http" or _server(resolve(target.url)) != _server(url):
+        return {}
+    fixed = {name: value for name, value in target.headers.items() if not placeholders_in(value)}
+    return {name: resolve(value) for name, value in fixed.items()}
+
+
+def _server(url: str) -> list[str]:
+    return re.split("[/?#]", url.lower())[:3]
+
+
+def _from_command(project: Project, command: Sequence[str]) -> bytes:
+    from baremo.runtime.processes import Processes, ProcessFault, program_words
+
+    words = program_words(command, project.root, "target.tracks.version_command")
+
+    async def run() -> bytes:
+        async with aclosing(Processes(project.root)) as processes:
+            return (await processes.run(words, b"", project.config.timeout, {})).content
+
+    try:
+        return run_sync(run()).replace(b"\r\n", b"\n")
+    except ProcessFault as fault:
+        raise _version_error("version_command", f"it {fault.cause}") from None
+
+
+def _not_blank(key: str, version: bytes) -> bytes:
+    if not version.strip():
+        raise _version_error(key, "it gave nothing")
+    return version.strip()
+
+
+def _version_error(key: str, cause: str) -> ConfigError:
+    return ConfigError(
+        f"Cannot learn the target's version from {key}: {cause}.",
+        f"Check that the target is up, and {key} in [target.tracks].",
     )

@@ -48,8 +48,9 @@ def answers_by_case(answers: Iterable[ScoredAnswer]) -> defaultdict[str, list[Sc
     return grouped
 
 
-def exact(threshold: float) -> Fraction:
-    return Fraction(_units(threshold), _UNIT)
+def exact(number: float) -> Fraction:
+    """The number as it is written: 0.8 is four fifths, not the float nearest to them."""
+    return Fraction(_units(number), _UNIT)
 
 
 class MetricScores:

@@ -12,8 +12,7 @@ from baremo.cli.options import (
 )
 from baremo.cli.output import console, show
 from baremo.cli.render.project import check_document, print_check, print_new_project
-from baremo.domain.crashes import Crash
-from baremo.domain.errors import BaremoError, ConfigError
+from baremo.domain.errors import BaremoError, ConfigError, Crash
 
 
 def demo(dir: Path | None = None, /, *, options: Options = DEFAULTS) -> int:

@@ -11,7 +11,7 @@ from baremo.config.judge import CalibrationConfig
 from baremo.config.settings import Config
 from baremo.domain.text import counted, one_line
 from baremo.stages.calibrate import label_file, records
-from baremo.stages.calibrate.findings import Disagreement, Findings
+from baremo.stages.calibrate.measure import Disagreement, Findings
 from baremo.stages.calibrate.rule import SETTLED_FAILURES, Result, percent
 from baremo.stages.calibrate.scales import label_name
 

@@ -27,6 +27,8 @@ class LabellerAgreement:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """The labels that count for a metric, with notes on those that were left out."""
+
     metric: Metric
     labels: tuple[Label, ...]
     labellers: tuple[LabellerAgreement, ...]
@@ -40,7 +42,7 @@ def gather(
     instructions: str | None,
     mask: Callable[[str], str],
 ) -> list[Evidence]:
-    """For each of the metrics that has labels.
+    """The evidence for each of the metrics that has labels.
 
     The labels are masked, so the prompt's own texts are compared with them under `mask`.
     """
@@ -71,15 +73,15 @@ def _evidence(
     for label in labels:
         if label.item.metric == metric.name:
             by_answer[label.item.key].append(label)
-    settled = [_settled(group) for group in by_answer.values()]
-    taught = [level.example for level in metric.levels] + [instructions, metric.criteria]
-    shown = [_words(mask(text)) for text in taught if text]
-    unseen = [label for label in settled if not _is_example(label.item, shown)]
+    deciding = [_deciding_label(group) for group in by_answer.values()]
+    in_prompt = [level.example for level in metric.levels] + [instructions, metric.criteria]
+    shown = [_words(mask(text)) for text in in_prompt if text]
+    unseen = [label for label in deciding if not _is_example(label.item, shown)]
     refusals = [judge.refuse(label.item.case, metric) for label in unseen]
     counting = [label for label, refusal in zip(unseen, refusals, strict=True) if not refusal]
     today = {key: mask(text) for key, text in wording(metric).items()}
     notes = _notes(
-        examples=len(settled) - len(unseen),
+        examples=len(deciding) - len(unseen),
         refusals=[refusal for refusal in refusals if refusal],
         disputed=sum(len({label.value for label in group}) > 1 for group in by_answer.values()),
         reworded=sum(label.given_under != today for label in counting),
@@ -88,8 +90,8 @@ def _evidence(
     return Evidence(metric, tuple(counting), between, notes)
 
 
-def _settled(group: list[Label]) -> Label:
-    """A person's word goes before a model's, and the stricter before the more lenient."""
+def _deciding_label(group: list[Label]) -> Label:
+    """A person's label counts before a model's, and then the lower one."""
     return min(group, key=lambda label: (label.by_model, label.value))
 
 
@@ -134,13 +136,13 @@ def _notes(*, examples: int, refusals: list[str], disputed: int, reworded: int) 
 
 def _between_labellers(groups: list[list[Label]], metric: Metric) -> tuple[LabellerAgreement, ...]:
     names = {folded(label.labeller): label.labeller for group in groups for label in group}
-    marks: defaultdict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    shared_labels: defaultdict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
     for group in groups:
         values = {names[folded(label.labeller)]: label.value for label in group}
         for first, second in combinations(sorted(values), 2):
-            marks[first, second].append((values[first], values[second]))
+            shared_labels[first, second].append((values[first], values[second]))
     agreements = []
-    for pair, shared in sorted(marks.items()):
+    for pair, shared in sorted(shared_labels.items()):
         table = confusion(shared, metric.best + 1)
         kappa = weighted_kappa(table)
         share = agreed(table) / len(shared)

@@ -39,23 +39,23 @@ def save_labels(project: Project, labels: Sequence[Label]) -> None:
     replace_file(labels_path(project), b"".join(lines))
 
 
-def merged(kept: Sequence[Label], new: Sequence[Label]) -> list[Label]:
-    """Labels of a sample add up. Those of a file take the place of an earlier file's.
+def merged(existing: Sequence[Label], new: Sequence[Label]) -> list[Label]:
+    """Sampled labels accumulate, while those from a file replace an earlier file's.
 
-    Either way, a labeller's later word on an answer replaces their earlier one.
+    Either way, a labeller's later label on an answer replaces their earlier one.
     """
     from_file = {label.item.metric for label in new if not label.sampled}
     given = {_identity(label) for label in new}
     staying = [
         label
-        for label in kept
+        for label in existing
         if _identity(label) not in given and (label.sampled or label.item.metric not in from_file)
     ]
     return [*staying, *new]
 
 
 def distinct(labels: Sequence[Label]) -> list[Label]:
-    """One for each answer and labeller: the lowest, if a file gives several."""
+    """One label for each answer and labeller: the lowest, if a file gives several."""
     lowest: dict[tuple[str, str], Label] = {}
     for label in labels:
         key = _identity(label)
@@ -65,12 +65,12 @@ def distinct(labels: Sequence[Label]) -> list[Label]:
 
 
 def unlabelled(
-    items: Iterable[Item], kept: Sequence[Label], labeller: str, wording: dict[str, str]
+    items: Iterable[Item], existing: Sequence[Label], labeller: str, wording: dict[str, str]
 ) -> tuple[Item, ...]:
-    """Those that this labeller has not marked under this wording of the scale."""
+    """The items that this labeller has not labelled under this wording of the scale."""
     done = {
         label.item.key
-        for label in kept
+        for label in existing
         if folded(label.labeller) == folded(labeller) and label.given_under == wording
     }
     return tuple(item for item in items if item.key not in done)

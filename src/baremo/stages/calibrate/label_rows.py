@@ -81,7 +81,7 @@ def value_from(row: Row, metric: str) -> int:
 
 
 def item_cells(item: Item) -> dict[str, Any]:
-    """Without the cells that are empty."""
+    """The item as a row, without the cells that are empty."""
     case, turns = item.case, item.turns_before
     ends_in_question = turns[-1].role == "user"
     as_rows = [_turn_cell(turn) for turn in turns]
@@ -94,7 +94,7 @@ def item_cells(item: Item) -> dict[str, Any]:
         "expected": _one_or_list(case.expected),
         "criteria": case.criteria,
         "context": _one_or_list(case.context),
-        # Only these bear on the mark, and `bug` would hint at it.
+        # Only these bear on the label, and `bug` would hint at it.
         "source": case.source.value
         if case.source in (Source.UNANSWERABLE, Source.ADVERSARIAL)
         else None,

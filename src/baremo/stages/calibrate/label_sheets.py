@@ -15,8 +15,7 @@ from baremo.formats.rows import Row, plain_name
 from baremo.formats.values import as_text
 from baremo.formats.write import write_table
 from baremo.stages.calibrate.label_rows import HEADERS, item_cells, item_from, value_from
-from baremo.stages.calibrate.metrics import gating_metrics
-from baremo.stages.calibrate.scales import meanings, wording
+from baremo.stages.calibrate.scales import gating_metrics, meanings, wording
 
 _SHEET_COLUMNS = (
     *("earlier_turns", "input", "answer", "tool_calls", "expected", "criteria", "context"),
@@ -26,7 +25,7 @@ _ALWAYS_IN_SHEET = ("answer", "label", "labeller")
 
 
 def read_labels(path: Path, selected: Sequence[Metric]) -> list[Label]:
-    """Not yet masked. A row with no label is one that nobody has got to."""
+    """The labels in a file, not yet masked. Rows with no label are left out, with a notice."""
     rows = list(read_rows(path, HEADERS))
     for column in ("input", "answer", "label"):
         if not any(column in row.cells for row in rows):
@@ -70,7 +69,7 @@ def write_sheet(path: Path, items: Sequence[Item], metric: Metric, labeller: str
             f"{path} holds labels or other work, which a new sheet would overwrite.",
             "Export to another file.",
         )
-    scale = "\n".join(f"{mark} = {means}" for mark, means in meanings(metric).items())
+    scale = "\n".join(f"{level} = {means}" for level, means in meanings(metric).items())
     rows = [item_cells(item) | {"labeller": labeller, "scale": scale} for item in items]
     used = {column for row in rows for column in row}.union(_ALWAYS_IN_SHEET)
     write_table(path, [column for column in _SHEET_COLUMNS if column in used], rows)

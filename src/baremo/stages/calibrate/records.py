@@ -1,7 +1,7 @@
 """calibration.json: the latest calibration of each metric.
 
 Each entry carries a check of its own content, so that one changed by an editor or by a merge is
-not believed. It guards against accidents, not against someone who can write to the project.
+refused. It guards against accidents, not against someone who can write to the project.
 """
 
 from collections.abc import Iterable
@@ -40,8 +40,8 @@ def read_record(project: Project, metric: str) -> CalibrationRecord | None:
     raise UnreadableRecord(f"{FILE} was changed by hand or by a merge")
 
 
-def sound_record(project: Project, metric: str) -> CalibrationRecord | None:
-    """None also where the file cannot be believed."""
+def readable_record(project: Project, metric: str) -> CalibrationRecord | None:
+    """As `read_record`, but None where the file is damaged or was altered."""
     try:
         return read_record(project, metric)
     except UnreadableRecord:

@@ -1,4 +1,4 @@
-"""The pass rule. Every comparison is exact, and a missing score counts against the judge."""
+"""When a calibration passes. It is exact, and a missing score counts against the judge."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from baremo.config.judge import CalibrationConfig
 from baremo.domain.metrics import Metric
 from baremo.domain.text import counted
 from baremo.statistics.agreement import agreed, confusion, weighted_kappa
+from baremo.verdict.scores import exact
 
 SETTLED_FAILURES = 10
 _MISSING = "missing"
@@ -28,7 +29,7 @@ class Result(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class ConfusionMatrix:
-    """`table` has the labels by row and the judge's marks by column, the worst first."""
+    """`table` has the labels by row and the judge's scores by column, the worst first."""
 
     table: list[list[int]]
     missing: list[int]
@@ -54,6 +55,7 @@ class ConfusionMatrix:
 
     @property
     def forgiven(self) -> int:
+        """How many of the labelled failures the judge did not fail."""
         return self.failures - self.table[0][0]
 
     @property
@@ -65,23 +67,23 @@ class ConfusionMatrix:
         """The lowest that the missing scores allow.
 
         With the labels fixed, kappa is a ratio of two linear sums of the cells, so it is lowest
-        where each label's missing scores all fall on one mark.
+        where each label's missing scores all fall on one level.
         """
         levels = range(len(self.table))
         fills = product(levels, repeat=len(levels)) if any(self.missing) else ()
-        tables = [self.table, *(self.filled(marks).table for marks in fills)]
+        tables = [self.table, *(self.filled(fill).table for fill in fills)]
         return min((k for k in map(weighted_kappa, tables) if k is not None), default=None)
 
-    def filled(self, marks: Iterable[int]) -> "ConfusionMatrix":
+    def filled(self, fill: Iterable[int]) -> "ConfusionMatrix":
         table = [list(row) for row in self.table]
-        for row, mark, count in zip(table, marks, self.missing, strict=True):
-            row[mark] += count
+        for row, level, count in zip(table, fill, self.missing, strict=True):
+            row[level] += count
         return ConfusionMatrix(table, [0] * len(table))
 
 
 def score_as_label(score: float, metric: Metric) -> int:
     """A score on the scale of labels: the rubric's level, or whether a metric passes."""
-    return int(score) if metric.levels else int(_exact(score) >= _exact(metric.threshold))
+    return int(score) if metric.levels else int(exact(score) >= exact(metric.threshold))
 
 
 def counted_scores(pairs: Iterable[tuple[int, float | None]]) -> Scores:
@@ -92,10 +94,10 @@ def counted_scores(pairs: Iterable[tuple[int, float | None]]) -> Scores:
     return {label: dict(sorted(counts[label].items())) for label in sorted(counts)}
 
 
-def assess(tally: ConfusionMatrix, config: CalibrationConfig) -> tuple[Result, list[str]]:
+def assess(matrix: ConfusionMatrix, config: CalibrationConfig) -> tuple[Result, list[str]]:
     """The result, and each shortfall as a clause."""
-    shortfalls = _too_few(tally, config) + _too_poor(tally, config)
-    at_best = tally.filled(range(len(tally.table)))
+    shortfalls = _too_few(matrix, config) + _too_poor(matrix, config)
+    at_best = matrix.filled(range(len(matrix.table)))
     if not shortfalls:
         return Result.PASSED, []
     if _too_few(at_best, config):
@@ -103,9 +105,9 @@ def assess(tally: ConfusionMatrix, config: CalibrationConfig) -> tuple[Result, l
     return Result.FAILED if _too_poor(at_best, config) else Result.UNDECIDED, shortfalls
 
 
-def _too_few(tally: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
-    scored = [sum(row) for row in tally.table]
-    noun = "scored label" if any(tally.missing) else "label"
+def _too_few(matrix: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
+    scored = [sum(row) for row in matrix.table]
+    noun = "scored label" if any(matrix.missing) else "label"
     needs = (
         (sum(scored), config.min_labels, ""),
         (scored[0], config.min_worst, " at the worst mark"),
@@ -118,20 +120,20 @@ def _too_few(tally: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
     ]
 
 
-def _too_poor(tally: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
-    shortfalls, kappa, same = [], tally.kappa, agreed(tally.table)
-    if same < _exact(config.min_agreement) * tally.labels:
+def _too_poor(matrix: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
+    shortfalls, kappa, same = [], matrix.kappa, agreed(matrix.table)
+    if same < exact(config.min_agreement) * matrix.labels:
         shortfalls.append(
-            f"the judge agrees on {same} of {tally.labels}, under {percent(config.min_agreement)}"
+            f"the judge agrees on {same} of {matrix.labels}, under {percent(config.min_agreement)}"
         )
     if kappa is None:
         shortfalls.append("kappa is undefined, since all the marks are the same")
-    elif kappa < _exact(config.min_kappa):
+    elif kappa < exact(config.min_kappa):
         rounded_down = kappa * 1000 // 1 / 1000
         shortfalls.append(f"kappa is {rounded_down:g}, under {config.min_kappa:g}")
-    if tally.forgiven > _exact(config.max_forgiven) * tally.failures:
+    if matrix.forgiven > exact(config.max_forgiven) * matrix.failures:
         shortfalls.append(
-            f"the judge forgives {tally.forgiven} of {counted(tally.failures, 'failure')}, "
+            f"the judge forgives {matrix.forgiven} of {counted(matrix.failures, 'failure')}, "
             f"over {percent(config.max_forgiven)}"
         )
     return shortfalls
@@ -139,8 +141,3 @@ def _too_poor(tally: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
 
 def percent(share: float) -> str:
     return f"{share * 100:g}%"
-
-
-def _exact(number: float) -> Fraction:
-    """As it is written: 0.8 is four fifths, not the float nearest to them."""
-    return Fraction(repr(number))

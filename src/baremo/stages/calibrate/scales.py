@@ -1,10 +1,34 @@
-"""What each mark means to whoever labels."""
+"""Which metric is labelled, and what each label on it means."""
 
-from baremo.domain.metrics import Metric
+from collections.abc import Sequence
+
+from baremo.domain.errors import ConfigError
+from baremo.domain.metrics import Metric, needing_calibration
+
+
+def gating_metrics(selected: Sequence[Metric]) -> list[Metric]:
+    """The metrics that must be calibrated for a Go."""
+    if not selected:
+        raise ConfigError(
+            "baremo.toml has no rubric and no metric, so the judge scores nothing.",
+            "Add a [rubric] or a [metrics] table.",
+        )
+    return needing_calibration(selected)
+
+
+def metric_to_label(selected: Sequence[Metric], name: str | None) -> Metric:
+    default = gating_metrics(selected)[0]
+    for metric in selected:
+        if metric.name == (name or default.name):
+            return metric
+    raise ConfigError(
+        f"'{name}' is not selected in baremo.toml.",
+        f"Choose --metric from: {', '.join(metric.name for metric in selected)}.",
+    )
 
 
 def meanings(metric: Metric) -> dict[int, str]:
-    """The best mark first."""
+    """What each label means, the best first."""
     if metric.levels:
         return {level.score: level.means for level in metric.levels}
     passes_if = metric.criteria or metric.definition.passes_if
@@ -12,10 +36,10 @@ def meanings(metric: Metric) -> dict[int, str]:
 
 
 def wording(metric: Metric) -> dict[str, str]:
-    """What a label is given under."""
+    """The texts of the scale, kept with each label so that a rewording can be noticed."""
     examples = {f"example {level.score}": level.example for level in metric.levels}
-    return {str(mark): means for mark, means in meanings(metric).items()} | examples
+    return {str(level): means for level, means in meanings(metric).items()} | examples
 
 
-def label_name(mark: int, levels: int) -> str:
-    return ("fail", "pass")[mark] if levels == 2 else str(mark)
+def label_name(level: int, levels: int) -> str:
+    return ("fail", "pass")[level] if levels == 2 else str(level)

@@ -10,7 +10,7 @@ from baremo.domain.metrics import Metric
 from baremo.domain.runs import CalibrationStatus, Run
 from baremo.domain.text import counted, one_line
 from baremo.scoring.scorer import Judge
-from baremo.stages.calibrate.records import UnreadableRecord, read_record, sound_record
+from baremo.stages.calibrate.records import UnreadableRecord, read_record, readable_record
 from baremo.stages.calibrate.rule import ConfusionMatrix, Result, assess
 from baremo.statistics.agreement import Agreement, agreed
 
@@ -23,7 +23,7 @@ def calibration_status(
     uncalibrated: dict[str, str] = {}
     model_labelled = provisional = False
     for metric in project.config.selected_metrics:
-        record = _record_in_force(project, judge, metric, served_models)
+        record = _valid_record(project, judge, metric, served_models)
         if isinstance(record, str):
             uncalibrated[metric.name] = record
         else:
@@ -34,23 +34,23 @@ def calibration_status(
 
 
 def has_passed(project: Project, judge: Judge, metric: Metric) -> bool:
-    """Under today's judge and wording, however long ago and whatever model was served."""
-    record = sound_record(project, metric.name)
+    """Whether it passed under today's judge and wording, at any time and on any served model."""
+    record = readable_record(project, metric.name)
     return record is not None and record.passed and record.fingerprint == judge.fingerprint(metric)
 
 
 def agreements(project: Project, run: Run) -> Iterator[tuple[str, Agreement]]:
     """Each metric's calibration today, where it is the one that the run was decided under."""
     for metric in run.rules.metrics:
-        record = sound_record(project, metric.name)
+        record = readable_record(project, metric.name)
         if record and record.judge == run.judge and record.calibrated_at <= run.finished_at:
-            tally = ConfusionMatrix.of(record.scores, metric)
-            share = agreed(tally.table) / tally.labels if tally.labels else None
-            kappa = None if tally.kappa is None else float(tally.kappa)
-            yield metric.name, Agreement(record.calibrated_at, tally.labels, share, kappa)
+            matrix = ConfusionMatrix.of(record.scores, metric)
+            share = agreed(matrix.table) / matrix.labels if matrix.labels else None
+            kappa = None if matrix.kappa is None else float(matrix.kappa)
+            yield metric.name, Agreement(record.calibrated_at, matrix.labels, share, kappa)
 
 
-def _record_in_force(
+def _valid_record(
     project: Project, judge: Judge, metric: Metric, served_models: Collection[str]
 ) -> CalibrationRecord | str:
     """The record, or why there is none, as a clause."""

@@ -52,9 +52,8 @@ class EmbeddedJudge:
     async def score(self, case: Case, answer: Answer, metric: Metric) -> Score | Missing:
         context = case.context or answer.context
         has_context = bool(context) or self._gets_context
-        if cause := self._why_refused(case, metric, has_context) or _unchecked_tool_call(
-            case, answer, metric
-        ):
+        refusal = self._why_refused(case, metric, has_context)
+        if cause := refusal or _unchecked_tool_call(case, answer, metric):
             return Missing(cause)
         language = prose.language(case.question, *case.expected, answer.text)
         *earlier, last = parse_replies(case, answer, language, self._model)

@@ -1,0 +1,215 @@
+"""Has the judge score the labelled answers, and reports how well it agrees."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from baremo.config.judge import CalibrationConfig
+from baremo.config.settings import Config
+from baremo.domain.answers import Missing, Score
+from baremo.domain.labels import CalibrationRecord
+from baremo.domain.progress import Advance, progress
+from baremo.domain.text import counted
+from baremo.runtime.blocking import run_sync
+from baremo.scoring.scorer import Judge
+from baremo.stages.calibrate.evidence import Evidence, LabellerAgreement
+from baremo.stages.calibrate.rule import (
+    ConfusionMatrix,
+    Result,
+    Scores,
+    assess,
+    counted_scores,
+    score_as_label,
+)
+from baremo.statistics.agreement import agreed, kappa_interval
+from baremo.statistics.intervals import clopper_pearson, wilson
+
+# The judge's score for each label of the evidence, in order.
+Judged = list[Score | Missing]
+
+# The upper end of a two-sided 90% interval is a one-sided 95% bound.
+_ONE_SIDED = 0.90
+
+
+@dataclass(frozen=True, slots=True)
+class Disagreement:
+    case_id: str | None
+    input: str
+    answer: str
+    label: int
+    labeller: str | None
+    score: float
+    explanation: str
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """What a calibration found on one metric.
+
+    `confusion` has the labels by row and the judge's scores by column, the worst first.
+    `leniency` is how far the judge's score is above the label, on average.
+    """
+
+    metric: str
+    result: Result
+    shortfalls: tuple[str, ...]
+    provisional: bool
+    model_labelled: bool
+    labels: int
+    missing: int
+    confusion: list[list[int]]
+    agreement: float
+    agreement_interval: tuple[float, float]
+    kappa: float | None
+    kappa_interval: tuple[float, float] | None
+    failures: int
+    forgiven: int
+    forgiven_at_most: float
+    leniency: float | None
+    labellers: tuple[LabellerAgreement, ...]
+    disagreements: tuple[Disagreement, ...]
+    served_models: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Measured:
+    """One metric's calibration: what is shown to the user, and what is kept."""
+
+    findings: Findings
+    record: CalibrationRecord
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether the judge gave any score at all."""
+        return self.findings.missing < self.findings.labels
+
+    @property
+    def is_decided(self) -> bool:
+        return self.findings.result in (Result.PASSED, Result.FAILED)
+
+
+def measure(
+    judge: Judge, gathered: Sequence[Evidence], config: Config, mask: Callable[[str], str]
+) -> list[Measured]:
+    """Calibrate each metric. The judge is never shown a label, and is closed at the end."""
+    judge.load()
+    with progress("Calibrating", sum(len(each.labels) for each in gathered)) as advance:
+        results = run_sync(_judge_all(judge, gathered, config.concurrency, advance))
+    measured = []
+    for evidence, judged in zip(gathered, results, strict=True):
+        found = _findings(evidence, judged, config.calibration, mask)
+        measured.append(Measured(found, _record(judge, evidence, judged, found)))
+    return measured
+
+
+def _record(judge: Judge, evidence: Evidence, judged: Judged, found: Findings) -> CalibrationRecord:
+    return CalibrationRecord(
+        metric=evidence.metric.name,
+        passed=found.result is Result.PASSED,
+        withdrawn=False,
+        calibrated_at=datetime.now(UTC).replace(microsecond=0),
+        judge=judge.name,
+        fingerprint=judge.fingerprint(evidence.metric),
+        served_models=found.served_models,
+        model_labelled=found.model_labelled,
+        scores=_counted_scores(evidence, judged),
+    )
+
+
+async def _judge_all(
+    judge: Judge, evidence: Sequence[Evidence], concurrency: int, advance: Advance
+) -> list[Judged]:
+    slots = asyncio.Semaphore(concurrency)
+
+    async def score(each: Evidence, number: int) -> Score | Missing:
+        item = each.labels[number].item
+        async with slots:
+            result = await judge.score(item.case, item.answer, each.metric)
+        advance(1)
+        return result
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [
+                [group.create_task(score(each, number)) for number in range(len(each.labels))]
+                for each in evidence
+            ]
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+    finally:
+        await judge.aclose()
+    return [[task.result() for task in of_metric] for of_metric in tasks]
+
+
+def _counted_scores(evidence: Evidence, judged: Judged) -> Scores:
+    return counted_scores(
+        (label.value, score.value if isinstance(score, Score) else None)
+        for label, score in zip(evidence.labels, judged, strict=True)
+    )
+
+
+def _findings(
+    evidence: Evidence, judged: Judged, config: CalibrationConfig, mask: Callable[[str], str]
+) -> Findings:
+    matrix = ConfusionMatrix.of(_counted_scores(evidence, judged), evidence.metric)
+    result, shortfalls = assess(matrix, config)
+    same, kappa = agreed(matrix.table), matrix.kappa
+    return Findings(
+        metric=evidence.metric.name,
+        result=result,
+        shortfalls=tuple(shortfalls),
+        provisional=matrix.provisional,
+        model_labelled=any(label.by_model for label in evidence.labels),
+        labels=matrix.labels,
+        missing=sum(matrix.missing),
+        confusion=matrix.table,
+        agreement=same / (matrix.labels or 1),
+        agreement_interval=wilson(same, matrix.labels),
+        kappa=None if kappa is None else float(kappa),
+        kappa_interval=None if any(matrix.missing) else kappa_interval(matrix.table),
+        failures=matrix.failures,
+        forgiven=matrix.forgiven,
+        forgiven_at_most=clopper_pearson(matrix.forgiven, matrix.failures, _ONE_SIDED)[1],
+        leniency=_leniency(matrix.table),
+        labellers=evidence.labellers,
+        disagreements=_disagreements(evidence, judged, mask),
+        served_models=tuple(sorted({s.model for s in judged if isinstance(s, Score) and s.model})),
+        notes=(*evidence.notes, *_missing_notes(judged)),
+    )
+
+
+def _leniency(table: list[list[int]]) -> float | None:
+    cells = [(level - label, n) for label, row in enumerate(table) for level, n in enumerate(row)]
+    scored = sum(count for _, count in cells)
+    return sum(above * count for above, count in cells) / scored if scored else None
+
+
+def _disagreements(
+    evidence: Evidence, judged: Judged, mask: Callable[[str], str]
+) -> tuple[Disagreement, ...]:
+    """Forgiven failures first: they are what lets a bad release through."""
+    found = [
+        Disagreement(
+            case_id=label.item.case.id or None,
+            input=label.item.case.question,
+            answer=label.item.answer.text,
+            label=label.value,
+            labeller=label.labeller or None,
+            score=score.value,
+            explanation=mask(score.explanation),
+        )
+        for label, score in zip(evidence.labels, judged, strict=True)
+        if isinstance(score, Score) and score_as_label(score.value, evidence.metric) != label.value
+    ]
+    return tuple(sorted(found, key=lambda each: (each.label, -each.score)))
+
+
+def _missing_notes(judged: Judged) -> list[str]:
+    causes = Counter(score.cause for score in judged if isinstance(score, Missing))
+    return [
+        f"No score for {counted(count, 'label')}, which counts against the judge: {cause}."
+        for cause, count in causes.most_common()
+    ]
