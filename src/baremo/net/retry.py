@@ -4,11 +4,12 @@ import asyncio
 import random
 import time
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
-
-from tenacity import AsyncRetrying, RetryCallState
+from typing import TYPE_CHECKING, TypeVar
 
 from baremo.net.errors import Fault
+
+if TYPE_CHECKING:
+    from tenacity import AsyncRetrying, RetryCallState
 
 T = TypeVar("T")
 
@@ -44,21 +45,29 @@ class RetryPolicy:
         retry_if: Callable[[Fault], bool] = is_transient,
     ) -> T:
         """`attempt` is given the number of retries so far."""
+        # Nearly every first try succeeds, and going through tenacity would slow each request.
+        try:
+            return await attempt(0)
+        except Fault as fault:
+            first_fault = fault
         async for trial in self.attempts(retry_if):
             with trial:
-                result = await attempt(trial.retry_state.attempt_number - 1)
+                if not (retries := trial.retry_state.attempt_number - 1):
+                    raise first_fault
+                result = await attempt(retries)
         return result
 
-    def attempts(self, retry_if: Callable[[Fault], bool] = is_transient) -> AsyncRetrying:
+    def attempts(self, retry_if: Callable[[Fault], bool] = is_transient) -> "AsyncRetrying":
         """For a generator, which cannot be passed to `call`: `async for attempt in attempts()`."""
+        from tenacity import AsyncRetrying  # it imports Tornado too, if that is installed
 
-        async def should_retry(state: RetryCallState) -> bool:
+        async def should_retry(state: "RetryCallState") -> bool:
             if (fault := _fault_of(state)) is None:
                 return False
             fault.retries = state.attempt_number - 1
             return retry_if(fault) and fault.retries < self._retries
 
-        async def wait(state: RetryCallState) -> None:
+        async def wait(state: "RetryCallState") -> None:
             if fault := _fault_of(state):
                 await self.before_retry(fault.retries, fault.retry_after, everyone=fault.busy)
 
@@ -117,6 +126,6 @@ class Breaker:
         self._keys.add(key)
 
 
-def _fault_of(state: RetryCallState) -> Fault | None:
+def _fault_of(state: "RetryCallState") -> Fault | None:
     error = state.outcome.exception() if state.outcome else None
     return error if isinstance(error, Fault) else None
