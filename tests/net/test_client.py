@@ -179,3 +179,31 @@ def test_a_bad_certificate_file_is_a_config_error(tmp_path, key, content):
         (tmp_path / "file").write_text(content)
     with pytest.raises(ConfigError, match=key):
         Client(1, ConnectionConfig(**{key: str(tmp_path / "file")}))
+
+
+@pytest.mark.parametrize(
+    ("written", "sent"),
+    [
+        ("/m/a%3A0/x?sig=a%2Fb%3D&l=[1]", "/m/a%3A0/x?sig=a%2Fb%3D&l=[1]"),
+        ("/año 1?q=é x#part", "/a%C3%B1o%201?q=%C3%A9%20x"),
+        ("?q=1", "/?q=1"),
+    ],
+)
+def test_a_urls_escapes_are_sent_as_written(serve, written, sent):
+    server = serve(lambda request: "")
+    send_now("GET", server.url + written)
+    assert server.requests[0].path == sent
+
+
+@pytest.mark.parametrize(
+    ("headers", "sent"), [({}, "Basic YW5hOmFAYg=="), ({"Authorization": "Bearer t"}, "Bearer t")]
+)
+def test_a_login_in_the_url_is_sent_unless_a_header_gives_one(serve, headers, sent):
+    server = serve(lambda request: "")
+    list(download(server.url.replace("//", "//ana:a%40b@"), headers))
+    assert server.requests[0].headers["Authorization"] == sent
+
+
+def test_a_reply_that_does_not_decompress_is_named(wire):
+    server = wire(lambda request: Streamed([b"not gzip"], headers={"Content-Encoding": "gzip"}))
+    assert "does not decompress" in fault_of(send_now, "GET", server.url).cause

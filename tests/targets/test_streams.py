@@ -158,3 +158,8 @@ def test_events_do_not_depend_on_where_the_bytes_are_split(ending, cuts):
     chunks = filter(None, (content[start:end] for start, end in itertools.pairwise(edges)))
     events = [event for chunk in chunks for event in reader.feed(chunk, 0)] + [*reader.finish(0)]
     assert [(e.name, e.data) for e in events] == [("a", {"t": "ñ😀"}), ("", "x\ny"), ("", "z")]
+
+
+def test_a_stream_in_windows_1252_is_read():
+    events = EventReader("sse").feed("data: mañana\n\ndata: sí\n\n".encode("cp1252"), 0)
+    assert [event.data for event in events] == ["mañana", "sí"]

@@ -25,7 +25,7 @@ def plain_variables(written: dict[str, Any]) -> Iterator[str]:
 
 
 def remember_secrets(config: HttpTargetConfig) -> None:
-    """Those written in the file itself, and the form that each takes in a URL."""
+    """Keeps the secrets written in the file out of messages, in their URL-escaped form too."""
     for name, text in _named_texts([config.headers, config.params, config.body]):
         if _SECRET_NAME.search(name) and not PLACEHOLDER.search(text):
             _remember(re.sub(r"(?i)^(bearer|basic|token) +", "", resolve(text)))
@@ -47,6 +47,7 @@ def _secret_in(part: re.Match[str]) -> str | None:
 
 
 def without_literal_secrets(value: Any, name: str = "") -> Any:
+    """The config without the secrets written in it, so that a new key changes no fingerprint."""
     if isinstance(value, dict):
         return {key: without_literal_secrets(inner, key) for key, inner in value.items()}
     if isinstance(value, list):

@@ -30,7 +30,7 @@ class LineReader:
             lines[0] = bytes(self._pending) + lines[0]
             self._pending.clear()
         self._pending += rest
-        return [_decode(line) for line in lines]
+        return [decode_reply(line) for line in lines]
 
 
 class SseReader:
@@ -49,11 +49,3 @@ class SseReader:
             event, self._name, self._data = ServerEvent(self._name, self._data), "", []
             return event
         return None
-
-
-def _decode(line: bytes) -> str:
-    """The standard says UTF-8, and detection is too slow for every token of a stream."""
-    try:
-        return line.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return decode_reply(line)

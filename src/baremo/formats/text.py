@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from baremo.domain.errors import InputError
@@ -45,6 +46,9 @@ def decode(content: bytes) -> str:
 
 def decode_reply(content: bytes, charset: str | None = None) -> str:
     """The text that a server or a process sent: Unicode, or the charset it named, or cp1252."""
+    if b"\0" not in content:  # detection would double the cost of a request
+        with suppress(UnicodeDecodeError):
+            return content.decode("utf-8-sig")
     from chardet.registry import lookup_encoding
 
     named = lookup_encoding(charset or "")

@@ -1,6 +1,7 @@
 """URLs and hosts: parsing them, naming them in a message, and knowing this machine's."""
 
 import ipaddress
+import re
 import string
 from contextlib import suppress
 from functools import lru_cache
@@ -14,6 +15,7 @@ from baremo.net.errors import TransportFault
 # What the URL standard leaves unescaped in a query and in a path.
 _QUERY_SAFE = "".join(set(string.punctuation) - set('"#<>'))
 _PATH_SAFE = "".join(set(_QUERY_SAFE) - set("`{}"))
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
 @lru_cache(maxsize=64)
@@ -21,7 +23,7 @@ def parse_url(written: str) -> URL:
     """An http or https URL. Escapes stay as written, since a signature may cover them."""
     with suppress(ValueError):
         parts = urlsplit(written)
-        if parts.scheme in ("http", "https") and parts.hostname and written.isprintable():
+        if parts.scheme in ("http", "https") and parts.hostname and not _CONTROL.search(written):
             return URL.build(
                 scheme=parts.scheme,
                 authority=URL(f"{parts.scheme}://{parts.netloc}").raw_authority,

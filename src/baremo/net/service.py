@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 
 class Service:
+    """Send each request through `request`, and wrap a whole try in `retry.call`."""
+
     def __init__(
         self,
         timeout: float,

@@ -5,14 +5,13 @@ import base64
 import math
 import time
 from contextlib import suppress
-from typing import Any
 from urllib.parse import quote, quote_plus, urlencode
 
 from baremo.config.connection import AuthConfig, ConnectionConfig
 from baremo.config.environment import remember_secret, resolve
 from baremo.config.project import Project
 from baremo.domain.errors import Stopped
-from baremo.formats.json_text import parse_lenient
+from baremo.formats.json_values import JsonObject, as_object, json_in
 from baremo.formats.text import decode_reply
 from baremo.net.client import Client
 from baremo.net.errors import TransportFault
@@ -30,11 +29,11 @@ _RENEW_AT = 0.8
 
 
 class _NoToken(Exception):
-    pass
+    """Its message says why no token could be had."""
 
 
 class Tokens:
-    """`owner` is the table that holds `auth`: "target" or "judge"."""
+    """Fetches a token when one is needed. `owner` is the table of `auth`: "target" or "judge"."""
 
     def __init__(
         self,
@@ -76,7 +75,7 @@ class Tokens:
     async def aclose(self) -> None:
         await self._source.aclose()
 
-    def _accept(self, grant: dict[str, Any]) -> None:
+    def _accept(self, grant: JsonObject) -> None:
         token = grant.get("access_token") or grant.get("accessToken") or grant.get("token")
         token = token.strip().removeprefix("Bearer ") if isinstance(token, str) else ""
         if not token or not token.isprintable():
@@ -91,12 +90,14 @@ class Tokens:
 
 
 class _Command:
+    """A program that prints a token, or JSON that holds one."""
+
     def __init__(self, project: Project, auth: AuthConfig, owner: str) -> None:
         self._words = program_words(auth.command or (), project.root, f"{owner}.auth.command")
         self._processes = Processes(project.root)
         self._timeout = project.config.timeout
 
-    async def fetch(self) -> dict[str, Any]:
+    async def fetch(self) -> JsonObject:
         try:
             output = await self._processes.run(self._words, b"", self._timeout, {})
         except ProcessFault as fault:
@@ -108,6 +109,8 @@ class _Command:
 
 
 class _OAuth:
+    """OAuth 2's client credentials grant."""
+
     def __init__(self, project: Project, auth: AuthConfig, connection: ConnectionConfig) -> None:
         self._client = Client(project.config.timeout, connection)
         self._retry = RetryPolicy(project.config.retries)
@@ -123,12 +126,12 @@ class _OAuth:
         }
         form = {name: value for name, value in form.items() if value}
         # Servers take the credentials in a header or in the form, and do not say which.
-        self._ways = [
+        self._logins = [
             ({"authorization": f"Basic {basic}"}, form),
             ({}, {**form, "client_id": identity, "client_secret": secret}),
         ]
 
-    async def fetch(self) -> dict[str, Any]:
+    async def fetch(self) -> JsonObject:
         try:
             response = await self._post_either_way()
         except BadStatus as refusal:
@@ -148,20 +151,16 @@ class _OAuth:
         except BadStatus as refusal:
             if refusal.status not in (400, 401, 403, 422):
                 raise
-        self._ways.reverse()
+        self._logins.reverse()
         return await self._retry.call(self._post)
 
     async def _post(self, retries: int) -> Response:
-        login, form = self._ways[0]
+        login, form = self._logins[0]
         response = await self._client.send(
             "POST", self._url, headers=login | _FORM_HEADERS, body=urlencode(form).encode()
         )
         return response.raise_for_status("token_url")
 
 
-def _object_in(content: bytes) -> dict[str, Any]:
-    try:
-        document = parse_lenient(decode_reply(content))
-    except ValueError:
-        return {}
-    return document if isinstance(document, dict) else {}
+def _object_in(content: bytes) -> JsonObject:
+    return as_object(json_in(decode_reply(content)))

@@ -11,7 +11,7 @@ JsonMode = Literal["schema", "object"]
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    """`json_modes` are the ways to ask for JSON, the strictest first."""
+    """A provider's defaults and quirks. `json_modes` ask for JSON, the strictest first."""
 
     title: str
     base_url: str | None = None

@@ -19,7 +19,7 @@ from baremo.net.retry import Breaker
 from baremo.net.service import Service
 from baremo.net.tokens import Tokens
 from baremo.providers.catalog import DIALECTS
-from baremo.providers.completion import Completion
+from baremo.providers.completion import ChatRequest, Completion
 from baremo.providers.endpoint import Endpoint, check_settings, endpoint
 from baremo.providers.faults import (
     BAD_REPLIES,
@@ -47,15 +47,11 @@ _REJECTIONS_TO_STOP = 10
 _TOKEN_RENEWALS = 2
 
 
-@dataclass(slots=True)
-class _Call:
-    """One call, through all its tries. `retried` are the faults that it is tried again after."""
+@dataclass(slots=True, kw_only=True)
+class _Call(ChatRequest):
+    """A request through all its tries. `retried` are the faults that it is tried again after."""
 
-    messages: list[JsonObject]
-    tools: list[JsonObject] | None
-    schema: JsonObject | None
     retried: set[FaultKind]
-    limit: int | None = None
     dropped_schema: bool = False
     billed: Usage = field(default_factory=Usage)
     last_billed: Usage = field(default_factory=Usage)
@@ -125,7 +121,8 @@ class ChatModel:
         retried = {FaultKind.UNSENT}
         if resend:
             retried |= {FaultKind.TRANSIENT, FaultKind.BUSY}
-        return await self._call(_Call(messages, tools, json_schema, retried), lambda whole: whole)
+        call = _Call(messages, tools, json_schema, retried=retried)
+        return await self._call(call, lambda completion: completion)
 
     async def complete_and_read(
         self,
@@ -136,7 +133,7 @@ class ChatModel:
     ) -> T | Missing:
         """A reply that is late, cut off, filtered or of no use to `read` is asked for again."""
         retried = set(FaultKind) - {FaultKind.FINAL, FaultKind.REJECTED}
-        return await self._call(_Call(messages, None, json_schema, retried), read)
+        return await self._call(_Call(messages, None, json_schema, retried=retried), read)
 
     async def aclose(self) -> None:
         await self._service.aclose()
@@ -233,8 +230,7 @@ class ChatModel:
             to_responses = bool(call.tools and options.responses)
             protocol = "responses" if to_responses else self._dialect.protocol
             request, _ = _PROTOCOLS[protocol]
-            limited = replace(options, limit=call.limit)
-            body = request(call.messages, call.tools, call.schema, limited)
+            body = request(call, options)
             url, model = server.responses if to_responses else (server.url, server.model)
             response = await self._post(url, {"model": model} | body if model else body)
             if response.status == 200 and options is not first:

@@ -1,9 +1,20 @@
-"""A chat model's reply, the same for every provider."""
+"""What a chat model is asked and what it replies, the same for every provider."""
 
 from dataclasses import dataclass, field
 
 from baremo.domain.answers import ToolCall, Usage
-from baremo.formats.json_values import JsonObject
+from baremo.formats.json_values import JsonObject, as_object
+from baremo.formats.messages.tool_calls import arguments_of
+
+
+@dataclass(slots=True)
+class ChatRequest:
+    """Messages and tools are in OpenAI's shape. `schema` asks for JSON; `limit` is in tokens."""
+
+    messages: list[JsonObject]
+    tools: list[JsonObject] | None = None
+    schema: JsonObject | None = None
+    limit: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,8 +25,6 @@ class Completion:
     goes on with the conversation. `ending` is as the server wrote it.
     """
 
-    text: str
-    tool_calls: tuple[ToolCall, ...]
     message: JsonObject
     ending: object
     model: str | None = None
@@ -24,3 +33,17 @@ class Completion:
     retries: int = 0
     seconds: float = 0.0
     only_thought: bool = False
+
+    @property
+    def text(self) -> str:
+        return str(self.message["content"])
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(map(tool_call, self.message.get("tool_calls", ())))
+
+
+def tool_call(call: JsonObject) -> ToolCall:
+    """Reads one item of a message's `tool_calls`."""
+    function = as_object(call.get("function"))
+    return ToolCall(str(function.get("name", "")), arguments_of(function.get("arguments")))

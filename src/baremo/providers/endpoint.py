@@ -22,7 +22,7 @@ _DEPLOYMENT = re.compile(r"(.*/openai)/deployments/([^/]+)")
 
 
 class NoKey(ConfigError):
-    pass
+    """The provider needs a key, and its variable is not set."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Endpoint:
 
 
 def check_settings(provider: Provider, config: ChatModelConfig) -> None:
-    """All that can be known without the environment."""
+    """Raises ConfigError for a fault in the settings that shows without the environment."""
     dialect = DIALECTS[provider]
     if not (config.base_url or dialect.base_url):
         example = _EXAMPLE_URLS.get(provider, "http://localhost:8000/v1")
@@ -69,6 +69,7 @@ def check_settings(provider: Provider, config: ChatModelConfig) -> None:
 
 
 def endpoint(provider: Provider, config: ChatModelConfig) -> Endpoint:
+    """Resolves the settings against the environment. Raises ConfigError if that lacks a part."""
     dialect = DIALECTS[provider]
     base = _split(resolve(config.base_url or dialect.base_url or ""))
     base = base._replace(path=_base_path(base), fragment="")
@@ -123,7 +124,7 @@ def identity(provider: Provider, config: ChatModelConfig) -> dict[str, str | Non
 
 
 def _key_variable(dialect: Dialect, config: ChatModelConfig) -> str:
-    """For messages. What is not written like a variable's name may be the key itself."""
+    """The variable, for a message. A value that looks like no variable may be the key itself."""
     name = config.api_key_env or dialect.key_variable
     return name if name and name.isupper() else "the variable that api_key_env names"
 

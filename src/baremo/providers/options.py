@@ -25,6 +25,8 @@ _OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": 
 
 @dataclass(frozen=True, slots=True)
 class Options:
+    """`json_modes` are the ways still left to ask for JSON, the strictest first."""
+
     json_modes: tuple[JsonMode, ...]
     thinking_off: JsonObject
     temperature: float | None
@@ -35,7 +37,6 @@ class Options:
     responses: bool | None
     # With tools and thinking, DeepSeek refuses an earlier turn that has no `reasoning_content`.
     reasoning_back: bool
-    limit: int | None = None
 
     @classmethod
     def of(cls, dialect: Dialect, config: ChatModelConfig, *, judging: bool) -> "Options":
@@ -53,8 +54,8 @@ class Options:
             reasoning_back=thinks and dialect.wants_reasoning_back,
         )
 
-    def fields(self) -> JsonObject:
-        chosen = {"temperature": self.temperature, self.limit_field: self.limit}
+    def fields(self, limit: int | None) -> JsonObject:
+        chosen = {"temperature": self.temperature, self.limit_field: limit}
         return self.thinking_off | {k: value for k, value in chosen.items() if value is not None}
 
     def amended(self, complaint: str, dialect: Dialect, *, asked_json: bool) -> "Options | None":

@@ -3,7 +3,7 @@
 from baremo.config.environment import without_secrets
 from baremo.domain.text import printable
 
-_EXCERPT = 300
+_CHARACTERS = 300
 
 
 def excerpt(text: str) -> str:
@@ -11,10 +11,10 @@ def excerpt(text: str) -> str:
 
     It is cut after a plain word, since the masking would not recognize half of a RUT or a name.
     """
-    line = " ".join(printable(without_secrets(text[: 20 * _EXCERPT])).split())
-    if len(line) <= _EXCERPT:
+    line = " ".join(printable(without_secrets(text[: 20 * _CHARACTERS])).split())
+    if len(line) <= _CHARACTERS:
         return line
-    words = line[:_EXCERPT].split(" ")[:-1]
+    words = line[:_CHARACTERS].split(" ")[:-1]
     while words and not (words[-1].isalpha() and words[-1].islower()):
         words.pop()
     return " ".join([*words, "…"])

@@ -43,10 +43,12 @@ class Output:
 
 
 class Child(asyncio.SubprocessProtocol):
+    """A running process, with its output and the end of its standard error."""
+
     def __init__(self) -> None:
         self._output = bytearray()
         self._errors = bytearray()
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
         self._exited = asyncio.Event()
         self._drained = asyncio.Event()
 
@@ -61,12 +63,12 @@ class Child(asyncio.SubprocessProtocol):
             del self._errors[:-_KEPT_OF_STDERR]
         elif len(self._output) <= LARGEST_OUTPUT:
             self._output += data
-            self._news.set()
+            self._changed.set()
 
     def process_exited(self) -> None:
         reaper.end_group(self.pid)  # what it left in the background would hold the pipes open
         self._exited.set()
-        self._news.set()
+        self._changed.set()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._drained.set()
@@ -88,19 +90,19 @@ class Child(asyncio.SubprocessProtocol):
             if not self.running:
                 await self._drain()
                 if not self._output.endswith(b"\n"):
-                    raise self._ended()
+                    raise self._exit_fault()
             else:
-                await self._next_news()
+                await self._wait_for_change()
         line, self._output = bytes(self._output), bytearray()
         return line
 
     async def read_all(self) -> bytes:
         while self.running:
-            await self._next_news()
+            await self._wait_for_change()
         await self._drain()
-        self._refuse_endless()
+        self._check_size()
         if self._transport.get_returncode() != 0:
-            raise self._ended()
+            raise self._exit_fault()
         return bytes(self._output)
 
     async def end(self, grace: float = 0.0) -> None:
@@ -108,26 +110,26 @@ class Child(asyncio.SubprocessProtocol):
         try:
             if grace and self.running:
                 self.write(b"", last=True)
-                await _at_most(grace, self._exited)
+                await _wait_at_most(grace, self._exited)
         finally:
             if self.running:
                 reaper.end_tree(self.pid)
-                await _at_most(5.0, self._exited)
+                await _wait_at_most(5.0, self._exited)
             self._transport.close()
 
-    async def _next_news(self) -> None:
-        self._refuse_endless()
-        await self._news.wait()
-        self._news.clear()
+    async def _wait_for_change(self) -> None:
+        self._check_size()
+        await self._changed.wait()
+        self._changed.clear()
 
     async def _drain(self) -> None:
-        await _at_most(1.0, self._drained)
+        await _wait_at_most(1.0, self._drained)
 
-    def _refuse_endless(self) -> None:
+    def _check_size(self) -> None:
         if len(self._output) > LARGEST_OUTPUT:
             raise ProcessFault(f"wrote more than {LARGEST_OUTPUT // 2**20} MB")
 
-    def _ended(self) -> ProcessFault:
+    def _exit_fault(self) -> ProcessFault:
         code = self._transport.get_returncode() or 0
         cause = f"exited with code {code}"
         if code < 0:
@@ -139,7 +141,7 @@ class Child(asyncio.SubprocessProtocol):
 
 
 class Processes:
-    """Starts processes in the project's folder."""
+    """Starts processes in the project's folder. The reaper ends them if baremo is killed."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -177,6 +179,7 @@ class Processes:
     async def run(
         self, words: Sequence[str], given: bytes, timeout: float, variables: Mapping[str, str]
     ) -> Output:
+        """Runs a program to its end, with `given` on its standard input."""
         started = time.perf_counter()
         child = await self.start(words, variables)
         try:
@@ -184,7 +187,7 @@ class Processes:
             async with asyncio.timeout(timeout):
                 return Output(await child.read_all(), time.perf_counter() - started)
         except TimeoutError:
-            raise too_slow(timeout) from None
+            raise timeout_fault(timeout) from None
         finally:
             await self.end(child)
 
@@ -202,7 +205,7 @@ class Processes:
                 self._reaper.stdin.write(b"%+d\n" % signed_pid)
 
 
-def too_slow(timeout: float) -> ProcessFault:
+def timeout_fault(timeout: float) -> ProcessFault:
     return ProcessFault(f"did not finish within the timeout of {timeout:g} s", timed_out=True)
 
 
@@ -232,7 +235,7 @@ def _start_reaper() -> "subprocess.Popen[bytes]":
     )
 
 
-async def _at_most(seconds: float, event: asyncio.Event) -> None:
+async def _wait_at_most(seconds: float, event: asyncio.Event) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()

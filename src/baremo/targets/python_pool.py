@@ -11,7 +11,7 @@ from typing import Any
 from baremo.domain.errors import BaremoError, ConfigError, Stopped
 from baremo.formats.json_values import json_in
 from baremo.runtime.excerpt import excerpt
-from baremo.runtime.processes import Child, Processes, ProcessFault, too_slow
+from baremo.runtime.processes import Child, Processes, ProcessFault, timeout_fault
 
 _WORKER = str(Path(__file__).with_name("python_worker.py"))
 # A call that has waited this long for a worker starts another. A quick target needs only one.
@@ -127,7 +127,7 @@ async def _read_reply(worker: Child, timeout: float) -> dict[str, Any]:
         async with asyncio.timeout(timeout):
             reply = json_in(await worker.read_line())
     except TimeoutError:
-        raise too_slow(timeout) from None
+        raise timeout_fault(timeout) from None
     if not isinstance(reply, dict):
         raise ProcessFault("returned something that cannot be read")
     return reply

@@ -6,33 +6,27 @@ import orjson
 
 from baremo.formats.json_values import JsonObject, as_object, text_or_none
 from baremo.formats.messages.content import said_in
-from baremo.providers.completion import Completion
+from baremo.providers.completion import ChatRequest, Completion, tool_call
 from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.options import Options
-from baremo.providers.protocols.openai import tool_call
 
 _REQUIRED_LIMIT = 4096
 _SYSTEM_ROLES = ("system", "developer")
 
 
-def request(
-    messages: list[JsonObject],
-    tools: list[JsonObject] | None,
-    schema: JsonObject | None,
-    options: Options,
-) -> JsonObject:
-    limit = options.limit or _REQUIRED_LIMIT
+def request(chat: ChatRequest, options: Options) -> JsonObject:
+    limit = chat.limit or _REQUIRED_LIMIT
     body: JsonObject = {
         "max_tokens": limit,
-        "messages": turns(messages, _blocks),
+        "messages": alternating_turns(chat.messages, _blocks),
         **options.thinking_off,
     }
-    if (system := system_text(messages)).strip():
+    if (system := system_text(chat.messages)).strip():
         body["system"] = system
-    if tools:
-        body["tools"] = [_tool(tool["function"]) for tool in tools]
-    if schema and options.json_modes:
-        body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+    if chat.tools:
+        body["tools"] = [_tool(tool["function"]) for tool in chat.tools]
+    if chat.schema and options.json_modes:
+        body["output_config"] = {"format": {"type": "json_schema", "schema": chat.schema}}
     return body
 
 
@@ -41,20 +35,22 @@ def read(document: JsonObject) -> Completion:
     if not isinstance(content, list):
         raise ModelFault(FaultKind.TRANSIENT, "sent JSON that is not a message")
     text = said_in(content)
-    calls = [call_of(block) for block in map(as_object, content) if block.get("type") == "tool_use"]
+    calls = [
+        openai_call(block) for block in map(as_object, content) if block.get("type") == "tool_use"
+    ]
     turn: JsonObject = {"role": "assistant", "content": text}
     if calls:
         turn |= {"tool_calls": calls, "blocks": content}  # signed thinking must come back intact
     model = text_or_none(document.get("model"))
     ending = document.get("stop_reason")
-    return Completion(text, tuple(map(tool_call, calls)), turn, ending, model)
+    return Completion(turn, ending, model)
 
 
 def system_text(messages: list[JsonObject]) -> str:
     return "\n\n".join(said_in(m["content"]) for m in messages if m["role"] in _SYSTEM_ROLES)
 
 
-def turns(
+def alternating_turns(
     messages: list[JsonObject], blocks_of: Callable[[JsonObject], list[JsonObject]]
 ) -> list[JsonObject]:
     """Roles alternate, and the results of one turn's tool calls come in one user turn."""
@@ -89,7 +85,8 @@ def _tool(function: JsonObject) -> JsonObject:
     return described | {"input_schema": function.get("parameters") or {"type": "object"}}
 
 
-def call_of(block: JsonObject) -> JsonObject:
+def openai_call(block: JsonObject) -> JsonObject:
+    """A `tool_use` block in OpenAI's shape."""
     arguments = orjson.dumps(block.get("input") or {}).decode()
     function = {"name": block.get("name", ""), "arguments": arguments}
     return {"id": block.get("id"), "type": "function", "function": function}

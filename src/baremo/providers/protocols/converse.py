@@ -4,31 +4,25 @@ import orjson
 
 from baremo.formats.json_values import JsonObject, as_object
 from baremo.formats.messages.content import said_in
-from baremo.providers.completion import Completion
+from baremo.providers.completion import ChatRequest, Completion
 from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.options import Options
-from baremo.providers.protocols.anthropic import call_of, system_text, turns
-from baremo.providers.protocols.openai import tool_call
+from baremo.providers.protocols.anthropic import alternating_turns, openai_call, system_text
 
 
-def request(
-    messages: list[JsonObject],
-    tools: list[JsonObject] | None,
-    schema: JsonObject | None,
-    options: Options,
-) -> JsonObject:
-    said = turns(messages, _blocks)
+def request(chat: ChatRequest, options: Options) -> JsonObject:
+    said = alternating_turns(chat.messages, _blocks)
     if said and said[0]["role"] != "user":  # most models refuse that, and a blank text too
         said.insert(0, {"role": "user", "content": [{"text": "."}]})
     body: JsonObject = {"messages": said}
-    if (system := system_text(messages)).strip():
+    if (system := system_text(chat.messages)).strip():
         body["system"] = [{"text": system}]
-    if inference := options.fields():
+    if inference := options.fields(chat.limit):
         body["inferenceConfig"] = inference
-    if tools:
-        body["toolConfig"] = {"tools": [_tool(tool["function"]) for tool in tools]}
-    if schema and options.json_modes:
-        structure = {"jsonSchema": {"name": "reply", "schema": orjson.dumps(schema).decode()}}
+    if chat.tools:
+        body["toolConfig"] = {"tools": [_tool(tool["function"]) for tool in chat.tools]}
+    if chat.schema and options.json_modes:
+        structure = {"jsonSchema": {"name": "reply", "schema": orjson.dumps(chat.schema).decode()}}
         body["outputConfig"] = {"textFormat": {"type": "json_schema", "structure": structure}}
     return body
 
@@ -40,12 +34,12 @@ def read(document: JsonObject) -> Completion:
     blocks = [as_object(block) for block in content]
     text = said_in(blocks)
     uses = (as_object(block["toolUse"]) for block in blocks if "toolUse" in block)
-    calls = [call_of(use | {"id": use.get("toolUseId")}) for use in uses]
+    calls = [openai_call(use | {"id": use.get("toolUseId")}) for use in uses]
     # Signed reasoning must come back intact, and a blank text is refused.
     kept = [block for block in blocks if str(block.get("text", "-")).strip()]
     turn = {"role": "assistant", "content": text, "tool_calls": calls, "blocks": kept}
     ending = document.get("stopReason")
-    return Completion(text, tuple(map(tool_call, calls)), turn, ending)
+    return Completion(turn, ending)
 
 
 def _blocks(message: JsonObject) -> list[JsonObject]:

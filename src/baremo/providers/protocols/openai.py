@@ -1,31 +1,25 @@
 """Chat completions, as OpenAI and those that follow it write them."""
 
-from baremo.domain.answers import ToolCall
 from baremo.formats.json_values import JsonObject, as_object, text_or_none
 from baremo.formats.messages.content import said_in
-from baremo.formats.messages.tool_calls import arguments_of, listed_calls
+from baremo.formats.messages.tool_calls import listed_calls
 from baremo.formats.paths import find
-from baremo.providers.completion import Completion
+from baremo.providers.completion import ChatRequest, Completion
 from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.options import Options
 
 
-def request(
-    messages: list[JsonObject],
-    tools: list[JsonObject] | None,
-    schema: JsonObject | None,
-    options: Options,
-) -> JsonObject:
-    body = {"messages": messages, **options.fields()}
-    if tools:
-        body["tools"] = tools
-    if tools and options.reasoning_back:
+def request(chat: ChatRequest, options: Options) -> JsonObject:
+    body = {"messages": chat.messages, **options.fields(chat.limit)}
+    if chat.tools:
+        body["tools"] = chat.tools
+    if chat.tools and options.reasoning_back:
         empty = {"reasoning_content": ""}
-        body["messages"] = [empty | m if m["role"] == "assistant" else m for m in messages]
-    if schema and options.json_modes[:1] == ("schema",):
-        described = {"name": "reply", "strict": True, "schema": schema}
+        body["messages"] = [empty | m if m["role"] == "assistant" else m for m in chat.messages]
+    if chat.schema and options.json_modes[:1] == ("schema",):
+        described = {"name": "reply", "strict": True, "schema": chat.schema}
         body["response_format"] = {"type": "json_schema", "json_schema": described}
-    elif schema and options.json_modes:
+    elif chat.schema and options.json_modes:
         body["response_format"] = {"type": "json_object"}
     return body
 
@@ -49,8 +43,6 @@ def read(document: JsonObject) -> Completion:
             turn["reasoning_content"] = reasoning  # DeepSeek wants it back with the results
     thought = message.get("reasoning_content") or message.get("reasoning")
     return Completion(
-        text,
-        tuple(map(tool_call, calls)),
         turn,
         ending,
         text_or_none(document.get("model")),
@@ -59,10 +51,6 @@ def read(document: JsonObject) -> Completion:
     )
 
 
-def tool_call(call: JsonObject) -> ToolCall:
-    function = as_object(call.get("function"))
-    return ToolCall(str(function.get("name", "")), arguments_of(function.get("arguments")))
-
-
 def _with_id(call: JsonObject, number: int) -> JsonObject:
+    """Some servers give a call no id, and its result must name one."""
     return {"type": "function", **call, "id": call.get("id") or f"call_{number}"}

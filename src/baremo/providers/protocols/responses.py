@@ -2,23 +2,17 @@
 
 from baremo.formats.json_values import JsonObject, as_list, as_object, text_or_none
 from baremo.formats.messages.replies import output_text
-from baremo.providers.completion import Completion
+from baremo.providers.completion import ChatRequest, Completion
 from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.options import Options
-from baremo.providers.protocols.openai import tool_call
 
 
-def request(
-    messages: list[JsonObject],
-    tools: list[JsonObject] | None,
-    schema: JsonObject | None,
-    options: Options,
-) -> JsonObject:
-    chosen = {"temperature": options.temperature, "max_output_tokens": options.limit}
+def request(chat: ChatRequest, options: Options) -> JsonObject:
+    chosen = {"temperature": options.temperature, "max_output_tokens": chat.limit}
     return {
-        "input": [item for message in messages for item in _items(message)],
+        "input": [item for message in chat.messages for item in _items(message)],
         # Chat Completions is not strict unless a tool asks for it, and this API is.
-        "tools": [{"type": "function", "strict": False, **t["function"]} for t in tools or ()],
+        "tools": [{"type": "function", "strict": False, **t["function"]} for t in chat.tools or ()],
         # The service keeps nothing, so the reasoning travels with the conversation.
         "store": False,
         "include": ["reasoning.encrypted_content"],
@@ -42,7 +36,7 @@ def read(document: JsonObject) -> Completion:
     text = output_text(document)
     turn = {"role": "assistant", "content": text, "tool_calls": calls, "items": output}
     model = text_or_none(document.get("model"))
-    return Completion(text, tuple(map(tool_call, calls)), turn, _ending(document, items), model)
+    return Completion(turn, _ending(document, items), model)
 
 
 def _ending(document: JsonObject, items: list[JsonObject]) -> object:

@@ -59,14 +59,10 @@ class HttpReader:
             raise ErrorStatus(await stream.read())
         if framing := self._framing or framing_of(stream.headers):
             return await self._streams.read(stream, framing)
-        response = await stream.read()
-        # Most replies are JSON in UTF-8, which needs no slow search for its encoding.
-        if isinstance(document := json_in(response.content), dict | list | str):
-            return Reply([document], response.seconds)
-        return _read_text(response)
+        return _read_whole(await stream.read())
 
 
-def _read_text(response: Response) -> Reply | Missing:
+def _read_whole(response: Response) -> Reply | Missing:
     content_type = response.headers.get("content-type", "").lower()
     charset = re.search(r'charset="?([\w-]+)', content_type)
     text = decode_reply(response.content, charset[1] if charset else None)
