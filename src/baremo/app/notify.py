@@ -1,6 +1,6 @@
 """What the webhook is told. Its messages hold figures and the ids of runs, never case text."""
 
-import time
+from contextlib import aclosing
 from datetime import UTC, datetime, timedelta
 
 import orjson
@@ -13,11 +13,14 @@ from baremo.domain.runs import Run
 from baremo.domain.text import counted
 from baremo.domain.verdicts import ReasonKind, Verdict
 from baremo.history.compare import compare
-from baremo.net.client import send_now
+from baremo.net.client import Client
 from baremo.net.errors import TransportFault
+from baremo.net.retry import RetryPolicy
+from baremo.runtime.blocking import run_sync
 from baremo.store.store import Store
 
-_WAITS = (0, 1, 4)
+_TIMEOUT_SECONDS = 10
+_RETRIES = 2
 
 
 def tell(project: Project, text: str) -> None:
@@ -32,11 +35,10 @@ def tell(project: Project, text: str) -> None:
         notice(f"The webhook was not told: {error.cause}")
         return
     remember_secret(url)
-    for wait in _WAITS:
-        time.sleep(wait)
-        if (problem := _post(url, orjson.dumps({"text": escaped}))) is None:
-            return
-    notice(f"The webhook was not told: {problem}")
+    try:
+        run_sync(_post(url, orjson.dumps({"text": escaped})))
+    except TransportFault as fault:
+        notice(f"The webhook was not told: {fault.cause}.")
 
 
 def news_of_run(project: Project, run: Run) -> list[str]:
@@ -69,13 +71,11 @@ def news_of_logs(project: Project) -> list[str]:
     return []
 
 
-def _post(url: str, body: bytes) -> str | None:
-    try:
-        headers = {"Content-Type": "application/json"}
-        reply = send_now("POST", url, headers=headers, body=body, timeout=10)
-    except TransportFault as fault:
-        return fault.cause
-    return None if reply.status < 300 else f"it answered HTTP {reply.status}."
+async def _post(url: str, body: bytes) -> None:
+    async with aclosing(Client(_TIMEOUT_SECONDS)) as client:
+        async for attempt in RetryPolicy(_RETRIES).attempts(retry_if=lambda fault: True):
+            with attempt:
+                (await client.send("POST", url, body=body)).raise_for_status()
 
 
 def _previous(store: Store, run: Run) -> Run | None:
