@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from baremo.config.target import HttpTargetConfig
 from baremo.formats.json_values import json_in
+from baremo.targets.http_request import RequestTemplate
 from baremo.targets.open import open_target
-from baremo.targets.templates import RequestTemplate
 from support.asking import ask, ask_each, case, http_config
 from support.loopback import Reply
 

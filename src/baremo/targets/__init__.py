@@ -1,1 +1,1 @@
-"""The AI feature under test, in its five kinds."""
+"""The AI feature under test. target.py has the interface, and each kind has its own module."""

@@ -22,7 +22,7 @@ def open_target(project: Project, observer: Observer | None = None) -> Target:
     config = _configured(project)
     match config.kind:
         case "http":
-            from baremo.targets.http_target import HttpTarget
+            from baremo.targets.http import HttpTarget
 
             remember_secrets(config)
             return HttpTarget(project, config, observer)

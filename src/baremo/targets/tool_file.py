@@ -30,6 +30,7 @@ def _parsed(text: str, file: str) -> Any:
 
 
 def _from_yaml(text: str, file: str) -> Any:
+    """Not the reader for cases, which would send `additionalProperties: no` as a text."""
     import yaml
 
     try:

@@ -1,4 +1,4 @@
-"""The `http` target: sessions, login and retries around each call."""
+"""The `http` target: any endpoint, with its login, cookies and retries."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,21 +16,23 @@ from baremo.net.request import build_request
 from baremo.net.retry import Breaker
 from baremo.net.service import Service
 from baremo.net.tokens import Tokens
+from baremo.targets.http_request import RequestTemplate, Values
 from baremo.targets.replies.http import ErrorStatus, HttpReader
 from baremo.targets.replies.reader import Observer, Reply, ReplyReader
 from baremo.targets.target import GetReply, Session, Target
-from baremo.targets.templates import RequestTemplate, Values
 
 _TOKEN_RENEWALS = 3
 _CASES_TO_STOP = 25
 _SECONDS_TO_STOP = 30.0
-_DOWN = (401, 407, 502, 503)
-# Once any call has worked, these speak of a case and not of the config.
-_NOT_THERE = (*range(300, 400), 403, 404, 405)
-_MISCONFIGURED = (*_NOT_THERE, 400, 415, 422)
+_DOWN_STATUSES = (401, 407, 502, 503)
+# These point to a wrong config, unless some call has already worked.
+_WRONG_ADDRESS = (*range(300, 400), 403, 404, 405)
+_WRONG_CONFIG = (*_WRONG_ADDRESS, 400, 415, 422)
 
 
 class HttpTarget(Target):
+    """Sends a conversation whole if the request has {messages}, and otherwise turn by turn."""
+
     def __init__(
         self, project: Project, config: HttpTargetConfig, observer: Observer | None
     ) -> None:
@@ -63,9 +65,8 @@ class HttpTarget(Target):
                 )
             if any(message.role not in ("user", "assistant") for message in case.messages):
                 return "it has a system or tool message, which only {messages} can carry"
-        return self._refuse_tool_checks(
-            case, "set `tool_calls` in [target] to their path in the reply"
-        )
+        remedy = "set `tool_calls` in [target] to their path in the reply"
+        return self._refuse_tool_checks(case, remedy)
 
     def requests_for(self, case: Case) -> int:
         return max(sum(m.role == "user" for m in case.messages), 1) if self.replays else 1
@@ -93,7 +94,7 @@ class HttpTarget(Target):
         try:
             return await self._service.retry.call(attempt, should_retry)
         except TransportFault as fault:
-            return sessions[-1].result(self._lost(case, fault))
+            return sessions[-1].result(self._failure(case, fault))
 
     async def aclose(self) -> None:
         await self._service.aclose()
@@ -111,7 +112,7 @@ class HttpTarget(Target):
         return reply if isinstance(reply, Missing) else self._reader.read(reply, case)
 
     async def _send(self, values: Values, cookies: dict[str, str] | None) -> Reply | Missing:
-        """`cookies` are those of one conversation, and gain what the reply sets."""
+        """Make one request with the conversation's `cookies`, adding those that the reply sets."""
         filled, method = self._template.request(values), self._template.method
         if cookies:
             pairs = [filled.headers.get("cookie"), *map("=".join, cookies.items())]
@@ -128,7 +129,8 @@ class HttpTarget(Target):
             return False
         return fault.transient and not fault.timed_out and not self._breaker.is_open
 
-    def _lost(self, case: Case, fault: TransportFault) -> Missing:
+    def _failure(self, case: Case, fault: TransportFault) -> Missing:
+        """The missing answer for a fault: `Lost` if the bot itself was never reached."""
         status, said = (fault.status, fault.said) if isinstance(fault, ErrorStatus) else (None, "")
         stale_token = self._service.tokens and case.is_irreversible
         if status == 401 and not (self._ever_accepted or self._vars or stale_token):
@@ -136,8 +138,8 @@ class HttpTarget(Target):
                 "The target refuses the credentials (HTTP 401).",
                 "Check `headers` or [target.auth] in baremo.toml, and the variables that they use.",
             ) from None
-        misconfigured = status in _MISCONFIGURED and not self._ever_accepted
-        if misconfigured or status in _DOWN or not fault.sent:
+        misconfigured = status in _WRONG_CONFIG and not self._ever_accepted
+        if misconfigured or status in _DOWN_STATUSES or not fault.sent:
             self._count_outage(case, fault)
         cause = fault.cause
         if fault.retries:
@@ -145,7 +147,9 @@ class HttpTarget(Target):
         elif case.is_irreversible and fault.sent and (fault.transient or status == 401):
             cause += "; an irreversible action is never sent again"
         unreached = (
-            not fault.sent or status in OUTAGE_STATUSES or (misconfigured and status in _NOT_THERE)
+            not fault.sent
+            or status in OUTAGE_STATUSES
+            or (misconfigured and status in _WRONG_ADDRESS)
         )
         kind = Lost if unreached else Missing
         return kind(f"{cause}: {said}" if said else cause, fault.timed_out)
