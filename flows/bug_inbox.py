@@ -1,22 +1,75 @@
-from baremo.app.notify import tell
-from baremo.app.workspace import Workspace
-from baremo.config.project import load_project
-from baremo.domain.text import counted
+"""The bug-inbox flow: read and anonymize -> add to the set -> try the bad answers."""
 
-from .support.decorators import FlowResult, flow
+from baremo.app.bugs import BugImport, BugsAdded, BugsProved, BugsRead
+from baremo.app.workspace import Workspace
+from baremo.domain.text import counted, short_list
+
+from .support.decorators import FlowResult, flow, task
+from .support.tasks import notify
+from .support.ui import log, publish, table
 
 
 @flow("bug-inbox")
 def bug_inbox(project: str, paths: tuple[str, ...] = ()) -> FlowResult:
     """Make a regression case of each bug in these files, or else in the inbox folder."""
-    loaded = load_project(project)
-    result = Workspace(loaded).bugs.add(paths=paths)
-    if not result.waiting:
-        return FlowResult(value=result)
-    news = (
-        f"{counted(result.waiting, 'bug waits', 'bugs wait')} outside the set, since masking may "
-        "have left no point. See `baremo cases review`."
+    workspace = Workspace.open(project)
+    job = BugImport(workspace, paths)
+    read = read_reports(job)
+    bugs = add_to_set(job, wait_for=[read])
+    try_bad_answers(job, wait_for=[bugs])
+    if bugs.added or bugs.updated or bugs.waiting:
+        show_bugs(workspace, bugs)
+    if bugs.waiting and not paths:
+        notify(workspace, _waiting(bugs), wait_for=[bugs])
+    return FlowResult(message=_describe(bugs), value=job.result)
+
+
+@task("read and anonymize")
+def read_reports(job: BugImport) -> BugsRead:
+    read = job.read()
+    others = counted(read.not_bugs, "other item")
+    unreadable = counted(read.unreadable_files, "unreadable file")
+    log(f"Found {counted(read.reports, 'bug report')}, {others} and {unreadable}.")
+    return read
+
+
+@task("add to the set")
+def add_to_set(job: BugImport) -> BugsAdded:
+    return job.add()
+
+
+@task("try the bad answers")
+def try_bad_answers(job: BugImport) -> BugsProved:
+    """A case that passes the answer it was reported for proves nothing."""
+    proved = job.prove()
+    if proved.tried:
+        log(
+            f"Cases that fail their bad answer, as they should: {proved.failing} of {proved.tried}."
+        )
+    return proved
+
+
+@task("show bugs")
+def show_bugs(workspace: Workspace, bugs: BugsAdded) -> None:
+    changes = {"added": bugs.added, "updated": bugs.updated, "waits for review": bugs.waiting}
+    rows = [(case_id, change) for change, ids in changes.items() for case_id in ids]
+    title = f"Bugs: {counted(len(rows), 'case')}"
+    publish(workspace, "bugs", title, f"# {title}\n\n{table(['case', 'change'], rows)}")
+
+
+def _describe(bugs: BugsAdded) -> str:
+    sentences = [
+        f"{verb} {counted(len(ids), 'case')}: {short_list(ids)}."
+        for verb, ids in (("Added", bugs.added), ("Updated", bugs.updated))
+        if ids
+    ]
+    if bugs.waiting:
+        sentences.append(_waiting(bugs))
+    return " ".join(sentences) or "There is no new bug."
+
+
+def _waiting(bugs: BugsAdded) -> str:
+    return (
+        f"{counted(len(bugs.waiting), 'bug waits', 'bugs wait')} outside the set, since masking "
+        "may have left no point. See `baremo cases review`."
     )
-    if not paths:
-        tell(loaded, news)
-    return FlowResult(message=news, value=result)

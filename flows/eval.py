@@ -1,13 +1,26 @@
-from baremo.app.notify import news_of_run, tell
-from baremo.app.runs.run import RunResult, run
-from baremo.app.workspace import Workspace
-from baremo.config.project import Project, load_project
-from baremo.domain.progress import stage
-from baremo.domain.runs import Run
+"""The eval flow.
 
-from .support.artifacts import show_run
-from .support.decorators import FlowResult, flow
-from .trends import show_trend
+    plan -> check history -> ask and score -> decide -> store -> show verdict
+                 `-> show reused verdict                  |---> announce
+                                                          `---> read history -> show trend
+
+The steps are those of `Evaluation`, which keeps the cases and answers in memory. Only the plan is
+retried: to ask again could resend an irreversible case, or ask until a failure goes away.
+"""
+
+from baremo.app.notify import news_of_run, tell
+from baremo.app.runs.evaluation import Evaluation
+from baremo.app.runs.plan import RunOptions
+from baremo.app.runs.summary import Answered, Planned, RelatedRuns, RunSummary
+from baremo.app.workspace import Workspace
+from baremo.domain.text import counted, short_list
+
+from .support.decorators import FlowResult, flow, task
+from .support.tasks import notify
+from .support.ui import escape, log, publish, publish_link, table
+from .trends import read_history, show_trend
+
+_MOST_ROWS = 200
 
 
 @flow("eval")
@@ -22,35 +35,124 @@ def eval(
     accept_set_change: bool = False,
 ) -> FlowResult:
     """Ask the target, score its answers and give the verdict."""
-    loaded = load_project(project)
-    result = run(
-        loaded,
-        cases=cases,
-        tags=tags,
-        repeats=repeats,
-        baseline=baseline,
-        resume=resume,
-        if_changed=if_changed,
-        accept_set_change=accept_set_change,
-    )
-    return announced(loaded, result)
+    workspace = Workspace.open(project)
+    options = RunOptions(cases, tags, repeats, baseline, resume, if_changed, accept_set_change)
+    with Evaluation(workspace, options) as evaluation:
+        return run_planned(workspace, evaluation, plan(evaluation))
 
 
-def announced(project: Project, result: RunResult) -> FlowResult:
-    outcome = result.run.outcome
-    message = " ".join(reason.text for reason in outcome.reasons)
-    if result.reused:
-        message = f"Nothing has changed since run {result.run.run_id}. {message}"
+def run_planned(workspace: Workspace, evaluation: Evaluation, planned: Planned) -> FlowResult:
+    """Every task after the plan."""
+    related = check_history(evaluation, wait_for=[planned])
+    if related.reusable_run:
+        last = show_reused_verdict(workspace, related.reusable_run)
+        message = f"Nothing has changed since run {last.run_id}. {describe(last)}"
+        return FlowResult(last.label, message, evaluation.result)
+
+    answered = ask_and_score(evaluation, planned, wait_for=[related])
+    summary = decide(evaluation, answered)
+    run_id = store(evaluation, summary)
+    show_verdict(workspace, summary, wait_for=[run_id])
+    if run_id:
+        announce(workspace, run_id)
+        show_trend(workspace, read_history(workspace, wait_for=[run_id]))
     else:
-        stage("announce", lambda: _announce(project, result.run))
-        show_trend(Workspace(project), Workspace(project).trends.over_time())
-    return FlowResult(
-        outcome.verdict.label if outcome.verdict else "Stopped", message, value=result
+        news = f"run {summary.run_id} was stopped before its verdict, and can be resumed."
+        notify(workspace, news, wait_for=[summary])
+    return FlowResult(summary.label, describe(summary), evaluation.result)
+
+
+@task("plan", retry=True)
+def plan(evaluation: Evaluation) -> Planned:
+    planned = evaluation.plan()
+    scope = "A partial run, which cannot be Go" if planned.partial else "The whole set"
+    log(f"{scope}: {counted(planned.cases, 'case')}, {counted(planned.answers, 'answer')}.")
+    return planned
+
+
+@task("check history")
+def check_history(evaluation: Evaluation) -> RelatedRuns:
+    related = evaluation.check_history()
+    log(f"The baseline is run {related.baseline}." if related.baseline else "There is no baseline.")
+    return related
+
+
+@task("ask and score")
+def ask_and_score(evaluation: Evaluation, planned: Planned) -> Answered:
+    answered = evaluation.ask_and_score()
+    if answered.stopped:
+        log(f"Run {answered.run_id} was stopped. Its finished work is saved.")
+    else:
+        had = f"{answered.answers:,} of {counted(planned.answers, 'answer')}"
+        log(f"Run {answered.run_id} has {had} and {counted(answered.scores, 'score')}.")
+    return answered
+
+
+@task("decide")
+def decide(evaluation: Evaluation, answered: Answered) -> RunSummary:
+    evaluation.decide()
+    summary = RunSummary.of(evaluation.result.run)
+    log(f"Run {answered.run_id} is {summary.label}.")
+    return summary
+
+
+@task("store")
+def store(evaluation: Evaluation, summary: RunSummary) -> str | None:
+    """The run's id, or None for a stopped run, which is not stored."""
+    return summary.run_id if evaluation.save() else None
+
+
+@task("show verdict")
+def show_verdict(workspace: Workspace, summary: RunSummary) -> None:
+    """Publish the verdict with its figures and what is missing, and the failing cases."""
+    missing = [(m.what, m.cause, ", ".join(m.case_ids[:_MOST_ROWS])) for m in summary.missing]
+    parts = [
+        f"# {summary.label}{' (partial run)' if summary.partial else ''}",
+        "\n".join(f"- {escape(reason)}" for reason in summary.reasons),
+        table(["figure", "value", "threshold"], summary.figures),
+        table(["missing", "cause", "cases"], missing),
+    ]
+    publish(workspace, "verdict", _title(summary), "\n\n".join(filter(None, parts)))
+    if summary.cases:
+        _show_failing_cases(workspace, summary)
+
+
+@task("show reused verdict")
+def show_reused_verdict(workspace: Workspace, run_id: str) -> RunSummary:
+    summary = RunSummary.of(workspace.history.load(run_id))
+    markdown = (
+        f"# {summary.label} (reused)\n\nNothing has changed since run {run_id}, so nothing was "
+        f"asked. `baremo report {run_id}` has its answers."
     )
+    publish_link(workspace, "reused-verdict", _title(summary), markdown, to="verdict")
+    return summary
 
 
-def _announce(project: Project, run: Run) -> None:
-    show_run(project, run)
-    if project.config.notify.webhook:
-        for news in news_of_run(project, run):
-            tell(project, news)
+@task("announce")
+def announce(workspace: Workspace, run_id: str) -> None:
+    """Tell the webhook of a changed verdict or a regression."""
+    if workspace.project.config.notify.webhook:
+        for news in news_of_run(workspace, run_id):
+            tell(workspace.project, news)
+
+
+def describe(summary: RunSummary) -> str:
+    """The message of the flow run's final state."""
+    partial = ["This is a partial run, which cannot be Go."] if summary.partial else []
+    missing = [f"No {m.what} for {short_list(m.case_ids)}: {m.cause}." for m in summary.missing[:5]]
+    return " ".join([*partial, *summary.reasons, *missing])
+
+
+def _title(summary: RunSummary) -> str:
+    return f"{summary.label}: run {summary.run_id}"
+
+
+def _show_failing_cases(workspace: Workspace, summary: RunSummary) -> None:
+    columns = ["case", "source", "critical", *summary.metrics, "failed checks"]
+    rows = [
+        (case.id, case.source, case.critical, *case.means, ", ".join(case.failed_checks))
+        for case in summary.failing[:_MOST_ROWS]
+    ]
+    title = f"Failing cases: {len(summary.failing)} of {summary.cases}"
+    more = f"`baremo report {summary.run_id}` has each answer, with the judge's reasoning."
+    publish(workspace, "failing-cases", title, f"# {title}\n\n{table(columns, rows)}\n\n{more}")

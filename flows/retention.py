@@ -1,13 +1,23 @@
-from baremo.app.workspace import Workspace
-from baremo.config.project import load_project
+"""The retention flow: erase what has passed its age."""
 
-from .support.decorators import FlowResult, flow
+from baremo.app.workspace import Workspace
+from baremo.domain.text import counted
+
+from .support.decorators import FlowResult, flow, task
 
 
 @flow("retention")
 def retention(project: str) -> FlowResult:
     """Erase what is older than the retention setting, but no case of the set and no label."""
-    loaded = load_project(project)
-    if loaded.config.privacy.retention_days is None:
+    workspace = Workspace.open(project)
+    if workspace.project.config.privacy.retention_days is None:
         return FlowResult("Skipped", "No retention_days is set under [privacy].")
-    return FlowResult(value=Workspace(loaded).erasure.retain())
+    counts = [counted(count, what) for what, count in erase(workspace).items() if count]
+    return FlowResult(message=f"Erased {', '.join(counts) or 'nothing'}.")
+
+
+@task("erase")
+def erase(workspace: Workspace) -> dict[str, int]:
+    erased = workspace.erasure.retain()
+    answers = erased.answers + erased.unfinished_answers
+    return {"logged question": erased.asked, "case": erased.cases, "answer": answers}

@@ -1,4 +1,4 @@
-"""A project's deployments, served from this process."""
+"""Registers a project's deployments with their schedules, and runs them until Ctrl-C."""
 
 import asyncio
 import re
@@ -27,21 +27,21 @@ _SECONDS_BETWEEN_POLLS = 3
 
 
 class _Runner(Runner):
-    """Prefect's own ends its flow runs when it gives up on the server, which loses their work."""
+    """Lets running flows finish when the server is lost. Prefect's own runner would end them."""
 
-    gave_up = False
+    lost_server = False
 
     async def __aexit__(self, *exc_info: Any) -> None:
         failed = isinstance(exc_info[1], Exception)
         while failed and self._process_manager.flow_run_ids():
             await asyncio.sleep(1)
         if not await asyncio.to_thread(server_answers):
-            self.pause_on_shutdown, self.gave_up = False, failed
+            self.pause_on_shutdown, self.lost_server = False, failed
         await super().__aexit__(*exc_info)
 
 
 def _schedules(project: Project) -> dict[str, str | None]:
-    """Each served flow's module, and its cron. Setting a retention is what schedules it."""
+    """Each served flow's module and cron. Retention runs daily once `retention_days` is set."""
     config = project.config
     crons = config.schedule.model_dump(exclude={"timezone"})
     if config.privacy.retention_days and "retention" not in config.schedule.model_fields_set:
@@ -50,7 +50,7 @@ def _schedules(project: Project) -> dict[str, str | None]:
 
 
 def register(project: Project) -> tuple[_Runner, list[dict[str, str | None]]]:
-    """The runner, and each deployment's name and cron."""
+    """Create the deployments. Returns their runner, and each one's name and cron."""
     runner = _Runner(limit=_RUNS_AT_ONCE, query_seconds=_SECONDS_BETWEEN_POLLS)
     served = project.config.schedule.served()
     deployments = [
@@ -74,14 +74,14 @@ def serve_until_interrupted(runner: _Runner) -> None:
         with suppress(KeyboardInterrupt, TerminationSignal):
             run_sync(runner.start())
     except Exception:
-        if not runner.gave_up:
+        if not runner.lost_server:
             raise
         raise ConfigError(
             "The Prefect server was lost. The flows that were running have stored their results.",
             "Start `baremo serve` again. Its own server's log is .baremo/prefect/server.log.",
         ) from None
     finally:
-        _end(set(psutil.Process().children(recursive=True)) - earlier)
+        _terminate(set(psutil.Process().children(recursive=True)) - earlier)
 
 
 def _deployment(project: Project, module: str, cron: str | None) -> RunnerDeployment:
@@ -100,7 +100,7 @@ def _deployment(project: Project, module: str, cron: str | None) -> RunnerDeploy
     return cast(RunnerDeployment, deployment)
 
 
-def _end(processes: set[psutil.Process]) -> None:
+def _terminate(processes: set[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.Error):
             process.terminate()

@@ -1,4 +1,4 @@
-"""Keeps other sites' pages away from the API: a browser on this machine can reach loopback."""
+"""Refuses API calls from other sites' pages, since a browser here can reach loopback."""
 
 from urllib.parse import urlsplit
 

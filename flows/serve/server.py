@@ -1,4 +1,4 @@
-"""A Prefect server whose state lives in the project's store folder.
+"""Joins the Prefect server at PREFECT_API_URL, or starts one in the project's store folder.
 
 Prefect reads its settings when it is imported, so this module imports it only once they are set.
 """
@@ -15,15 +15,15 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
+from baremo.app.workspace import Workspace
 from baremo.config.project import Project
 from baremo.domain.errors import BaremoError, ConfigError
 from baremo.domain.progress import progress
 from baremo.net.addresses import is_loopback
 from baremo.net.client import send_now
 from baremo.net.errors import TransportFault
-from baremo.store.store import Store
 
-AUTH_VARIABLE = "PREFECT_SERVER_API_AUTH_STRING"
+_AUTH_VARIABLE = "PREFECT_SERVER_API_AUTH_STRING"
 _SECONDS_TO_START = 300
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -39,26 +39,26 @@ def server_for(
 
 @contextmanager
 def _joined_server(api_url: str) -> Iterator[str]:
-    refuse_unreachable(api_url)
+    _refuse_unreachable(api_url)
     is_local = is_loopback(urlsplit(api_url).hostname or "")
-    with _environment(_unproxied(api_url) if is_local else {}):
+    with _environment(_no_proxy_for(api_url) if is_local else {}):
         try:
             yield api_url.rstrip("/").removesuffix("/api")
         except BaremoError:
             raise
         except Exception:
-            refuse_unreachable(api_url)  # a server that was lost meanwhile is no crash
+            _refuse_unreachable(api_url)  # a server that was lost meanwhile is no crash
             raise
 
 
 @contextmanager
 def _own_server(project: Project, host: str, port: int, ui: bool) -> Iterator[str]:
     """Start it, point this process and its children at it, and give its address."""
-    _refuse_open_to_all(host)
-    Store(project.store_folder).create()
+    _require_password_beyond_loopback(host)
+    Workspace(project).store.create()
     home = project.store_folder / "prefect"
     home.mkdir(exist_ok=True)
-    with _sole_server(home):
+    with _server_lock(home):
         port = _free_port(host, port)
         reached_at = _EVERY_ADDRESS.get(host, host)
         url = (
@@ -66,15 +66,15 @@ def _own_server(project: Project, host: str, port: int, ui: bool) -> Iterator[st
         )
         with (
             _environment(_settings(home, url, ui)),
-            _process(home, host, port) as process,
-            _as_client(url),
+            _server_process(home, host, port) as process,
+            _prefect_client(url),
         ):
             with progress("Starting Prefect", None):
                 _wait_until_up(process, url, home)
             yield url
 
 
-def refuse_unreachable(api_url: str) -> None:
+def _refuse_unreachable(api_url: str) -> None:
     try:
         send_now("GET", f"{api_url.rstrip('/')}/health", timeout=20)
     except TransportFault as fault:
@@ -84,12 +84,12 @@ def refuse_unreachable(api_url: str) -> None:
         ) from None
 
 
-def _refuse_open_to_all(host: str) -> None:
-    user, _, password = os.environ.get(AUTH_VARIABLE, "").partition(":")
+def _require_password_beyond_loopback(host: str) -> None:
+    user, _, password = os.environ.get(_AUTH_VARIABLE, "").partition(":")
     if not is_loopback(host) and not (user and password):
         raise ConfigError(
             f"On {host}, anyone who reaches the server could run code on this machine.",
-            f"Set {AUTH_VARIABLE} to USER:PASSWORD, or leave --host out.",
+            f"Set {_AUTH_VARIABLE} to USER:PASSWORD, or leave --host out.",
         )
 
 
@@ -103,15 +103,15 @@ def _settings(home: Path, url: str, ui: bool) -> dict[str, str]:
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": url,
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(ui),
-        **_unproxied(url),
+        **_no_proxy_for(url),
     }
-    if auth := os.environ.get(AUTH_VARIABLE):
+    if auth := os.environ.get(_AUTH_VARIABLE):
         settings["PREFECT_API_AUTH_STRING"] = auth
     return settings
 
 
-def _unproxied(url: str) -> dict[str, str]:
-    """Both spellings, since programs differ in which of the two they prefer."""
+def _no_proxy_for(url: str) -> dict[str, str]:
+    """`no_proxy` and `NO_PROXY` with this host added: programs differ in which they read."""
     names = ("no_proxy", "NO_PROXY")
     settings = {}
     for name, other in (names, names[::-1]):
@@ -123,7 +123,7 @@ def _unproxied(url: str) -> dict[str, str]:
 
 
 @contextmanager
-def _sole_server(home: Path) -> Iterator[None]:
+def _server_lock(home: Path) -> Iterator[None]:
     lock = FileLock(home / "server.lock", timeout=0)
     try:
         lock.acquire()
@@ -165,7 +165,7 @@ def _environment(settings: Mapping[str, str]) -> Iterator[None]:
 
 
 @contextmanager
-def _process(home: Path, host: str, port: int) -> Iterator["subprocess.Popen[bytes]"]:
+def _server_process(home: Path, host: str, port: int) -> Iterator["subprocess.Popen[bytes]"]:
     command = [sys.executable, "-P", "-m", f"{__package__}.server_main", host, str(port)]
     with (home / "server.log").open("wb") as log:
         # In a session of its own, so that on Ctrl-C it lasts until the flows have reported to it.
@@ -188,7 +188,8 @@ def _process(home: Path, host: str, port: int) -> Iterator["subprocess.Popen[byt
 
 
 @contextmanager
-def _as_client(url: str) -> Iterator[None]:
+def _prefect_client(url: str) -> Iterator[None]:
+    """Point Prefect at the server, and send it the last logs and events before it stops."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
     from prefect.settings import PREFECT_API_URL, temporary_settings

@@ -2,12 +2,15 @@
 
 import inspect
 import logging
+from dataclasses import asdict
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
 from prefect import Flow, State
 from prefect.exceptions import Abort
+
+from baremo.app.runs.plan import RunOptions
 
 from .decorators import FlowResult, execute, prefect_flow, warn_if_server_lost
 from .errors import MaskedError
@@ -16,6 +19,8 @@ from .errors import MaskedError
 def run_for_command(flow: Flow[..., Any], root: Path, *args: Any, **kwargs: Any) -> object:
     """The flow's `FlowResult.value`. A path or a URL may be personal, so none is recorded."""
     body = inspect.unwrap(flow.fn)
+    if args and isinstance(args[0], RunOptions):  # its fields are the eval flow's parameters
+        kwargs, args = asdict(args[0]), ()
     arguments = inspect.signature(body).bind(str(root), *args, **kwargs).arguments
     recorded = {
         name: "(not recorded)" if isinstance(value, str | Path) else value

@@ -17,7 +17,7 @@ from prefect.exceptions import CancelledRun, FailedRun
 from prefect.states import Cancelled, Completed, Failed
 
 from baremo.app.notify import tell
-from baremo.app.upkeep import ready_store
+from baremo.app.workspace import Workspace
 from baremo.config.project import load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.progress import current_watcher, watched_by
@@ -101,7 +101,7 @@ def execute(body: Callable[[], FlowResult]) -> FlowResult:
     try:
         # Unshielded, a deployment's run is interrupted if the lease on its slot cannot be renewed.
         with shield(), watched_by(UiWatcher(current_watcher())):
-            with_masked_errors(lambda: ready_store(load_project(_project())))
+            with_masked_errors(lambda: Workspace.open(_project()).ready())
             result = with_masked_errors(body)
     except MaskedError as error:
         result = FlowResult("Failed", str(error), error)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from baremo.app.runs.summary import without_quotes
 from baremo.config.environment import without_secrets
 from baremo.config.privacy import PrivacyConfig
-from baremo.domain.errors import BaremoError, Crash
+from baremo.domain.errors import BaremoError, Crash, Stopped
 from baremo.domain.text import printable
 from baremo.privacy.anonymizer import Anonymizer
 
@@ -18,6 +19,8 @@ class MaskedError(Exception):
 
     def __init__(self, original: Exception) -> None:
         shown = original if isinstance(original, BaremoError) else Crash.of(original)
+        if isinstance(shown, Stopped):
+            shown = Stopped(f"{without_quotes(shown.cause)}.", shown.remedy)
         super().__init__(mask(str(shown)))
         self.original = original
 

@@ -1,18 +1,13 @@
 """baremo from Python, so that a pytest test can gate a release. This module is the public API."""
 
-import asyncio
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from baremo.app.runs.run import RunResult
-from baremo.app.runs.run import run as run_pipeline
+from baremo.app.runs.plan import RunOptions
 from baremo.app.workspace import Workspace
 from baremo.domain.errors import BaremoError
 from baremo.domain.run_json import run_document, to_json
@@ -51,16 +46,14 @@ def run(
     """Do what `baremo run` does. Raises BaremoError where that exits 2."""
     workspace = Workspace.open(project)
     workspace.ready()
-    work = partial(
-        run_pipeline,
-        workspace.project,
+    options = RunOptions(
+        cases=[cases] if isinstance(cases, str) else cases,
+        tags=[tags] if isinstance(tags, str) else tags,
         baseline=None if baseline is None else str(baseline),
         if_changed=if_changed,
         accept_set_change=accept_set_change,
-        cases=[cases] if isinstance(cases, str) else cases,
-        tags=[tags] if isinstance(tags, str) else tags,
     )
-    done = _outside_any_event_loop(work)
+    done = workspace.runs.run(options)
     document = orjson.loads(to_json(run_document(done.run) | {"reused": done.reused}))
     named = ("run_id", "verdict", "reasons", "mean", "overall", "pass_rate", "missing")
     return Result(
@@ -87,15 +80,3 @@ def assert_go(
         lines = [f"baremo run {result.run_id}: {result.verdict or 'stopped'}", *result.reasons]
         raise AssertionError("\n".join([*lines, *(f"  failing: {id}" for id in failing[:30])]))
     return result
-
-
-def _outside_any_event_loop(work: Callable[[], RunResult]) -> RunResult:
-    with suppress(RuntimeError):
-        asyncio.get_running_loop()
-        work = partial(_in_a_thread, work)
-    return work()
-
-
-def _in_a_thread(work: Callable[[], RunResult]) -> RunResult:
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(work).result()

@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from baremo.app.runs import run
+from baremo.app.runs import evaluation
 from baremo.cli import output
 from baremo.cli.app import COMMANDS
 from baremo.cli.main import call
@@ -50,7 +50,7 @@ def test_a_crash_exits_4_and_quotes_nothing(make_project, monkeypatch, capsys, f
 
     make_project()
     monkeypatch.delenv("BAREMO_DEBUG", raising=False)
-    monkeypatch.setattr(run, "plan_run", crash)
+    monkeypatch.setattr(evaluation, "plan_run", crash)
     assert call(["run"]) == 4
     assert "12.345" not in capsys.readouterr().err
 

@@ -1,10 +1,11 @@
 import json
+import logging
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from baremo.app import notify
-from baremo.app.runs import run
+from baremo.app.runs import evaluation
 from support.loopback import Reply
 from support.shop import RUBRIC, cases
 
@@ -19,11 +20,6 @@ def webhook(serve):
     return hook
 
 
-def artifacts(server):
-    found = server.of_flow_run("artifacts", server.last_flow_run())
-    return {each["key"] or each["type"]: each["data"] for each in found}
-
-
 def test_each_verdict_is_a_named_state_with_tasks_and_artifacts(
     shop, make_project, baremo, with_prefect, webhook
 ):
@@ -35,7 +31,7 @@ def test_each_verdict_is_a_named_state_with_tasks_and_artifacts(
         result = baremo("run", "--json")
         ended.append((result.code, with_prefect.last_flow_run()["state_name"]))
     assert ended == [(0, "Go"), (0, "Go"), (3, "Inconclusive"), (1, "No-Go")]
-    shown = artifacts(with_prefect)
+    shown = with_prefect.artifacts(with_prefect.last_flow_run())
     assert shown["project-verdict"].startswith("# No-Go") and shown["progress"] == 100
     assert "| q1 | real | unstated | 0.00 |" in shown["project-failing-cases"]
     assert shown["project-trend"].count("| go |") == 2
@@ -62,6 +58,9 @@ def test_a_fault_fails_the_flow_and_the_command_alike(make_project, baremo, with
     assert result.code == 2 and "The set is empty" in result.err and "Traceback" not in result.err
     assert with_prefect.last_flow_run()["state_name"] == "Failed"
     assert "the eval flow failed" in webhook.told()[0]
+    run = with_prefect.last_flow_run()
+    logged = [each["message"] for each in with_prefect.logs(run) if each["level"] > logging.INFO]
+    assert logged == [run["state"]["message"]] and logged[0].startswith("The set is empty")
 
 
 def test_a_crash_reaches_prefect_without_its_message(make_project, with_prefect, monkeypatch):
@@ -71,7 +70,7 @@ def test_a_crash_reaches_prefect_without_its_message(make_project, with_prefect,
         raise ValueError("la celda " + "dice Fresia Huenchumán")
 
     make_project()
-    monkeypatch.setattr(run, "plan_run", crash)
+    monkeypatch.setattr(evaluation, "plan_run", crash)
     assert call(["run"]) == 4
     with_prefect.flush()
     recorded = json.dumps([with_prefect.last_flow_run(), with_prefect.post("logs/filter")])
@@ -92,7 +91,10 @@ def test_ingest_shows_its_validation_and_does_not_name_the_log(make_project, bar
     make_project("", {"reservado.jsonl": '{"question": "¿Cuánto cuesta el envío?"}\n'})
     assert baremo("ingest", "reservado.jsonl", "--json").json["questions"] == 1
     assert "reservado" not in json.dumps(with_prefect.last_flow_run())
-    assert "| passed |" in artifacts(with_prefect)["project-great-expectations"]
+    assert (
+        "| passed |"
+        in with_prefect.artifacts(with_prefect.last_flow_run())["project-great-expectations"]
+    )
 
 
 def test_silent_logs_are_told(make_project, with_prefect, webhook, monkeypatch):
@@ -106,6 +108,20 @@ def test_silent_logs_are_told(make_project, with_prefect, webhook, monkeypatch):
     monkeypatch.setattr(notify, "last_arrival", lambda _: datetime.now(UTC) - timedelta(hours=49))
     ingest_and_sample(root)
     assert "logs have stopped arriving" in webhook.told()[0]
+
+
+def test_the_bug_inbox_says_what_it_added(make_project, baremo, with_prefect):
+    make_project("", {"inbox/a.csv": "input,expected\n¿Hay algo reservado?,No\n"})
+    (bug,) = baremo("bug", "--json").json["bugs"]
+    run = with_prefect.last_flow_run()
+    assert run["state"]["message"] == f"Added 1 case: {bug['id']}."
+    assert f"| {bug['id']} | added |" in with_prefect.artifacts(run)["project-bugs"]
+    assert with_prefect.graph(run, tasks=4) == {
+        "read and anonymize": set(),
+        "add to the set": {"read and anonymize"},
+        "try the bad answers": {"add to the set"},
+        "show bugs": {"add to the set"},
+    }
 
 
 def test_a_drifted_judge_loses_its_calibration(shop, make_project, baremo, with_prefect, webhook):

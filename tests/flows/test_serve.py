@@ -2,7 +2,9 @@
 
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import psutil
@@ -19,7 +21,28 @@ def write_project(root, shop, more=NO_SCHEDULES):
     (root / "cases").mkdir()
     (root / "cases" / "set.yaml").write_text("- {id: reembolso, input: q1, critical: injection}")
     rest = f'[privacy]\nnames = "rules"\n{more}'
-    (root / "baremo.toml").write_text(shop.config('name = "tienda"', RUBRIC + rest))
+    (root / "baremo.toml").write_text(shop.config('name = "tienda"\ntimeout = 300', RUBRIC + rest))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def scheduled(tmp_path_factory):
+    """A project with its own server and an eval every minute, which the bot never answers.
+
+    It starts ahead of its test, so that the wait for the minute passes during the other tests.
+    """
+    shop, proxy, released = Shop(Server), Server(lambda request: ""), threading.Event()
+    shop.answer = lambda request: released.wait(300)
+    root = tmp_path_factory.mktemp("scheduled")
+    write_project(root, shop, NO_SCHEDULES.replace("eval = false", 'eval = "* * * * *"'))
+    environment = {"PREFECT_SERVER_API_AUTH_STRING": "qa:clave"}
+    environment |= {"http_proxy": proxy.url, "no_proxy": "interno.example"}
+    with ThreadPoolExecutor(1) as thread:
+        starting = thread.submit(Served, root, environment=environment)
+        yield SimpleNamespace(served=starting.result, bot=shop.bot, proxy=proxy)
+    starting.result().stop()
+    released.set()
+    for server in (shop.bot, shop.judge, proxy):
+        server.stop()
 
 
 @pytest.fixture(scope="module")
@@ -121,21 +144,14 @@ def test_a_port_in_use_is_a_clear_error(make_project, baremo, serve):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
-def test_a_schedule_fires_behind_a_password_and_ctrl_c_leaves_no_process(tmp_path, shop, serve):
-    proxy = serve(lambda request: "")
-    environment = {"PREFECT_SERVER_API_AUTH_STRING": "qa:clave"}
-    environment |= {"http_proxy": proxy.url, "no_proxy": "interno.example"}
-    released = threading.Event()
-    shop.answer = lambda request: released.wait(300)
-    write_project(tmp_path, shop, NO_SCHEDULES.replace("eval = false", 'eval = "* * * * *"'))
-    with Served(tmp_path, environment=environment) as served:
+def test_a_schedule_fires_behind_a_password_and_ctrl_c_leaves_no_process(scheduled):
+    with scheduled.served() as served:
         flows = f"{served.api_url}/flows/filter"
         assert httpx.post(flows).status_code == 401
         assert len(httpx.post(flows, auth=("qa", "clave")).json()) == 7
-        wait_for(lambda: shop.bot.requests)
+        wait_for(lambda: scheduled.bot.requests)
         children = psutil.Process(served.process.pid).children(recursive=True)
-    released.set()
     assert served.process.returncode == 0, served.log.read_text()
     assert len(children) >= 2 and not psutil.wait_procs(children, timeout=10)[1]
     assert (Path(served.home) / "prefect.db").exists()
-    assert not proxy.requests
+    assert not scheduled.proxy.requests

@@ -6,7 +6,8 @@ from functools import partial
 
 import pytest
 
-from baremo.app.runs.unchanged import would_stay_inconclusive
+from baremo.app.runs.evaluation import Evaluation
+from baremo.app.runs.plan import RunOptions
 from baremo.app.workspace import Workspace
 from baremo.config.judge import CalibrationConfig
 from baremo.domain.metrics import Metric
@@ -90,6 +91,12 @@ def test_a_go_is_not_repeated_once_its_calibration_has_aged(project, baremo, mon
 
     monkeypatch.setattr("baremo.stages.calibrate.status.datetime", Later)
     assert baremo("run", "--if-changed").code == 3
+
+
+def would_stay_inconclusive(project):
+    with Evaluation(Workspace(project), RunOptions(if_changed=True)) as evaluation:
+        evaluation.plan()
+        return evaluation.unchanged_inconclusive()
 
 
 def test_a_schedule_need_not_repeat_a_run_that_only_lacks_calibration(make_project, judge, baremo):

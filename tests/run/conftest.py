@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from baremo.app.runs import conclude
+from baremo.app.runs import identity
 from support.wire_fixtures import wire  # noqa: F401
 
 
@@ -16,6 +16,6 @@ def set_clock(monkeypatch):
             def now(cls, tz=None):
                 return datetime.now(tz) + timedelta(hours=hours)
 
-        monkeypatch.setattr(conclude, "datetime", Moved)
+        monkeypatch.setattr(identity, "datetime", Moved)
 
     return move

@@ -5,7 +5,8 @@ import sys
 import duckdb
 import pytest
 
-from baremo.app.runs.run import run
+from baremo.app.runs.plan import RunOptions
+from baremo.app.workspace import Workspace
 from baremo.domain.errors import InputError, StoreError
 from baremo.domain.run_json import parse_run, run_document, to_json
 from baremo.store import views
@@ -40,7 +41,7 @@ def varied_run(shop, make_project):
     shop.answers |= {"q1": "nota=1", "q3": Reply(status=500), "q4": "sin nota"}
     scoring = RUBRIC + "[metrics]\ng_eval = true"
     config = shop.config(scoring=scoring).replace('{input}" }', '{input}", all = "{messages}" }')
-    return run(make_project(config, cases(4, **extra))).run
+    return Workspace(make_project(config, cases(4, **extra))).runs.run(RunOptions()).run
 
 
 def test_a_run_comes_back_whole_from_the_store_and_from_its_json(varied_run, tmp_path):

@@ -37,6 +37,8 @@ class Served:
         self.home = root / ".baremo" / "prefect"
         self.log = root / "serve.log"
         own = {k: v for k, v in os.environ.items() if k not in ("PREFECT_API_URL", "BAREMO_HOME")}
+        # By default a run that waits for another's slot is tried again only after 30 seconds.
+        own["PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS"] = "1"
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "baremo", "serve", "--port", "0", "--json", *flags],
@@ -62,6 +64,8 @@ class Served:
         self.stop()
 
     def stop(self):
+        if self.process.returncode is not None:
+            return
         if self.process.poll() is None:
             self.process.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
         try:
@@ -96,6 +100,31 @@ class Served:
 
     def of_flow_run(self, what, flow_run):
         return self.post(f"{what}/filter", flow_runs={"id": {"any_": [flow_run["id"]]}})
+
+    def artifacts(self, flow_run):
+        found = self.of_flow_run("artifacts", flow_run)
+        return {each["key"] or each["type"]: each["data"] for each in found}
+
+    def logs(self, flow_run):
+        self.flush()
+        return self.post("logs/filter", logs={"flow_run_id": {"any_": [flow_run["id"]]}})
+
+    def graph(self, flow_run, tasks):
+        """Each task's name and those of its inputs, once the server has recorded `tasks` tasks."""
+
+        def recorded():
+            found = self.of_flow_run("task_runs", flow_run)
+            return len(found) >= tasks and found
+
+        self.flush()
+        runs = wait_for(recorded, 60)
+        names = {run["id"]: run["name"] for run in runs}
+        return {
+            run["name"]: {
+                names[each["id"]] for some in run["task_inputs"].values() for each in some
+            }
+            for run in runs
+        }
 
     def start(self, deployment):
         """`deployment` is FLOW/NAME."""

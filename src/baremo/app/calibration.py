@@ -40,7 +40,6 @@ class DriftCheck:
     renewed: tuple[str, ...] = ()
     withdrawn: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
-    metrics: tuple[Findings, ...] = ()
 
 
 class Calibration(UseCases):
@@ -49,7 +48,8 @@ class Calibration(UseCases):
         job = CalibrationJob(self.workspace)
         job.read_labels(file)
         job.measure()
-        return job.record()
+        job.record()
+        return job.result
 
     def check_drift(self) -> DriftCheck:
         """Repeat each calibration that has passed. It can withdraw one, but never grants one."""
@@ -108,8 +108,13 @@ class CalibrationJob(UseCases):
         findings = [each.findings for each in self._measured]
         return LabelsJudged(sum(f.labels for f in findings), sum(f.missing for f in findings))
 
-    def record(self) -> CalibrationResult:
+    def record(self) -> list[str]:
+        """Save what was measured, and return the metrics on which the judge did not pass."""
         self._save([each for each in self._measured if each.has_scores])
+        return [each.record.metric for each in self._measured if not each.record.passed]
+
+    @property
+    def result(self) -> CalibrationResult:
         uncalibrated = calibration_status(self.project, self._judge, ()).uncalibrated
         gating = gating_metrics(self.project.config.selected_metrics)
         return CalibrationResult(
@@ -131,7 +136,6 @@ class CalibrationJob(UseCases):
             renewed=tuple(name for name in holds if holds[name]),
             withdrawn=tuple(name for name in holds if not holds[name]),
             unchecked=tuple(metric.name for metric in self._metrics if metric.name not in holds),
-            metrics=tuple(each.findings for each in self._measured),
         )
 
     @cached_property

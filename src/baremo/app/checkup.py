@@ -57,7 +57,7 @@ class Checkup(UseCases):
         refuse_identifying_ids(anonymizer, cases)
         with watched_by(Watcher()):  # or the set's notices would be given twice
             problems = [
-                _problem_of(lambda: plan_run(project)),
+                _problem_of(lambda: plan_run(self.workspace)),
                 _problem_of(lambda: [tracked_files(project, kind) for kind in _TRACKED]),
             ]
         return Checked(

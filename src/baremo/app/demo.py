@@ -11,7 +11,7 @@ from typing import Any
 from baremo.app.bugs import BugsResult
 from baremo.app.calibration import CalibrationResult
 from baremo.app.new_project import write_bundled
-from baremo.app.runs.run import run
+from baremo.app.runs.plan import RunOptions
 from baremo.app.workspace import Workspace
 from baremo.config.project import Project, load_project
 from baremo.config.settings import Config
@@ -73,13 +73,13 @@ def demo_steps(workspace: Workspace, step: Step) -> Iterator[Outcome]:
     yield _sample(workspace, step)
     yield step(workspace.bugs.add)
     yield step(workspace.calibration.calibrate, file=str(project.root / "etiquetas.csv"))
-    yield step(run, project).run
+    yield step(workspace.runs.run, RunOptions()).run
     assistant = project.root / _EDIT.file
     replace_file(
         assistant, assistant.read_bytes().replace(_EDIT.before.encode(), _EDIT.after.encode())
     )
     yield _EDIT
-    yield step(run, project).run
+    yield step(workspace.runs.run, RunOptions()).run
 
 
 def _sample(workspace: Workspace, step: Step) -> Sampled:

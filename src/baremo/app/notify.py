@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import orjson
 
+from baremo.app.workspace import Workspace
 from baremo.config.environment import remember_secret, resolve
 from baremo.config.project import Project
 from baremo.domain.errors import ConfigError
@@ -41,13 +42,13 @@ def tell(project: Project, text: str) -> None:
         notice(f"The webhook was not told: {fault.cause}.")
 
 
-def news_of_run(project: Project, run: Run) -> list[str]:
+def news_of_run(workspace: Workspace, run_id: str) -> list[str]:
+    """A changed verdict or a regression, since the last whole run on the same branch."""
+    run = workspace.store.runs.load(run_id)
     verdict = run.outcome.verdict
-    if verdict is None:
-        return [f"run {run.run_id} was stopped before its verdict, and can be resumed."]
-    if run.rules.partial:
+    if verdict is None or run.rules.partial:
         return []
-    previous = _previous(Store(project.store_folder), run)
+    previous = _previous(workspace.store, run)
     news = []
     before = previous.outcome.verdict if previous else None
     if before is not None and before is not verdict:

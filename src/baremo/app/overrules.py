@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from baremo.app.runs.conclude import conclude
 from baremo.app.workspace import UseCases
 from baremo.domain.answers import Missing, Overrule, ScoredAnswer
 from baremo.domain.errors import InputError
 from baremo.domain.metrics import RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.text import printable
+from baremo.stages.decide import decide
 
 
 class Overrules(UseCases):
@@ -30,7 +30,7 @@ class Overrules(UseCases):
             judged = _find_answer(old, case, repeat, metric)
             overruled = replace(judged, overrules=(*judged.overrules, overrule))
             answers = tuple(overruled if scored is judged else scored for scored in old.answers)
-            decided = conclude(self.store, replace(old, answers=answers), self._baseline_of(old))
+            decided = decide(self.store, replace(old, answers=answers), self._baseline_of(old))
             self.store.runs.save_overrule(decided, overruled, overrule)
         return decided
 

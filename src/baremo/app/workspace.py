@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from baremo.app.masking import Masking
     from baremo.app.overrules import Overrules
     from baremo.app.reports import Reports
+    from baremo.app.runs import Runs
     from baremo.app.sql import Sql
     from baremo.app.suggestions import Suggestions
     from baremo.app.traffic import Traffic
@@ -134,6 +135,13 @@ class Workspace:
         return Calibration(self)
 
     # Getting the verdict
+
+    @property
+    def runs(self) -> Runs:
+        """Run the set, estimate a run, rescore one, or try the target once."""
+        from baremo.app.runs import Runs
+
+        return Runs(self)
 
     @property
     def overrules(self) -> Overrules:

@@ -19,8 +19,8 @@ _FLOWS = {
     "Traffic.sample": "sample",
     "Bugs.add": "bug_inbox",
     "Calibration.calibrate": "calibrate",
-    "run": "eval",
-    "rescore": "rescore",
+    "Runs.run": "eval",
+    "Runs.rescore": "rescore",
     "TrendAnalysis.over_time": "trends",
 }
 

@@ -1,4 +1,4 @@
-"""How work tells whoever is watching (a terminal, a Prefect flow, nobody) where it is."""
+"""Progress and notices, sent to whatever shows them: a terminal, Prefect's UI, or nothing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -10,7 +10,7 @@ Advance = Callable[[int], None]
 
 
 class Watcher:
-    """Shows nothing. Names and labels are never case text."""
+    """Shows nothing; subclasses do. Labels and notices never hold case text."""
 
     def stage(self, name: str, work: Callable[[], T]) -> T:
         return work()
@@ -23,8 +23,8 @@ class Watcher:
         pass
 
 
-_NOBODY = Watcher()
-_watcher: ContextVar[Watcher] = ContextVar("watcher", default=_NOBODY)
+_SILENT = Watcher()
+_watcher: ContextVar[Watcher] = ContextVar("watcher", default=_SILENT)
 
 
 @contextmanager
@@ -46,8 +46,10 @@ def stage(name: str, work: Callable[[], T]) -> T:
 
 
 def progress(label: str, total: int | None) -> AbstractContextManager[Advance]:
+    """A progress bar. Call what it yields with the number of steps just done."""
     return _watcher.get().progress(label, total)
 
 
 def notice(text: str) -> None:
+    """Tell the user something that does not stop the work."""
     _watcher.get().notice(text)

@@ -1,1 +1,38 @@
-"""Running the set: ask the target, score its answers and decide."""
+"""Running the set. Read evaluation.py first: it has a run's steps, in order."""
+
+from baremo.app.runs.estimate import Estimate, estimate
+from baremo.app.runs.evaluation import Evaluation, RunResult
+from baremo.app.runs.live import Trial, try_target
+from baremo.app.runs.plan import RunOptions, plan_run
+from baremo.app.runs.rescore import Rescoring
+from baremo.app.workspace import UseCases
+from baremo.domain.runs import Run
+
+
+class Runs(UseCases):
+    def run(self, options: RunOptions) -> RunResult:
+        """Ask the target, score its answers, decide and save. The eval flow has the same steps."""
+        with Evaluation(self.workspace, options) as evaluation:
+            evaluation.plan()
+            if not evaluation.check_history().reusable_run:
+                evaluation.ask_and_score()
+                evaluation.decide()
+                evaluation.save()
+        return evaluation.result
+
+    def rescore(self, run: str) -> Run:
+        """Make a new run of an old one's answers, with today's judge, rubric and thresholds."""
+        rescoring = Rescoring(self.workspace)
+        rescoring.load(run)
+        rescoring.score()
+        rescoring.decide()
+        rescoring.save()
+        return rescoring.result
+
+    def estimate(self, options: RunOptions) -> Estimate:
+        """Count a run's requests and estimate its tokens, calling nothing."""
+        return estimate(plan_run(self.workspace, options.selection))
+
+    def try_target(self) -> Trial:
+        """Call the target once. Nothing is retried, judged or stored."""
+        return try_target(self.workspace)

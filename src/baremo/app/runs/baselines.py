@@ -1,10 +1,10 @@
-"""Which run is the baseline. A second try must never lower the bar that the first one missed."""
+"""Finds a run's baseline. A second try keeps the first one's, or trying again would give Go."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from baremo.app.workspace import Workspace
-from baremo.config.project import Project
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import Verdict
@@ -13,26 +13,25 @@ from baremo.store.store import Store
 
 
 @dataclass(frozen=True)
-class Gate:
+class BaselineChoice:
     """The baseline's name or id, and whether the set may have changed since it."""
 
     baseline: str | None = None
     accepts_set_change: bool = False
 
     @classmethod
-    def of(cls, run: Run) -> "Gate":
+    def of(cls, run: Run) -> "BaselineChoice":
         return cls(run.baseline, run.rules.accepts_set_change)
 
 
-def load_baseline(project: Project, name: str | None) -> Run | None:
+def load(workspace: Workspace, name: str | None) -> Run | None:
+    """`name` is a run's id, a --json file, or `last` for the last Go."""
     if name is None:
         return None
-    if name == LAST:
-        return _last_go(Store(project.store_folder))
-    return Workspace(project).history.load(name)
+    return _last_go(workspace.store) if name == LAST else workspace.history.load(name)
 
 
-def held_back_last(store: Store) -> Run | None:
+def last_held_back(store: Store) -> Run | None:
     """The last whole run that was made here, if its baseline kept it from Go."""
     row = next((row for row in store.runs.whole() if row["inputs"]), None)
     if row is None or row["verdict"] == Verdict.GO or not row["baseline"]:
@@ -41,42 +40,42 @@ def held_back_last(store: Store) -> Run | None:
     return run if run.rules.held_back_by else None
 
 
-def carried_over(store: Store, run_id: str, own: Gate, asked: Gate) -> Gate:
-    """An earlier run's gate, unless another baseline is named."""
+def inherit(
+    store: Store, run_id: str, own: BaselineChoice, asked: BaselineChoice
+) -> BaselineChoice:
+    """The choice of the earlier run `run_id`, unless another baseline is named."""
     accepts = own.accepts_set_change or asked.accepts_set_change
     if own.baseline is None or asked.baseline not in (None, LAST):
-        return Gate(asked.baseline, accepts)
+        return BaselineChoice(asked.baseline, accepts)
     if own.baseline not in store.runs.ids():
         raise ConfigError(
             f"Run {run_id} had a file as its baseline.", "Give it again, with `--baseline FILE`."
         )
-    return Gate(own.baseline, accepts)
+    return BaselineChoice(own.baseline, accepts)
 
 
-def with_its_baseline(store: Store, old: Run, again: Run) -> tuple[Run, Run | None]:
-    """A rescoring of `old`, and that run's baseline as the same judge scored it.
+def for_rescoring(store: Store, earlier: Sequence[Run], run: Run) -> tuple[Run, Run | None]:
+    """`run`, which rescores the `earlier` runs, and their baseline as its own judge scored it.
 
-    If the history has none such, the rescoring's rules say so.
+    If the history has no such baseline, `run` comes back with a reason that says so.
     """
-    from baremo.history.baseline import can_be_compared, without_baseline
+    from baremo.history.baseline import can_be_compared, without_baseline  # slow to import
 
-    known = old.rescored_from in store.runs.ids()
-    earlier = [old, *([store.runs.load(old.rescored_from)] if old.rescored_from and known else [])]
-    named = next((run.baseline for run in earlier if run.baseline), None)
-    held_back = any(run.rules.held_back_by for run in earlier)
+    named = next((each.baseline for each in earlier if each.baseline), None)
+    held_back = any(each.rules.held_back_by for each in earlier)
     if named is None and not held_back:
-        return again, None
+        return run, None
     rows = list(store.runs.newest())
     origin = next((_origin(row) for row in rows if row["run_id"] == named), named)
-    for run in (store.runs.load(row["run_id"]) for row in rows if _origin(row) == origin):
-        if can_be_compared(run, again) and not store.runs.has_lost_cases(run):
-            return again, run
-    said = without_baseline(named or "", held_back=held_back)
-    return replace(again, rules=replace(again.rules, against_baseline=(said,))), None
+    for baseline in (store.runs.load(row["run_id"]) for row in rows if _origin(row) == origin):
+        if can_be_compared(baseline, run) and not store.runs.has_lost_cases(baseline):
+            return run, baseline
+    reason = without_baseline(named or "", held_back=held_back)
+    return replace(run, rules=replace(run.rules, against_baseline=(reason,))), None
 
 
 def _last_go(store: Store) -> Run:
-    """A rescoring stands in the place of the run whose answers it judged."""
+    """Ordered by when the answers were given, so rescoring an old run does not make it the last."""
     places = {run_id: at for at, run_id in enumerate(store.runs.ids())}
     best: tuple[int, str] | None = None
     for row in store.runs.newest():

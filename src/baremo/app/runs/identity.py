@@ -1,23 +1,27 @@
-"""What a run is made with: fingerprints for its record, keyed hashes for reusing its work."""
+"""What a run is made with, and whether the last run was made with the same."""
 
 import os
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from baremo import __version__
-from baremo.app.runs.baselines import Gate
-from baremo.app.runs.conclude import judge_calibration
+from baremo.app.runs.baselines import BaselineChoice, last_held_back
 from baremo.app.runs.plan import Plan
 from baremo.config.environment import REFERENCE
+from baremo.config.project import Project
+from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import Metric
 from baremo.domain.run_json import to_json
-from baremo.domain.runs import Fingerprints
+from baremo.domain.runs import Fingerprints, Run
+from baremo.domain.verdicts import Verdict
 from baremo.history.tracks import tracked
 from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate import records
-from baremo.store.store import Store
+from baremo.stages.decide import judge_calibration
 from baremo.targets.open import definition
 
 _ANY_METRIC = Metric("g_eval", threshold=0)
@@ -25,7 +29,10 @@ _ANY_METRIC = Metric("g_eval", threshold=0)
 
 @dataclass(frozen=True)
 class Identity:
-    """`target`, `set` and `privacy` are keyed, since they cover unmasked text."""
+    """`fingerprints` are stored with the run, and the hashes say whether it can be resumed.
+
+    `target`, `set` and `privacy` are keyed hashes, since they cover unmasked text.
+    """
 
     fingerprints: Fingerprints
     target: str
@@ -34,16 +41,22 @@ class Identity:
     judge: str
 
 
-def identify(plan: Plan, store: Store) -> Identity:
+def new_run_id() -> tuple[str, datetime]:
+    """An id made of the time, to the millisecond, and six random digits; and that time."""
+    now = datetime.now(UTC)
+    return f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03x}{secrets.token_hex(3)}", now
+
+
+def identify(plan: Plan) -> Identity:
+    """Reads the tracked files, and asks the target's `version_url` if it has one."""
     project = plan.project
     of_target = replace(tracked(project, plan.anonymizer), target=fingerprint(definition(project)))
     fingerprints = with_scoring(of_target, plan.judge, project.config.selected_metrics)
-    asked = [(case, plan.repeats(case)) for case in plan.filled]
     return Identity(
         fingerprints,
-        target=_keyed(store, of_target),
-        set=_keyed(store, asked),
-        privacy=_keyed(store, project.config.privacy.model_dump()),
+        target=_keyed_hash(plan, of_target),
+        set=_keyed_hash(plan, [(case, plan.repeats(case)) for case in plan.filled]),
+        privacy=_keyed_hash(plan, project.config.privacy.model_dump()),
         judge=fingerprint([fingerprints.judge, fingerprints.rubric]),
     )
 
@@ -61,20 +74,83 @@ def with_scoring(
     )
 
 
-def set_fingerprint(masked_cases: Sequence[Case]) -> str:
-    return fingerprint(sorted((case.id, case.fingerprint) for case in masked_cases))
+def final_fingerprints(
+    identity: Identity, masked_cases: Sequence[Case], answers: Sequence[ScoredAnswer]
+) -> Fingerprints:
+    """Adds what is known only at the end: the masked set, and the models that answered."""
+    if not masked_cases:
+        return identity.fingerprints
+    served = {s.answer.model for s in answers if isinstance(s.answer, Answer) and s.answer.model}
+    return replace(
+        identity.fingerprints,
+        set=fingerprint(sorted((case.id, case.fingerprint) for case in masked_cases)),
+        served_models=tuple(sorted(served)),
+    )
 
 
-def inputs(plan: Plan, store: Store, identity: Identity, gate: Gate) -> str:
-    """All that must match for `--if-changed` to repeat a verdict."""
-    config = plan.project.config.model_dump_json()
-    standing = judge_calibration(plan.project, plan.judge)
+def inputs_hash(plan: Plan, identity: Identity, choice: BaselineChoice) -> str:
+    """Covers all that must match for `--if-changed` to repeat a verdict."""
+    project = plan.project
+    config = project.config.model_dump_json()
     variables = {name: os.environ.get(name) for name in REFERENCE.findall(config)}
-    calibration = plan.project.root / records.FILE
-    calibrated = calibration.read_bytes().hex() if calibration.is_file() else None
-    gates = [gate, plan.project.config.threshold.written_pass_rate]
-    return _keyed(store, [identity, config, variables, calibrated, standing, gates, __version__])
+    file = project.root / records.FILE
+    calibration = file.read_bytes().hex() if file.is_file() else None
+    status = judge_calibration(project, plan.judge)
+    gates = [choice, project.config.threshold.written_pass_rate]
+    return _keyed_hash(plan, [identity, config, variables, calibration, status, gates, __version__])
 
 
-def _keyed(store: Store, value: object) -> str:
-    return store.keyed_hash(to_json(value).decode())
+def tracks_something(project: Project) -> bool:
+    """Whether a change of the target can be seen. A `chat` target tracks its prompt and model."""
+    target = project.config.target
+    return target is not None and (target.kind == "chat" or any(dict(target.tracks).values()))
+
+
+class LastRun:
+    """Compares a planned run with the last one in the store."""
+
+    def __init__(self, plan: Plan, identity: Identity) -> None:
+        self._plan = plan
+        self._identity = identity
+        self._store = plan.workspace.store
+
+    def reusable(self, choice: BaselineChoice) -> Run | None:
+        """The last run, if its Go or No-Go still stands."""
+        if self._plan.selection.is_partial or not tracks_something(self._plan.project):
+            return None
+        last = self._if_unchanged(choice)
+        if last is None or last.outcome.verdict is Verdict.INCONCLUSIVE:
+            return None
+        return None if self._store.runs.has_lost_cases(last) else last
+
+    def still_held_back(self) -> Run | None:
+        """The last run, if its baseline kept it from Go and nothing has changed since."""
+        last = last_held_back(self._store)
+        return last if last and last.inputs == self._inputs(BaselineChoice.of(last)) else None
+
+    def unchanged_inconclusive(self) -> Run | None:
+        """The last run, if it was Inconclusive with no score missing, and nothing has changed."""
+        held = self.still_held_back()
+        last = self._if_unchanged(BaselineChoice.of(held) if held else BaselineChoice())
+        if last is None or last.outcome.missing:
+            return None
+        return last if last.outcome.verdict is Verdict.INCONCLUSIVE else None
+
+    def _if_unchanged(self, choice: BaselineChoice) -> Run | None:
+        runs = self._store.runs
+        last = next(runs.newest(), None)
+        if last is None or last["partial"] or last["inputs"] != self._inputs(choice):
+            return None
+        # A run that was imported since, or is unfinished, may have seen a failure.
+        own_journals = 1 if last["missing"] else 0
+        is_unfinished = len(self._store.journals.unfinished()) > own_journals
+        if is_unfinished or last["run_id"] != runs.last_stored():
+            return None
+        return runs.load(last["run_id"])
+
+    def _inputs(self, choice: BaselineChoice) -> str:
+        return inputs_hash(self._plan, self._identity, choice)
+
+
+def _keyed_hash(plan: Plan, value: object) -> str:
+    return plan.workspace.store.keyed_hash(to_json(value).decode())

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
+from baremo.app.workspace import Workspace
 from baremo.cases.load import load_set
-from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError, Stopped
@@ -25,7 +25,7 @@ _GREETINGS = {"en": "Hello", "es": "Hola"}
 
 @dataclass(frozen=True)
 class Trial:
-    """All masked. `case_id` is None where the set had no case fit to send."""
+    """One call to the target, masked. `case_id` is None if no case was safe to send."""
 
     case_id: str | None
     question: str
@@ -38,13 +38,12 @@ class Trial:
         return isinstance(self.answer, Answer)
 
 
-def try_target(project: Project) -> Trial:
-    """Nothing is retried, judged or stored."""
+def try_target(workspace: Workspace) -> Trial:
+    project, anonymizer = workspace.project, workspace.anonymizer
     replies: list[Reply] = []
     once = replace(project, config=project.config.model_copy(update={"retries": 0}))
     target = open_target(once, replies.append)
     case = _harmless_case(load_set(project), target, project.config.language)
-    anonymizer = Anonymizer.of(project)
     (shown,) = mask_cases(anonymizer, [case])
     answer = run_sync(_ask(target, case, anonymizer))
     fields: list[str] = []

@@ -1,9 +1,10 @@
-"""All that a run can know, and refuse, before its first call."""
+"""Plans a run: loads the set, opens the target and the judge, and refuses what cannot run."""
 
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from baremo.app.workspace import Workspace
 from baremo.cases.files import refuse_missing_folders
 from baremo.cases.load import load_set, refuse_unsupported
 from baremo.config.project import Project
@@ -27,7 +28,7 @@ from baremo.targets.target import Target
 
 @dataclass(frozen=True)
 class Selection:
-    """A part of the set, or fewer or more repeats. By default, the whole."""
+    """Which cases to run, and how many times. By default, the whole set as configured."""
 
     cases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -42,24 +43,49 @@ WHOLE_SET = Selection()
 
 
 @dataclass(frozen=True)
+class RunOptions:
+    """The flags of `baremo run`, which are also the parameters of the eval flow."""
+
+    cases: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    repeats: int | None = None
+    baseline: str | None = None
+    resume: bool = False
+    if_changed: bool = False
+    accept_set_change: bool = False
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(tuple(self.cases), tuple(self.tags), self.repeats)
+
+
+@dataclass(frozen=True)
 class Plan:
     """`cases` are as their files have them, and `filled` as the target gets them."""
 
-    project: Project
+    workspace: Workspace
     selection: Selection
     cases: list[Case]
     filled: list[Case]
     applying: Applying
-    anonymizer: Anonymizer
     target: Target
     judge: Judge | None
+
+    @property
+    def project(self) -> Project:
+        return self.workspace.project
+
+    @property
+    def anonymizer(self) -> Anonymizer:
+        return self.workspace.anonymizer
 
     def repeats(self, case: Case) -> int:
         return self.selection.repeats or case.repeats or self.project.config.repeats
 
 
-def plan_run(project: Project, selection: Selection = WHOLE_SET) -> Plan:
-    config = project.config
+def plan_run(workspace: Workspace, selection: Selection = WHOLE_SET) -> Plan:
+    """Calls nothing and writes nothing."""
+    project, config = workspace.project, workspace.project.config
     refuse_missing_folders(project)
     whole_set = load_set(project)
     if not whole_set:
@@ -70,7 +96,7 @@ def plan_run(project: Project, selection: Selection = WHOLE_SET) -> Plan:
     refuse_unsupported(whole_set, config)
     if "mean" in config.threshold.model_fields_set and not config.rubric:
         notice("[threshold] mean gates nothing, since there is no [rubric].")
-    anonymizer = Anonymizer.of(project)
+    anonymizer = workspace.anonymizer
     refuse_identifying_ids(anonymizer, whole_set)
     target = open_target(project)
     applying = metrics_by_case(whole_set, config.selected_metrics, lambda _: target.gives_context)
@@ -82,7 +108,7 @@ def plan_run(project: Project, selection: Selection = WHOLE_SET) -> Plan:
     refuse_cases(((case, target.refuse(case)) for case in filled), "The target cannot run")
     if judge:
         refuse_unjudgeable(judge, filled, applying)
-    return Plan(project, selection, cases, filled, applying, anonymizer, target, judge)
+    return Plan(workspace, selection, cases, filled, applying, target, judge)
 
 
 def _select(cases: list[Case], selection: Selection) -> list[Case]:

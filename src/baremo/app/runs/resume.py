@@ -1,11 +1,10 @@
-"""Where a run starts from: nothing, or the work that an earlier one saved."""
+"""A run's journal: starting a new one, resuming an unfinished one, and finishing it."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from baremo.app.runs.baselines import Gate, carried_over
-from baremo.app.runs.conclude import new_run_id, with_overrules_of
-from baremo.app.runs.identity import Identity
+from baremo.app.runs.baselines import BaselineChoice, inherit
+from baremo.app.runs.identity import Identity, new_run_id
 from baremo.app.runs.plan import Plan, Selection
 from baremo.domain.answers import Missing, ScoredAnswer
 from baremo.domain.errors import ConfigError
@@ -14,60 +13,69 @@ from baremo.domain.runs import Run
 from baremo.domain.text import counted
 from baremo.domain.verdicts import Verdict
 from baremo.privacy.records import mask_cases
+from baremo.stages.decide import with_overrules_of
 from baremo.stages.score.runner import Attempt, stays_on_record
-from baremo.store.journal import (
-    Header,
-    Journal,
-)
+from baremo.store.journal import Header, Journal
 from baremo.store.runs import LAST
 from baremo.store.store import Store
 
 
 @dataclass(frozen=True)
-class Saved:
-    """`earlier` are the runs that were unfinished when this one started."""
+class JournalledRun:
+    """A locked journal and what it began with. `older` were the unfinished runs at that time."""
 
     journal: Journal
     header: Header
     answers: list[ScoredAnswer]
-    earlier: Sequence[str] = ()
-
-    def selection(self, asked: Selection) -> Selection:
-        own = Selection(self.header.cases, self.header.tags, self.header.repeats)
-        if asked.is_partial and asked != own:
-            raise ConfigError(
-                f"Run {self.header.run_id} began with other --case, --tag or --repeats.",
-                "Leave those flags out: --resume keeps the run's own.",
-            )
-        return own
-
-    def gate(self, store: Store, asked: Gate) -> Gate:
-        header = self.header
-        if header.baseline is None and asked.baseline == LAST and header.completes:
-            raise ConfigError(
-                f"`last` may be run {header.completes}, the one that --resume would complete.",
-                "Name the baseline by its id.",
-            )
-        own = Gate(header.baseline, header.accepts_set_change)
-        return carried_over(store, header.run_id, own, asked)
+    older: Sequence[str] = ()
 
 
-def find_saved(store: Store) -> Saved | None:
+def claim(store: Store) -> JournalledRun | None:
+    """The newest unfinished run, which the caller must close."""
     journal = store.journals.claim_unfinished()
     if journal is None:
         notice("There is no unfinished run to resume, so this is a new one.")
         return None
     try:
-        return Saved(journal, *journal.read())
+        return JournalledRun(journal, *journal.read())
     except BaseException:
         journal.close()
         raise
 
 
-def start(store: Store, plan: Plan, identity: Identity, gate: Gate, saved: Saved | None) -> Saved:
-    """Begin the run's journal, holding what can be kept of `saved`."""
-    earlier = store.journals.unfinished()
-    if saved is None:
+def selection_of(header: Header, asked: Selection) -> Selection:
+    """A resumed run keeps its cases, tags and repeats."""
+    own = Selection(header.cases, header.tags, header.repeats)
+    if asked.is_partial and asked != own:
+        raise ConfigError(
+            f"Run {header.run_id} began with other --case, --tag or --repeats.",
+            "Leave those flags out: --resume keeps the run's own.",
+        )
+    return own
+
+
+def baseline_of(store: Store, header: Header, asked: BaselineChoice) -> BaselineChoice:
+    """A resumed run keeps its baseline, unless another is named."""
+    if header.baseline is None and asked.baseline == LAST and header.completes:
+        raise ConfigError(
+            f"`last` may be run {header.completes}, the one that --resume would complete.",
+            "Name the baseline by its id.",
+        )
+    own = BaselineChoice(header.baseline, header.accepts_set_change)
+    return inherit(store, header.run_id, own, asked)
+
+
+def begin(
+    plan: Plan, identity: Identity, choice: BaselineChoice, resumed: JournalledRun | None
+) -> JournalledRun:
+    """Start the run's journal, with the answers that can be kept of `resumed`."""
+    store = plan.workspace.store
+    older = store.journals.unfinished()
+    if resumed:
+        _refuse_changes(resumed.header, identity)
+        header = replace(resumed.header, judge=identity.judge, **asdict(choice))
+        journal, answers = resumed.journal, _answers_to_keep(store, resumed, identity)
+    else:
         run_id, now = new_run_id()
         header = Header(
             run_id,
@@ -77,51 +85,42 @@ def start(store: Store, plan: Plan, identity: Identity, gate: Gate, saved: Saved
             judge=identity.judge,
             privacy=identity.privacy,
             number=store.journals.next_number(),
-            **asdict(gate),
+            **asdict(choice),
             **asdict(plan.selection),
         )
-        started = Saved(store.journals.open(header.run_id), header, [], earlier)
-    else:
-        _refuse_changes(saved.header, identity)
-        header = replace(saved.header, judge=identity.judge, **asdict(gate))
-        started = Saved(saved.journal, header, _kept(store, identity, saved), earlier)
-        notice(f"Resuming {header.run_id} with {counted(len(started.answers), 'saved answer')}.")
-        if failed := sum(isinstance(scored.answer, Missing) for scored in started.answers):
-            notice(
-                f"Not asked again: {counted(failed, 'answer')} that the target failed to give. "
-                "Once it is mended, run without --resume."
-            )
-    started.journal.begin(started.header, started.answers)
-    return started
+        journal, answers = store.journals.open(run_id), []
+    journal.begin(header, answers)
+    return JournalledRun(journal, header, answers, older)
 
 
-def finish(store: Store, started: Saved, run: Run) -> None:
-    """A run with missing scores leaves a journal, so that `--resume` completes it as a new run."""
+def attempts(plan: Plan, kept: list[ScoredAnswer]) -> list[Attempt]:
+    """Each case in each repeat. A kept answer is masked, so it goes with the masked case."""
+    saved = {(scored.case_id, scored.repeat): scored for scored in kept}
+    saved_ids = {scored.case_id for scored in kept}
+    to_mask = [case for case in plan.cases if case.id in saved_ids]
+    masked = {case.id: case for case in mask_cases(plan.anonymizer, to_mask, kept)}
+    found = []
+    for case, filled in zip(plan.cases, plan.filled, strict=True):
+        for repeat in range(1, plan.repeats(case) + 1):
+            answer = saved.get((case.id, repeat))
+            sent = masked[case.id] if answer else filled
+            found.append(Attempt(case, sent, repeat, plan.applying[case.id], answer))
+    return found
+
+
+def finish(store: Store, journalled: JournalledRun, run: Run) -> None:
+    """Discard a saved run's journal. If scores are missing, leave another for `--resume`."""
     if not run.rules.partial or run.outcome.verdict is Verdict.NO_GO:
         # Resuming these would pass off their answers as newer than this run's.
-        store.journals.discard_unfinished(set(started.earlier) - {run.run_id})
+        store.journals.discard_unfinished(set(journalled.older) - {run.run_id})
     if run.outcome.missing:
         run_id, now = new_run_id()
-        journal = store.journals.open(run_id)
-        header = replace(started.header, run_id=run_id, started_at=now, completes=run.run_id)
+        header = replace(journalled.header, run_id=run_id, started_at=now, completes=run.run_id)
         cases = {case.id: case for case in run.cases}
+        journal = store.journals.open(run_id)
         journal.begin(header, [s for s in run.answers if stays_on_record(cases[s.case_id], s)])
         journal.close()
-    started.journal.discard()
-
-
-def jobs(plan: Plan, kept: list[ScoredAnswer]) -> list[Attempt]:
-    saved = {(scored.case_id, scored.repeat): scored for scored in kept}
-    begun = {scored.case_id for scored in kept}
-    masked = {
-        c.id: c for c in mask_cases(plan.anonymizer, [c for c in plan.cases if c.id in begun], kept)
-    }
-    return [
-        Attempt(case, masked[case.id] if had else filled, repeat, plan.applying[case.id], had)
-        for case, filled in zip(plan.cases, plan.filled, strict=True)
-        for repeat in range(1, plan.repeats(case) + 1)
-        for had in [saved.get((case.id, repeat))]
-    ]
+    journalled.journal.discard()
 
 
 def _refuse_changes(header: Header, identity: Identity) -> None:
@@ -137,11 +136,17 @@ def _refuse_changes(header: Header, identity: Identity) -> None:
             )
 
 
-def _kept(store: Store, identity: Identity, saved: Saved) -> list[ScoredAnswer]:
-    kept = saved.answers
-    if completed := saved.header.completes:
-        kept = with_overrules_of(store.runs.load(completed), kept, identity.fingerprints.rubric)
-    if saved.header.judge == identity.judge:
-        return kept
-    notice("The judge or the rubric has changed, so the saved answers are scored again.")
-    return [replace(scored, scores={}) for scored in kept]
+def _answers_to_keep(store: Store, resumed: JournalledRun, now: Identity) -> list[ScoredAnswer]:
+    header, kept = resumed.header, resumed.answers
+    if header.completes:
+        kept = with_overrules_of(store.runs.load(header.completes), kept, now.fingerprints.rubric)
+    if header.judge != now.judge:
+        notice("The judge or the rubric has changed, so the saved answers are scored again.")
+        kept = [replace(scored, scores={}) for scored in kept]
+    notice(f"Resuming {header.run_id} with {counted(len(kept), 'saved answer')}.")
+    if failed := sum(isinstance(scored.answer, Missing) for scored in kept):
+        notice(
+            f"Not asked again: {counted(failed, 'answer')} that the target failed to give. "
+            "Once it is mended, run without --resume."
+        )
+    return kept

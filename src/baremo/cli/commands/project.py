@@ -53,11 +53,9 @@ def check(*, live: Flag = False, options: Options = DEFAULTS) -> int:
     live
         Also ask the target once, and show what was read from its reply.
     """
-    from baremo.app.runs.live import try_target
-
     workspace = Workspace.open(options.project)
     checked = launch(workspace.checkup.check)
-    trial = launch(try_target, workspace.project) if live else None
+    trial = launch(workspace.runs.try_target) if live else None
     document = check_document(checked, trial)
     show(options, document, print_check, checked, trial)
     return 0 if document["ok"] else BaremoError.exit_code

@@ -5,10 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from baremo.app.runs import dry_run as estimating
-from baremo.app.runs import rescore as rescoring
-from baremo.app.runs import run as running
-from baremo.app.runs.plan import Selection
+from baremo.app.runs.plan import RunOptions
 from baremo.app.workspace import Workspace
 from baremo.cli.launch import flows_module, launch
 from baremo.cli.options import (
@@ -86,21 +83,12 @@ def run(
         Count the requests and estimate the tokens, calling nothing.
     """
     workspace = Workspace.open(options.project)
+    asked = RunOptions(case, tag, repeats, baseline, resume, if_changed, accept_set_change)
     if dry_run:
-        estimate = estimating.dry_run(workspace.project, Selection(case, tag, repeats))
+        estimate = workspace.runs.estimate(asked)
         show(options, estimate, print_estimate, estimate)
         return 0
-    result = launch(
-        running.run,
-        workspace.project,
-        cases=case,
-        tags=tag,
-        repeats=repeats,
-        baseline=baseline,
-        resume=resume,
-        if_changed=if_changed,
-        accept_set_change=accept_set_change,
-    )
+    result = launch(workspace.runs.run, asked)
     if reports != _NO_REPORTS:
         workspace.reports.write(result.run, **vars(reports), baseline=result.baseline)
     document = run_document(result.run) | {"reused": result.reused}
@@ -115,7 +103,7 @@ def rescore(run: str, /, *, options: Options = DEFAULTS) -> int:
     run
         The run's id, its start, or `last`.
     """
-    rescored = launch(rescoring.rescore, Workspace.open(options.project).project, run=run)
+    rescored = launch(Workspace.open(options.project).runs.rescore, run)
     show(options, run_document(rescored), print_run, rescored)
     return rescored.outcome.exit_code
 

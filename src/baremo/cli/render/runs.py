@@ -17,7 +17,7 @@ from baremo.domain.verdicts import BugStatus, ReasonKind, Verdict
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from baremo.app.runs.dry_run import Estimate
+    from baremo.app.runs.estimate import Estimate
     from baremo.verdict.case_records import CaseRecord
 
 _MOST_CASES_SHOWN = 30

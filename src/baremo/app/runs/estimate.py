@@ -1,12 +1,13 @@
+"""`baremo run --dry-run`: how many requests a run would make, and about how many tokens."""
+
 from dataclasses import dataclass
 
-from baremo.app.runs.plan import Plan, Selection, plan_run
-from baremo.config.project import Project
+from baremo.app.runs.plan import Plan
 from baremo.domain.cases import Case
 
-_CHARACTERS_A_TOKEN = 3.5
-_TOKENS_AN_ANSWER = 120
-_TOKENS_A_SCORE = 100
+_CHARACTERS_PER_TOKEN = 3.5
+_TOKENS_PER_ANSWER = 120
+_TOKENS_PER_SCORE = 100
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Estimate:
     judge_tokens: int
 
 
-def dry_run(project: Project, selection: Selection) -> Estimate:
-    plan = plan_run(project, selection)
+def estimate(plan: Plan) -> Estimate:
     answers = sum(map(plan.repeats, plan.filled))
     asked = [case for case in plan.filled if plan.target.requests_for(case)]
     judged = [] if plan.judge and plan.judge.is_free else plan.filled
@@ -46,12 +46,12 @@ def dry_run(project: Project, selection: Selection) -> Estimate:
 
 def _target_tokens(case: Case) -> int:
     characters = sum(len(message.content) for message in case.messages)
-    return round(characters / _CHARACTERS_A_TOKEN) + _TOKENS_AN_ANSWER
+    return round(characters / _CHARACTERS_PER_TOKEN) + _TOKENS_PER_ANSWER
 
 
 def _judge_tokens(plan: Plan, case: Case) -> int:
     if plan.judge is None:
         return 0
     prompts = [plan.judge.prompt_characters(case, metric) for metric in plan.applying[case.id]]
-    replies = len(prompts) * (_TOKENS_AN_ANSWER + _TOKENS_A_SCORE)
-    return round(sum(prompts) / _CHARACTERS_A_TOKEN) + replies
+    replies = len(prompts) * (_TOKENS_PER_ANSWER + _TOKENS_PER_SCORE)
+    return round(sum(prompts) / _CHARACTERS_PER_TOKEN) + replies

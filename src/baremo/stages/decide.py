@@ -1,9 +1,7 @@
-"""From a run's answers to its outcome, against its history and its baseline."""
+"""The decide stage: from scored answers to a verdict, given the baseline and earlier runs."""
 
-import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from baremo.config.project import Project
 from baremo.domain.answers import Score, ScoredAnswer
@@ -18,15 +16,36 @@ from baremo.stages.calibrate.status import calibration_status
 from baremo.store.store import Store
 
 
-def new_run_id() -> tuple[str, datetime]:
-    """The time to the millisecond, then chance."""
-    now = datetime.now(UTC)
-    return f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03x}{secrets.token_hex(3)}", now
+def decide(store: Store, run: Run, baseline: Run | None = None) -> Run:
+    """The run with its outcome."""
+    from baremo.history.baseline import decide_run  # slow to import
+
+    return decide_run(run, baseline, _earlier_bug_statuses(store, run, baseline))
+
+
+def current_rules(
+    project: Project,
+    anonymizer: Anonymizer,
+    calibration: CalibrationStatus,
+    *,
+    partial: bool,
+    accepts_set_change: bool,
+) -> Rules:
+    """The metrics and thresholds that the config has now."""
+    config = project.config
+    rules = Rules(
+        mask_metrics(anonymizer, config.selected_metrics),
+        standing=calibration,
+        partial=partial,
+        accepts_set_change=accepts_set_change,
+    )
+    return rules.with_pass_rate(config.threshold.written_pass_rate)
 
 
 def judge_calibration(
     project: Project, judge: Judge | None, answers: Iterable[ScoredAnswer] = ()
 ) -> CalibrationStatus:
+    """Whether the judge is calibrated, for the models that really scored these answers."""
     if judge is None:
         return CalibrationStatus()
     scores = (score for scored in answers for score in scored.scores.values())
@@ -34,36 +53,21 @@ def judge_calibration(
     return calibration_status(project, judge, served)
 
 
-def todays_rules(
-    project: Project, anonymizer: Anonymizer, judged: CalibrationStatus, partial: bool
-) -> Rules:
-    config = project.config
-    metrics = mask_metrics(anonymizer, config.selected_metrics)
-    rules = Rules(metrics, standing=judged, partial=partial)
-    return rules.with_pass_rate(config.threshold.written_pass_rate)
-
-
 def with_overrules_of(old: Run, answers: Sequence[ScoredAnswer], rubric: str) -> list[ScoredAnswer]:
-    """A person's word on these answers stands for as long as the rubric's fingerprint does."""
-    ruled = {(s.case_id, s.repeat): s.overrules for s in old.answers if s.overrules}
-    if ruled and old.fingerprints.rubric != rubric:
+    """Copy the overrules of `old` to these answers, unless the rubric's fingerprint has changed."""
+    overrules = {(s.case_id, s.repeat): s.overrules for s in old.answers if s.overrules}
+    if overrules and old.fingerprints.rubric != rubric:
         notice(f"The overrules of run {old.run_id} are dropped: they were under another rubric.")
-        ruled = {}
-    return [replace(s, overrules=ruled.get((s.case_id, s.repeat), ())) for s in answers]
-
-
-def conclude(store: Store, run: Run, baseline: Run | None = None) -> Run:
-    from baremo.history.baseline import decide_run
-
-    return decide_run(run, baseline, _earlier_bug_statuses(store, run, baseline))
+        overrules = {}
+    return [replace(s, overrules=overrules.get((s.case_id, s.repeat), ())) for s in answers]
 
 
 def _earlier_bug_statuses(store: Store, run: Run, baseline: Run | None) -> dict[str, BugStatus]:
+    """From the baseline, or else from the last whole run before these answers were given."""
     if baseline:
         return {result.id: result.bug for result in baseline.outcome.cases if result.bug}
     if not any(case.source is Source.BUG for case in run.cases):
         return {}
-    own = run.rescored_from or run.run_id
-    earlier = (row for row in store.runs.whole(before=own) if not row["rescored_from"])
-    previous = next(earlier, None)
+    earlier = store.runs.whole(before=run.rescored_from or run.run_id)
+    previous = next((row for row in earlier if not row["rescored_from"]), None)
     return store.runs.bug_statuses(previous["run_id"]) if previous else {}

@@ -1,0 +1,159 @@
+"""What a run's steps report: ids, counts and figures, and no text of a case or an answer."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer
+from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.runs import Run
+from baremo.domain.verdicts import ReasonKind
+
+_END_OF_CLAUSE = re.compile(r"""[:;,.]\s|\s[("]|\.$""")
+_HTTP_STATUS = re.compile(r"\bHTTP \d{3}\b")
+
+
+@dataclass(frozen=True)
+class Planned:
+    cases: int
+    answers: int
+    partial: bool
+
+
+@dataclass(frozen=True)
+class RelatedRuns:
+    """The ids of the baseline, and of an earlier run whose verdict still stands."""
+
+    baseline: str | None = None
+    reusable_run: str | None = None
+
+
+@dataclass(frozen=True)
+class Answered:
+    """How many answers and scores were had."""
+
+    run_id: str
+    answers: int
+    scores: int
+    stopped: bool = False
+
+    @classmethod
+    def of(cls, run_id: str, answers: Sequence[ScoredAnswer], stopped: bool = False) -> Self:
+        return cls(
+            run_id,
+            sum(isinstance(scored.answer, Answer) for scored in answers),
+            sum(isinstance(s, Score) for scored in answers for s in scored.scores.values()),
+            stopped,
+        )
+
+
+@dataclass(frozen=True)
+class FailingCase:
+    """`means` has one value for each metric of the run."""
+
+    id: str
+    source: str
+    critical: str | None
+    means: tuple[float | None, ...]
+    failed_checks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MissingGroup:
+    """The cases that lack an answer or a score, as `what` says, for one cause."""
+
+    what: str
+    cause: str
+    case_ids: list[str]
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    """`figures` are (name, value, threshold)."""
+
+    run_id: str
+    label: str
+    reasons: tuple[str, ...]
+    partial: bool
+    cases: int
+    metrics: tuple[str, ...]
+    figures: list[tuple[str, float, float | None]]
+    failing: list[FailingCase]
+    missing: list[MissingGroup]
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        outcome = run.outcome
+        return cls(
+            run_id=run.run_id,
+            label=outcome.verdict.label if outcome.verdict else "Stopped",
+            reasons=tuple(
+                f"The run was stopped: {without_quotes(reason.facts['cause'])}. "
+                "`baremo run --resume` goes on from there."
+                if reason.kind is ReasonKind.STOPPED
+                else reason.text
+                for reason in outcome.reasons
+                if reason.kind is not ReasonKind.PARTIAL
+            ),
+            partial=run.rules.partial,
+            cases=len(run.cases),
+            metrics=tuple(metric.name for metric in run.rules.metrics),
+            figures=_figures(run) if outcome.verdict else [],
+            failing=_failing(run),
+            missing=_missing(run),
+        )
+
+
+def _figures(run: Run) -> list[tuple[str, float, float | None]]:
+    outcome, rules = run.outcome, run.rules
+    thresholds = {metric.name: metric.threshold for metric in rules.metrics}
+    figures = [
+        ("Mean on the rubric", outcome.mean, thresholds.get(RUBRIC)),
+        ("Overall on G-Eval", outcome.overall, thresholds.get(G_EVAL)),
+        ("Pass rate", outcome.pass_rate, rules.pass_rate if rules.gates_on_pass_rate else None),
+        ("Critical cases failed", sum(case.critical_failed for case in outcome.cases), 0),
+        ("Missing scores", outcome.missing, None),
+    ]
+    return [(name, value, threshold) for name, value, threshold in figures if value is not None]
+
+
+def _failing(run: Run) -> list[FailingCase]:
+    """The critical ones come first."""
+    cases = {case.id: case for case in run.cases}
+    failed_checks = defaultdict[str, set[str]](set)
+    for scored in run.answers:
+        failed_checks[scored.case_id] |= {str(c.kind) for c in scored.checks if c.passed is False}
+    failing = [result for result in run.outcome.cases if result.failed]
+    return [
+        FailingCase(
+            result.id,
+            cases[result.id].source,
+            cases[result.id].critical,
+            tuple(result.metrics.get(metric.name, result.mean) for metric in run.rules.metrics),
+            tuple(sorted(failed_checks[result.id])),
+        )
+        for result in sorted(failing, key=lambda result: not result.critical_failed)
+    ]
+
+
+def _missing(run: Run) -> list[MissingGroup]:
+    """The commonest cause comes first."""
+    ids = defaultdict[tuple[str, str], set[str]](set)
+    for scored in run.answers:
+        if isinstance(scored.answer, Missing):
+            ids["answer", without_quotes(scored.answer.cause)].add(scored.case_id)
+            continue
+        for score in scored.scores.values():
+            if isinstance(score, Missing):
+                ids["score", without_quotes(score.cause)].add(scored.case_id)
+    groups = (MissingGroup(what, cause, sorted(some)) for (what, cause), some in ids.items())
+    return sorted(groups, key=lambda group: -len(group.case_ids))
+
+
+def without_quotes(cause: str) -> str:
+    """A cause's first clause and HTTP status. The rest may quote a server that echoes a case."""
+    clause = _END_OF_CLAUSE.split(cause, maxsplit=1)[0]
+    status = _HTTP_STATUS.search(cause)
+    return f"{clause} ({status[0]})" if status and status[0] not in clause else clause
