@@ -8,7 +8,6 @@ The steps are those of `Evaluation`, which keeps the cases and answers in memory
 retried: to ask again could resend an irreversible case, or ask until a failure goes away.
 """
 
-from baremo.app.notify import news_of_run, tell
 from baremo.app.runs.evaluation import Evaluation
 from baremo.app.runs.plan import RunOptions
 from baremo.app.runs.summary import Answered, Planned, RelatedRuns, RunSummary
@@ -132,8 +131,8 @@ def show_reused_verdict(workspace: Workspace, run_id: str) -> RunSummary:
 def announce(workspace: Workspace, run_id: str) -> None:
     """Tell the webhook of a changed verdict or a regression."""
     if workspace.project.config.notify.webhook:
-        for news in news_of_run(workspace, run_id):
-            tell(workspace.project, news)
+        for news in workspace.notifications.news_of_run(run_id):
+            workspace.notifications.post(news)
 
 
 def describe(summary: RunSummary) -> str:

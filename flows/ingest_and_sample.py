@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from baremo.app.notify import news_of_logs
 from baremo.app.workspace import Workspace
 
 from .ingest import ingest_ending, run_ingest
@@ -22,6 +21,6 @@ def ingest_and_sample(project: str) -> FlowResult:
     if ingested.questions:
         sampled = run_sample(workspace, after=[saved])
         return replace(ending, message=f"{ending.message} {what_was_added(sampled)}")
-    for news in news_of_logs(workspace.project):
+    for news in workspace.notifications.news_of_logs():
         notify(workspace, news, wait_for=[saved])
     return ending

@@ -73,5 +73,5 @@ def what_was_added(result: SampleResult) -> str:
     return (
         f"Added {counted(len(ids), 'candidate')} from {questions}: {short_list(ids)}. "
         f"{len(ids) - waiting:,} went into the set, and {counted(waiting, 'waits', 'wait')} for "
-        "`baremo review`."
+        "`baremo cases review`."
     )

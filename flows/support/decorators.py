@@ -16,9 +16,7 @@ from prefect.client.schemas.objects import FlowRun, TaskRun
 from prefect.exceptions import CancelledRun, FailedRun
 from prefect.states import Cancelled, Completed, Failed
 
-from baremo.app.notify import tell
 from baremo.app.workspace import Workspace
-from baremo.config.project import load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.progress import current_watcher, watched_by
 
@@ -146,4 +144,4 @@ def _notify_failure(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) 
 
 def _notify(project: str, news: str) -> None:
     with suppress(BaremoError):  # a config that cannot be read names no webhook
-        tell(load_project(project), news)
+        Workspace.open(project).notifications.post(news)

@@ -1,6 +1,5 @@
 """Tasks that several flows end with."""
 
-from baremo.app.notify import tell
 from baremo.app.workspace import Workspace
 
 from .decorators import task
@@ -9,4 +8,4 @@ from .decorators import task
 @task("notify")
 def notify(workspace: Workspace, news: str) -> None:
     """Post to the project's webhook, if it has one."""
-    tell(workspace.project, news)
+    workspace.notifications.post(news)

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from baremo.app import notify
 from baremo.app.runs import evaluation
+from baremo.store.questions import QuestionRepository
 from support.loopback import Reply
 from support.shop import RUBRIC, cases
 
@@ -105,7 +105,9 @@ def test_silent_logs_are_told(make_project, with_prefect, webhook, monkeypatch):
     ingest_and_sample(root)
     ingest_and_sample(root)
     assert webhook.told() == []
-    monkeypatch.setattr(notify, "last_arrival", lambda _: datetime.now(UTC) - timedelta(hours=49))
+    monkeypatch.setattr(
+        QuestionRepository, "last_arrival", lambda _: datetime.now(UTC) - timedelta(hours=49)
+    )
     ingest_and_sample(root)
     assert "logs have stopped arriving" in webhook.told()[0]
 

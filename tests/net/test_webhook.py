@@ -1,6 +1,6 @@
 import pytest
 
-from baremo.app.notify import tell
+from baremo.app.workspace import Workspace
 from support.loopback import Reply
 
 
@@ -8,7 +8,7 @@ from support.loopback import Reply
 def test_a_webhook_is_tried_three_times_at_most(make_project, serve, failures, requests):
     hook = serve(lambda request: Reply("", 503 if len(hook.requests) <= failures else 200))
 
-    tell(make_project(f'[notify]\nwebhook = "{hook.url}"'), "a < b")
+    Workspace(make_project(f'[notify]\nwebhook = "{hook.url}"')).notifications.post("a < b")
 
     assert len(hook.requests) == requests
     assert hook.requests[-1].json["text"].endswith("a &lt; b")

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from baremo.app.labels import Labels
     from baremo.app.logs import Logs
     from baremo.app.masking import Masking
+    from baremo.app.notifications import Notifications
     from baremo.app.overrules import Overrules
     from baremo.app.reports import Reports
     from baremo.app.runs import Runs
@@ -149,6 +150,13 @@ class Workspace:
         from baremo.app.overrules import Overrules
 
         return Overrules(self)
+
+    @property
+    def notifications(self) -> Notifications:
+        """Find what is worth telling of a run or of the logs, and post it to the webhook."""
+        from baremo.app.notifications import Notifications
+
+        return Notifications(self)
 
     # Reading the history
 

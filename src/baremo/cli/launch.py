@@ -1,4 +1,4 @@
-"""Calls a pipeline function: as its Prefect flow if PREFECT_API_URL is set, else directly."""
+"""Calls a use case: as its Prefect flow if PREFECT_API_URL is set, and otherwise directly."""
 
 import os
 import sys
@@ -7,13 +7,12 @@ from contextlib import contextmanager, redirect_stdout
 from importlib import import_module
 from typing import Any, ParamSpec, TypeVar, cast
 
-from baremo.app.workspace import Workspace
 from baremo.config.project import Project
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# Pipeline function: the module in baremo.flows whose flow, of the same name, takes its arguments.
+# The use cases that have a flow, which takes the same arguments after `project`.
 _FLOWS = {
     "Logs.ingest": "ingest",
     "Traffic.sample": "sample",
@@ -25,23 +24,19 @@ _FLOWS = {
 }
 
 
-def launch(
-    function: Callable[P, T],
-    *args: P.args,
-    **kwargs: P.kwargs,
-) -> T:
-    subject = getattr(function, "__self__", None)
-    workspace = subject.workspace if subject else Workspace(cast(Project, args[0]))
-    project, given = workspace.project, args if subject else args[1:]
+def launch(use_case: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """`use_case` is a method of one of a Workspace's subjects, such as `workspace.runs.run`."""
+    workspace = cast(Any, use_case).__self__.workspace
+    name = _FLOWS.get(use_case.__qualname__)
     # Standard output is for the result alone, whatever a library prints.
     with redirect_stdout(sys.stderr):
         workspace.ready()
-        flow = _FLOWS.get(function.__qualname__)
-        if not flow or not os.environ.get("PREFECT_API_URL"):
-            return function(*args, **kwargs)
-        with prefect_session(project):
+        if not name or not os.environ.get("PREFECT_API_URL"):
+            return use_case(*args, **kwargs)
+        with prefect_session(workspace.project):
+            flow = getattr(flows_module(name), name)
             run = flows_module("support.command").run_for_command
-            return cast(T, run(getattr(flows_module(flow), flow), project.root, *given, **kwargs))
+            return cast(T, run(flow, workspace.project.root, *args, **kwargs))
 
 
 @contextmanager
@@ -52,4 +47,5 @@ def prefect_session(project: Project) -> Iterator[None]:
 
 
 def flows_module(name: str) -> Any:
+    """Imported by name and only when needed, since importing Prefect takes over a second."""
     return import_module(f"baremo.flows.{name}")

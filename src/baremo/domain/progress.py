@@ -3,17 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
-T = TypeVar("T")
 Advance = Callable[[int], None]
 
 
 class Watcher:
     """Shows nothing; subclasses do. Labels and notices never hold case text."""
-
-    def stage(self, name: str, work: Callable[[], T]) -> T:
-        return work()
 
     @contextmanager
     def progress(self, label: str, total: int | None) -> Iterator[Advance]:
@@ -38,11 +33,6 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
 
 def current_watcher() -> Watcher:
     return _watcher.get()
-
-
-def stage(name: str, work: Callable[[], T]) -> T:
-    """Do one stage of a command. In a flow it is a task."""
-    return _watcher.get().stage(name, work)
 
 
 def progress(label: str, total: int | None) -> AbstractContextManager[Advance]:
