@@ -8,14 +8,7 @@ from cyclopts import App, Parameter
 from baremo.app.workspace import Workspace
 from baremo.cases.document import case_document
 from baremo.cli.launch import launch
-from baremo.cli.options import (
-    DEFAULTS,
-    Flag,
-    HowMany,
-    Options,
-    Several,
-    Text,
-)
+from baremo.cli.options import DEFAULTS, Flag, HowMany, Options, Several, Text
 from baremo.cli.output import console, show
 from baremo.cli.render.cases import (
     candidate_document,
@@ -119,12 +112,7 @@ def reject(*ids: str, every: All = False, options: Options = DEFAULTS) -> None:
 
 
 @cases.command
-def suggest(
-    *,
-    n: HowMany = 20,
-    source: Sources = (),
-    options: Options = DEFAULTS,
-) -> None:
+def suggest(*, n: HowMany = 20, source: Sources = (), options: Options = DEFAULTS) -> None:
     """Propose edge, unanswerable and adversarial candidates.
 
     Parameters

@@ -7,17 +7,7 @@ from cyclopts import Parameter
 
 from baremo.app.workspace import Workspace
 from baremo.cli.launch import launch
-from baremo.cli.options import (
-    DEFAULTS,
-    Count,
-    File,
-    Flag,
-    Name,
-    Options,
-    RunName,
-    Several,
-    Text,
-)
+from baremo.cli.options import DEFAULTS, Count, File, Flag, Name, Options, RunName, Several, Text
 from baremo.cli.output import say, show
 from baremo.cli.render.history import print_comparison, print_imported
 from baremo.cli.render.sql import print_csv, print_rows

@@ -7,14 +7,7 @@ from baremo.app.labels import SAMPLE_SIZE
 from baremo.app.workspace import Workspace
 from baremo.cli.labelling import ask_for_labels
 from baremo.cli.launch import launch
-from baremo.cli.options import (
-    DEFAULTS,
-    File,
-    HowMany,
-    Name,
-    Options,
-    RunName,
-)
+from baremo.cli.options import DEFAULTS, File, HowMany, Name, Options, RunName
 from baremo.cli.output import console, show
 from baremo.cli.render.judge import print_calibration, print_labelled
 from baremo.domain.errors import ConfigError

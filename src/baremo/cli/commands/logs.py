@@ -4,13 +4,7 @@ from contextlib import nullcontext
 
 from baremo.app.workspace import Workspace
 from baremo.cli.launch import launch, prefect_session
-from baremo.cli.options import (
-    DEFAULTS,
-    Flag,
-    HowMany,
-    Options,
-    Text,
-)
+from baremo.cli.options import DEFAULTS, Flag, HowMany, Options, Text
 from baremo.cli.output import show
 from baremo.cli.render.logs import print_ingest, print_reread, print_sample, sample_document
 from baremo.domain.errors import InputError
@@ -39,12 +33,7 @@ def ingest(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> i
     return InputError.exit_code if result.unreadable else 0
 
 
-def sample(
-    *,
-    n: HowMany | None = None,
-    accept: Flag = False,
-    options: Options = DEFAULTS,
-) -> None:
+def sample(*, n: HowMany | None = None, accept: Flag = False, options: Options = DEFAULTS) -> None:
     """
     Parameters
     ----------

@@ -8,15 +8,7 @@ from cyclopts import Parameter
 
 from baremo.app.workspace import Workspace
 from baremo.cli.launch import launch
-from baremo.cli.options import (
-    DEFAULTS,
-    Flag,
-    HowMany,
-    Name,
-    Options,
-    Several,
-    Text,
-)
+from baremo.cli.options import DEFAULTS, Flag, HowMany, Name, Options, Several, Text
 from baremo.cli.output import show
 from baremo.cli.render.privacy import print_erased, print_masked_lines, print_names
 from baremo.domain.errors import ConfigError, InputError

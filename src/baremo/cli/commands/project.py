@@ -5,11 +5,7 @@ from pathlib import Path
 from baremo.app import new_project
 from baremo.app.workspace import Workspace
 from baremo.cli.launch import launch, prefect_session
-from baremo.cli.options import (
-    DEFAULTS,
-    Flag,
-    Options,
-)
+from baremo.cli.options import DEFAULTS, Flag, Options
 from baremo.cli.output import console, show
 from baremo.cli.render.project import check_document, print_check, print_new_project
 from baremo.domain.errors import BaremoError, ConfigError, Crash
