@@ -23,11 +23,11 @@ def test_opening_one_loads_no_subject_and_no_heavy_library(make_project):
     assert not {"polars", "duckdb", "aiohttp", "baremo.privacy.anonymizer"} & loaded
 
 
-def test_use_cases_return_data_and_print_nothing(shop, make_project, baremo, capsys):
+def test_use_cases_return_data_and_print_nothing(shop, make_project, baremo, capfd):
     shop.answers["q1"] = "nota=0"
     workspace = Workspace(make_project(shop.config("repeats = 1"), cases(2)))
     assert baremo("run").code == 1
-    capsys.readouterr()
+    capfd.readouterr()
 
     decided = workspace.overrules.add(
         "last", case="q1", repeat=1, metric="rubric", score=2, by="Ana", reason="Está bien."
@@ -37,7 +37,7 @@ def test_use_cases_return_data_and_print_nothing(shop, make_project, baremo, cap
     assert [point.mean for point in workspace.trends.over_time().points] == [2]
     assert workspace.erasure.forget(cases=["q1"]).answers == 1
     assert workspace.sql.select("SELECT case_id FROM answers").rows == [["q2"]]
-    assert capsys.readouterr() == ("", "")
+    assert capfd.readouterr() == ("", "")
 
 
 def test_people_who_work_at_once_lose_no_label_and_no_decision(shop, make_project, baremo):
