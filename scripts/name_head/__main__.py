@@ -15,11 +15,10 @@ from scripts.name_head.tally import Spans, Tally
 from scripts.name_head.training import Parameters, Pieces, train
 
 from baremo.local_model.architecture import STATE_LAYERS, WIDTH, Floats, Integers
-from baremo.local_model.session import open_session
-from baremo.privacy.names import head
+from baremo.local_model.runtime import open_session
+from baremo.privacy.names import by_model
 from baremo.privacy.names.features import SHAPES, read
-from baremo.privacy.names.joining import join
-from baremo.privacy.names.pieces import Piece, split
+from baremo.privacy.names.pieces import Piece, join, split
 
 SEED = 0
 THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
@@ -77,14 +76,14 @@ def choose_threshold(parameters: Parameters, texts: list[Example], pieces: Piece
 
 def _chances(parameters: Parameters, pieces: Pieces, texts: list[Integers]) -> list[Floats]:
     with TemporaryDirectory() as folder:
-        path = Path(folder, head.FILE)
+        path = Path(folder, by_model.HEAD_FILE)
         write_head(parameters, 1, path)
         session = open_session(path.read_bytes(), one_thread=True)
     rows, lengths = np.concatenate(texts), list(map(len, texts))
     inputs = {
         "states": pieces.states[rows].astype(np.float32),
         "shapes": pieces.shapes[rows],
-        "around": head.neighbours(lengths),
+        "around": by_model.neighbours(lengths),
     }
     return np.split(session.run(None, inputs)[0], np.cumsum(lengths)[:-1])
 
@@ -100,4 +99,4 @@ def _inside(piece: Piece, spans: Spans) -> bool:
 
 
 if __name__ == "__main__":
-    rebuild(Path(head.__file__).with_name(head.FILE), 1)
+    rebuild(Path(by_model.__file__).with_name(by_model.HEAD_FILE), 1)

@@ -7,7 +7,7 @@ from onnx import TensorProto
 from scripts.name_head.training import CONDENSED, NETWORKS, Parameters
 
 from baremo.local_model.graph import Graph
-from baremo.privacy.names.head import NEIGHBOURS
+from baremo.privacy.names.by_model import NEIGHBOURS
 
 
 def write_head(parameters: Parameters, threshold: float, path: Path) -> None:

@@ -11,8 +11,8 @@ from scipy.special import expit
 
 from baremo.local_model.architecture import Floats, Integers
 from baremo.privacy.names import lexicon
-from baremo.privacy.names.familiarity import COLUMNS
-from baremo.privacy.names.head import NEIGHBOURS, neighbours
+from baremo.privacy.names.by_model import NEIGHBOURS, neighbours
+from baremo.privacy.names.word_features import COLUMNS
 
 NETWORKS = 4
 CONDENSED = 48

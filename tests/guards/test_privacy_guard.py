@@ -11,8 +11,7 @@ from baremo.domain.cases import Case, Message
 from baremo.domain.errors import PrivacyError, Stopped
 from baremo.domain.labels import Item
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
-from baremo.privacy.leaks import leaked_kinds
+from baremo.privacy.guard import leaked_kinds, refuse_identifiers, refuse_identifying_ids
 from baremo.privacy.records import mask_scored
 from baremo.stages.calibrate.label_file import masked_items
 from support.judging import fenced, prompt_of

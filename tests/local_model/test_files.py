@@ -9,11 +9,11 @@ from huggingface_hub import constants
 from baremo.domain.errors import ModelError
 from baremo.domain.progress import Watcher, watched_by
 from baremo.local_model.cache import built_model
-from baremo.local_model.files import REVISION, TOKENIZER, WEIGHTS, Published, fetch
+from baremo.local_model.files import REVISION, TOKENIZER, WEIGHTS, ModelFile, fetch
 from support.loopback import Reply
 
 CONTENT = b"weights!" * 400_000
-FILE = Published("small.bin", len(CONTENT), hashlib.sha256(CONTENT).hexdigest())
+FILE = ModelFile("small.bin", len(CONTENT), hashlib.sha256(CONTENT).hexdigest())
 
 
 class Bars(Watcher):

@@ -1,7 +1,6 @@
 import pytest
 
-from baremo.privacy.names.joining import join
-from baremo.privacy.names.pieces import split
+from baremo.privacy.names.pieces import join, split
 
 
 @pytest.mark.parametrize(

@@ -209,7 +209,7 @@ def test_the_model_works_off_the_loop_and_in_batches(monkeypatch):
     masking = Anonymizer(PrivacyConfig())
 
     async def mask(text):
-        await masking.find_aside(Conversation([text]))
+        await masking.find_async(Conversation([text]))
         return masking.mask(text)
 
     async def mask_all():

@@ -14,7 +14,7 @@ from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
-from baremo.privacy.leaks import leaked_kinds
+from baremo.privacy.guard import leaked_kinds
 from baremo.privacy.records import mask_cases, mask_for_judge, mask_scored, with_literals_marked
 from support.loopback import Reply, completion
 

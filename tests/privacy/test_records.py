@@ -13,8 +13,7 @@ from baremo.domain.errors import PrivacyError
 from baremo.domain.personal import Kind
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
-from baremo.privacy.guard import Exposure, exposure, refuse_identifiers
-from baremo.privacy.leaks import leaked_kinds
+from baremo.privacy.guard import Exposure, exposure, leaked_kinds, refuse_identifiers
 from baremo.privacy.records import mask_cases, mask_for_judge, mask_scored
 from support.scoring import run_checks
 

@@ -14,7 +14,7 @@ from baremo.config.privacy import PrivacyConfig
 from baremo.domain.answers import Answer, ToolCall
 from baremo.domain.cases import Case
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.privacy.leaks import leaked_kinds
+from baremo.privacy.guard import leaked_kinds
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.privacy.records import mask_data, mask_for_judge
 from support.marks import MARK, marked, unmarked

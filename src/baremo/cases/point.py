@@ -7,9 +7,8 @@ from baremo.cases.placeholders import stray_placeholders
 from baremo.domain.cases import Case, Message
 from baremo.domain.personal import Kind
 from baremo.formats.values import as_text
-from baremo.privacy.alignment import whole_of
 from baremo.privacy.introductions import asks_for_a_name, doubtful_names, telling_words
-from baremo.privacy.placeholders import PLACEHOLDER
+from baremo.privacy.placeholders import PLACEHOLDER, whole_of
 
 # With more telling words than these, a question outlives the loss of one.
 _SHORT = 6

@@ -5,8 +5,8 @@ from collections import Counter
 from difflib import SequenceMatcher, unified_diff
 
 from baremo.domain.personal import Kind
-from baremo.privacy.alignment import fits, kept_parts, whole_of
-from baremo.privacy.placeholders import PLACEHOLDER
+from baremo.privacy.alignment import fits, kept_parts
+from baremo.privacy.placeholders import PLACEHOLDER, whole_of
 
 # What one version may take for a name and another not. More than that is an edit.
 _NAME = r"[^\W_]++|[A-ZÁÉÍÓÚÑ]\w++(?: [A-ZÁÉÍÓÚÑ]\w++){1,3}"

@@ -1,1 +1,5 @@
-"""The one local model, which judges entailment and reads text for the name detector."""
+"""The local model, which the local judge and the name detector share.
+
+files.py fetches the published weights, build.py converts them to ONNX graphs, cache.py keeps the
+result, and runtime.py runs it.
+"""

@@ -1,4 +1,4 @@
-"""From the published files to what onnxruntime runs, with no torch."""
+"""Converts the published weights into ONNX graphs, without needing torch."""
 
 import shutil
 from pathlib import Path

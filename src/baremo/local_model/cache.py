@@ -1,4 +1,4 @@
-"""The model as built for onnxruntime, kept once for each user."""
+"""Keeps the converted model in the user's cache folder, and builds it on first use."""
 
 import os
 import shutil
@@ -23,12 +23,12 @@ def built_model(folder: Path | None) -> Path:
     if folder is not None:
         check_folder(folder)
     built = _cache_folder() / f"model-{REVISION[:12]}-{_FORMAT}"
-    if _is_whole(built):
+    if _is_complete(built):
         return built
     try:
         built.parent.mkdir(parents=True, exist_ok=True)
         with _locked(built.with_suffix(".lock")):
-            if not _is_whole(built):
+            if not _is_complete(built):
                 _build(built, folder)
     except OSError as error:
         raise ModelError(
@@ -60,7 +60,7 @@ def _locked(path: Path) -> Iterator[None]:
         yield
 
 
-def _is_whole(built: Path) -> bool:
+def _is_complete(built: Path) -> bool:
     try:
         sizes = orjson.loads((built / _SIZES).read_bytes())
         return all((built / name).stat().st_size == size for name, size in sizes.items())
@@ -69,7 +69,7 @@ def _is_whole(built: Path) -> bool:
 
 
 def _build(built: Path, folder: Path | None) -> None:
-    """The list of sizes is written last, so what a killed build leaves is never used."""
+    """Build the model. The list of sizes is written last, so a killed build is never used."""
     from baremo.local_model.build import write_model
 
     tokenizer, weights = fetch(TOKENIZER, folder), fetch(WEIGHTS, folder)

@@ -1,3 +1,5 @@
+"""Downloads a file of the model from Hugging Face, showing progress."""
+
 from pathlib import Path
 from typing import Any
 
@@ -7,13 +9,13 @@ from huggingface_hub.utils.tqdm import tqdm
 
 from baremo.domain.errors import ModelError
 from baremo.domain.progress import Advance, notice, progress
-from baremo.local_model.files import BY_HAND, REPOSITORY, REVISION, Published
+from baremo.local_model.files import MANUAL_INSTALL, REPOSITORY, REVISION, ModelFile
 
 _MEGABYTE = 1_000_000
 
 
-def download(file: Published, *, again: bool = False) -> Path:
-    """The file in the hub's own cache, which other tools share."""
+def download(file: ModelFile, *, again: bool = False) -> Path:
+    """The file's path in Hugging Face's cache. With `again`, a cached copy is replaced."""
     cached = try_to_load_from_cache(REPOSITORY, file.name, revision=REVISION)
     if isinstance(cached, str) and not again:
         return Path(cached)
@@ -34,7 +36,7 @@ def download(file: Published, *, again: bool = False) -> Path:
             raise ModelError(
                 f"Cannot download the local model's {file.name}: {_cause(error)}.",
                 "Check the connection, the proxy (HTTPS_PROXY) and the free space, "
-                f"and try again. Or put {BY_HAND}",
+                f"and try again. Or put {MANUAL_INSTALL}",
             ) from None
     return Path(path)
 

@@ -1,4 +1,4 @@
-"""Whether one text follows from another."""
+"""Scores whether one text follows from another."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,8 +24,8 @@ def entailment(pairs: Sequence[tuple[str, str]], folder: Path | None) -> Floats:
     tokenizer(folder)
     texts = [_joined(_tokens(first, folder), _tokens(second, folder)) for first, second in pairs]
     probabilities = np.empty((len(pairs), 3), np.float32)
-    for places, output in model.run(texts):
-        probabilities[places] = output
+    for indexes, output in model.run(texts):
+        probabilities[indexes] = output
     return probabilities
 
 

@@ -1,4 +1,4 @@
-"""The model's published files, from the hub or from a folder that the user names."""
+"""Fetches and verifies the model's published files, from Hugging Face or a local folder."""
 
 import hashlib
 from dataclasses import dataclass
@@ -11,24 +11,24 @@ REVISION = "b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
 
 
 @dataclass(frozen=True)
-class Published:
+class ModelFile:
     name: str
     size: int
     sha256: str
 
 
-TOKENIZER = Published(
+TOKENIZER = ModelFile(
     "tokenizer.json",
     16_316_151,
     "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a",
 )
-WEIGHTS = Published(
+WEIGHTS = ModelFile(
     "model.safetensors",
     557_652_046,
     "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
 )
 
-BY_HAND = (
+MANUAL_INSTALL = (
     f"{WEIGHTS.name} and {TOKENIZER.name} from https://huggingface.co/{REPOSITORY}/tree/{REVISION} "
     "in a folder, and name it with model_folder in baremo.toml or with BAREMO_MODEL_FOLDER. "
     'Only name detection and the `local` judge need the model; names = "rules" under [privacy] '
@@ -37,7 +37,7 @@ BY_HAND = (
 
 
 def check_folder(folder: Path) -> None:
-    """A quick look at a named folder, so that a wrong one is refused on every machine alike."""
+    """Check the files' sizes, so that a wrong folder is refused even where the model is cached."""
     for file in (WEIGHTS, TOKENIZER):
         path = folder / file.name
         try:
@@ -48,7 +48,7 @@ def check_folder(folder: Path) -> None:
             raise _different(path)
 
 
-def fetch(file: Published, folder: Path | None) -> Path:
+def fetch(file: ModelFile, folder: Path | None) -> Path:
     """The path of the file, whose content has been checked."""
     if folder is None:
         from baremo.local_model.download import download
@@ -58,13 +58,13 @@ def fetch(file: Published, folder: Path | None) -> Path:
     return _checked(folder / file.name, file)
 
 
-def _checked(path: Path, file: Published) -> Path:
+def _checked(path: Path, file: ModelFile) -> Path:
     if not _matches(path, file):
         raise _different(path)
     return path
 
 
-def _matches(path: Path, file: Published) -> bool:
+def _matches(path: Path, file: ModelFile) -> bool:
     try:
         with path.open("rb") as content:
             return hashlib.file_digest(content, "sha256").hexdigest() == file.sha256
@@ -73,11 +73,13 @@ def _matches(path: Path, file: Published) -> bool:
 
 
 def _unreadable(path: Path, error: OSError) -> ModelError:
-    return ModelError(f"Cannot read the local model's {path}: {error.strerror}.", f"Put {BY_HAND}")
+    return ModelError(
+        f"Cannot read the local model's {path}: {error.strerror}.", f"Put {MANUAL_INSTALL}"
+    )
 
 
 def _different(path: Path) -> ModelError:
     return ModelError(
         f"{path} is incomplete, or is not from revision {REVISION[:7]} of the local model.",
-        f"Put {BY_HAND}",
+        f"Put {MANUAL_INSTALL}",
     )

@@ -1,3 +1,5 @@
+"""A small builder of ONNX graphs."""
+
 from pathlib import Path
 from typing import Any, BinaryIO
 

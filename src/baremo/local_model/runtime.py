@@ -1,11 +1,12 @@
-"""Loading the built model, once a process, and running it on batches of tokens."""
+"""Loads the converted model once in each process, and runs it on batches of tokens."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -19,7 +20,6 @@ from baremo.local_model.architecture import (
     distance_buckets,
 )
 from baremo.local_model.cache import built_model
-from baremo.local_model.session import open_session, usable_cores
 
 T = TypeVar("T")
 
@@ -41,11 +41,11 @@ class Network:
         self._session = open_session(path, one_thread=self._workers > 1)
 
     def run(self, texts: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Floats]]:
-        """For each batch, the places of its texts among `texts`, and the graph's output."""
+        """Yield, for each batch, the indexes of its texts and the graph's output."""
 
-        def run_batch(places: list[int]) -> tuple[list[int], Floats]:
-            (output,) = self._session.run(None, self._inputs([texts[place] for place in places]))
-            return places, output
+        def run_batch(indexes: list[int]) -> tuple[list[int], Floats]:
+            (output,) = self._session.run(None, self._inputs([texts[index] for index in indexes]))
+            return indexes, output
 
         batches = list(_batches(texts))
         if self._workers == 1 or len(batches) == 1:
@@ -109,16 +109,44 @@ def _open_tokenizer(path: Path) -> Tokenizer:
 
 
 def _batches(texts: Sequence[Sequence[int]]) -> Iterator[list[int]]:
-    """Texts of like length go together, so that little of a batch is padding."""
+    """Group the indexes of texts of similar length, so that little of a batch is padding."""
     batch: list[int] = []
     tokens = 0
-    for place in sorted(range(len(texts)), key=lambda place: len(texts[place])):
-        length = len(texts[place])
+    for index in sorted(range(len(texts)), key=lambda index: len(texts[index])):
+        length = len(texts[index])
         padded = length * len(batch)
         if batch and (padded + length > _BATCH_TOKENS or padded - tokens > _BATCH_PADDING):
             yield batch
             batch, tokens = [], 0
-        batch.append(place)
+        batch.append(index)
         tokens += length
     if batch:
         yield batch
+
+
+def open_session(model: Path | bytes, *, one_thread: bool) -> Any:
+    """An onnxruntime session with telemetry off, whose idle threads sleep."""
+    # Read at import, which is when onnxruntime would send its first event.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise ModelError(
+            f"Cannot load onnxruntime, which runs the local model: {error}.",
+            "Reinstall it. On Windows it needs the Microsoft Visual C++ Redistributable.",
+        ) from None
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = 1 if one_thread else usable_cores()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(
+        model, options, providers=["CPUExecutionProvider"], enable_fallback=False
+    )
+
+
+def usable_cores() -> int:
+    """The cores to use, at most 8: more gain little, and a container may see all its host's."""
+    allowed = getattr(os, "sched_getaffinity", None)
+    return min(len(allowed(0)) if allowed else os.cpu_count() or 1, 8)

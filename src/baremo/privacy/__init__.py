@@ -1,1 +1,6 @@
-"""Finds personal data, masks it, and keeps it from the store and from external judges."""
+"""Finds personal data and masks it before it reaches the store or an external judge.
+
+Start with anonymizer.py. It runs the search in search.py, which finds identifiers with the rules in
+detectors/ and structure/, and names with names/. numbering.py then gives each value its
+placeholder. records.py applies all this to whole cases and answers.
+"""

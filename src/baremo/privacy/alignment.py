@@ -1,25 +1,20 @@
-"""A masked text beside the text that it may have come from."""
+"""Matches a masked text against a text that it may have been made from."""
 
 import re
 from difflib import SequenceMatcher
 
 from baremo.privacy.placeholders import PLACEHOLDER
 
-_HIDDEN = re.compile(rf"{PLACEHOLDER.pattern}|\[SECRET\]|\$\{{\w{{1,64}}\}}")
-
-
-def whole_of(placeholder: re.Match[str]) -> str:
-    """`[NAME_1]`, for itself and for any part of it."""
-    return f"[{placeholder[1]}_{placeholder[2]}]"
+_MASKED = re.compile(rf"{PLACEHOLDER.pattern}|\[SECRET\]|\$\{{\w{{1,64}}\}}")
 
 
 def kept_parts(masked: str) -> list[str]:
-    """What stands before, between and after its placeholders."""
-    return _HIDDEN.split(masked)[:: _HIDDEN.groups + 1]
+    """The text before, between and after a masked text's placeholders."""
+    return _MASKED.split(masked)[:: _MASKED.groups + 1]
 
 
 def fits(parts: list[str], text: str) -> bool:
-    """Whether masking some stretches of the text would leave just these `kept_parts`."""
+    """Whether masking some parts of the text could leave exactly these `kept_parts`."""
     if len(parts) == 1:
         return parts[0] == text
     first, *middle, last = parts
@@ -34,19 +29,21 @@ def fits(parts: list[str], text: str) -> bool:
 
 
 def replacements(raw: str, masked: str) -> list[tuple[str, str]]:
-    """Each stretch of words that masking changed, with what it became."""
+    """Each run of words that masking changed, paired with what it became."""
     before, after = raw.split(), masked.split()
     steps = SequenceMatcher(None, before, after).get_opcodes()
     return [
         pair
         for kind, start, end, new_start, new_end in steps
         if kind == "replace"
-        for pair in _apart(" ".join(before[start:end]), " ".join(after[new_start:new_end]))
+        for pair in _split_by_placeholder(
+            " ".join(before[start:end]), " ".join(after[new_start:new_end])
+        )
     ]
 
 
-def _apart(raw: str, masked: str) -> list[tuple[str, str]]:
-    """A value for each placeholder, unless it is unclear where one ends and the next begins."""
+def _split_by_placeholder(raw: str, masked: str) -> list[tuple[str, str]]:
+    """A pair for each placeholder, or a single pair if it is unclear where one value ends."""
     parts = kept_parts(masked)
     if len(parts) == 1 or not fits(parts, raw):
         return [(raw, masked)]
@@ -57,4 +54,4 @@ def _apart(raw: str, masked: str) -> list[tuple[str, str]]:
             return [(raw, masked)]
         value, _, rest = rest.partition(part)
         values.append(value)
-    return list(zip([*values, rest], (held[0] for held in _HIDDEN.finditer(masked)), strict=True))
+    return list(zip([*values, rest], (held[0] for held in _MASKED.finditer(masked)), strict=True))

@@ -1,3 +1,5 @@
+"""The Anonymizer, which finds the personal data in texts and replaces it with placeholders."""
+
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -9,31 +11,35 @@ from baremo.config.environment import without_secrets
 from baremo.config.privacy import PrivacyConfig
 from baremo.config.project import Project
 from baremo.domain.personal import Span
-from baremo.privacy.allowed import AllowList
+from baremo.privacy.allow_list import AllowList
+from baremo.privacy.detectors.cues import cue_for
+from baremo.privacy.mentions import MentionFinder
 from baremo.privacy.names import by_rules
+from baremo.privacy.names.pieces import Bounds, NameFinder
 from baremo.privacy.numbering import Numbering
-from baremo.privacy.recurrence import Known
-from baremo.privacy.replies import cue_for
 from baremo.privacy.rewriting import after_cue, disjoint
-from baremo.privacy.search import NameFinder, Search, Subject
+from baremo.privacy.search import Search, SearchedText
 
 if TYPE_CHECKING:
     from baremo.privacy.batching import Batcher
 
+# The spans of each text of one conversation.
 Found = list[list[Span]]
-_REMEMBERED_CHARACTERS = 4_000_000
+_CACHED_CHARACTERS = 4_000_000
 _CHARACTERS_PER_ENTRY = 200
-_REMEMBERED_CLEAN = 50_000
+_CACHED_CLEAN_TEXTS = 50_000
 
 
 class Conversation(NamedTuple):
-    """Texts that are masked together, and any (kind, value) known to be personal in them."""
+    """Texts that are masked together. `known` has any (kind, value) known to be personal."""
 
     texts: Sequence[str]
     known: Sequence[tuple[str, str]] = ()
 
 
 class Anonymizer:
+    """Masks text as `[privacy]` asks. Several threads may share one."""
+
     def __init__(
         self,
         config: PrivacyConfig,
@@ -41,14 +47,17 @@ class Anonymizer:
         project: Project | None = None,
         whole_names: bool = False,
     ) -> None:
-        """`project` lends its own words. With `whole_names`, allowed words split no name."""
+        """With a `project`, the ordinary words of its own files are not taken for names.
+
+        With `whole_names`, a name that contains an allowed word is masked whole.
+        """
         self.config = config
         self._model_folder = model_folder
         self._project = project
         self._whole_names = whole_names
         allowed = AllowList(config.allow, inside_names=not whole_names)
         self._search = Search(config, self._find_names, allowed)
-        self._recent = _Recent()
+        self._cache = _SpanCache()
         # Ids, tags and the names of models and tools come again with every answer.
         self._without_identifiers: set[str] = set()
         self._batcher: Batcher[Conversation, Found] | None = None
@@ -63,9 +72,10 @@ class Anonymizer:
         return cls(config.model_copy(update={"names": "rules"}), whole_names=True)
 
     def without_model(self) -> Self:
-        """The same, but names are found by rules: quick, and alike on every machine.
+        """A copy that finds names by rules, which is quick and the same on every machine.
 
-        Stored ids were derived from its results, so it masks a name whole as it did then.
+        Stored ids are derived from its output, so that output must not change. This is why it masks
+        whole names.
         """
         return self.by_rules(self.config)
 
@@ -73,20 +83,20 @@ class Anonymizer:
         return type(self), (self.config, self._model_folder, self._project, self._whole_names)
 
     def load(self) -> None:
-        """Fail now, with the remedy, if the name model cannot be had."""
+        """Load the name model now, so that a missing one fails before any work is done."""
         self._find_names(["Hola"])
 
     def identifiers(self, text: str) -> list[Span]:
-        """Every kind but names found by reading. It needs no model."""
+        """The personal data that rules can find, which is all but the names in running text."""
         if text in self._without_identifiers:
             return []
-        subject = Subject(text)
-        self._search.for_identifiers(subject)
-        if not subject.spans and len(text) <= _CHARACTERS_PER_ENTRY:
-            if len(self._without_identifiers) >= _REMEMBERED_CLEAN:
+        searched = SearchedText(text)
+        self._search.for_identifiers(searched)
+        if not searched.spans and len(text) <= _CHARACTERS_PER_ENTRY:
+            if len(self._without_identifiers) >= _CACHED_CLEAN_TEXTS:
                 self._without_identifiers.clear()
             self._without_identifiers.add(text)
-        return subject.spans
+        return searched.spans
 
     def mask_identifiers(self, text: str) -> str:
         text = without_secrets(text)
@@ -94,14 +104,14 @@ class Anonymizer:
         return _masked([text], [spans])[0] if spans else text
 
     def spans(self, texts: Sequence[str]) -> Found:
-        """What `mask` would replace in each text, taken by itself."""
+        """The spans that `mask` would replace in each text."""
         return [found for (found,) in self.find([Conversation([text]) for text in texts])]
 
     def mask(self, text: str) -> str:
         return self.mask_groups([[text]])[0][0]
 
     def mask_together(self, texts: Sequence[str]) -> list[str]:
-        """One placeholder for one value throughout."""
+        """Mask the texts of one conversation, giving a value the same placeholder in all."""
         return self.mask_groups([texts])[0]
 
     def mask_groups(self, groups: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -110,31 +120,37 @@ class Anonymizer:
         found = self.find([Conversation(texts) for texts in groups])
         return [_masked(texts, spans) for texts, spans in zip(groups, found, strict=True)]
 
-    async def find_aside(self, conversation: Conversation) -> Found:
-        """`find`, with the model's work off the event loop and batched with other callers'."""
+    async def find_async(self, conversation: Conversation) -> Found:
+        """`find` for async callers. The model runs in a thread, on their texts in batches."""
         if self.config.names == "rules":
             return self.find([conversation])[0]
         if self._batcher is None:
             from baremo.privacy.batching import Batcher
 
             self._batcher = Batcher(self.find)
-        return await self._batcher.do(conversation)
+        return await self._batcher.submit(conversation)
 
     def find(self, conversations: Sequence[Conversation]) -> list[Found]:
+        """The personal data in each text of each conversation.
+
+        Each text is searched alone first. Whatever is found is then looked for in the rest of its
+        conversation.
+        """
         alone = self._find_alone([text for texts, _ in conversations for text in texts])
-        found = [self._with_replies(texts, alone) for texts, _ in conversations]
+        found = [self._with_requested_values(texts, alone) for texts, _ in conversations]
         personal = {
-            index: (Known(known), list(map(Subject, texts, found[index])))
+            index: (MentionFinder(known), list(map(SearchedText, texts, found[index])))
             for index, (texts, known) in enumerate(conversations)
             if known or any(found[index])
         }
         if personal:
-            self._search.for_recurrences(list(personal.values()))
-        for index, (_, subjects) in personal.items():
-            found[index] = [subject.spans for subject in subjects]
+            self._search.for_mentions(list(personal.values()))
+        for index, (_, batch) in personal.items():
+            found[index] = [searched.spans for searched in batch]
         return found
 
-    def _with_replies(self, texts: Sequence[str], alone: dict[str, list[Span]]) -> Found:
+    def _with_requested_values(self, texts: Sequence[str], alone: dict[str, list[Span]]) -> Found:
+        """Each text's spans, plus any value that it gives in reply to the turn before."""
         found = [alone[text] for text in texts]
         # The last text counts as the turn before the first: logs put the newest turn first.
         for turn in range(len(texts) if len(texts) > 1 else 0):
@@ -144,15 +160,15 @@ class Anonymizer:
         return found
 
     def _find_alone(self, texts: Sequence[str]) -> dict[str, list[Span]]:
-        found = self._recent.recall(texts)
-        if subjects := [Subject(text) for text in dict.fromkeys(texts) if text not in found]:
-            self._search.for_everything(subjects)
-            new = {subject.text: subject.spans for subject in subjects}
-            self._recent.remember(new)
+        found = self._cache.get(texts)
+        if batch := [SearchedText(text) for text in dict.fromkeys(texts) if text not in found]:
+            self._search.for_everything(batch)
+            new = {searched.text: searched.spans for searched in batch}
+            self._cache.add(new)
             found.update(new)
         return found
 
-    def _find_names(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+    def _find_names(self, texts: Sequence[str]) -> list[list[Bounds]]:
         if self.config.names == "rules":
             return [by_rules.find_names(text) for text in texts]
         return self._by_model(texts)
@@ -160,8 +176,7 @@ class Anonymizer:
     @cached_property
     def _by_model(self) -> NameFinder:
         from baremo.privacy.names import by_model
-        from baremo.privacy.names.own_words import OwnWords
-        from baremo.privacy.project_texts import project_texts
+        from baremo.privacy.names.own_words import OwnWords, project_texts
 
         find_names = partial(by_model.find_names, folder=self._model_folder)
         if self._project is None:
@@ -175,26 +190,26 @@ def _masked(texts: Sequence[str], found: Found) -> list[str]:
     return Numbering().masked(texts, found)
 
 
-class _Recent:
-    """What was found in the latest texts: a case is masked again with each of its answers."""
+class _SpanCache:
+    """The spans of recent texts. A case is masked again with each of its answers."""
 
     def __init__(self) -> None:
         self._spans: OrderedDict[str, list[Span]] = OrderedDict()
         self._size = 0
         self._lock = threading.Lock()
 
-    def recall(self, texts: Sequence[str]) -> dict[str, list[Span]]:
+    def get(self, texts: Sequence[str]) -> dict[str, list[Span]]:
         with self._lock:
             found = {text: self._spans[text] for text in texts if text in self._spans}
             for text in found:
                 self._spans.move_to_end(text)
         return found
 
-    def remember(self, found: dict[str, list[Span]]) -> None:
+    def add(self, found: dict[str, list[Span]]) -> None:
         with self._lock:
             for text, spans in found.items():
                 if text not in self._spans:
                     self._spans[text] = spans
                     self._size += len(text) + _CHARACTERS_PER_ENTRY
-            while self._size > _REMEMBERED_CHARACTERS:
+            while self._size > _CACHED_CHARACTERS:
                 self._size -= len(self._spans.popitem(last=False)[0]) + _CHARACTERS_PER_ENTRY

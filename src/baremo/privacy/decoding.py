@@ -1,4 +1,4 @@
-"""Escapes, URL encoding, entities, bold and Unicode look-alikes, as a person would read them."""
+"""Decodes escapes, URL encoding, HTML entities and Unicode look-alikes before a search."""
 
 import html
 import re
@@ -8,6 +8,7 @@ from functools import lru_cache
 from baremo.domain.personal import Span
 from baremo.privacy.rewriting import Edit, Rewriting
 
+# How many times over a text may have been encoded.
 _LAYERS = 5
 _ESCAPE = re.compile(
     r"""(?P<slashes>\\++)(?P<escaped>u[0-9a-fA-F]{4}|(?:x[0-9a-fA-F]{2})|[nrt"'/_.@+()-])?
@@ -38,8 +39,11 @@ _UNACCENTED = str.maketrans("áàâäãåéèêëíìîïóòôöõúùûüñç�
 _UNACCENTED_BYTES = bytes(_UNACCENTED.get(code, code) for code in range(256))
 
 
-class Reading:
-    """A text decoded. `folded` is `text` in lower case without accents, position for position."""
+class DecodedText:
+    """A text as a person would read it, with a way back to positions in the original.
+
+    `folded` is `text` in lower case without accents, and has the same length.
+    """
 
     __slots__ = ("_steps", "folded", "text")
 
@@ -65,7 +69,7 @@ class Reading:
 
 
 def fold(text: str) -> str:
-    """In lower case and without accents, position for position."""
+    """The text in lower case without accents. Unlike `domain.text.folded`, it keeps positions."""
     lower = text.lower()
     if lower.isascii():
         return lower
@@ -83,6 +87,7 @@ def _unescaped(text: str) -> list[Edit]:
 
 
 def _meaning(escape: re.Match[str]) -> str:
+    """The text that an escape stands for."""
     if escaped := escape["escaped"]:
         return chr(int(escaped[1:], 16)) if len(escaped) > 1 else _BLANKS.get(escaped, escaped)
     if percent := escape["percent"]:
@@ -97,6 +102,7 @@ def _meaning(escape: re.Match[str]) -> str:
 
 
 def _normalized(text: str) -> list[Edit]:
+    """Edits that replace unusual characters with plain ones, and remove invisible ones."""
     edits: list[Edit] = []
     done = 0
     for unusual in _UNUSUAL.finditer(text):

@@ -11,8 +11,14 @@ from baremo.checks.registry import type_of
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall, Turn
 from baremo.domain.cases import Case, Message
 from baremo.domain.metrics import Level, Metric
+from baremo.privacy.structure.contexts import (
+    LABEL,
+    ROOT,
+    KeyContext,
+    item_contexts,
+    member_contexts,
+)
 from baremo.privacy.structure.key_words import is_known, words_of
-from baremo.privacy.structure.places import LABEL, TOP, Place, item_places, member_places
 from baremo.privacy.structure.roles import TOOL
 
 if TYPE_CHECKING:
@@ -51,46 +57,46 @@ def text_to_search(anonymizer: "Anonymizer", text: str, key: str) -> str:
     return "" if one_word and (text.isalpha() or not anonymizer.identifiers(text)) else text
 
 
-def map_data_text(value: Any, edit: TextMap, place: Place = TOP) -> Any:
+def map_data_text(value: Any, edit: TextMap, context: KeyContext = ROOT) -> Any:
     """Map the keys and values of JSON-like data. An unchanged number or date keeps its type."""
     if isinstance(value, dict):
-        return _map_table(value, edit, place)
+        return _map_table(value, edit, context)
     if isinstance(value, list | tuple):
-        items = zip(value, item_places(value, place), strict=True)
+        items = zip(value, item_contexts(value, context), strict=True)
         return type(value)(map_data_text(item, edit, inner) for item, inner in items)
     if value is None or isinstance(value, bool):
         return value
     written = str(value)
-    text = edit(written, _cue(place, written))
+    text = edit(written, _cue(context, written))
     return value if text == written else text
 
 
-def _map_table(table: dict[Any, Any], edit: TextMap, place: Place) -> dict[Any, Any]:
-    places = member_places([(str(key), value) for key, value in table.items()], place)
+def _map_table(table: dict[Any, Any], edit: TextMap, context: KeyContext) -> dict[Any, Any]:
+    contexts = member_contexts([(str(key), value) for key, value in table.items()], context)
     return {
-        map_data_text(key, edit, place if str(key)[:1].isdigit() and place.role else LABEL): (
+        map_data_text(key, edit, context if str(key)[:1].isdigit() and context.role else LABEL): (
             map_data_text(value, edit, inner)
         )
-        for (key, value), inner in zip(table.items(), places, strict=True)
+        for (key, value), inner in zip(table.items(), contexts, strict=True)
     }
 
 
-def _cue(place: Place, text: str) -> str:
+def _cue(context: KeyContext, text: str) -> str:
     """The key to read before a value: its whole path if that may identify it, or the last key."""
-    if place.is_label:
+    if context.is_label:
         return AS_LABEL
-    if place.role or (place.path and text.startswith(("{", "[{", "[[", "[("))):
-        return f'"{"/".join(map(" ".join, place.path))}"'
-    return place.key.replace("_", " ")
+    if context.role or (context.path and text.startswith(("{", "[{", "[[", "[("))):
+        return f'"{"/".join(map(" ".join, context.path))}"'
+    return context.key.replace("_", " ")
 
 
 def _map_call(call: ToolCall, edit: TextMap) -> ToolCall:
     """The tool's name is a cue too: the `value` of `check_rut` is a RUT."""
-    place = Place(((*words_of(call.name), TOOL),))
+    context = KeyContext(((*words_of(call.name), TOOL),))
     return ToolCall(
         edit(call.name, AS_LABEL),
-        map_data_text(call.arguments, edit, place),
-        map_data_text(call.result, edit, place),
+        map_data_text(call.arguments, edit, context),
+        map_data_text(call.result, edit, context),
     )
 
 

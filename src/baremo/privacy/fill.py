@@ -1,4 +1,4 @@
-"""Placeholders would confuse a target, so it is given values that belong to nobody."""
+"""Fills a case's placeholders with test values, since `[RUT_1]` would confuse a bot."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -13,13 +13,13 @@ from baremo.domain.cases import Case, Check
 from baremo.domain.personal import Kind
 from baremo.privacy.detectors.checksums import dni_letter, iban_remainder, luhn_digit, rut_digit
 from baremo.privacy.fields import fields_of, map_case_text
-from baremo.privacy.placeholders import PLACEHOLDER, places_in
+from baremo.privacy.placeholders import PLACEHOLDER, part_indexes, whole_of
 
 _GIVEN_NAMES = ("Camila", "Andrés", "Daniela", "Felipe", "Javiera", "Tomás", "Isabel", "Martín")
 _SURNAMES = ("Ejemplar", "Ficticio", "Inventado", "Supuesto")
 _MORE_SURNAMES = ("Fingido", "Irreal", "Figurado", "Simulado", "Imaginario", "Aparente", "Fabuloso")
 _DWELLINGS = ("depto", "torre", "piso", "block", "casa", "local", "oficina")
-_MORE: dict[str, list[str]] = {
+_EXTRA_PARTS: dict[str, list[str]] = {
     Kind.NAME: [f" {surname}" for surname in _MORE_SURNAMES],
     Kind.ADDRESS: [f", {dwelling} 1" for dwelling in _DWELLINGS],
 }
@@ -28,18 +28,21 @@ _TEST_CARDS = ("4111111111111111", "5555555555554444", "4242424242424242", "4012
 _PLACEHOLDER_IN_REGEX = re.compile(r"\\?(\[[A-Z_]{1,60}_[0-9]{1,6})\\?\]")
 
 
-class Filling(NamedTuple):
+class FilledValue(NamedTuple):
+    """A placeholder and the test value that replaces it."""
+
     placeholder: str
     kind: str
     value: str
 
 
 def fill_placeholders(case: Case, config: PrivacyConfig) -> Case:
+    """The case as the target is asked it."""
     texts = [text.replace("\\]", "]") for text, _ in fields_of(case, map_case_text)]
     wholes = {filling.placeholder: filling for filling in fillings(texts, config)}
     values = {
-        held: _picked(wholes[whole], places_in(held))
-        for whole, forms in _held(texts).items()
+        held: _part_value(wholes[whole], part_indexes(held))
+        for whole, forms in _placeholders_by_whole(texts).items()
         if whole in wholes
         for held in forms
     }
@@ -63,53 +66,53 @@ def _filled_regex(check: Check, values: dict[str, str]) -> Check:
     return replace(check, value=_PLACEHOLDER_IN_REGEX.sub(literal, check.value))
 
 
-def fillings(texts: Iterable[str], config: PrivacyConfig) -> list[Filling]:
-    """The value for each whole. A user's own kind has one only if the config gives it."""
+def fillings(texts: Iterable[str], config: PrivacyConfig) -> list[FilledValue]:
+    """A test value for each placeholder. A user's own kind has one only if it is configured."""
     filled = []
-    for whole, forms in _held(texts).items():
+    for whole, forms in _placeholders_by_whole(texts).items():
         kind, _, digits = whole[1:-1].rpartition("_")
         if (number := int(digits)) <= len(own := config.test_values.get(kind, ())):
             value = resolve(own[number - 1])
-        elif kind in _STAND_INS:
-            value = _STAND_INS[kind](number)
+        elif kind in _BUILT_IN_VALUES:
+            value = _BUILT_IN_VALUES[kind](number)
         else:
             continue
-        filled.append(Filling(whole, kind, _lengthened(kind, value, forms)))
+        filled.append(FilledValue(whole, kind, _with_enough_parts(kind, value, forms)))
     return filled
 
 
-def _held(texts: Iterable[str]) -> dict[str, set[str]]:
-    """The placeholders in the texts, by the whole that each is or is a part of."""
+def _placeholders_by_whole(texts: Iterable[str]) -> dict[str, set[str]]:
+    """The placeholders in the texts, grouped by their whole value's placeholder."""
     forms: dict[str, set[str]] = {}
     for text in texts:
         for held in PLACEHOLDER.finditer(text) if "[" in text else ():
-            forms.setdefault(f"[{held[1]}_{held[2]}]", set()).add(held[0])
+            forms.setdefault(whole_of(held), set()).add(held[0])
     return forms
 
 
-def _lengthened(kind: str, value: str, forms: Iterable[str]) -> str:
-    """With enough words, or flats, that each of its parts is there and is shorter than it."""
-    places = [places for form in forms if (places := places_in(form))]
-    if not places:
+def _with_enough_parts(kind: str, value: str, forms: Iterable[str]) -> str:
+    """The value, with invented words or flats added until every PART is a proper part of it."""
+    indexes = [indexes for form in forms if (indexes := part_indexes(form))]
+    if not indexes:
         return value
-    needed = max(max(len(each), *each) + 1 for each in places)
-    lacking = max(0, needed - len(_pieces(kind, value)))
-    return value + "".join(_MORE.get(kind, ())[:lacking])
+    needed = max(max(len(each), *each) + 1 for each in indexes)
+    lacking = max(0, needed - len(_parts(kind, value)))
+    return value + "".join(_EXTRA_PARTS.get(kind, ())[:lacking])
 
 
-def _picked(whole: Filling, places: list[int]) -> str:
-    pieces = _pieces(whole.kind, whole.value)
-    return " ".join(pieces[place] for place in places if place < len(pieces)) or whole.value
+def _part_value(whole: FilledValue, indexes: list[int]) -> str:
+    parts = _parts(whole.kind, whole.value)
+    return " ".join(parts[index] for index in indexes if index < len(parts)) or whole.value
 
 
-def _pieces(kind: str, value: str) -> list[str]:
+def _parts(kind: str, value: str) -> list[str]:
     if kind == Kind.ADDRESS and (address := _STREET_AND_NUMBER.fullmatch(value)):
         return [address[1], address[2], *filter(None, address[3].split(", "))]
     return value.split()
 
 
 def own_test_values(config: PrivacyConfig) -> list[tuple[str, str]]:
-    """Each (kind, value). One read from the environment is masked as a secret already."""
+    """Each configured (kind, value). Those read from the environment are masked as secrets."""
     return [(kind, value) for kind, values in config.test_values.items() for value in values]
 
 
@@ -142,7 +145,7 @@ def _iban(number: int) -> str:
     return f"DE{98 - iban_remainder(f'de00{account}'):02}{account}"
 
 
-_STAND_INS: dict[str, Callable[[int], str]] = {
+_BUILT_IN_VALUES: dict[str, Callable[[int], str]] = {
     Kind.NAME: _name,
     Kind.RUT: _rut,
     Kind.ID: _dni,

@@ -1,14 +1,16 @@
-"""The rule for external judges: a case that holds an identifier stops the command."""
+"""Finds personal data where it is not allowed: in cases, in their ids and in answers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from baremo.domain.answers import Answer
 from baremo.domain.cases import Case
 from baremo.domain.errors import PrivacyError
 from baremo.domain.personal import Kind
 from baremo.domain.text import counted, printable
 from baremo.privacy.anonymizer import Anonymizer, Conversation
-from baremo.privacy.fields import fields_of, map_case_text, text_to_search
+from baremo.privacy.fields import fields_of, map_case_text, map_data_text, text_to_search
+from baremo.privacy.fill import own_test_values
 from baremo.privacy.known_values import KnownValues
 
 _CASES_NAMED = 10
@@ -16,7 +18,7 @@ _CASES_NAMED = 10
 
 @dataclass(frozen=True, slots=True)
 class Exposure:
-    """The kinds in one case that an external judge would refuse, and those it would get masked."""
+    """The kinds in a case that would be refused, or masked, for an external judge."""
 
     case_id: str
     refused: tuple[str, ...]
@@ -24,22 +26,23 @@ class Exposure:
 
 
 def refuse_identifiers(anonymizer: Anonymizer, cases: Sequence[Case]) -> None:
-    held = [(case, kinds) for case in cases if (kinds := _refused(anonymizer, case))]
-    if not held:
+    """Raise if any case holds an identifier, before an external judge is called."""
+    found = [(case, kinds) for case in cases if (kinds := _refused_kinds(anonymizer, case))]
+    if not found:
         return
-    lines = [f"  {_shown_id(anonymizer, case)}: {', '.join(kinds)}" for case, kinds in held]
+    lines = [f"  {_shown_id(anonymizer, case)}: {', '.join(kinds)}" for case, kinds in found]
     if len(lines) > _CASES_NAMED:
         lines[_CASES_NAMED:] = [f"  and {len(lines) - _CASES_NAMED:,} more"]
     raise PrivacyError(
-        f"The judge is external, and there is personal data in {counted(len(held), 'case')}. "
+        f"The judge is external, and there is personal data in {counted(len(found), 'case')}. "
         "Nothing was sent.\n" + "\n".join(lines),
-        f"Write a placeholder such as [{held[0][1][0]}_1] in its place. If the data is made up, "
+        f"Write a placeholder such as [{found[0][1][0]}_1] in its place. If the data is made up, "
         "give the case `synthetic: true`; if it is public, list it in `allow` under [privacy].",
     )
 
 
 def refuse_identifying_ids(anonymizer: Anonymizer, cases: Sequence[Case]) -> None:
-    """An id is stored and shown as it is, whatever the judge."""
+    """Raise if a case's id holds personal data, since ids are stored and shown as written."""
     for case in cases:
         if not case.synthetic and (shown := _shown_id(anonymizer, case)) != printable(case.id):
             raise PrivacyError(
@@ -49,12 +52,12 @@ def refuse_identifying_ids(anonymizer: Anonymizer, cases: Sequence[Case]) -> Non
 
 
 def exposure(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Exposure]:
-    """Each case that would be refused or masked. Finding names loads the model."""
+    """The exposure of each case that holds personal data. This may load the name model."""
     cases = [case for case in cases if not case.synthetic]
     texts = [_texts(anonymizer, case) for case in cases]
     exposures = []
     for case, found in zip(cases, anonymizer.find(list(map(Conversation, texts))), strict=True):
-        refused = _refused(anonymizer, case)
+        refused = _refused_kinds(anonymizer, case)
         masked = {str(span.kind) for spans in found for span in spans}.difference(refused)
         if refused or masked:
             exposures.append(Exposure(_shown_id(anonymizer, case), refused, tuple(sorted(masked))))
@@ -65,14 +68,14 @@ def _texts(anonymizer: Anonymizer, case: Case) -> list[str]:
     return [text_to_search(anonymizer, text, key) for text, key in fields_of(case, map_case_text)]
 
 
-def _refused(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:
+def _refused_kinds(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:
     if case.synthetic:
         return ()
     texts = _texts(anonymizer, case)
     found = [anonymizer.identifiers(text) for text in texts]
     if not any(found):
         return ()
-    test_values = [value for values in anonymizer.config.test_values.values() for value in values]
+    test_values = [value for _, value in own_test_values(anonymizer.config)]
     kinds = {
         str(span.kind) for spans in KnownValues(test_values).absent(texts, found) for span in spans
     }
@@ -81,3 +84,14 @@ def _refused(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:
 
 def _shown_id(anonymizer: Anonymizer, case: Case) -> str:
     return printable(anonymizer.mask_identifiers(case.id))
+
+
+def leaked_kinds(anonymizer: Anonymizer, case: Case, answer: Answer) -> list[str]:
+    """The kinds of identifier in the answer that are not in the case's input or `vars`."""
+    spans = [span for span in anonymizer.identifiers(answer.text) if span.kind != Kind.NAME]
+    if not spans:
+        return []
+    given = [message.content for message in case.messages]
+    given += [text for text, _ in fields_of(case.vars, map_data_text)]
+    (leaked,) = KnownValues(given).absent([answer.text], [spans])
+    return sorted({str(span.kind) for span in leaked})

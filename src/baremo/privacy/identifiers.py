@@ -1,4 +1,4 @@
-"""Every kind of personal data but names: what rules can find without a model."""
+"""Runs every rule-based detector on a text: the built-in ones and the user's patterns."""
 
 import re
 from collections.abc import Iterator
@@ -6,22 +6,21 @@ from functools import lru_cache
 
 from baremo.config.privacy import PrivacyConfig, linear_pattern
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.decoding import Reading
+from baremo.privacy.decoding import DecodedText
 from baremo.privacy.detectors.addresses import find_addresses
 from baremo.privacy.detectors.births import find_birth_dates
 from baremo.privacy.detectors.codes import find_codes
 from baremo.privacy.detectors.coordinates import find_coordinates
 from baremo.privacy.detectors.emails import find_emails
 from baremo.privacy.detectors.numbers import find_numbers
-from baremo.privacy.detectors.one_time_codes import find_one_time_codes
 from baremo.privacy.detectors.online import find_online
-from baremo.privacy.detectors.secrets import find_secrets
+from baremo.privacy.detectors.secrets import find_one_time_codes, find_secrets
 from baremo.privacy.detectors.text_features import TextFeatures
-from baremo.privacy.structure.contents import personal_in
-from baremo.privacy.structure.reading import Field, read_fields
-from baremo.privacy.structure.sparing import not_spared
+from baremo.privacy.structure.false_positives import drop_false_positives
+from baremo.privacy.structure.field_values import find_in_field
+from baremo.privacy.structure.parsing import Field, read_fields
 
-# Where two find the very same stretch, the earlier gives the kind.
+# If two detectors find the same span, the earlier one decides its kind.
 _DETECTORS = (
     find_emails,
     find_birth_dates,
@@ -33,12 +32,13 @@ _DETECTORS = (
     find_addresses,
     find_online,
 )
-_LONGEST_REMEMBERED = 400
+_LONGEST_CACHED = 400
+# Kinds that a bare number could be any of.
 _LOOK_ALIKE = (Kind.RUT, Kind.PHONE, Kind.ACCOUNT)
 _BARE_NUMBER = re.compile(r"[\d\s]+(?:\.0)?")
 
 
-def _detected(text: str, folded: str) -> tuple[Span, ...]:
+def _detect(text: str, folded: str) -> tuple[Span, ...]:
     features = TextFeatures(text, folded)
     found: list[Span] = []
     for detector in _DETECTORS:
@@ -46,17 +46,20 @@ def _detected(text: str, folded: str) -> tuple[Span, ...]:
     return tuple(found)
 
 
-# A run searches each case for its id, for the guard and for the store.
-_remembered = lru_cache(maxsize=2**15)(_detected)
+# A run searches each case three times: for its id, for the guard and for the store.
+_detect_cached = lru_cache(maxsize=2**15)(_detect)
 
 
 def _with_fields(text: str, by_shape: tuple[Span, ...], fields: list[Field]) -> tuple[Span, ...]:
-    """Of a bare number, its own key knows the kind better than the words that come before it."""
-    by_key = [span for field in fields for span in personal_in(field)]
+    """Combine what the detectors found with what the text's keys announce.
+
+    Where both found the same bare number, the key decides its kind.
+    """
+    by_key = [span for field in fields for span in find_in_field(field)]
     starts = {span.end: span.start for span in by_key if span.kind in _LOOK_ALIKE}
     others = [
         span
-        for span in not_spared(by_shape, fields)
+        for span in drop_false_positives(by_shape, fields)
         if not (
             span.end in starts
             and not text[span.start : starts[span.end]].strip("0 ")
@@ -67,17 +70,17 @@ def _with_fields(text: str, by_shape: tuple[Span, ...], fields: list[Field]) -> 
     return (*others, *by_key)
 
 
-class Identifiers:
+class IdentifierFinder:
     def __init__(self, config: PrivacyConfig) -> None:
         self._patterns = {kind: linear_pattern(text) for kind, text in config.patterns.items()}
 
-    def find(self, reading: Reading) -> list[Span]:
-        """In no order, and perhaps overlapping."""
-        detect = _remembered if len(reading.text) <= _LONGEST_REMEMBERED else _detected
-        built_in = detect(reading.text, reading.folded)
-        if fields := read_fields(reading):
-            built_in = _with_fields(reading.text, built_in, fields)
-        return [*self._by_users_patterns(reading.text), *built_in]
+    def find(self, decoded: DecodedText) -> list[Span]:
+        """The spans found, in no order and possibly overlapping."""
+        detect = _detect_cached if len(decoded.text) <= _LONGEST_CACHED else _detect
+        built_in = detect(decoded.text, decoded.folded)
+        if fields := read_fields(decoded):
+            built_in = _with_fields(decoded.text, built_in, fields)
+        return [*self._by_users_patterns(decoded.text), *built_in]
 
     def _by_users_patterns(self, text: str) -> Iterator[Span]:
         for kind, pattern in self._patterns.items():

@@ -1,6 +1,6 @@
-"""Whether a masked sentence shows that a name's placeholder stands for a person.
+"""Tells from a masked sentence whether a name placeholder really stands for a person.
 
-Where it does not, the masked word may have been the very thing that was asked about.
+If nothing in the sentence says so, masking may have taken the product that was being asked about.
 """
 
 import re
@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from baremo.domain.personal import Kind
 from baremo.domain.text import folded
-from baremo.privacy.alignment import whole_of
 from baremo.privacy.detectors.text_features import any_of, vocabulary
-from baremo.privacy.placeholders import PLACEHOLDER
+from baremo.privacy.placeholders import PLACEHOLDER, whole_of
 
 _NEAR = 80
 _WORD = re.compile(r"[^\W\d_]+")
@@ -40,7 +39,8 @@ _PEOPLE = any_of(
     miss prof dear holder customer patient agent driver recipient contact son daughter mother mom
     mum father dad wife husband partner brother sister uncle aunt cousin friend boss colleague"""
 )
-_DEALINGS = (
+# Actions whose object is a person, such as "transferir a" and "speak with".
+_ACTIONS = (
     r"(?:transf|deposit|pag|abon|llam|escrib|avis|contact|agreg|autoriz|regal)\w*"
     r"(?: \S+){0,4} a|(?:habl|convers|comunic|contact)\w*(?: \S+){0,2} con|"
     r"atendio|atendid[oa] por|(?:rut|correo|celular|datos|parte) de|"
@@ -48,7 +48,7 @@ _DEALINGS = (
     r"(?:book|reserv|table)\w*(?: \S+){0,3} (?:for|para)|call|pay|tell|ask|email"
 )
 _PERSON_BEFORE = re.compile(
-    rf"\b(?:(?:{_INTRODUCTIONS}|{_PEOPLE})(?: (?:es|son|is|are))?(?: (?:el|la))?|{_DEALINGS})"
+    rf"\b(?:(?:{_INTRODUCTIONS}|{_PEOPLE})(?: (?:es|son|is|are))?(?: (?:el|la))?|{_ACTIONS})"
     r"[ .,:=\"'*(-]*\Z"
 )
 _PERSON_AFTER = re.compile(
@@ -61,15 +61,15 @@ _ARTICLE = re.compile(r"\b(?:el|la|los|las|del|al|un|una|mi|mis|su|sin|the|an|my
 _ASKS_FOR_A_NAME = re.compile(r"\b(?:nombres?|apellidos?|llamas?|quien|(?:sur)?names?|who)\b")
 
 
-class Doubt(NamedTuple):
-    """`as_a_thing` says that an article stands before it: `la [NAME_1]`."""
+class DoubtfulName(NamedTuple):
+    """A name that may not be a person. `as_a_thing` means that it follows an article."""
 
     placeholder: str
     as_a_thing: bool
 
 
 def telling_words(masked: str) -> int:
-    """How many of the words that masking left say what a text is about."""
+    """How many content words are left in a masked text."""
     words = _WORD.findall(folded(PLACEHOLDER.sub(" ", masked)))
     return sum(len(word) > 1 and word not in _FUNCTION_WORDS for word in words)
 
@@ -78,14 +78,15 @@ def asks_for_a_name(turn: str) -> bool:
     return _ASKS_FOR_A_NAME.search(folded(PLACEHOLDER.sub(" ", turn[-200:]))) is not None
 
 
-def doubtful_names(masked: str) -> list[Doubt]:
-    """Each name's placeholder that the text nowhere presents as a person."""
-    readings = list(_readings(masked))
-    people = {doubt.placeholder for doubt, is_person in readings if is_person}
-    return [doubt for doubt, _ in readings if doubt.placeholder not in people]
+def doubtful_names(masked: str) -> list[DoubtfulName]:
+    """The name placeholders that the text never presents as a person."""
+    mentions = list(_name_mentions(masked))
+    people = {doubt.placeholder for doubt, is_person in mentions if is_person}
+    return [doubt for doubt, _ in mentions if doubt.placeholder not in people]
 
 
-def _readings(masked: str) -> Iterator[tuple[Doubt, bool]]:
+def _name_mentions(masked: str) -> Iterator[tuple[DoubtfulName, bool]]:
+    """Each name placeholder, and whether its surroundings present it as a person."""
     end_of_person = None
     for held in PLACEHOLDER.finditer(masked):
         if held[1] != Kind.NAME:
@@ -95,20 +96,20 @@ def _readings(masked: str) -> Iterator[tuple[Doubt, bool]]:
         is_person = bool(
             _PERSON_BEFORE.search(before)
             or _PERSON_AFTER.match(after)
-            or (_is_set_apart(before, after) and telling_words(f"{before} {after}") > 1)
+            or (_is_greeting_or_signature(before, after) and telling_words(f"{before} {after}") > 1)
             or (end_of_person and _LISTED.fullmatch(masked, end_of_person, held.start()))
         )
         end_of_person = held.end() if is_person else None
-        yield Doubt(whole_of(held), _ARTICLE.search(before) is not None), is_person
+        yield DoubtfulName(whole_of(held), _ARTICLE.search(before) is not None), is_person
 
 
-def _is_set_apart(before: str, after: str) -> bool:
-    """As in calling someone, or in signing: the question stands whole without it."""
+def _is_greeting_or_signature(before: str, after: str) -> bool:
+    """Whether the name stands apart from the sentence, as in a greeting or a signature."""
     opens = not before.strip() or before.rstrip()[-1] in ".,;!?-" or _GREETING.search(before)
     return bool(opens) and after.lstrip()[:1] in ("", *".,;:!¿")
 
 
 def _plain(text: str) -> str:
-    """Folded, with its outer spaces. A name reads as `_`, and any other placeholder as NUL."""
+    """The folded text, with its outer spaces. Names become `_`, and other placeholders NUL."""
     marked = PLACEHOLDER.sub(lambda held: "_" if held[1] == Kind.NAME else "\0", text)
     return folded(f"|{marked}|".replace("’", "'").replace("\n", ". "))[1:-1]

@@ -1,9 +1,11 @@
+"""Tells whether a value appears in some texts, such as an identifier in the input of a case."""
+
 import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.decoding import Reading
+from baremo.privacy.decoding import DecodedText
 from baremo.privacy.detectors.address_parts import address_words
 from baremo.privacy.detectors.address_words import DWELLINGS
 from baremo.privacy.detectors.births import DATE, day_month_year
@@ -18,14 +20,14 @@ _WORDS_AFTER = 8
 
 
 class KnownValues:
-    """Which values some texts hold, in any writing, and whether or not a cue gives them away."""
+    """The values in some texts, in any spelling and with or without a cue."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        reading = Reading("\n".join(texts))
-        self._folded = folded = reading.folded
+        decoded = DecodedText("\n".join(texts))
+        self._folded = folded = decoded.folded
         self._words = f" {' '.join(WORD.findall(folded))} "
         self._numbers = ["".join(WORD.findall(number)) for number in _NUMBER.findall(folded)]
-        emails = find_emails(TextFeatures(reading.text, folded))
+        emails = find_emails(TextFeatures(decoded.text, folded))
         self._emails = {value_of(kind, folded[start:end]) for start, end, kind in emails}
 
     def has(self, kind: str, written: str) -> bool:
@@ -40,7 +42,7 @@ class KnownValues:
             return True
         if kind in _NUMBERS and len(value) >= _SHORTEST_NUMBER and self._has_number(kind, value):
             return True
-        letters = "".join(WORD.findall(Reading(written).folded))
+        letters = "".join(WORD.findall(DecodedText(written).folded))
         spaced = " ?".join(map(re.escape, letters[:200]))
         return bool(re.search(f" {spaced}{' ' if len(letters) <= 200 else ''}", self._words))
 
@@ -50,11 +52,11 @@ class KnownValues:
         return any(value in number or number.lstrip("0") in shorter for number in self._numbers)
 
     def _has_address(self, parts: tuple[str, ...]) -> bool:
-        """A flat's number is short, so it counts only soon after the street or such a word."""
+        """Whether the address appears. A flat's number counts only near its street or label."""
         street, rest = (set(" ".join(some).split()) - DWELLINGS for some in (parts[:2], parts[2:]))
         words, leads = self._address_words, street | DWELLINGS
-        places = [at for at, word in enumerate(words) if word in leads] if rest else []
-        near = {word for at in places for word in words[at + 1 : at + _WORDS_AFTER]}
+        starts = [at for at, word in enumerate(words) if word in leads] if rest else []
+        near = {word for at in starts for word in words[at + 1 : at + _WORDS_AFTER]}
         return street.issubset(words) and rest <= near
 
     @cached_property
@@ -66,7 +68,7 @@ class KnownValues:
         return set(map(day_month_year, DATE.regex.findall(self._folded)))
 
     def absent(self, texts: Sequence[str], found: Sequence[Sequence[Span]]) -> list[list[Span]]:
-        """Of what was found in other texts, the values that these do not hold."""
+        """Of the spans found in other texts, those whose values do not appear here."""
         return [
             [span for span in spans if not self.has(span.kind, text[span.start : span.end])]
             for text, spans in zip(texts, found, strict=True)

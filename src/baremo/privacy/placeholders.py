@@ -1,31 +1,38 @@
+"""The syntax of placeholders such as `[NAME_1]` and `[PART_A_OF_NAME_1]`."""
+
 import re
 from collections.abc import Collection, Sequence
 from string import ascii_uppercase
 
 from baremo.domain.personal import PART
 
-# Its groups are the kind and the number, which a part shares with its whole.
+# The groups are the kind and the number. A part has the same ones as its whole value.
 PLACEHOLDER = re.compile(rf"\[(?:{PART})?([A-Z]++(?:_[A-Z]++)*+)_([1-9][0-9]{{0,5}})\]")
 MOST_PARTS = 8
-# As a target may write one: in any case, and escaped for Markdown.
+# A placeholder as a bot may write it: in any case, and perhaps escaped for Markdown.
 _LOOK_ALIKE = re.compile(r"\\?\[((?:[A-Za-z]{1,30}+\\?_){1,8}+[0-9]{1,6}+)\\?\]")
 
 
-def part_of(whole: str, places: Sequence[int]) -> str:
-    """The first and the third word of `[NAME_1]` are `[PART_AC_OF_NAME_1]`."""
-    return f"[PART_{''.join(ascii_uppercase[place] for place in places)}_OF_{whole[1:]}"
+def whole_of(placeholder: re.Match[str]) -> str:
+    """The placeholder of the whole value: `[NAME_1]` for itself and for each of its parts."""
+    return f"[{placeholder[1]}_{placeholder[2]}]"
 
 
-def places_in(placeholder: str) -> list[int]:
-    """Which parts of its whole a placeholder stands for; none if it is the whole."""
+def part_of(whole: str, indexes: Sequence[int]) -> str:
+    """The placeholder for some parts of a value. Parts 0 and 2 give `[PART_AC_OF_NAME_1]`."""
+    return f"[PART_{''.join(ascii_uppercase[index] for index in indexes)}_OF_{whole[1:]}"
+
+
+def part_indexes(placeholder: str) -> list[int]:
+    """The parts of its value that a placeholder stands for, or none if it is the whole value."""
     part = re.match(PART, placeholder[1:])
     return [ascii_uppercase.index(letter) for letter in part[0].split("_")[1]] if part else []
 
 
 def marked_as_literal(text: str, kinds: Collection[str], given: Collection[str]) -> str:
-    """`[NAME_1]` becomes `[LITERAL_NAME]`, unless the text's author was given it.
+    """Rewrite `[NAME_1]` as `[LITERAL_NAME]`, unless it is among the `given` placeholders.
 
-    The number goes because the local judge would take it for the reference's.
+    The number is dropped because the local judge would match it with the one in the reference.
     """
 
     def marked(written: re.Match[str]) -> str:

@@ -13,6 +13,7 @@ from baremo.domain.answers import Answer, Missing, ScoredAnswer, Turn
 from baremo.domain.cases import Case, RemaskedCase
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
+from baremo.privacy.detectors.cues import cue_for
 from baremo.privacy.fields import (
     TextMap,
     fields_of,
@@ -28,7 +29,6 @@ from baremo.privacy.guard import refuse_identifying_ids
 from baremo.privacy.known_values import KnownValues
 from baremo.privacy.numbering import Numbering
 from baremo.privacy.placeholders import PLACEHOLDER, marked_as_literal
-from baremo.privacy.replies import cue_for
 from baremo.privacy.rewriting import after_cue
 
 T = TypeVar("T")
@@ -193,19 +193,19 @@ async def _mask_with_case(
     texts = [text for other in others for text in other.texts]
     known = [(filling.kind, filling.value) for filling in filled]
     if case.synthetic:
-        found = await anonymizer.find_aside(Conversation(texts, known))
+        found = await anonymizer.find_async(Conversation(texts, known))
         if any(found):
             found = KnownValues(own.texts).absent(texts, found)
         found = [[] for _ in own.texts] + found
     else:
         # A case that is already filled no longer says which values were put into it.
         known += own_test_values(anonymizer.config)
-        found = await anonymizer.find_aside(Conversation([*own.texts, *texts], known))
+        found = await anonymizer.find_async(Conversation([*own.texts, *texts], known))
     numbering = Numbering()
     if any(found[: len(own.texts)]):
         # The case is stored masked by itself, where less may be found, and those numbers must hold.
         if own.found_alone is None:
-            own.found_alone = await anonymizer.find_aside(Conversation(own.texts))
+            own.found_alone = await anonymizer.find_async(Conversation(own.texts))
         own.masked(own.found_alone, numbering)
     for placeholder, kind, value in filled:
         numbering.give(kind, value, placeholder)

@@ -1,15 +1,16 @@
-"""Text is rewritten before it is searched, and what is found is traced back to the original."""
+"""Edits a text, and maps spans of the edited text back to the original."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
 from baremo.domain.personal import Span
 
+# The start and end of a part of the source, and its replacement.
 Edit = tuple[int, int, str]
 
 
 class Rewriting:
-    """`text` is the source with the edits made. They are in order and do not overlap."""
+    """`text` is the source with the edits applied. They must be in order and not overlap."""
 
     __slots__ = ("_edits", "_starts", "text")
 
@@ -45,7 +46,7 @@ class Rewriting:
 
 
 def disjoint(spans: Iterable[Span]) -> list[Span]:
-    """In order, with overlapping spans joined under the kind of the one that starts first."""
+    """The spans in order, with overlapping ones merged under the kind of the first."""
     joined: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if not joined or span.start >= joined[-1].end:
@@ -56,7 +57,7 @@ def disjoint(spans: Iterable[Span]) -> list[Span]:
 
 
 def after_cue(spans: Iterable[Span], cue_length: int) -> list[Span]:
-    """Spans in a text that was read after a cue, as spans of the text alone."""
+    """Turn spans of `cue + text` into spans of the text alone."""
     return [
         Span(max(0, start - cue_length), end - cue_length, kind)
         for start, end, kind in spans

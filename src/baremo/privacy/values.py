@@ -1,10 +1,10 @@
-"""When two writings are one value: `12.345.678-5` and `123456785`, `Pérez` and `PEREZ`."""
+"""Normalizes personal values, so that `12.345.678-5` and `123456785` compare as equal."""
 
 import re
 from typing import NamedTuple
 
 from baremo.domain.personal import Kind
-from baremo.privacy.decoding import Reading
+from baremo.privacy.decoding import DecodedText
 from baremo.privacy.detectors.address_parts import read_address
 from baremo.privacy.detectors.births import day_month_year
 from baremo.privacy.detectors.checksums import rut_digit
@@ -13,19 +13,21 @@ from baremo.privacy.detectors.emails import as_address
 
 WORD = re.compile(r"[^\W_]+")
 _LETTERS_OR_DIGITS = re.compile(r"[^\W\d_]+|\d+")
-# Two finds that overlap are masked as one, and then its digits do not say all.
+# Overlapping spans are masked as one, so a span may hold words besides its digits.
 _OTHER_WORDS = re.compile(r"(?<![a-z])(?!guion|raya|con|digito|verificador)[a-z]{3}")
 _BUILT_IN = frozenset(Kind)
-# Every writing of a phone ends in these digits, whatever country, area and mobile prefixes it has.
+# Every spelling of a phone ends in the same seven digits, whatever its prefixes.
 _LAST_DIGITS = 7
 _LONGEST_LOCAL_NUMBER = 8
 _SHORTEST_WITH_COUNTRY = 11
 
 
 class Value(NamedTuple):
-    """`parts` are a name's words, or an address's street, number and flat. Other kinds have one.
+    """A normalized value.
 
-    `detail` is what a writing may leave out: a phone's prefixes, or the kind of a street.
+    `parts` are the words of a name, or the street, number and flat of an address. Other kinds have
+    one part. `detail` is what a writer may leave out, such as a phone's prefixes or the word for
+    the kind of street.
     """
 
     kind: str
@@ -33,7 +35,7 @@ class Value(NamedTuple):
     detail: str = ""
 
     def agrees_with(self, other: "Value") -> bool:
-        """Whether the details say the same, as far as both go."""
+        """Whether the two details are compatible: equal, or one a shorter form of the other."""
         short, full = sorted((self.detail, other.detail), key=len)
         if self.kind != Kind.PHONE or short == full:
             return short in ("", full)
@@ -42,13 +44,13 @@ class Value(NamedTuple):
 
 
 def words(text: str) -> list[str]:
-    return WORD.findall(Reading(text).folded)
+    return WORD.findall(DecodedText(text).folded)
 
 
 def read_value(kind: str, written: str) -> Value:
     if kind == Kind.SECRET:
         return Value(kind, (written,))
-    folded = as_whole_number(Reading(written).folded)
+    folded = as_whole_number(DecodedText(written).folded)
     match kind:
         case Kind.PHONE | Kind.RUT if _OTHER_WORDS.search(folded):
             return Value(kind, ("".join(WORD.findall(folded)),))
@@ -59,18 +61,18 @@ def read_value(kind: str, written: str) -> Value:
         case Kind.PHONE if digits := re.sub(r"\(0\)|\D", "", folded).lstrip("0"):
             return Value(kind, (digits[-_LAST_DIGITS:],), digits)
         case _:
-            return Value(kind, (_whole(kind, folded) or folded,))
+            return Value(kind, (_normalized(kind, folded) or folded,))
 
 
 def value_of(kind: str, written: str) -> str:
-    """What to look a value up by. Of an address it is the street and the number."""
+    """A single text by which to look a value up. For an address, it is the street and number."""
     value = read_value(kind, written)
     if kind == Kind.PHONE and value.detail:
         return value.detail[-9:]
     return " ".join(value.parts[:2] if kind == Kind.ADDRESS else value.parts)
 
 
-def _whole(kind: str, folded: str) -> str:
+def _normalized(kind: str, folded: str) -> str:
     match kind:
         case Kind.EMAIL:
             return as_address(folded)
@@ -89,7 +91,10 @@ def _whole(kind: str, folded: str) -> str:
 
 
 def _with_check_digit(folded: str) -> str:
-    """Eight bare digits from 30 million on are a shorter RUT that has its check digit already."""
-    signs = re.sub(r"[^\dk]", "", folded).lstrip("0")
+    """A RUT with its check digit, which is added if it was left out.
+
+    Eight bare digits from 30 million up are a seven-digit RUT that already has it.
+    """
+    characters = re.sub(r"[^\dk]", "", folded).lstrip("0")
     lacks_it = re.fullmatch(r"0*[12]?\d{7}|\d\d?([., ])\d{3}\1\d{3}", folded)
-    return signs + rut_digit(signs) if lacks_it else signs
+    return characters + rut_digit(characters) if lacks_it else characters

@@ -11,7 +11,7 @@ from baremo.domain.answers import Answer, CheckResult, Missing, Score
 from baremo.domain.cases import Case, Check
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.privacy.leaks import leaked_kinds
+from baremo.privacy.guard import leaked_kinds
 from baremo.privacy.names.by_rules import find_names
 from baremo.scoring.scorer import Judge, Scorer
 

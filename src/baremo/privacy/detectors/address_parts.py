@@ -1,4 +1,4 @@
-"""What two writings of one address share."""
+"""Splits an address into parts, so that two spellings of it can be compared."""
 
 import re
 
@@ -43,7 +43,10 @@ def address_words(folded: str) -> list[str]:
 
 
 def read_address(folded: str) -> tuple[tuple[str, ...], str]:
-    """Its parts and its kind of street: `Av. Matta #120, dpto 4` has matta, 120 and depto 4."""
+    """The parts of an address, and its kind of street.
+
+    `Av. Matta #120, dpto 4` gives `matta`, `120` and `depto 4`, and the kind `avenida`.
+    """
     words = address_words(folded)
     kind = ""
     if len(words) > 1 and (words[0] in STREETS or words[0] == "c"):
@@ -58,7 +61,7 @@ def read_address(folded: str) -> tuple[tuple[str, ...], str]:
 
 
 def _parts(words: list[str]) -> tuple[str, ...]:
-    """The street, its number, and then one for each dwelling."""
+    """The street, its number, and then a part for each flat or tower."""
     parts: list[list[str]] = []
     for word in words:
         in_street = len(parts) == 1 and parts[0][0] not in DWELLINGS

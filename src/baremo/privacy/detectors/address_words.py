@@ -1,4 +1,4 @@
-"""The words of street addresses, folded."""
+"""Word lists for finding street addresses, in lower case without accents."""
 
 import re
 
@@ -20,6 +20,7 @@ DWELLINGS = vocabulary(
     """depto dpto dep depa dto departamento apto apt apartamento apartment oficina of ofic piso casa
     torre block bloque local suite unit flat interior int puerta portal escalera esc"""
 )
+# Words that may introduce an address.
 CUES = vocabulary(
     """vivo vive vivimos direccion domicilio domiciliado domiciliada resido reside address live
     despacho despacha despachan envian mandan entregan llega llegan despachar despachen
@@ -63,7 +64,7 @@ AVENUE_WORDS = frozenset(avenue.split("_")[-1] for avenue in AVENUES)
 TOWN_WORDS = frozenset(max(town.split("_"), key=len) for town in TOWNS)
 RURAL = vocabulary("parcela sitio lote manzana mz")
 POSTAL = vocabulary("postal postcode zip zipcode cp cep box casilla apartado")
-# Words that a street's name does not hold: with them, "en camino hace 3 días" would be an address.
+# Words that are never in a street's name. They keep "en camino hace 3 días" from matching.
 NOT_NAMES = any_of(
     """a al ante con desde en entre hace hacia hasta para por que sin sobre y o u es son era
     fue esta estan hay mi mis tu su sus un una unos me te se le lo no si ya pero como
@@ -74,6 +75,7 @@ NOT_NAMES = any_of(
     by per i you we order over than minutes minute min mins hours hour days day weeks miles km
     times more pedidos ordenes compras boletas facturas numeros codigos cuotas anos dias horas"""
 )
+# Words after a number that show it is not a house's number.
 MEASURES = any_of(
     """dias dia horas hora hrs hr h minutos min semanas meses anos veces pesos lucas mil cuotas
     km kms metros cuadras am pm personas unidades productos days hours minutes weeks months

@@ -1,7 +1,9 @@
+"""Finds dates of birth, which are dates next to a cue such as "nací"."""
+
 import re
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
+from baremo.privacy.detectors.text_features import LazyPattern, TextFeatures, any_of, vocabulary
 
 _CUES = vocabulary(
     """naci nasi nacio naciste nacido nacida nacimiento nac fnac fdn fn cumplo
@@ -30,20 +32,22 @@ _DATE = rf"""(?:[0-3]?\d[ ]?[ /.-][ ]?[0-3]?\d[ ]?[ /.-][ ]?(?:19|20)?\d\d
     |(?:19|20)\d\d[/.-][01]?\d[/.-][0-3]?\d|[0-3]\d[0-3]\d(?:19|20)\d\d|(?:19|20)\d\d[01]\d[0-3]\d
     |{_DAY}[ /-]?(?:de[ ]|of[ ])?{_MONTH}{_YEAR}?|{_MONTH}[ ](?:the[ ])?{_DAY}(?!\d){_YEAR}?
     |[0-3]?\d[ ]del[ ][01]?\d{_YEAR}|[0-3]?\d/[01]?\d)(?!\d)"""
-_CUED = Pattern(
+# naci el 3 de mayo de 1990
+_CUED = LazyPattern(
     rf"""(?<![a-z])(?:{any_of(_CUES - {"cumple"})}|d\.o\.b|(?<=mi[ ])cumple)(?![a-z])
     (?:[ _,:()/-]{{1,4}}[a-z]{{1,15}}+){{0,6}}?[\W_]{{0,6}}(?P<value>{_DATE})"""
 )
-_CUED_AFTERWARDS = Pattern(
+# 03/05/1990 es mi fecha de nacimiento
+_CUED_AFTERWARDS = LazyPattern(
     rf"""(?<!\d)(?P<value>{_DATE}),?[ ](?:es[ ]mi|is[ ]my)[ ]
     (?:\w{{4,5}}[ ](?:de|of)[ ])?{any_of(_CUES)}"""
 )
-DATE = Pattern(rf"(?<!\d){_DATE}")
+DATE = LazyPattern(rf"(?<!\d){_DATE}")
 _HISTORICAL = re.compile(r"\b(?:1[0-8]\d\d|190\d)\b")
 
 
 def find_birth_dates(features: TextFeatures) -> list[Span]:
-    if not features.digits or (_CUES.isdisjoint(features.words) and "d.o.b" not in features.folded):
+    if not features.digits or (not features.has_any(_CUES) and "d.o.b" not in features.folded):
         return []
     return [
         Span(start, end - (features.folded[end - 1] == "."), kind)
@@ -54,11 +58,12 @@ def find_birth_dates(features: TextFeatures) -> list[Span]:
 
 
 def is_historical(date: str) -> bool:
+    """Whether the year is before 1910, too early to be a customer's."""
     return bool(_HISTORICAL.search(date))
 
 
 def day_month_year(folded: str) -> str:
-    """`3 de mayo de 1990`, `03/05/1990` and `1990-05-03` are all `3/5/1990`."""
+    """Normalize a date: `3 de mayo de 1990`, `03/05/1990` and `1990-05-03` give `3/5/1990`."""
     compact = re.fullmatch(r"(19\d\d|20\d\d)([01]\d)([0-3]\d)|(\d\d)(\d\d)(\d{4})", folded)
     written = re.findall(r"\d+|[a-z]+", folded.replace("primero", "1"))
     if compact:

@@ -1,4 +1,12 @@
-"""The check digits needed on every text. The rarer ones come from stdnum, which loads slowly."""
+"""The common check digits. Rarer ones come from stdnum, which is slow to import."""
+
+import re
+
+_NOT_A_DIGIT = re.compile(r"\D")
+
+
+def digits_of(written: str) -> str:
+    return _NOT_A_DIGIT.sub("", written)
 
 
 def rut_digit(body: str) -> str:
@@ -11,10 +19,14 @@ def luhn_digit(body: str) -> str:
     return str(-sum(product // 10 + product % 10 for product in weighted) % 10)
 
 
+def passes_luhn(digits: str) -> bool:
+    return luhn_digit(digits[:-1]) == digits[-1]
+
+
 def dni_letter(number: int) -> str:
     return "trwagmyfpdxbnjzsqvhlcke"[number % 23]
 
 
 def iban_remainder(iban: str) -> int:
-    """1 for a valid IBAN."""
+    """The remainder modulo 97, which is 1 for a valid IBAN."""
     return int("".join(str(int(sign, 36)) for sign in iban[4:] + iban[:4])) % 97

@@ -1,27 +1,29 @@
-"""Identifiers made of letters and digits: IBANs, some national ids, passports, licence plates."""
+"""Finds identifiers that mix letters and digits: IBANs, national ids, passports and plates."""
 
 import re
 from collections.abc import Iterator
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.checksums import dni_letter, iban_remainder
+from baremo.privacy.detectors.checksums import digits_of, dni_letter, iban_remainder
 from baremo.privacy.detectors.cues import HARMLESS, cue_of, words_for
-from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
+from baremo.privacy.detectors.text_features import LazyPattern, TextFeatures, any_of, vocabulary
 
 _LETTER_THEN_DIGITS = re.compile(r"[a-z][ .·-]?\d\d|\d\d[ -]?[a-z]\b|\d[a-z]\d")
 _LONG = re.compile(r"\d(?:[ .-]?\d){6}")
-_IBAN = Pattern(
+_IBAN = LazyPattern(
     r"(?<![a-z0-9])[a-z]{2}[ ]?\d\d(?=[ -]?[a-z0-9]{4}[ -]?[a-z]?\d)(?:[ -]?[a-z0-9]){11,32}"
 )
 _IBAN_LENGTHS = range(15, 35)
-_DNI = Pattern(r"(?<![^\W_])(?<![$.,])(?:[xyz][ -]?\d|\d\d)(\.?)\d{3}\1\d{3}[ -]?[a-z](?![^\W_])")
+_DNI = LazyPattern(
+    r"(?<![^\W_])(?<![$.,])(?:[xyz][ -]?\d|\d\d)(\.?)\d{3}\1\d{3}[ -]?[a-z](?![^\W_])"
+)
 _DATE = r"\d\d(?:0[1-9]|1[0-2])[0-3]\d"
-_MEXICAN = Pattern(
+_MEXICAN = LazyPattern(
     rf"""(?<![^\W_])(?:[a-z][aeioux][a-z]{{2}}[ -]?{_DATE}[ -]?
         (?:[hmx][a-z]{{5}}[ -]?[a-z\d]\d|[a-z\d]{{2}}[\da])       # CURP, RFC
       |[a-z]{{6}}\d{{8}}[hm]\d{{3}})(?![^\W_])                    # voter's key"""
 )
-_CODE = Pattern(
+_CODE = LazyPattern(
     r"""(?<![^\W_])(?:[a-z]{1,3}[ -]?\d{5,12}[a-z]?|[a-z]\d{3}(?:[.-]\d{2,4}){2,4}
       |(?=[a-z\d]{0,12}\d[a-z\d]{0,3}\d[a-z\d]{0,3}\d)[a-z\d]{6,20})(?![^\W_])"""
 )
@@ -38,15 +40,18 @@ _PLATE_CUES = vocabulary(
 _VEHICLES = vocabulary("auto autos camioneta camion furgon vehiculo moto pat pte")
 _CONSONANT = "[bcdfghjklprstvwxyz]"
 _PLATE_ENDING = re.compile(r"\d(?:\d(?<=[a-z]{2}\d\d)|\d(?<=[^aeiou ]{2}[ .·-]\d\d)|[a-z]\d\d)")
-_PLATE = Pattern(
+# Chile's four-letter plates need no cue: bcdf12
+_PLATE = LazyPattern(
     rf"""(?<![^\W_])(?<![/.-])(?!https?|html|rtx|gtx|xps|[a-z]{{2}}[ ][a-z]{{2}}[ ])
     {_CONSONANT}{{2}}[ .·-]?{_CONSONANT}{{2}}[.·-]?\d\d(?![^\W_]|[.,-]\d)"""
 )
-_CAPITAL_PLATE = Pattern(
+# Mercosur's plates, and Chile's with spaces, need no cue in capitals: AB123CD
+_CAPITAL_PLATE = LazyPattern(
     rf"""(?<![^\W_])(?<![/.\#-])(?:[A-Z]{{2}}\d{{3}}[A-Z]{{2}}|[A-Z]{{3}}\d[A-Z]\d\d
     |(?!HTTP|PCS){_CONSONANT.upper()}{{2}}[ ]?{_CONSONANT.upper()}{{2}}[ ]\d\d)(?![^\W_]|[.,-]\d)"""
 )
-_CUED_PLATE = Pattern(
+# patente ab1234
+_CUED_PLATE = LazyPattern(
     rf"""\b{any_of(_PLATE_CUES)}(?:[^\w\n]{{1,4}}[a-z]{{1,10}}){{0,5}}?[^\w\n]{{1,5}}
     (?!{any_of("es is de del en el la al por con son vence hasta desde ano para are was")}[ ])
     (?P<value>[a-z]{{2}}[ .·-]?[a-z]{{2}}[ .·-]{{0,3}}\d\d(?:-[\dk])?
@@ -55,8 +60,8 @@ _CUED_PLATE = Pattern(
       |\d{{4}}[ -]?{_CONSONANT[:-1]}mn]{{3}}|\d[a-z]{{3}}\d{{3}}|[a-z]{{2}}\d\d[ ]?[a-z]{{3}}
       |[a-z]\d[a-z][ -]?\d{{3}}|[a-z]{{3}}[ -]?\d[a-z]\d\d)(?![^\W_]|[.,]\d)"""
 )
-# A model's name and year follow these words too, so only the commonest shapes are taken.
-_VEHICLES_PLATE = Pattern(
+# auto bcdf 12. A car's model and year follow these words too, so few shapes are accepted.
+_VEHICLES_PLATE = LazyPattern(
     rf"""\b{any_of(_VEHICLES)}(?:[ ](?:es|el|la)){{0,2}}[ .:,]{{1,3}}
     (?P<value>{_CONSONANT}{{2}}[ .·-]?{_CONSONANT}{{2}}[ .·-]?\d\d
       |(?!{any_of("es de en el la al un")}[ ])[a-z]{{2}}[ .·-]?(?!19|20)\d\d[.·-]?\d\d(?<!00|90))
@@ -72,7 +77,7 @@ def find_codes(features: TextFeatures) -> list[Span]:
         long = features.digits >= 7 and _LONG.search(features.folded)
         spans += [*_ibans(features), *_dnis(features)] if long else ()
         spans += _MEXICAN.spans(features.folded, Kind.ID) if features.digits >= 6 else ()
-        spans += _cued_codes(features) if not _CODE_CUES.isdisjoint(features.words) else ()
+        spans += _cued_codes(features) if features.has_any(_CODE_CUES) else ()
     return spans
 
 
@@ -86,12 +91,16 @@ def _ibans(features: TextFeatures) -> Iterator[Span]:
 
 
 def _iban_end(features: TextFeatures, match: re.Match[str]) -> int | None:
-    """Words may follow in the match, so the check digits say where it ends; failing that, a cue."""
-    signs, mistyped = "", None
+    """Where the IBAN in a match ends, or None if there is none.
+
+    The match may run on into words, so the check digits decide. A mistyped IBAN counts if it is
+    grouped like one or follows a cue.
+    """
+    characters, mistyped = "", None
     for group in re.finditer(r"[a-z0-9]+", match[0]):
-        signs += group[0]
-        if len(signs) in _IBAN_LENGTHS and not (group[0].isalpha() and len(group[0]) > 4):
-            if iban_remainder(signs) == 1 and _suits_its_country(signs):
+        characters += group[0]
+        if len(characters) in _IBAN_LENGTHS and not (group[0].isalpha() and len(group[0]) > 4):
+            if iban_remainder(characters) == 1 and _suits_its_country(characters):
                 return match.start() + group.end()
             if not group[0].isalpha():
                 mistyped = match.start() + group.end()
@@ -105,16 +114,17 @@ def _iban_end(features: TextFeatures, match: re.Match[str]) -> int | None:
     )
 
 
-def _suits_its_country(signs: str) -> bool:
+def _suits_its_country(characters: str) -> bool:
     from stdnum import iban
 
-    return iban.is_valid(signs, check_country=False)
+    return iban.is_valid(characters, check_country=False)
 
 
 def _dnis(features: TextFeatures) -> Iterator[Span]:
+    """Spanish DNIs and NIEs. One that ends in K is left to the RUT rules, unless a cue says DNI."""
     for match in _DNI.regex.finditer(features.folded):
         written, cue = match[0], cue_of(features, *match.span())
-        number = re.sub(r"\D", "", written.translate(str.maketrans("xyz", "012"))[:-1])
+        number = digits_of(written.translate(str.maketrans("xyz", "012"))[:-1])
         valid = dni_letter(int(number)) == written[-1]
         apart = written[-2] == " "
         if written[-1] == "k" and cue != Kind.ID and written[0].isdigit():
@@ -128,6 +138,7 @@ def _dnis(features: TextFeatures) -> Iterator[Span]:
 
 
 def _cued_codes(features: TextFeatures) -> Iterator[Span]:
+    """Any code after a cue for an id, a passport or an account."""
     for match in _CODE.regex.finditer(features.folded):
         letters = re.match(r"[a-z]*", match[0])
         if match[0].isdigit() or (letters and _is_word(letters[0], match[0])):
@@ -138,15 +149,15 @@ def _cued_codes(features: TextFeatures) -> Iterator[Span]:
 
 
 def _is_word(letters: str, code: str) -> bool:
-    """In `dni es 12345678`, the letters are not part of the code."""
+    """Whether the leading letters are a separate word, like `es` in `dni es 12345678`."""
     apart = code[len(letters) : len(letters) + 1] == " "
     return (apart and len(letters) > 1) or (letters in _SHORT_WORDS and (apart or len(letters) > 1))
 
 
 def _plates(features: TextFeatures) -> Iterator[Span]:
-    if not _PLATE_CUES.isdisjoint(features.words):
+    if features.has_any(_PLATE_CUES):
         yield from _CUED_PLATE.spans(features.folded, Kind.PLATE)
-    if not _VEHICLES.isdisjoint(features.words):
+    if features.has_any(_VEHICLES):
         yield from _VEHICLES_PLATE.spans(features.folded, Kind.PLATE)
     if not _PLATE_ENDING.search(features.folded):
         return

@@ -1,11 +1,14 @@
-"""What the words around a number say that it is."""
+"""Reads the words around a number, or the turn before it, to tell what the number is."""
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from baremo.domain.personal import Kind
-from baremo.privacy.detectors.text_features import TextFeatures, vocabulary
+from baremo.privacy.decoding import DecodedText
+from baremo.privacy.detectors.text_features import LazyPattern, TextFeatures, any_of, vocabulary
 
+# Besides a Kind, a cue may say that a number is a reference, such as an order, or an amount.
 HARMLESS = "harmless"
 MONEY = "money"
 
@@ -44,12 +47,13 @@ _WEAK = vocabulary(
     """run rol ce col social seguridad security documento document pan tf wa nino carne ruth
     whats wp"""
 )
+# Words that may come between a cue and its number.
 _FILLERS = vocabulary(
     """n no nr nro num numero numeros number id es era is was de del el la mi su tu my your the
     un una con al a o y and or nuevo nueva correcto siguiente unico tributario nacional por
     electronica transporte""",
 )
-_WORDS_OF_REACH = 6
+_MOST_WORDS_BACK = 6
 _WORD = re.compile(r"[a-z]+|\d[\d.-]*|[.?!]\s|(?<!:)\n|\[[a-z_]+_1\]")
 _DOTTED = re.compile(r"(?<![a-z])(?:[a-z]\.){1,3}[a-z](?![a-z])\.?")
 _ABBREVIATION = re.compile(r"\b(tel|telf|tlf|tfno|cel|no|nro|num|cta|cte|n|col|acct|cod)\.")
@@ -67,13 +71,29 @@ _AFTERWARDS = re.compile(
     r",? \(?(?:ese |este |that )?(?:es|is) (?:mi|el|my|the) (?:numero de (?!mi ))?([a-z]+)"
 )
 
+_LONGEST_REPLY = 80
+_TWO_DIGITS = re.compile(r"\d\d")
+_REQUESTED_DATA = any_of(
+    """rut run dni cedula curp cpf ssn pasaporte passport telefono fono celular phone whatsapp
+    cuenta account tarjeta card direccion domicilio address patente plate nacimiento birth clave
+    contrasena password pin"""
+)
+_REQUEST = LazyPattern(
+    rf"""\b(?:tu|su|your)[ ](?:(?:numero|fecha|date)[ ](?:de|of)[ ]|license[ ])?
+    (?P<cue>{_REQUESTED_DATA})\b[^.?!]{{0,60}}[.?!:]?\W{{0,4}}\Z"""
+)
+
 
 def words_for(kinds: Collection[str]) -> frozenset[str]:
+    """The cue words of these kinds."""
     return frozenset(word for word, meaning in _MEANINGS.items() if meaning in kinds)
 
 
 def cue_of(features: TextFeatures, start: int, end: int) -> str | None:
-    """A Kind, HARMLESS, MONEY or None. Only a word right before a number makes it harmless."""
+    """What the nearby words say that a number is: a Kind, HARMLESS, MONEY or None.
+
+    A word such as "pedido" makes it harmless only if it comes right before the number.
+    """
     cue = _cue_before(_plain_words(features, start))
     if cue in (None, HARMLESS) and (after := _AFTERWARDS.match(features.folded, end)):
         return Kind.PHONE if after[1] in ("numero", "number") else _MEANINGS.get(after[1], cue)
@@ -85,40 +105,60 @@ def _cue_before(before: str) -> str | None:
         return Kind.PHONE
     adjacent = True
     words = _WORD.findall(before)
-    for word in reversed(words[-_WORDS_OF_REACH - 2 :]):
+    for word in reversed(words[-_MOST_WORDS_BACK - 2 :]):
         meaning = _MEANINGS.get(word)
         if meaning in (HARMLESS, MONEY):
             if adjacent:
-                return _unless_owned(words) if meaning == HARMLESS else meaning
+                return _harmless_unless_owned(words) if meaning == HARMLESS else meaning
             break
         if meaning and (adjacent or word not in _WEAK):
             return meaning
-        if not adjacent and _ends_reach(word):
+        if not adjacent and _blocks_cue(word):
             break
         adjacent = adjacent and word in _FILLERS
     return None
 
 
-def _unless_owned(words: list[str]) -> str | None:
-    """`el rut de la boleta es` gives a RUT. With no `es`, or after `envío al`, shape decides."""
+def _harmless_unless_owned(words: list[str]) -> str | None:
+    """Decide a harmless cue that may only say whose number it is.
+
+    `el rut de la boleta es` gives a RUT. Without the `es`, or after `envío al`, there is no cue and
+    the shape decides.
+    """
     owner = _OWNER.search(" ".join(words))
     if owner and words[-1] in ("es", "is"):
         return _MEANINGS[owner[1]]
     return None if owner or words[-1] in ("a", "al") else HARMLESS
 
 
-def _ends_reach(word: str) -> bool:
-    """The end of a sentence does, and so does another long number, which the cue was about."""
+def _blocks_cue(word: str) -> bool:
+    """Whether an earlier cue cannot reach past this: the end of a sentence, or a long number."""
     short_number = word[0].isdigit() and len(word) < 5
     return not (word.isalpha() or short_number or word == "[name_1]")
 
 
 def _plain_words(features: TextFeatures, start: int) -> str:
-    """`R.U.T.` reads as rut, and `phoneNumber` as phone number."""
+    """The text before a position, with `R.U.T.` as `rut` and `phoneNumber` as `phone number`."""
     before = features.before(start)
-    for hump in reversed(list(_CAMEL.finditer(features.text[start - len(before) : start]))):
-        before = f"{before[: hump.start()]} {before[hump.start() :]}"
+    for boundary in reversed(list(_CAMEL.finditer(features.text[start - len(before) : start]))):
+        before = f"{before[: boundary.start()]} {before[boundary.start() :]}"
     if "." in before:
         before = _DOTTED.sub(lambda dotted: dotted[0].replace(".", "") + " ", before)
         before = _ABBREVIATION.sub(r"\1 ", before)
     return before
+
+
+def cue_for(reply: str, turn_before: str) -> str | None:
+    """A cue to put before a short reply, if the turn before asked for personal data.
+
+    After "¿Cuál es tu RUT?", the reply "12345678" is searched as "rut: 12345678".
+    """
+    if len(reply) > _LONGEST_REPLY or not _TWO_DIGITS.search(reply):
+        return None
+    return _requested_cue(turn_before[-200:])
+
+
+@lru_cache(maxsize=1024)
+def _requested_cue(ending: str) -> str | None:
+    request = _REQUEST.regex.search(DecodedText(ending).folded)
+    return f"{request['cue']}: " if request else None

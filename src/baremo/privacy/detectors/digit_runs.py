@@ -1,4 +1,4 @@
-"""Runs of digits in no telling shape, decided by their cue, their check digit and their length."""
+"""Classifies numbers that have no distinctive shape, by their cue, check digit and length."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from decimal import Decimal
 from importlib import import_module
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.checksums import luhn_digit, rut_digit
+from baremo.privacy.detectors.checksums import digits_of, passes_luhn, rut_digit
 from baremo.privacy.detectors.cues import HARMLESS, MONEY, cue_of
-from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of
+from baremo.privacy.detectors.text_features import LazyPattern, TextFeatures, any_of
 
 _RUN = re.compile(r"(?:\((?=\d{1,4}\)))?\d++(?:(?:[ ._/-]|,(?=\d{3})|\)[ -]?| ?\(|  | - )\d++)*+")
 _PART = re.compile(r"[^ /]+")
@@ -26,7 +26,7 @@ _UNITS = any_of(
     times visitas views usuarios users clientes tokens anos years"""
 )
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£]|\b(?:clp|usd|eur|uf|mxn|cop|ars|s/\.?)) ?-?\Z")
-_UNIT_AFTER = Pattern(
+_UNIT_AFTER = LazyPattern(
     rf"(?:,\d\d?)?[ ]?(?:[€%]|\$(?![ ]?\d)|(?:de[ ])?{_UNITS}\b)|(?:(?<=\.\d{{3}})|(?<=00|90))\.-"
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+(?:,\d+)?|(?:,\d{3})+(?:\.\d+)?)")
@@ -37,7 +37,7 @@ _COMPACT_DATE = re.compile(
 _RANGE = re.compile(r"(?:1[5-9]|20)\d\d(?: ?[-/ ] ?(?:1[5-9]|20)\d\d)+|[\d.,]+00 ?- ?[\d.,]+0")
 _CODE_PREFIX = re.compile(r"(?:# ?|[^\W\d_]|\b[A-Z]{1,5}-|\d[A-Za-z]+-)\Z")
 _RUT_GROUPS = re.compile(r"\d{1,2}([ .,_-]?)\d{3}\1\d{3}[ ._/-]?\d|\d(?:[ .-]\d){7,8}")
-_PHONE = Pattern(
+_PHONE = LazyPattern(
     r"""(?:\(?(?:00)?56\)?[ .-]?)?\(?0?[92]\)?[ ._/-]{0,2}\d(?:[ ._-]?\d){7}     # Chile, Peru
     |(?:\(?(?:00)?34\)?[ .-]?)?[67]\d\d(?:[ .-]?\d){6}                          # Spain
     |(?:\(?(?:00)?56\)?[ .-]?)?\(?\d\d\)?[ -]2?[ ]?\d{3}[ -]?\d{3,4}            # Chile's regions
@@ -62,17 +62,17 @@ _ELEVEN_DIGIT_IDS = ("br.cpf", "ar.cuit", "pe.ruc")
 _TEN_DIGIT_PHONES = ("US", "MX", "CO", "AR")
 
 
-def find_in_runs(features: TextFeatures, left: str) -> Iterator[Span]:
-    """`left` is the folded text with what is already decided blanked out."""
-    for run in _RUN.finditer(left):
+def find_in_runs(features: TextFeatures, undecided: str) -> Iterator[Span]:
+    """Find personal numbers in `undecided`, the folded text with known shapes blanked out."""
+    for run in _RUN.finditer(undecided):
         if len(run[0]) >= _FEWEST_DIGITS:
             yield from _in_run(
-                features, [part.span() for part in _PART.finditer(left, *run.span())]
+                features, [part.span() for part in _PART.finditer(undecided, *run.span())]
             )
 
 
 def _in_run(features: TextFeatures, parts: list[tuple[int, int]]) -> list[Span]:
-    """Numbers may stand side by side, so the longest stretch that is something is taken."""
+    """Split a run of digit groups into numbers, taking the longest recognizable one each time."""
     first = 0
     cue = cue_of(features, parts[0][0], parts[-1][1])
     found: list[Span] = []
@@ -89,23 +89,25 @@ def _in_run(features: TextFeatures, parts: list[tuple[int, int]]) -> list[Span]:
                 first = last
                 break
         first += 1
-    # If a telling tail is left over, the run was split in the wrong place.
+    # Leftover groups that look like part of a number mean that the run was split too early.
     if found and _GROUPED_TAIL.fullmatch(features.folded, found[-1].end, parts[-1][1]):
         found[-1] = found[-1]._replace(end=parts[-1][1])
     return found
 
 
 def is_amount(features: TextFeatures, start: int, end: int) -> bool:
+    """Whether a currency comes before the number, or a unit after it."""
     before = features.before(start, 6)
     return bool(_CURRENCY_BEFORE.search(before) or _UNIT_AFTER.regex.match(features.folded, end))
 
 
 def _kind(features: TextFeatures, start: int, end: int, cue: str | None, alone: bool) -> str | None:
+    """A Kind, HARMLESS, or None if unrecognized. `alone` means that the number is the whole run."""
     written = features.folded[start:end]
     if len(written) > 50 or not (written[-1].isdigit() and written[0] != "-"):
         return None
     written = as_whole_number(written)
-    digits = re.sub(r"\D", "", written)
+    digits = digits_of(written)
     if len(digits) < _FEWEST_DIGITS or is_amount(features, start, end):
         return None
     if _is_card(written, digits, cue):
@@ -135,13 +137,17 @@ def _by_cue_or_shape(features: TextFeatures, cued: Span, digits: str, alone: boo
 
 
 def as_whole_number(written: str) -> str:
+    """Undo the conversion to a float that a spreadsheet makes: `956781234.0` is `956781234`."""
     return f"{Decimal(written):.0f}" if _FLOAT.fullmatch(written) else written
 
 
 def suits_cue(written: str, cue: str) -> bool:
-    """`saldo de mi cuenta 1.250.000` is no account number, while `DNI 20.123.456` is an id."""
+    """Whether the number could be what its cue says.
+
+    `DNI 20.123.456` is an id, but `saldo de mi cuenta 1.250.000` is not an account number.
+    """
     written = as_whole_number(written)
-    digits = re.sub(r"\D", "", written)
+    digits = digits_of(written)
     if len(digits) not in _DIGITS_WITH_CUE[cue]:
         return False
     if _RANGE.fullmatch(written) or _DECIMAL.fullmatch(written):
@@ -170,7 +176,7 @@ def _by_shape(written: str, digits: str) -> str | None:
         return Kind.ACCOUNT
     if _REGIONAL.fullmatch(written) and _is_valid_phone(digits.lstrip("0"), "CL"):
         return Kind.PHONE
-    return _by_registry(digits) if written == digits else None
+    return _by_library(digits) if written == digits else None
 
 
 def _is_rut(written: str, digits: str) -> bool:
@@ -180,7 +186,7 @@ def _is_rut(written: str, digits: str) -> bool:
 
 
 def _is_card(written: str, digits: str, cue: str | None) -> bool:
-    if not 13 <= len(digits) <= 19 or luhn_digit(digits[:-1]) != digits[-1]:
+    if not 13 <= len(digits) <= 19 or not passes_luhn(digits):
         return False
     if not re.fullmatch(
         r"\d{4,}(?:[ _-]{1,3}\d{3,})*(?:[ -]\d{1,2})?|\d(?: \d)+|\d\d(?: \d\d)+", written
@@ -191,16 +197,17 @@ def _is_card(written: str, digits: str, cue: str | None) -> bool:
     return digits[0] in "3456" or (len(digits) > 14 and not _COMPACT_DATE.match(digits))
 
 
-def _by_registry(digits: str) -> str | None:
+def _by_library(digits: str) -> str | None:
+    """Recognize a bare number as a foreign id or phone, using stdnum and phonenumbers."""
     rules = _ELEVEN_DIGIT_IDS if len(digits) == 11 else ()
     if any(import_module(f"stdnum.{rule}").is_valid(digits) for rule in rules):
         return Kind.ID
     if len(digits) not in range(10, 14) or digits.endswith("0000"):
         return None
-    readings = [(digits, region) for region in _TEN_DIGIT_PHONES if len(digits) == 10]
-    readings += [(digits, "GB")] if digits.startswith("07") else []
-    readings += [(f"+{digits}", "")] if len(digits) > 10 and digits[0] in "135" else []
-    return Kind.PHONE if any(_is_valid_phone(*reading) for reading in readings) else None
+    candidates = [(digits, region) for region in _TEN_DIGIT_PHONES if len(digits) == 10]
+    candidates += [(digits, "GB")] if digits.startswith("07") else []
+    candidates += [(f"+{digits}", "")] if len(digits) > 10 and digits[0] in "135" else []
+    return Kind.PHONE if any(_is_valid_phone(*candidate) for candidate in candidates) else None
 
 
 def _is_valid_phone(number: str, region: str) -> bool:

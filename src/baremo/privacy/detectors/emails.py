@@ -1,7 +1,9 @@
+"""Finds e-mail addresses, including mistyped and spelled-out ones."""
+
 import re
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
+from baremo.privacy.detectors.text_features import LazyPattern, TextFeatures, any_of, vocabulary
 
 _PROVIDERS = vocabulary(
     "gmail hotmail outlook yahoo icloud protonmail gmial gamil gmai gmil hotmai hotmial outlok"
@@ -20,28 +22,36 @@ _DOMAIN = rf"""(?:{_LABEL}(?:{_DOT}{_LABEL}){{0,3}}(?:{_DOT}|\.[ ]|[ ]\.){_ENDIN
 _AT_WORD = r"""(?:[ ]?[(\[{<][ ]?(?:at|arroba|@|a)[ ]?[)\]}>][ ]?|[ ]?arroba[ ]?
     |[ ]a(?:roba|rr?ova)[ ]|_at_)"""
 
-_WRITTEN = Pattern(
+# ana@gmail.com
+_WRITTEN = LazyPattern(
     rf"""(?<![\w.+-])[.+-]*+(?P<value>\w[\w.+-]*+(?:'[\w.+-]{{1,64}}+)?@[@.]?
     (?:(?:{_LABEL}\.\.?){{1,8}}(?!{_FILE_ENDING}\b)[^\W\d_]{{2,24}}(?![^\W\d_])|{_DOMAIN}
       |{_LABEL}(?:[,;]{_ENDING}|(?<=\w\w)[ ](?:cl|com))\b))"""
 )
-_SPACED = Pattern(rf"{_LOCAL}(?:[ ]@[ ]|@[ ]|[ ]@(?={_PROVIDER}|{_LABEL}\.{_ENDING}\b)){_DOMAIN}")
-_SPELLED = Pattern(
+# ana @ gmail.com
+_SPACED = LazyPattern(
+    rf"{_LOCAL}(?:[ ]@[ ]|@[ ]|[ ]@(?={_PROVIDER}|{_LABEL}\.{_ENDING}\b)){_DOMAIN}"
+)
+# ana arroba gmail punto com
+_SPELLED = LazyPattern(
     rf"""{_LOCAL.replace("{1,64}+", "{1,64}?")}{_AT_WORD}
     (?:{_DOMAIN}|{_LABEL}[ ]{_ENDING}\b|{_LABEL}(?:{_DOT}{_LABEL}){{1,3}})"""
 )
-# A plain "at" is also how one names a web site, so it takes a spelled dot or a mail provider.
-_PLAIN_AT = Pattern(
+# ana at gmail dot com. A plain "at" also introduces web sites, so this needs a spelled-out dot or a
+# mail provider.
+_PLAIN_AT = LazyPattern(
     rf"""(?!(?:us|me|it|him|her|them|look|account|mail|email|online|is|available)[ ]at[ ])
     {_LOCAL}[ ]at[ ]
     (?:{_PROVIDER}(?:{_DOT}|[ ]){_ENDING}\b|{_LABEL}(?:{_SPELLED_DOT}{_LABEL}){{1,3}})"""
 )
-_WITHOUT_AT = Pattern(
+# ana.sotogmail.com
+_WITHOUT_AT = LazyPattern(
     rf"""(?<![\w.+@-])(?!www\.|mail\.)\w[\w.+-]{{2,64}}?(?:[\#&]|(?<=\w)")?
     {_PROVIDER}\.{_ENDING}\b(?!/)"""
 )
 _CUES = vocabulary("correo mail email gmail hotmail")
-_CUED = Pattern(
+# mi correo es ana.soto88
+_CUED = LazyPattern(
     rf"""\b(?:mi|my|su)[ ]{any_of(_CUES)}(?:[ ]electronico)?(?:[ ]es:?|[ ]is|:)[ ]
     (?P<value>(?!www\.|{_PROVIDER})[a-z]{{2,30}}+
       (?:(?:[._](?!{_ENDING}\b)[a-z]|\d)[\w.]{{0,30}}(?<!\.)(?![\w@]|\.\w)
@@ -49,10 +59,10 @@ _CUED = Pattern(
         |(?<=\w{{5}})[ ]{_PROVIDER}[ .]{_ENDING}\b))"""
 )
 _SPELLINGS = (
-    (Pattern(rf"{_AT_WORD}|[ ]at[ ]"), "@"),
-    (Pattern(rf"{_SPELLED_DOT}|,|[ ](?={_ENDING}$)"), "."),
-    (Pattern(r"[ ](?:guion[ ]bajo|underscore)[ ]"), "_"),
-    (Pattern(_DASH), "-"),
+    (LazyPattern(rf"{_AT_WORD}|[ ]at[ ]"), "@"),
+    (LazyPattern(rf"{_SPELLED_DOT}|,|[ ](?={_ENDING}$)"), "."),
+    (LazyPattern(r"[ ](?:guion[ ]bajo|underscore)[ ]"), "_"),
+    (LazyPattern(_DASH), "-"),
 )
 
 
@@ -78,7 +88,7 @@ def find_emails(features: TextFeatures) -> list[Span]:
 
 
 def as_address(folded: str) -> str:
-    """An address as it is normally written, however it was spelled out."""
+    """The normal spelling of an address: `ana arroba gmail punto com` gives `ana@gmail.com`."""
     if " " in folded or "," in folded or "@" not in folded:
         for spelling, sign in _SPELLINGS:
             folded = spelling.regex.sub(sign, folded)

@@ -1,17 +1,17 @@
-"""Long numbers: RUTs and other ids, phones, cards, accounts and IPv4 addresses.
+"""Finds long numbers: RUTs and other ids, phones, cards, accounts and IPv4 addresses.
 
-Shapes that speak for themselves are taken first, the harmless ones too. What is left is decided by
-the words around it and by check digits.
+Distinctive shapes are matched first, including harmless ones such as dates. digit_runs.py then
+classifies the numbers that are left.
 """
 
 import re
 from collections.abc import Callable, Iterator
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.checksums import luhn_digit, rut_digit
+from baremo.privacy.detectors.checksums import digits_of, passes_luhn, rut_digit
 from baremo.privacy.detectors.cues import HARMLESS, MONEY, cue_of
 from baremo.privacy.detectors.digit_runs import find_in_runs, is_amount
-from baremo.privacy.detectors.text_features import Pattern, TextFeatures
+from baremo.privacy.detectors.text_features import LazyPattern, TextFeatures
 
 _LONG = re.compile(r"\d(?:\D{0,3}\d){4}")
 _END = r"(?!\d|[.-]\d)"
@@ -21,7 +21,8 @@ _BETWEEN_GROUPS = r"(?:[ ]?(?:\.\.?|[·'])[ ]?|,?[ ]?|[-_/:;])"
 _DIGIT_ALONE = r"\d(?!\d|\.\d{3})"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _NOT_PERSONAL_IPS = ("127.", "0.", "255.")
-_SHAPE = Pattern(
+# Each named group is one shape. `_CLASSIFIERS` has the function that decides a match of it.
+_SHAPE = LazyPattern(
     rf"""(?=[\d(+-])(?:(?P<uuid>-(?<=[0-9a-f]{{8}}-)(?:[0-9a-f]{{4}}-){{3}}[0-9a-f]{{12}}\b)
     |(?P<international>(?<![\w+])(?:\(?\+[ ]?\(?[1-9]|569?\+\d)(?:[ .()-]{{0,3}}\d){{7,14}}(?!\d))
     |(?<!\d)(?<!\d\.)(?:
@@ -47,20 +48,20 @@ def find_numbers(features: TextFeatures) -> list[Span]:
     if features.digits < 4 or not (_LONG.search(features.folded) or features.folded.count(".") > 2):
         return []
     spans = []
-    left = []
+    undecided = []
     done = 0
     for start, end, kind in _shapes(features):
         if kind != HARMLESS:
             spans.append(Span(start, end, kind))
-        left += [features.folded[done:start], "\0" * (end - max(start, done))]
+        undecided += [features.folded[done:start], "\0" * (end - max(start, done))]
         done = end
-    return [*spans, *find_in_runs(features, "".join([*left, features.folded[done:]]))]
+    return [*spans, *find_in_runs(features, "".join([*undecided, features.folded[done:]]))]
 
 
 def _shapes(features: TextFeatures) -> Iterator[Span]:
     position = 0
     while shape := _SHAPE.regex.search(features.folded, position):
-        span = _JUDGES[shape.lastgroup or ""](features, shape)
+        span = _CLASSIFIERS[shape.lastgroup or ""](features, shape)
         if span:
             yield span
         position = span.end if span else shape.start() + 1
@@ -91,9 +92,9 @@ def _national_id(features: TextFeatures, shape: re.Match[str]) -> Span | None:
 
 
 def _rut(features: TextFeatures, shape: re.Match[str]) -> Span | None:
-    """The shape is enough, even with a wrong check digit, unless it is a price or an order."""
+    """A number shaped like a RUT is one, whatever its check digit, unless a price or an order."""
     written, cue = shape[0].removesuffix("a"), cue_of(features, *shape.span())
-    body = re.sub(r"\D", "", written[:-1])
+    body = digits_of(written[:-1])
     valid = rut_digit(body) == written[-1]
     tight = (written[-2] == "-" and written[-3].isdigit()) or "guion" in written
     if cue == Kind.RUT:
@@ -111,11 +112,11 @@ def _rut(features: TextFeatures, shape: re.Match[str]) -> Span | None:
 
 
 def _odd_rut(features: TextFeatures, shape: re.Match[str]) -> Span | None:
-    """Grouped or punctuated as few would, so it takes a right check digit or a K."""
+    """A RUT with unusual grouping counts only with a correct check digit or a K."""
     written = shape[0]
-    body = re.sub(r"\D", "", written[:-1])
-    telling = written[-1] in (rut_digit(body), "k")
-    if not telling or body.endswith(("000", "990")) or is_amount(features, *shape.span()):
+    body = digits_of(written[:-1])
+    has_check_digit = written[-1] in (rut_digit(body), "k")
+    if not has_check_digit or body.endswith(("000", "990")) or is_amount(features, *shape.span()):
         return None
     if written[-1] != "k" and cue_of(features, *shape.span()) not in (None, Kind.RUT):
         return None
@@ -123,6 +124,7 @@ def _odd_rut(features: TextFeatures, shape: re.Match[str]) -> Span | None:
 
 
 def _ip(features: TextFeatures, shape: re.Match[str]) -> Span | None:
+    """Four dotted numbers are an IP address, unless they are a version, a RUT or an amount."""
     if _VERSION.search(features.before(shape.start(), 16)) or shape[0].startswith(
         _NOT_PERSONAL_IPS
     ):
@@ -139,10 +141,11 @@ def _ip(features: TextFeatures, shape: re.Match[str]) -> Span | None:
 
 
 def _card(features: TextFeatures, shape: re.Match[str]) -> Span | None:
-    digits = re.sub(r"\D", "", shape[0])
+    """Digits grouped like a card are one, unless they look like years, an order or a list."""
+    digits = digits_of(shape[0])
     years = all(group[:2] in ("19", "20") for group in re.findall("....", digits))
     doubtful = years or cue_of(features, *shape.span()) == HARMLESS
-    valid = luhn_digit(digits[:-1]) == digits[-1] and not years
+    valid = passes_luhn(digits) and not years
     earlier = features.before(shape.start(), 5).removesuffix(shape["gap"])
     goes_on = re.match(r" \d{3}", features.folded[shape.end() : shape.end() + 4])
     if shape["gap"][0] in ",/" and not (valid and digits[0] in "3456" and digits[-2:] != "00"):
@@ -152,7 +155,7 @@ def _card(features: TextFeatures, shape: re.Match[str]) -> Span | None:
     return Span(*shape.span(), HARMLESS if doubtful and not valid else Kind.CARD)
 
 
-_JUDGES: dict[str, Callable[[TextFeatures, re.Match[str]], Span | None]] = {
+_CLASSIFIERS: dict[str, Callable[[TextFeatures, re.Match[str]], Span | None]] = {
     "uuid": _uuid,
     "international": _international,
     "cpf": _national_id,

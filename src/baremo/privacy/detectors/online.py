@@ -1,29 +1,32 @@
-"""Handles, IPv6 addresses, and what URLs say about a person."""
+"""Finds user names, IPv6 addresses, and personal data in URLs."""
 
 import ipaddress
 import re
 from collections.abc import Iterator
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.detectors.text_features import Pattern, TextFeatures, any_of, vocabulary
+from baremo.privacy.detectors.text_features import LazyPattern, TextFeatures, any_of, vocabulary
 
 _NOT_HANDLES = any_of(
     """media import param property override return returns staticmethod classmethod dataclass
     keyframes type context id here channel everyone todos all timestamp"""
 )
-_HANDLE = Pattern(
+# @ana_soto
+_HANDLE = LazyPattern(
     rf"(?<![\w@.+-])@(?!{_NOT_HANDLES}\b|\d+(?:am|pm|h|hrs)?\b)\w{{2,30}}+(?:\.\w{{1,30}}+){{0,3}}+(?![(@]|/\w)"
 )
 _ACCOUNTS = vocabulary(
     "usuario user username instagram insta ig twitter tiktok telegram skype nick"
 )
-_CUED_HANDLE = Pattern(
+# mi usuario es ana88
+_CUED_HANDLE = LazyPattern(
     rf"""\b{any_of(_ACCOUNTS)}(?:[ ]name)?(?:[ ](?:es|is)[ ]|["']?[ ]?:[ ]?["']?|[ ])
     (?P<value>[a-z]{{2,30}}+(?:[._][a-z\d]|\d)[\w]{{0,30}}+(?:\.\w{{1,30}}+)?)(?![@(/])"""
 )
-_IPV6 = Pattern(r"(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}(?![\w:])")
-_CREDENTIALS = Pattern(r"://(?P<value>[^\s/:@]{1,100}+:[^\s/@]{1,200}+)@")
-_PROFILE = Pattern(
+_IPV6 = LazyPattern(r"(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}(?![\w:])")
+_CREDENTIALS = LazyPattern(r"://(?P<value>[^\s/:@]{1,100}+:[^\s/@]{1,200}+)@")
+# instagram.com/anasoto, or /users/ana88
+_PROFILE = LazyPattern(
     rf"""(?:\b(?:(?:instagram|facebook|fb|twitter|x|tiktok|linkedin)\.com/(?:in/)?|(?:t|m|paypal)\.me/)
       |/(?:u|users?|usuarios?|clientes?|customers?|profiles?|perfil|people|pacientes?|patients?)/)
     (?!{any_of("in p reel share company watch search login new me edit settings help ayuda")}\b)
@@ -46,7 +49,7 @@ _PARAMETERS = {
     Kind.SECRET: "key auth session sessionid sid jsessionid sig signature accesstoken",
 }
 _PARAMETER_KINDS = {name: kind for kind, names in _PARAMETERS.items() for name in names.split()}
-_PARAMETER = Pattern(
+_PARAMETER = LazyPattern(
     r"""[?&;](?P<name>[a-z_-]{2,30}+)=
     (?P<value>[^\s&\#"'<>]{1,200}?(?:[ ][^\s&\#"'<>=]{1,40}){1,4}(?=&\w)|[^\s&\#"'<>]{1,200}+)"""
 )
@@ -58,7 +61,7 @@ def find_online(features: TextFeatures) -> list[Span]:
     if "@" in folded:
         spans += _CREDENTIALS.spans(folded, Kind.SECRET)
         spans += _HANDLE.spans(folded, Kind.HANDLE)
-    if not _ACCOUNTS.isdisjoint(features.words):
+    if features.has_any(_ACCOUNTS):
         spans += _CUED_HANDLE.spans(folded, Kind.HANDLE)
     if "/" in folded:
         spans += (
@@ -80,16 +83,12 @@ def _in_parameters(folded: str) -> Iterator[Span]:
 
 
 def _is_profile(features: TextFeatures, span: Span) -> bool:
-    """After `/clientes/`, a plain word is a page of the site."""
+    """Whether a path names a person. After `/clientes/`, a plain word is only a page."""
     social = features.before(span.start, 8).endswith((".com/", ".me/", "/in/"))
     of_a_shop = re.search("client|customer", features.before(span.start, 11))
     written = features.folded[span.start : span.end]
-    return social or bool(
-        re.search(
-            r"[\d._]" if of_a_shop else r"[\d._-]",
-            re.sub(r"\.(?:html?|php|aspx?|json)$", "", written),
-        )
-    )
+    name = re.sub(r"\.(?:html?|php|aspx?|json)$", "", written)
+    return social or bool(re.search(r"[\d._]" if of_a_shop else r"[\d._-]", name))
 
 
 def _is_ipv6(folded: str, span: Span) -> bool:

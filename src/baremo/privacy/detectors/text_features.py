@@ -1,3 +1,5 @@
+"""What every detector shares: the text to search, and helpers for writing patterns."""
+
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,7 +11,7 @@ _NOT_DIGITS = bytes(code for code in range(256) if not 48 <= code <= 57)
 
 
 class TextFeatures:
-    """A text with the cheap facts that let a detector skip it: its words, and how many digits."""
+    """A text with its words and its count of digits, by which a detector can skip it cheaply."""
 
     __slots__ = ("digits", "folded", "text", "words")
 
@@ -20,12 +22,16 @@ class TextFeatures:
         self.words = set(plain.translate(_ASCII_LETTERS_ONLY).decode().split())
         self.digits = len(plain.translate(None, _NOT_DIGITS))
 
+    def has_any(self, words: frozenset[str]) -> bool:
+        return not words.isdisjoint(self.words)
+
     def before(self, position: int, width: int = 60) -> str:
+        """The folded text just before a position."""
         return self.folded[max(0, position - width) : position]
 
 
-class Pattern:
-    """A verbose regular expression, compiled when first needed: most runs need few of them."""
+class LazyPattern:
+    """A verbose regular expression that is compiled on first use, since most runs need few."""
 
     def __init__(self, source: str) -> None:
         self._source = source
@@ -35,7 +41,7 @@ class Pattern:
         return re.compile(self._source, re.VERBOSE)
 
     def spans(self, text: str, kind: str) -> Iterator[Span]:
-        """Each match, or its group `value` if it has one."""
+        """A span for each match, or for its group `value` if the pattern has one."""
         part = self.regex.groupindex.get("value", 0)
         return (Span(*match.span(part), kind) for match in self.regex.finditer(text))
 

@@ -1,1 +1,1 @@
-"""Finding the names of people in text."""
+"""Finds people's names, with the local model (by_model.py) or with lists and cues (by_rules.py)."""

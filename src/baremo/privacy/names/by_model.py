@@ -1,19 +1,31 @@
-"""Names as the local model and its trained head find them."""
+"""Finds names with the local model and a small classifier on top of it, the head.
+
+`python -m scripts.name_head` trains the head. It runs in onnxruntime and not in numpy, whose matrix
+products leave threads spinning on every core.
+"""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from baremo.privacy.names.features import read
-from baremo.privacy.names.head import scores
-from baremo.privacy.names.joining import join
-from baremo.privacy.names.pieces import split
+import numpy as np
+
+from baremo.local_model.architecture import Integers
+from baremo.local_model.runtime import open_session
+from baremo.privacy.names.features import Batch, read
+from baremo.privacy.names.pieces import Bounds, join, split
 
 _CHARACTERS_AT_ONCE = 100_000
 
+HEAD_FILE = "head.onnx"
+NEIGHBOURS = (-2, -1, 0, 1, 2)
 
-def find_names(texts: Sequence[str], folder: Path | None) -> list[list[tuple[int, int]]]:
-    """Each text's names as (start, end), in order. With no texts, this only loads the model."""
+
+def find_names(texts: Sequence[str], folder: Path | None) -> list[list[Bounds]]:
+    """The names in each text, in order. With no texts, this only loads the model."""
     return [names for group in _groups(texts) for names in _find_in_group(group, folder)]
 
 
@@ -29,12 +41,34 @@ def _groups(texts: Sequence[str]) -> Iterator[list[str]]:
     yield group
 
 
-def _find_in_group(texts: list[str], folder: Path | None) -> list[list[tuple[int, int]]]:
+def _find_in_group(texts: list[str], folder: Path | None) -> list[list[Bounds]]:
     pieces = [split(text) for text in texts]
     text_scores = [[0.0] * len(own) for own in pieces]
     for batch in read(pieces, folder):
-        remaining = iter(scores(batch))
+        remaining = iter(_head_scores(batch))
         for text, seen, scored, tokens in batch.windows:
             own = list(islice(remaining, len(tokens)))
             text_scores[text][scored] = own[scored.start - seen.start : scored.stop - seen.start]
     return list(map(join, pieces, text_scores))
+
+
+def _head_scores(batch: Batch) -> list[float]:
+    """Each piece's probability of being a name, divided by the head's threshold."""
+    inputs = {"states": batch.states, "shapes": batch.shapes, "around": neighbours(batch.lengths)}
+    (output,) = _head_session().run(None, inputs)
+    return list(output.tolist())
+
+
+def neighbours(lengths: list[int]) -> Integers:
+    """The indexes of each piece's neighbours in concatenated texts, or -1 outside its own text."""
+    ends = np.repeat(np.cumsum(lengths, dtype=np.int64), lengths)[:, None]
+    starts = ends - np.repeat(lengths, lengths)[:, None]
+    around = np.arange(len(ends))[:, None] + NEIGHBOURS
+    return np.where((starts <= around) & (around < ends), around, -1)
+
+
+@cache
+def _head_session() -> Any:
+    return open_session(
+        files("baremo.privacy.names").joinpath(HEAD_FILE).read_bytes(), one_thread=True
+    )

@@ -1,4 +1,4 @@
-"""Names by lists and cues: no model, microseconds a text, and far fewer found."""
+"""Finds names with lists and cues. It is fast and needs no model, but finds far fewer."""
 
 import re
 from enum import Enum, auto
@@ -6,12 +6,11 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from baremo.domain.text import folded
-from baremo.privacy.names.joining import PARTICLES
 from baremo.privacy.names.lists import ALSO_WORDS, GIVEN, NOT_NAMES, SURNAMES, listed
-from baremo.privacy.names.pieces import LETTER, PLACEHOLDER
+from baremo.privacy.names.pieces import ANY_PLACEHOLDER, LETTER, PARTICLES, Bounds
 
 _WORD = re.compile(
-    rf"({PLACEHOLDER}|(?:[ODod]['’])?[^\W\d_]{LETTER}{{0,39}}(?:-{LETTER}{{1,40}})?)"
+    rf"({ANY_PLACEHOLDER}|(?:[ODod]['’])?[^\W\d_]{LETTER}{{0,39}}(?:-{LETTER}{{1,40}})?)"
 )
 _MOST_WORDS = 7
 _LONGEST_CUE = 3
@@ -76,10 +75,10 @@ _CUES = {
 _CUE_ENDINGS = frozenset(phrase.rstrip(":").split()[-1] for phrase in _CUES)
 
 
-def find_names(text: str) -> list[tuple[int, int]]:
+def find_names(text: str) -> list[Bounds]:
     parts = _WORD.split(text)
     gaps, words = parts[0::2], list(map(_word, parts[1::2]))
-    names: list[tuple[int, int]] = []
+    names: list[Bounds] = []
     counted = offset = resume = 0
     after_cue = False
     for first, word in enumerate(words):
@@ -98,17 +97,18 @@ def find_names(text: str) -> list[tuple[int, int]]:
 
 
 def _cue_before(first: int, words: list[_Word], gaps: list[str]) -> _Cue | None:
-    mark = gaps[first].strip(" \"'*")
-    if mark in (".", ",", ",\n") and words[first - 1].plain in _PUNCTUATED:
-        mark = ""
+    punctuation = gaps[first].strip(" \"'*")
+    if punctuation in (".", ",", ",\n") and words[first - 1].plain in _PUNCTUATED:
+        punctuation = ""
     for start in range(max(first - _LONGEST_CUE, 0), first):
         phrase = " ".join(word.plain for word in words[start:first])
-        if cue := _CUES.get(phrase + mark):
+        if cue := _CUES.get(phrase + punctuation):
             return cue
     return None
 
 
 def _last_word(first: int, words: list[_Word], gaps: list[str], cue: _Cue | None) -> int:
+    """The index of the last word of a name that starts at `first`."""
     last = first
     for number in range(first + 1, min(first + _MOST_WORDS, len(words))):
         word, after_initial = words[number], len(words[number - 1].plain) == 1
@@ -117,13 +117,13 @@ def _last_word(first: int, words: list[_Word], gaps: list[str], cue: _Cue | None
         if word.kind is _Kind.PARTICLE or (len(word.plain) == 1 and word.capitalized):
             continue
         adjacent = words[number - 1].kind is not _Kind.PARTICLE
-        if not _goes_on(word, words[first], cue is _Cue.SURE, adjacent=adjacent):
+        if not _continues_name(word, words[first], cue is _Cue.SURE, adjacent=adjacent):
             break
         last = number
     return last
 
 
-def _goes_on(word: _Word, first: _Word, sure: bool, *, adjacent: bool) -> bool:
+def _continues_name(word: _Word, first: _Word, sure: bool, *, adjacent: bool) -> bool:
     if word.kind is _Kind.NAME:
         return True
     if word.kind is _Kind.ALSO_WORD:

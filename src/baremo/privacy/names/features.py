@@ -1,4 +1,4 @@
-"""What the head knows of each piece: the model's states, its writing and its familiarity."""
+"""Builds the head's input for each piece: the model's states, its spelling and its word lists."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,8 @@ import numpy as np
 from baremo.domain.text import printable
 from baremo.local_model.architecture import END_TOKEN, START_TOKEN, STATES_FILE, Floats
 from baremo.local_model.runtime import network, tokenizer
-from baremo.privacy.names.familiarity import FAMILIARITIES, familiarities
 from baremo.privacy.names.pieces import Piece
+from baremo.privacy.names.word_features import WORD_FEATURES, word_features
 
 # Attention costs the square of the length, and distant words say little about a name.
 _WINDOW_TOKENS = 160
@@ -32,11 +32,11 @@ class _Shape(NamedTuple):
     text_in_one_case: bool
 
 
-SHAPES = FAMILIARITIES + len(_Shape._fields)
+SHAPES = WORD_FEATURES + len(_Shape._fields)
 
 
 class Window(NamedTuple):
-    """A stretch of one text that the model reads at once."""
+    """A part of one text that the model reads at once."""
 
     text: int
     seen: slice  # of the text's pieces
@@ -45,7 +45,7 @@ class Window(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """The pieces of some windows, laid end to end."""
+    """The inputs for the pieces of several windows, concatenated."""
 
     windows: list[Window]
     lengths: list[int]
@@ -54,6 +54,7 @@ class Batch(NamedTuple):
 
 
 def read(texts: Sequence[Sequence[Piece]], folder: Path | None) -> Iterator[Batch]:
+    """Run the model over the texts, and yield the inputs of the head in batches."""
     model = network(STATES_FILE, folder)
     tokenizer(folder)
     shapes = [shapes_of(pieces, folder) for pieces in texts]
@@ -64,8 +65,8 @@ def read(texts: Sequence[Sequence[Piece]], folder: Path | None) -> Iterator[Batc
         for window in _windows(number, [_tokens(piece, folder) for piece in pieces])
     ]
     tokens = [[START_TOKEN, *chain(*window.tokens), END_TOKEN] for window in windows]
-    for places, states in model.run(tokens):
-        batch = [windows[place] for place in places]
+    for indexes, states in model.run(tokens):
+        batch = [windows[place] for place in indexes]
         yield Batch(
             batch,
             [len(window.tokens) for window in batch],
@@ -75,8 +76,9 @@ def read(texts: Sequence[Sequence[Piece]], folder: Path | None) -> Iterator[Batc
 
 
 def shapes_of(pieces: Sequence[Piece], folder: Path | None) -> Floats:
+    """The features of each piece that do not come from the model."""
     written = np.array(list(_shapes(pieces)), np.float32).reshape(-1, len(_Shape._fields))
-    return np.hstack([familiarities(pieces, folder), written])
+    return np.hstack([word_features(pieces, folder), written])
 
 
 def _shapes(pieces: Sequence[Piece]) -> Iterator[_Shape]:
@@ -96,6 +98,7 @@ def _shapes(pieces: Sequence[Piece]) -> Iterator[_Shape]:
 
 
 def _means(token_states: Floats, window: Window) -> Floats:
+    """The mean state of each piece's tokens."""
     bounds = list(accumulate(map(len, window.tokens), initial=1))
     means = token_states[bounds[:-1]]
     for mean, (start, end) in zip(means, pairwise(bounds), strict=True):
@@ -106,7 +109,7 @@ def _means(token_states: Floats, window: Window) -> Floats:
 
 
 def _windows(text: int, tokens: list[tuple[int, ...]]) -> Iterator[Window]:
-    """Each piece is scored in one window, which also holds some pieces on either side."""
+    """Split a text so that each piece is scored in one window, with context on either side."""
     start = 0
     while start < len(tokens):
         end, size = start, 0
@@ -121,11 +124,11 @@ def _windows(text: int, tokens: list[tuple[int, ...]]) -> Iterator[Window]:
 
 
 def _tokens(piece: Piece, folder: Path | None) -> tuple[int, ...]:
-    return _spelled(piece.text[:40], piece.is_word, bool(piece.gap), folder)
+    return _token_ids(piece.text[:40], piece.is_word, bool(piece.gap), folder)
 
 
 @lru_cache(maxsize=50_000)
-def _spelled(text: str, is_word: bool, spaced: bool, folder: Path | None) -> tuple[int, ...]:
+def _token_ids(text: str, is_word: bool, spaced: bool, folder: Path | None) -> tuple[int, ...]:
     text = unicodedata.normalize("NFKC", printable(text))
     # The model has seen few words in capitals, and spells them out almost letter by letter.
     if is_word and len(text) > 1 and text.isupper():

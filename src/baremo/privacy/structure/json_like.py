@@ -1,6 +1,7 @@
-"""JSON, and what looks like it: Python's and JavaScript's literals, and `key=value`.
+"""A tolerant parser for JSON, Python and JavaScript literals, and `key=value`.
 
-A parser would refuse what is cut short or stands in prose, and would not say where a value is.
+A strict parser would refuse data that is cut short or surrounded by prose, and would not report
+where each value is.
 """
 
 import re
@@ -28,7 +29,9 @@ _CUE = re.compile(r'"([^"\n]{1,400})": (?!["{]|\[(?![A-Z]))')
 
 
 @dataclass(slots=True)
-class _Open:
+class _Container:
+    """A list or a record whose closing bracket has not been reached yet."""
+
     start: int = 0
     in_braces: bool = False
     record: Record = field(default_factory=Record)
@@ -50,22 +53,23 @@ class _Open:
 
 
 class JsonLike:
-    """`nodes` are what a text holds, and `stretches` are where its lists and records stand.
+    """Parses a text into `nodes`. `ranges` are the positions of its outermost containers.
 
-    The text is decoded, so `nesting` says how many times the quote at a position was escaped.
+    The text is already decoded, so `nesting` must say how deeply the quote at a position was
+    escaped.
     """
 
     def __init__(self, text: str, nesting: Callable[[int], int]) -> None:
         self._text = text
         self._nesting = nesting
-        self._open = [_Open()]
-        self.stretches: list[tuple[int, int]] = []
+        self._open = [_Container()]
+        self.ranges: list[tuple[int, int]] = []
         at = 0
-        # A field of live data is searched after its quoted keys, and its value is not quoted.
+        # privacy.fields presents a value of Python data as `"key": value`, without quoting it.
         if (cue := _CUE.match(text)) and text.find('":', cue.end()) < 0:
             self._open[0].key = Leaf(text, *cue.span(1))
             self._open[0].add(Leaf(text, cue.end(), at := len(text)))
-            self.stretches.append((0, at))
+            self.ranges.append((0, at))
         while at < len(text):
             at = self._step(at)
         while len(self._open) > 1:
@@ -89,7 +93,7 @@ class JsonLike:
             return self._quoted(at)
         if (opening := _OPENING.match(text, at)) and not PLACEHOLDER.match(text, at):
             if len(self._open) < _DEEPEST:
-                self._open.append(_Open(at, text[at] == "{"))
+                self._open.append(_Container(at, text[at] == "{"))
             return opening.end()
         return self._bare(at)
 
@@ -97,7 +101,7 @@ class JsonLike:
         inner = self._open.pop()
         self._open[-1].add(inner.closed())
         if len(self._open) == 1:
-            self.stretches.append((inner.start, end))
+            self.ranges.append((inner.start, end))
 
     def _quoted(self, at: int) -> int:
         text, inner = self._text, self._open[-1]
@@ -110,9 +114,9 @@ class JsonLike:
                 end = text.find('"', end + 1)
             end = len(text) if end < 0 else end
         leaf = Leaf(text, at + 1, end)
-        if inner.key is None and (mark := _AFTER_KEY.match(text, end + 1)):
+        if inner.key is None and (colon := _AFTER_KEY.match(text, end + 1)):
             inner.key, inner.assigns = leaf, False
-            return mark.end()
+            return colon.end()
         inner.add(leaf)
         return end + 1
 

@@ -1,4 +1,4 @@
-"""The words that keys and headers are made of, folded, and how a key is split into them."""
+"""The vocabulary of keys and headers, and the splitting of a key into its words."""
 
 import re
 from functools import lru_cache
@@ -33,7 +33,7 @@ ADDRESSES = vocabulary(
 )
 STREETS = vocabulary("calle street avenida pasaje logradouro rua")
 FLATS = vocabulary("depto dpto apto apartment apartamento postal postcode zip cep")
-DOORS = vocabulary(
+HOUSE_NUMBERS = vocabulary(
     """numero num nro no n number nr numeracion altura departamento piso floor torre tower block
     casa house oficina unit suite flat edificio building interior exterior ext int complemento"""
 )
@@ -47,14 +47,14 @@ SECRETS = vocabulary(
 )
 CODES = vocabulary("codigo codigos cod code codes")
 # These make a code a secret.
-CHECKING = vocabulary(
+VERIFICATION = vocabulary(
     """verificacion verification verificar verify validacion seguridad security acceso access sms
     auth mfa fa recuperacion recovery activacion activation"""
 )
 NAMES = vocabulary("nombre nombres nom name names")
 SURNAMES = vocabulary("apellido apellidos surname paterno materno fname lname")
 # These make a name a person's.
-OF_A_NAME = vocabulary("first last full given family middle maiden completo primer segundo pila")
+NAME_PARTS = vocabulary("first last full given family middle maiden completo primer segundo pila")
 USERS = vocabulary("user users usuario usuarios")
 HANDLES = vocabulary("login nick nickname instagram twitter tiktok telegram")
 PEOPLE = USERS | vocabulary(
@@ -73,7 +73,7 @@ THINGS = vocabulary(
     provincia pais country moneda currency"""
 )
 # What a product has and a person does not.
-OF_A_THING = vocabulary("sku ean gtin stock talla marca brand arguments parameters")
+PRODUCT_ATTRIBUTES = vocabulary("sku ean gtin stock talla marca brand arguments parameters")
 PRICES = vocabulary("precio price valor")
 AMOUNTS = (words_for([MONEY]) - {"valor", "vale", "poblacion"}) | vocabulary(
     """montos subtotal importe limite limit disponible available cuota abono cargo descuento
@@ -82,8 +82,8 @@ AMOUNTS = (words_for([MONEY]) - {"valor", "vale", "poblacion"}) | vocabulary(
 REFERENCES = (words_for([HARMLESS]) - CODES - THINGS - {"time", "error", "item"}) | vocabulary(
     "movimiento movimientos transacciones transactions pago pagos payment payments"
 )
-STATES = vocabulary("estado status state tipo type kind clase canal channel metodo method")
-# A key with one of these is about something, and does not hold it: `phone_verified`.
+STATUSES = vocabulary("estado status state tipo type kind clase canal channel metodo method")
+# A key with one of these describes a value and does not hold it: `phone_verified`.
 ATTRIBUTES = vocabulary(
     """verificado verified valido valid activo active enabled habilitado required fecha date hora
     time timestamp at created updated expira expires expiry expiration vencimiento length largo min
@@ -105,8 +105,8 @@ VERBS = vocabulary(
 )
 # What APIs wrap a single value in.
 WRAPPERS = vocabulary("valor value raw s n string int integer double text texto formatted")
-# Words that say nothing of their own, so that the key above them decides.
-PLAIN = WRAPPERS | vocabulary(
+# Words with no meaning of their own here, so that the key above them decides.
+NEUTRAL = WRAPPERS | vocabulary(
     """numero numeros num nro no number nr id values dato datos data info item items
     cuerpo body principal primary main nuevo nueva new actual current anterior antigua old
     origen destino from to q query de del la el of the mi tu su y particular personal home work
@@ -116,13 +116,34 @@ PLAIN = WRAPPERS | vocabulary(
 
 KNOWN = frozenset().union(
     *(RUTS, IDS, ISSUERS, PASSPORTS, PHONES, CARDS, ACCOUNTS, EMAILS, PLATES, BIRTHS, ADDRESSES),
-    *(STREETS, FLATS, DOORS, COORDINATES, PASSWORDS, SECRETS, CODES, CHECKING, NAMES, SURNAMES),
-    *(OF_A_NAME, HANDLES, PEOPLE, THINGS, OF_A_THING, AMOUNTS, REFERENCES, STATES, ATTRIBUTES),
-    *(VERBS, PLAIN, {"run", "campo", "field"}),
+    *(
+        STREETS,
+        FLATS,
+        HOUSE_NUMBERS,
+        COORDINATES,
+        PASSWORDS,
+        SECRETS,
+        CODES,
+        VERIFICATION,
+        NAMES,
+        SURNAMES,
+    ),
+    *(
+        NAME_PARTS,
+        HANDLES,
+        PEOPLE,
+        THINGS,
+        PRODUCT_ATTRIBUTES,
+        AMOUNTS,
+        REFERENCES,
+        STATUSES,
+        ATTRIBUTES,
+    ),
+    *(VERBS, NEUTRAL, {"run", "campo", "field"}),
 )
 # Shorter words would be found inside any other.
 _JOINABLE = frozenset(word for word in KNOWN if len(word) > 2) | {"id", "de", "of"}
-_HUMP = re.compile(r"(?<=[a-zà-ÿ])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = re.compile(r"(?<=[a-zà-ÿ])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _INITIALS = re.compile(r"(?<=\b[a-z])\.(?=[a-z]\b)")
 _LEVEL = re.compile(r"[/\[]|(?<=\w\w)\.(?=\w\w)")
 _LONGEST_KEY = 120
@@ -130,7 +151,7 @@ _LONGEST_JOINED = 30
 
 
 def levels_of(key: str) -> tuple[Words, ...]:
-    """`cliente.fechaNacimiento` has two levels, and the second has two words."""
+    """Split a key into levels of words. `cliente.fechaNacimiento` has two levels."""
     return ((),) if len(key) > _LONGEST_KEY else _levels(key)
 
 
@@ -139,7 +160,7 @@ def words_of(key: str) -> Words:
 
 
 def is_known(key: str) -> bool:
-    """Whether it is made of nothing but the words of keys."""
+    """Whether the key consists only of words from this vocabulary."""
     words = [word for level in levels_of(key) for word in level if len(word) > 1]
     return bool(words) and KNOWN.issuperset(words) and not re.search(r"\d\d|@", key)
 
@@ -151,13 +172,15 @@ def _levels(key: str) -> tuple[Words, ...]:
 
 
 def _words(level: str) -> Words:
-    plain = _INITIALS.sub("", folded(_HUMP.sub(" ", level)))
+    plain = _INITIALS.sub("", folded(_CAMEL_CASE.sub(" ", level)))
     plain = re.sub(r"one[ _-]?time", "otp", re.sub(r"banco[ _-]?estado", "banco", plain))
-    return tuple(word for run in re.findall("[a-z]+", plain) for word in _apart(run) or (run,))
+    return tuple(
+        word for run in re.findall("[a-z]+", plain) for word in _split_compound(run) or (run,)
+    )
 
 
-def _apart(joined: str) -> Words:
-    """`fechanacimiento` as its words; none unless it is made of known ones."""
+def _split_compound(joined: str) -> Words:
+    """Split `fechanacimiento` into known words, or return none if that is not possible."""
     if joined in KNOWN or len(joined) > _LONGEST_JOINED:
         return ()
     ending_at: dict[int, Words] = {0: ()}

@@ -1,17 +1,17 @@
-"""Lines of `Label: value`, as in YAML, a form or a Markdown list. Indentation nests them."""
+"""Parses `Label: value` lines, as in YAML, forms and Markdown lists. Indentation nests them."""
 
 import re
 from collections.abc import Iterator
 
+from baremo.privacy.structure.contexts import ROOT, is_cue
 from baremo.privacy.structure.key_words import is_known
 from baremo.privacy.structure.nodes import Leaf, Node, Record
-from baremo.privacy.structure.places import TOP, is_cue
 
 _LINE = re.compile(
     r"^(?P<lead>[^\w\n\[(+]{0,60}?)(?:\d\d?[.)] )?(?P<rest>-?[\w\[(+].*)", re.MULTILINE
 )
 _LABEL = re.compile(r"([^\W\d][\w .°º/()'-]{0,60}+)[*`]{0,2}:(?!//)")
-_JOINT = re.compile(r"[,;|·•] ")
+_SEPARATOR = re.compile(r"[,;|·•] ")
 _BULLET = re.compile(r"[-*•+] ")
 _DEEPEST = 20
 
@@ -47,18 +47,18 @@ def read_labelled_lines(text: str) -> Record:
 
 
 def _members(text: str, label: re.Match[str], end: int) -> Iterator[tuple[Leaf, Node]]:
-    """One line may hold several: `Calle: El Roble | Comuna: Maipú`."""
-    for joint in _JOINT.finditer(text, label.end(), end):
-        following = _LABEL.match(text, joint.end(), end)
-        if following and joint.start() >= label.end() and is_known(following[1]):
-            yield Leaf(text, *label.span(1)), Leaf(text, label.end(), joint.start())
+    """The labels and values of one line, such as `Calle: El Roble | Comuna: Maipú`."""
+    for separator in _SEPARATOR.finditer(text, label.end(), end):
+        following = _LABEL.match(text, separator.end(), end)
+        if following and separator.start() >= label.end() and is_known(following[1]):
+            yield Leaf(text, *label.span(1)), Leaf(text, label.end(), separator.start())
             label = following
     yield Leaf(text, *label.span(1)), Leaf(text, label.end(), end)
 
 
 def _label(text: str, start: int, end: int) -> re.Match[str] | None:
-    """A sentence may end in a colon too, so a label is one word or is made of the words of keys."""
+    """The label that starts a line. To exclude sentences, it must be one word or a known key."""
     label = _LABEL.match(text, start, end)
-    if label and not TOP.under(label[1]).role and text.startswith(" ", label.end()):
+    if label and not ROOT.under(label[1]).role and text.startswith(" ", label.end()):
         label = _LABEL.match(text, label.end() + 1, end) or label
     return label if label and (" " not in label[1].strip() or is_known(label[1])) else None

@@ -1,4 +1,4 @@
-"""HTML's tables and definition lists, and XML's elements."""
+"""Parses HTML tables and definition lists, and XML elements."""
 
 import re
 from collections.abc import Iterator
@@ -11,29 +11,29 @@ _TAG = re.compile(
 _CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 _NAMED = re.compile(r"""\b(?:name|nombre|key|field|campo|type|tipo)=["']([^"']{1,60})["']""")
 _COLSPAN = re.compile(r"""colspan=["']?(\d\d?)""", re.IGNORECASE)
-_IN_A_LINE = frozenset({"a", "b", "code", "em", "font", "i", "label", "span", "strong", "u"})
-_OF_TABLES = frozenset({"table", "tr", "th", "td", "dl", "dt", "dd"})
+_INLINE_TAGS = frozenset({"a", "b", "code", "em", "font", "i", "label", "span", "strong", "u"})
+_TABLE_TAGS = frozenset({"table", "tr", "th", "td", "dl", "dt", "dd"})
 _DEEPEST = 40
 
 
 def without_tags(text: str) -> str:
-    """Position for position. A tag that ends a line leaves a line break."""
+    """The text with its tags blanked out, keeping positions. A block tag becomes a line break."""
 
     def blank(tag: re.Match[str]) -> str:
-        return (" " if tag["name"].lower() in _IN_A_LINE else "\n").ljust(len(tag[0]))
+        return (" " if tag["name"].lower() in _INLINE_TAGS else "\n").ljust(len(tag[0]))
 
     return _CDATA.sub(lambda mark: " " * len(mark[0]), _TAG.sub(blank, text))
 
 
 def read_markup(text: str, plain: str) -> Iterator[Node]:
-    """`plain` is the text without its tags."""
+    """The tables and elements of a text. `plain` is the result of `without_tags`."""
     tags = list(_TAG.finditer(text))
-    yield from _tables([tag for tag in tags if tag["name"].lower() in _OF_TABLES], plain)
+    yield from _tables([tag for tag in tags if tag["name"].lower() in _TABLE_TAGS], plain)
     yield _elements(text, tags, plain)
 
 
 def _tables(tags: list[re.Match[str]], plain: str) -> Iterator[Node]:
-    """A cell ends at the next such tag, since HTML lets closing ones be left out."""
+    """The rows of each table. A cell ends at the next table tag, as closing ones are optional."""
     tables: list[list[list[Node]]] = [[[]]]
     for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(plain)], strict=False):
         name = "" if tag["closes"] else tag["name"].lower()

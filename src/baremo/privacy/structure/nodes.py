@@ -1,4 +1,4 @@
-"""What the readers make of a text: lists, records, and values that know where they stand."""
+"""The tree that the parsers produce: lists, records, and values with their positions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 
 
 class Leaf(str):
-    """A stretch of a text, without the spaces around it."""
+    """A value without its surrounding spaces. `start` is its position in the text."""
 
     start: int
 
@@ -19,15 +19,15 @@ class Leaf(str):
 
 @dataclass(slots=True)
 class Record:
-    """Unlike a dict, it may hold a key twice."""
+    """Keys and their values. Unlike a dict, it may have the same key twice."""
 
     members: "list[tuple[Leaf, Node]]" = field(default_factory=list)
 
     def items(self) -> "list[tuple[Leaf, Node]]":
         return self.members
 
-    def singly(self) -> "Iterator[list[tuple[Leaf, Node]]]":
-        """Records may follow one another with nothing between them but a key that comes again."""
+    def records(self) -> "Iterator[list[tuple[Leaf, Node]]]":
+        """Split the members into separate records, starting a new one when a key repeats."""
         one: dict[str, tuple[Leaf, Node]] = {}
         for key, value in self.members:
             if key in one:

@@ -1,10 +1,10 @@
-"""Tables as text: Markdown, CSV with any usual separator, and columns lined up with spaces."""
+"""Parses text tables: Markdown, CSV with any usual separator, and space-aligned columns."""
 
 import re
 from collections.abc import Iterable, Iterator
 
+from baremo.privacy.structure.contexts import is_cue, is_header
 from baremo.privacy.structure.nodes import Leaf, Node
-from baremo.privacy.structure.places import is_cue, is_header
 
 _LINE = re.compile(r'(?:(?<![^,;\t\n])"[^"]{0,1000}+"(?![^,;\t\r\n])|[^\n])++|(?<=\n)(?=\n)')
 _RULE = re.compile(r"[\s|:+=─-╿-]*+")
@@ -12,7 +12,7 @@ _RULE = re.compile(r"[\s|:+=─-╿-]*+")
 _ON_ONE_LINE = re.compile(r"\| \| ?:?---")
 _LEAD_IN = re.compile(r'[^|│,;\t:"]{1,120}+: ')
 _BARS, _SPACES = "[|│┃]", "  +"
-_SEPARATORS = {mark: re.compile(mark) for mark in (_BARS, "\t", ";", ",", _SPACES)}
+_SEPARATORS = {separator: re.compile(separator) for separator in (_BARS, "\t", ";", ",", _SPACES)}
 _QUOTED = re.compile(r' ?"((?:[^"]|"")*+)"')
 _DIGIT = re.compile(r"\d")
 _MOST_WORDS = 6
@@ -20,32 +20,32 @@ _MOST_WORDS = 6
 
 def read_tables(text: str) -> Iterator[Node]:
     rows: list[list[Leaf]] = []
-    mark = ""
+    separator = ""
     if _ON_ONE_LINE.search(text):
         text = text.replace("| |", "|\n|")
     for line in _LINE.finditer(text):
         if _is_rule(line[0]):
             continue
-        if rows and len(row := _cells(text, *line.span(), mark)) > 1:
+        if rows and len(row := _cells(text, *line.span(), separator)) > 1:
             rows.append(row)
             continue
-        yield from _table(text, rows, mark)
+        yield from _table(text, rows, separator)
         lead_in = _LEAD_IN.match(text, *line.span())
-        mark, rows = _first_row(text, lead_in.end() if lead_in else line.start(), line.end())
-    yield from _table(text, rows, mark)
+        separator, rows = _first_row(text, lead_in.end() if lead_in else line.start(), line.end())
+    yield from _table(text, rows, separator)
 
 
 def with_headers(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """For a text that is masked line by line: each line, after its table's header if it has one."""
-    header, mark, width = "", "", 0
+    """Pair each line with its table's header, or with an empty text, to mask line by line."""
+    header, separator, width = "", "", 0
     for line in lines:
-        if header and (_is_rule(line) or len(_cells(line, 0, len(line), mark)) == width):
+        if header and (_is_rule(line) or len(_cells(line, 0, len(line), separator)) == width):
             yield header, line
             continue
-        mark, rows = _first_row(line, 0, len(line))
-        is_one = rows and is_header(rows[0]) and not _DIGIT.search(line)
-        # Prose has a comma and a space.
-        header, width = (line, len(rows[0])) if is_one and ", " not in line else ("", 0)
+        separator, rows = _first_row(line, 0, len(line))
+        starts_table = rows and is_header(rows[0]) and not _DIGIT.search(line)
+        # A comma followed by a space suggests prose.
+        header, width = (line, len(rows[0])) if starts_table and ", " not in line else ("", 0)
         yield "", line
 
 
@@ -54,35 +54,36 @@ def _is_rule(line: str) -> bool:
 
 
 def _first_row(text: str, start: int, end: int) -> tuple[str, list[list[Leaf]]]:
-    for mark, separator in _SEPARATORS.items():
-        if separator.search(text, start, end) and len(row := _cells(text, start, end, mark)) > 1:
+    """The separator and the first row, if this line can start a table."""
+    for separator, found in _SEPARATORS.items():
+        if found.search(text, start, end) and len(row := _cells(text, start, end, separator)) > 1:
             short = all(cell.count(" ") < _MOST_WORDS for cell in row)
-            if mark in (_BARS, "\t") or (short and (is_header(row) or is_cue(row[0]))):
-                return mark, [row]
+            if separator in (_BARS, "\t") or (short and (is_header(row) or is_cue(row[0]))):
+                return separator, [row]
     return "", []
 
 
-def _cells(text: str, start: int, end: int, mark: str) -> list[Leaf]:
+def _cells(text: str, start: int, end: int, separator: str) -> list[Leaf]:
     cells = []
     while start <= end:
-        quoted = _QUOTED.match(text, start, end) if mark != _BARS else None
-        separator = _SEPARATORS[mark].search(text, quoted.end() if quoted else start, end)
-        stop = separator.start() if separator else end
+        quoted = _QUOTED.match(text, start, end) if separator != _BARS else None
+        found = _SEPARATORS[separator].search(text, quoted.end() if quoted else start, end)
+        stop = found.start() if found else end
         cells.append(Leaf(text, *quoted.span(1)) if quoted else Leaf(text, start, stop))
-        start = separator.end() if separator else end + 1
-    if mark in (_BARS, _SPACES):
+        start = found.end() if found else end + 1
+    if separator in (_BARS, _SPACES):
         return cells[not cells[0] : len(cells) - (not cells[-1])]
     return cells
 
 
-def _table(text: str, rows: list[list[Leaf]], mark: str) -> Iterator[Node]:
+def _table(text: str, rows: list[list[Leaf]], separator: str) -> Iterator[Node]:
     if not rows:
         return
     first, *others = rows
-    if mark == _SPACES:  # a data frame's index has no header
+    if separator == _SPACES:  # a data frame's index has no header
         others = [row[1:] if len(row) == len(first) + 1 else row for row in others]
-    if mark in ",;" and text.startswith(f"{mark} ", first[0].start + len(first[0])):
-        # Prose has such commas too.
+    if separator in ",;" and text.startswith(f"{separator} ", first[0].start + len(first[0])):
+        # This could be prose, so keep only the rows that look like data.
         others = [row for row in others if len(row) == len(first) and _DIGIT.search("".join(row))]
-    if others or mark == _BARS:
+    if others or separator == _BARS:
         yield [list(row) for row in (first, *others)]

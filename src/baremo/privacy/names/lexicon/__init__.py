@@ -1,6 +1,6 @@
-"""What public word lists say of a word. NOTICE gives their sources and licences.
+"""Looks words up in the public word lists. NOTICE gives their sources and licences.
 
-A list is folded words, sorted, in levels that a blank line separates: the rarest come first.
+Each file has sorted, folded words in levels of frequency, rarest first, separated by blank lines.
 `python -m scripts.name_lexicon` writes them.
 """
 
@@ -34,7 +34,7 @@ def level(kind: str, word: str) -> int:
 
 @cache
 def from_level(kind: str, least: int) -> frozenset[str]:
-    """The commoner words of a list, for asking about many at once."""
+    """The words of a list at this level or above, as a set for many look-ups."""
     return frozenset(word.decode() for listed in levels(kind)[least - 1 :] for word in listed)
 
 

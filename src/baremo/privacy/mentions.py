@@ -1,9 +1,12 @@
-"""What was found once in a conversation is personal wherever it recurs, with or without a cue."""
+"""Finds the other mentions of a value that is already known to be personal.
+
+Once "me llamo Yasna" has been found, a plain "Yasna" in the same conversation is masked too.
+"""
 
 from collections.abc import Iterable, Iterator
 
 from baremo.domain.personal import Kind, Span
-from baremo.privacy.decoding import Reading
+from baremo.privacy.decoding import DecodedText
 from baremo.privacy.detectors.digit_runs import as_whole_number
 from baremo.privacy.detectors.text_features import vocabulary
 from baremo.privacy.values import WORD, value_of, words
@@ -12,7 +15,8 @@ _SHORTEST_NAME = 3
 _SHORTEST_VALUE = 6
 _MOST_WORDS = 12
 _PARTICLES = vocabulary("""del las los van von der den dos das san the and don dona mrs""")
-# Names that are everyday words recur only with a capital: Luz may ask about "la cuenta de luz".
+# These names are also everyday words, so they count only with a capital letter: a customer called
+# Luz may ask about "la cuenta de luz".
 _EVERYDAY = vocabulary(
     """alba amparo angel aurora blanca blanco bravo calle campos cano carrera casas castillo
     clara consuelo cortes costa cruz cuevas delgado diaz dolores domingo esperanza estrella
@@ -25,8 +29,8 @@ _EVERYDAY = vocabulary(
 )
 
 
-class Known:
-    """The values found so far, by their words."""
+class MentionFinder:
+    """Holds the values found so far, indexed by their words."""
 
     def __init__(self, values: Iterable[tuple[str, str]]) -> None:
         self._kinds: dict[tuple[str, ...], str] = {}
@@ -53,28 +57,29 @@ class Known:
         self._kinds.setdefault(parts, kind)
         self._lengths.setdefault(parts[0], set()).add(len(parts))
 
-    def find(self, reading: Reading) -> list[Span]:
-        if self._lengths.keys().isdisjoint(WORD.findall(reading.folded)):
+    def find(self, decoded: DecodedText) -> list[Span]:
+        """The mentions in a text. Neighbouring words of names are joined into one span."""
+        if self._lengths.keys().isdisjoint(WORD.findall(decoded.folded)):
             return []
         spans: list[Span] = []
-        for span in self._occurrences(reading):
+        for span in self._occurrences(decoded):
             last = spans[-1] if spans else None
             names = last and last.kind == span.kind == Kind.NAME
-            if last and names and reading.text[last.end : span.start] in (" ", "-"):
+            if last and names and decoded.text[last.end : span.start] in (" ", "-"):
                 spans[-1] = last._replace(end=span.end)
             else:
                 spans.append(span)
         return spans
 
-    def _occurrences(self, reading: Reading) -> Iterator[Span]:
-        found = list(WORD.finditer(reading.folded))
+    def _occurrences(self, decoded: DecodedText) -> Iterator[Span]:
+        found = list(WORD.finditer(decoded.folded))
         for index, first in enumerate(found):
             for length in sorted(self._lengths.get(first[0], ()), reverse=True):
                 run = found[index : index + length]
                 kind = self._kinds.get(tuple(word[0] for word in run))
                 everyday = len(run) == 1 and first[0] in _EVERYDAY
-                if kind and not (everyday and reading.text[first.start()].islower()):
+                if kind and not (everyday and decoded.text[first.start()].islower()):
                     start = first.start()
-                    signed = kind == Kind.COORDINATE and reading.text.endswith("-", 0, start)
+                    signed = kind == Kind.COORDINATE and decoded.text.endswith("-", 0, start)
                     yield Span(start - signed, run[-1].end(), kind)
                     break

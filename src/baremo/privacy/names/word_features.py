@@ -1,4 +1,4 @@
-"""What the head is told of a word apart from its sentence: the lists that hold it, and more."""
+"""Features of a word apart from its sentence: the lists that have it, typos and rarity."""
 
 import math
 import re
@@ -20,21 +20,29 @@ _STARTS = list(accumulate(lexicon.LEVELS.values(), initial=0))
 # A list has a column for each of its levels, and a word fills them up to its own.
 COLUMNS = {kind: slice(*_STARTS[at : at + 2]) for at, kind in enumerate(lexicon.LEVELS)}
 _MISTYPED, _RARITY, _IN_A_PLACE = _STARTS[-1], _STARTS[-1] + 2, _STARTS[-1] + 5
-FAMILIARITIES = _IN_A_PLACE + 1
+WORD_FEATURES = _IN_A_PLACE + 1
 
 _MOST_WORDS_OF_A_PLACE = 4
 _LONGEST_MISTYPED = 16
 _WITH_PRONOUNS = re.compile(r"(.{3,}?[aenr])(?:(?:me|te|se|nos)(?:l[ao]s?)?|l[aeo]s?)")
-# How Spanish is spelt by ear, and what may have been meant.
-_BY_EAR = [("k", "qu"), ("k", "c"), ("s", "c"), ("b", "v"), ("v", "b"), ("y", "ll"), ("w", "gu")]
+# Common phonetic misspellings in Spanish, each with what may have been meant.
+_PHONETIC_SPELLINGS = [
+    ("k", "qu"),
+    ("k", "c"),
+    ("s", "c"),
+    ("b", "v"),
+    ("v", "b"),
+    ("y", "ll"),
+    ("w", "gu"),
+]
 
 
-def familiarities(pieces: Sequence[Piece], folder: Path | None) -> Floats:
-    rows = np.zeros((len(pieces), FAMILIARITIES), np.float32)
+def word_features(pieces: Sequence[Piece], folder: Path | None) -> Floats:
+    rows = np.zeros((len(pieces), WORD_FEATURES), np.float32)
     words = [folded(piece.text) if piece.is_word else "" for piece in pieces]
     for number, piece in enumerate(pieces):
         if piece.is_word:
-            rows[number] = _of_word(piece.text.lower(), folder)
+            rows[number] = _features_of_word(piece.text.lower(), folder)
     for start, word in enumerate(words):
         if word in _first_words_of_places():
             for end in range(start + 2, min(start + _MOST_WORDS_OF_A_PLACE, len(words)) + 1):
@@ -44,8 +52,8 @@ def familiarities(pieces: Sequence[Piece], folder: Path | None) -> Floats:
 
 
 @lru_cache(maxsize=50_000)
-def _of_word(lowered: str, folder: Path | None) -> Floats:
-    row, word = np.zeros(FAMILIARITIES, np.float32), folded(lowered)
+def _features_of_word(lowered: str, folder: Path | None) -> Floats:
+    row, word = np.zeros(WORD_FEATURES, np.float32), folded(lowered)
     for kind, columns in COLUMNS.items():
         row[columns][: lexicon.level(kind, word)] = 1
     if 3 < len(word) <= _LONGEST_MISTYPED and not lexicon.is_in_dictionary(word):
@@ -60,14 +68,14 @@ def _of_word(lowered: str, folder: Path | None) -> Floats:
 
 
 def _is_a_verb_with_pronouns(word: str) -> bool:
-    """The dictionary has `bloquea`, and not `bloquéamela`."""
+    """Whether it is a form such as `bloquéamela`, which the dictionary has only as `bloquea`."""
     verb = _WITH_PRONOUNS.fullmatch(word)
     return bool(verb and lexicon.level(lexicon.SPANISH, verb[1]))
 
 
 def _corrections(word: str) -> list[str]:
-    """What is one slip away, or sounds the same."""
-    meant = [re.sub(r"(.)\1+", r"\1", word), *(word.replace(*pair) for pair in _BY_EAR)]
+    """The spellings that are one typo away, or that sound the same."""
+    meant = [re.sub(r"(.)\1+", r"\1", word), *(word.replace(*pair) for pair in _PHONETIC_SPELLINGS)]
     for at in range(len(word) + 1):
         before, after = word[:at], word[at:]
         meant += [before + after[1:], before + after[1:2] + after[:1] + after[2:]]
@@ -77,15 +85,15 @@ def _corrections(word: str) -> list[str]:
 
 
 def _rarity(word: str, folder: Path | None) -> float:
-    """Tokens are numbered from the commonest, and a name's are commoner with a capital."""
+    """A word's rarity, from its token ids, which the tokenizer numbers from the commonest."""
     tokens = tokenizer(folder).model.tokenize(f"▁{word}")
     return min(sum(math.log(token.id + 1) for token in tokens) / 20, 2) - 1
 
 
 @lru_cache(maxsize=1)
 def _places_of_several_words() -> frozenset[str]:
-    places = (place.decode() for level in lexicon.levels(lexicon.PLACES) for place in level)
-    return frozenset(place for place in places if lexicon.JOINT in place)
+    indexes = (place.decode() for level in lexicon.levels(lexicon.PLACES) for place in level)
+    return frozenset(place for place in indexes if lexicon.JOINT in place)
 
 
 @lru_cache(maxsize=1)
