@@ -1,6 +1,6 @@
 import pytest
 
-from baremo.cases.suggestions.material import SOURCES
+from baremo.cases.suggestions.inputs import SOURCES
 from support.loopback import completion
 
 SPANISH = [

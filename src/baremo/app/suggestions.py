@@ -10,8 +10,8 @@ from baremo.app.workspace import UseCases
 from baremo.cases.load import load_set
 from baremo.cases.suggestions import by_code
 from baremo.cases.suggestions.by_model import written_by_model
-from baremo.cases.suggestions.choice import new_in_turn, offers
-from baremo.cases.suggestions.material import SOURCES, Material, seeds_among
+from baremo.cases.suggestions.inputs import SOURCES, SuggestionInputs, seeds_among
+from baremo.cases.suggestions.selection import candidates_of_kind, interleave_new
 from baremo.cases.suggestions.wording import wording_for
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate
@@ -44,20 +44,22 @@ class Suggestions(UseCases):
         kinds = [kind for kind, source in SOURCES.items() if not sources or source in sources]
         cases = load_set(project)
         notes: list[str] = []
-        material = _material(project, self.anonymizer, cases, notes)
+        inputs = _gather_inputs(project, self.anonymizer, cases, notes)
         each = min(math.ceil(n / len(kinds)), _MOST_OF_A_KIND)
-        written = written_by_model(project, self.anonymizer, material, kinds, each, notes)
+        written = written_by_model(project, self.anonymizer, inputs, kinds, each, notes)
         is_local = project.config.judge.provider == "local"
-        offered = [offers(material, written, kind, for_local_judge=is_local) for kind in kinds]
+        by_kind = [
+            candidates_of_kind(inputs, written, kind, for_local_judge=is_local) for kind in kinds
+        ]
         known = [*cases, *(one.case for one in store.candidates.all())]
-        new = new_in_turn(offered, known, store.erasures.tombstones().case_ids)
+        new = interleave_new(by_kind, known, store.erasures.tombstones().case_ids)
         added = store.candidates.add(list(islice(new, n)))
         return Suggested(tuple(added), tuple(dict.fromkeys(notes)))
 
 
-def _material(
+def _gather_inputs(
     project: Project, anonymizer: Anonymizer, cases: Sequence[Case], notes: list[str]
-) -> Material:
+) -> SuggestionInputs:
     seeds = seeds_among(cases)
     documents, unread = _texts(project, "documents")
     if not seeds:
@@ -72,7 +74,7 @@ def _material(
             "No `documents` are listed under [target.tracks], so the only unanswerable questions "
             "are those that nobody could answer."
         )
-    return Material(
+    return SuggestionInputs(
         wording_for((case.question for case in cases), project.config.language),
         mask_cases(anonymizer, seeds),
         documents,

@@ -3,7 +3,7 @@
 from baremo.cases.document import case_document
 from baremo.domain.cases import Case
 from baremo.domain.personal import Kind
-from baremo.privacy.alignment import kept_parts, replacements
+from baremo.privacy.alignment import replacements, unmasked_parts
 from baremo.privacy.fields import fields_of, map_data_text
 
 
@@ -30,7 +30,7 @@ def masked_values(raw: Case, masked: Case) -> tuple[MaskedValue, ...]:
         for (text, _), (masked_text, _) in zip(*texts, strict=False):
             for value, placeholder in replacements(text, masked_text):
                 is_secret = Kind.SECRET in placeholder or "${" in placeholder
-                if len(kept_parts(placeholder)) > 1:
+                if len(unmasked_parts(placeholder)) > 1:
                     shown = MaskedValue(field, placeholder, None if is_secret else value)
                     found.setdefault((value, placeholder), shown)
     return tuple(found.values())

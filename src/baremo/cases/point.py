@@ -7,7 +7,7 @@ from baremo.cases.placeholders import stray_placeholders
 from baremo.domain.cases import Case, Message
 from baremo.domain.personal import Kind
 from baremo.formats.values import as_text
-from baremo.privacy.introductions import asks_for_a_name, doubtful_names, telling_words
+from baremo.privacy.introductions import asks_for_a_name, count_content_words, doubtful_names
 from baremo.privacy.placeholders import PLACEHOLDER, whole_of
 
 # With more telling words than these, a question outlives the loss of one.
@@ -32,11 +32,11 @@ def lost_question(messages: Sequence[Message]) -> str | None:
         return "Masking left no word of the question."
     if earlier and asks_for_a_name(earlier[-1]):
         return None
-    left = telling_words(question)
+    left = count_content_words(question)
     doubts = [
         doubt.placeholder
         for doubt in doubtful_names(question)
-        if left <= (_SHORT_AROUND_A_THING if doubt.as_a_thing else _SHORT)
+        if left <= (_SHORT_AROUND_A_THING if doubt.follows_article else _SHORT)
         and not any(_introduces(turn, doubt.placeholder) for turn in earlier)
     ]
     if doubts:

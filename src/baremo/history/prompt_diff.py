@@ -5,7 +5,7 @@ from collections import Counter
 from difflib import SequenceMatcher, unified_diff
 
 from baremo.domain.personal import Kind
-from baremo.privacy.alignment import fits, kept_parts
+from baremo.privacy.alignment import could_be_source, unmasked_parts
 from baremo.privacy.placeholders import PLACEHOLDER, whole_of
 
 # What one version may take for a name and another not. More than that is an edit.
@@ -74,7 +74,7 @@ def _alike_but_for_masking(one: str, other: str) -> bool:
 
 def _hides_only_names_of(masked: str, line: str) -> bool:
     names = [found for found in PLACEHOLDER.finditer(masked) if found[1] == Kind.NAME]
-    if not (0 < len(names) <= _MOST_NAMES and fits(kept_parts(masked), line)):
+    if not (0 < len(names) <= _MOST_NAMES and could_be_source(unmasked_parts(masked), line)):
         return False
     pattern, at = "", 0
     for found in names:

@@ -10,9 +10,9 @@ from baremo.config.environment import without_secrets
 from baremo.domain.personal import Kind, Span
 from baremo.domain.text import folded
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.edits import EditedText, merge_overlapping
 from baremo.privacy.numbering import Numbering
 from baremo.privacy.placeholders import PLACEHOLDER
-from baremo.privacy.rewriting import Rewriting, disjoint
 
 _PART = re.compile(r"[A-ZÁÉÍÓÚÑ]?[a-záéíóúüñ]+|[A-ZÁÉÍÓÚÜÑ]+(?![a-záéíóúüñ])")
 _LONGEST_PARTICLE = 3
@@ -49,7 +49,7 @@ class _Code:
             (found.start() + 1, found.end() - 1) for found in PLACEHOLDER.finditer(text)
         }
         stretches = {*self._lexed.items(), *shaped} - placeholders
-        self.identifiers = disjoint(Span(start, end, "") for start, end in stretches)
+        self.identifiers = merge_overlapping(Span(start, end, "") for start, end in stretches)
         self._starts = [identifier.start for identifier in self.identifiers]
 
     def around(self, span: Span) -> Span | None:
@@ -81,7 +81,7 @@ def masked_prompt(anonymizer: Anonymizer, file_name: str, text: str) -> str:
     people = [*_known_people(anonymizer, code, spans), *_full_names(code, in_code)]
     personal = {code.around(span) for span in people}
     beside = [span for span in in_code if code.around(span) in personal]
-    return Numbering().masked([text], [disjoint([*spans, *people, *beside])])[0]
+    return Numbering().masked([text], [merge_overlapping([*spans, *people, *beside])])[0]
 
 
 def _words(text: str, spans: Sequence[Span]) -> set[str]:
@@ -93,7 +93,9 @@ def _without_recurrences(
     anonymizer: Anonymizer, code: _Code, spans: Sequence[Span], in_code: Sequence[Span]
 ) -> list[Span]:
     """A word once taken for a name is masked wherever it recurs, so the prose is read again."""
-    blanked = Rewriting(code.text, [(start, end, "x" * (end - start)) for start, end, _ in in_code])
+    blanked = EditedText(
+        code.text, [(start, end, "x" * (end - start)) for start, end, _ in in_code]
+    )
     again = _words(
         code.text, [s for s in anonymizer.spans([blanked.text])[0] if not code.around(s)]
     )

@@ -8,13 +8,13 @@ from baremo.privacy.placeholders import PLACEHOLDER
 _MASKED = re.compile(rf"{PLACEHOLDER.pattern}|\[SECRET\]|\$\{{\w{{1,64}}\}}")
 
 
-def kept_parts(masked: str) -> list[str]:
+def unmasked_parts(masked: str) -> list[str]:
     """The text before, between and after a masked text's placeholders."""
     return _MASKED.split(masked)[:: _MASKED.groups + 1]
 
 
-def fits(parts: list[str], text: str) -> bool:
-    """Whether masking some parts of the text could leave exactly these `kept_parts`."""
+def could_be_source(parts: list[str], text: str) -> bool:
+    """Whether masking some of the text could leave exactly these `unmasked_parts`."""
     if len(parts) == 1:
         return parts[0] == text
     first, *middle, last = parts
@@ -44,8 +44,8 @@ def replacements(raw: str, masked: str) -> list[tuple[str, str]]:
 
 def _split_by_placeholder(raw: str, masked: str) -> list[tuple[str, str]]:
     """A pair for each placeholder, or a single pair if it is unclear where one value ends."""
-    parts = kept_parts(masked)
-    if len(parts) == 1 or not fits(parts, raw):
+    parts = unmasked_parts(masked)
+    if len(parts) == 1 or not could_be_source(parts, raw):
         return [(raw, masked)]
     rest = raw[len(parts[0]) : len(raw) - len(parts[-1])]
     between, values = parts[1:-1], []

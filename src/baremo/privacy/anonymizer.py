@@ -13,11 +13,11 @@ from baremo.config.project import Project
 from baremo.domain.personal import Span
 from baremo.privacy.allow_list import AllowList
 from baremo.privacy.detectors.cues import cue_for
+from baremo.privacy.edits import after_cue, merge_overlapping
 from baremo.privacy.mentions import MentionFinder
 from baremo.privacy.names import by_rules
 from baremo.privacy.names.pieces import Bounds, NameFinder
 from baremo.privacy.numbering import Numbering
-from baremo.privacy.rewriting import after_cue, disjoint
 from baremo.privacy.search import Search, SearchedText
 
 if TYPE_CHECKING:
@@ -156,7 +156,7 @@ class Anonymizer:
         for turn in range(len(texts) if len(texts) > 1 else 0):
             if cue := cue_for(texts[turn], texts[turn - 1]):
                 cued = after_cue(self.identifiers(cue + texts[turn]), len(cue))
-                found[turn] = disjoint([*found[turn], *cued])
+                found[turn] = merge_overlapping([*found[turn], *cued])
         return found
 
     def _find_alone(self, texts: Sequence[str]) -> dict[str, list[Span]]:

@@ -6,7 +6,7 @@ import unicodedata
 from functools import lru_cache
 
 from baremo.domain.personal import Span
-from baremo.privacy.rewriting import Edit, Rewriting
+from baremo.privacy.edits import Edit, EditedText
 
 # How many times over a text may have been encoded.
 _LAYERS = 5
@@ -48,7 +48,7 @@ class DecodedText:
     __slots__ = ("_steps", "folded", "text")
 
     def __init__(self, source: str) -> None:
-        self._steps: list[Rewriting] = []
+        self._steps: list[EditedText] = []
         self.text = source
         for _ in range(_LAYERS):
             unescaped = self._rewrite(_unescaped(self.text))
@@ -58,7 +58,7 @@ class DecodedText:
 
     def _rewrite(self, edits: list[Edit]) -> bool:
         if edits:
-            self._steps.append(Rewriting(self.text, edits))
+            self._steps.append(EditedText(self.text, edits))
             self.text = self._steps[-1].text
         return bool(edits)
 

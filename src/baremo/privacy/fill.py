@@ -39,7 +39,7 @@ class FilledValue(NamedTuple):
 def fill_placeholders(case: Case, config: PrivacyConfig) -> Case:
     """The case as the target is asked it."""
     texts = [text.replace("\\]", "]") for text, _ in fields_of(case, map_case_text)]
-    wholes = {filling.placeholder: filling for filling in fillings(texts, config)}
+    wholes = {one.placeholder: one for one in filled_values(texts, config)}
     values = {
         held: _part_value(wholes[whole], part_indexes(held))
         for whole, forms in _placeholders_by_whole(texts).items()
@@ -66,7 +66,7 @@ def _filled_regex(check: Check, values: dict[str, str]) -> Check:
     return replace(check, value=_PLACEHOLDER_IN_REGEX.sub(literal, check.value))
 
 
-def fillings(texts: Iterable[str], config: PrivacyConfig) -> list[FilledValue]:
+def filled_values(texts: Iterable[str], config: PrivacyConfig) -> list[FilledValue]:
     """A test value for each placeholder. A user's own kind has one only if it is configured."""
     filled = []
     for whole, forms in _placeholders_by_whole(texts).items():

@@ -62,13 +62,13 @@ _ASKS_FOR_A_NAME = re.compile(r"\b(?:nombres?|apellidos?|llamas?|quien|(?:sur)?n
 
 
 class DoubtfulName(NamedTuple):
-    """A name that may not be a person. `as_a_thing` means that it follows an article."""
+    """A name placeholder that may not be a person. It follows an article in `la [NAME_1]`."""
 
     placeholder: str
-    as_a_thing: bool
+    follows_article: bool
 
 
-def telling_words(masked: str) -> int:
+def count_content_words(masked: str) -> int:
     """How many content words are left in a masked text."""
     words = _WORD.findall(folded(PLACEHOLDER.sub(" ", masked)))
     return sum(len(word) > 1 and word not in _FUNCTION_WORDS for word in words)
@@ -96,7 +96,10 @@ def _name_mentions(masked: str) -> Iterator[tuple[DoubtfulName, bool]]:
         is_person = bool(
             _PERSON_BEFORE.search(before)
             or _PERSON_AFTER.match(after)
-            or (_is_greeting_or_signature(before, after) and telling_words(f"{before} {after}") > 1)
+            or (
+                _is_greeting_or_signature(before, after)
+                and count_content_words(f"{before} {after}") > 1
+            )
             or (end_of_person and _LISTED.fullmatch(masked, end_of_person, held.start()))
         )
         end_of_person = held.end() if is_person else None

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from baremo.domain.personal import Kind, Span
+from baremo.privacy.edits import Edit, EditedText
 from baremo.privacy.placeholders import MOST_PARTS, PLACEHOLDER, part_of
-from baremo.privacy.rewriting import Edit, Rewriting
 from baremo.privacy.values import Value, read_value
 
 # Comparing a value with all that share a word would be quadratic in a list of names.
@@ -78,7 +78,7 @@ class Numbering:
                 for span, value in zip(spans, some, strict=True)
             ]
             edits += [(*m.span(2), moved[m[1], m[2]]) for m in matches if (m[1], m[2]) in moved]
-            masked.append(Rewriting(text, sorted(edits)).text if edits else text)
+            masked.append(EditedText(text, sorted(edits)).text if edits else text)
         return masked
 
     def _placeholder_for(self, value: Value, by_part: dict[tuple[str, str], list[Value]]) -> str:

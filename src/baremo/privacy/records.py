@@ -14,6 +14,7 @@ from baremo.domain.cases import Case, RemaskedCase
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
 from baremo.privacy.detectors.cues import cue_for
+from baremo.privacy.edits import after_cue
 from baremo.privacy.fields import (
     TextMap,
     fields_of,
@@ -24,12 +25,11 @@ from baremo.privacy.fields import (
     map_metric_text,
     text_to_search,
 )
-from baremo.privacy.fill import fillings, own_test_values
+from baremo.privacy.fill import filled_values, own_test_values
 from baremo.privacy.guard import refuse_identifying_ids
 from baremo.privacy.known_values import KnownValues
 from baremo.privacy.numbering import Numbering
 from baremo.privacy.placeholders import PLACEHOLDER, marked_as_literal
-from baremo.privacy.rewriting import after_cue
 
 T = TypeVar("T")
 
@@ -189,9 +189,9 @@ async def _mask_with_case(
 ) -> list[Any]:
     """The masked case followed by each of the other records, all with one numbering."""
     own = _case_fields(anonymizer, _ByIdentity(case))
-    filled = fillings(own.texts, anonymizer.config)
+    filled = filled_values(own.texts, anonymizer.config)
     texts = [text for other in others for text in other.texts]
-    known = [(filling.kind, filling.value) for filling in filled]
+    known = [(one.kind, one.value) for one in filled]
     if case.synthetic:
         found = await anonymizer.find_async(Conversation(texts, known))
         if any(found):

@@ -12,11 +12,11 @@ from baremo.privacy.allow_list import AllowList
 from baremo.privacy.decoding import DecodedText
 from baremo.privacy.detectors.address_words import TOWNS
 from baremo.privacy.detectors.cues import HARMLESS, words_for
+from baremo.privacy.edits import EditedText, merge_overlapping
 from baremo.privacy.identifiers import IdentifierFinder
 from baremo.privacy.mentions import MentionFinder
 from baremo.privacy.names.pieces import Bounds, NameFinder
 from baremo.privacy.placeholders import PLACEHOLDER
-from baremo.privacy.rewriting import Rewriting, disjoint
 from baremo.privacy.structure.false_positives import drop_false_positives
 from baremo.privacy.structure.parsing import read_fields
 
@@ -27,6 +27,7 @@ _MASKED = re.compile(
 )
 _WITHOUT_OUTER_PUNCTUATION = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 
+# For `_trim_name`.
 _LAST_WORD = re.compile(r"[ ,]*(?<![^ ,])([^ ,]{2,20})\Z")
 _AN_ID = re.compile(r"[ :#]{1,4}\[(?:rut|id)_1\]")
 _A_NUMBER = re.compile(r"[ :#]{1,4}(?:n[°º] ?)?\d{4}")
@@ -51,7 +52,7 @@ class SearchedText:
         edits = [(start, end, f"[{kind}_1]") for start, end, kind in spans]
         if "[" in self.text:
             edits += [(*held.span(), f"[{held[1]}_1]") for held in PLACEHOLDER.finditer(self.text)]
-        self._masking = Rewriting(self.text, sorted(edits)) if edits else None
+        self._masking = EditedText(self.text, sorted(edits)) if edits else None
         self.decoded = DecodedText(self._masking.text if self._masking else self.text)
 
     def add(self, found: list[Span]) -> bool:
@@ -62,14 +63,14 @@ class SearchedText:
         if self._masking:
             new = [self._masking.in_source(span) for span in new]
         if new:
-            self._mask(disjoint([*self.spans, *new]))
+            self._mask(merge_overlapping([*self.spans, *new]))
         return bool(new)
 
 
 def _unmasked(text: str, found: list[Span]) -> Iterator[Span]:
     """The parts of the spans that are not already placeholders."""
     blanked = _MASKED.sub(lambda masked: "\0" * len(masked[0]), text)
-    for span in disjoint(found):
+    for span in merge_overlapping(found):
         if blanked.find("\0", span.start, span.end) < 0:
             yield span
             continue

@@ -8,7 +8,7 @@ from baremo.cases.identity import derived_id
 from baremo.cases.point import lost_question
 from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.text import folded
-from baremo.privacy.alignment import fits, kept_parts
+from baremo.privacy.alignment import could_be_source, unmasked_parts
 
 _TICKET_SEPARATOR = ", "
 _STATED = ("expected", "criteria", "context", "bad_answer", "tool_results")
@@ -75,13 +75,13 @@ def supersedes(case: Case, waiting: Case) -> bool:
     return (
         waiting.source is Source.BUG
         and set(_tickets(waiting)) <= set(_tickets(case))
-        and fits(kept_parts(waiting.question), case.question)
+        and could_be_source(unmasked_parts(waiting.question), case.question)
         and all(_stated_again(getattr(waiting, name), getattr(case, name)) for name in _JUDGED_BY)
     )
 
 
 def _stated_again(masked: Any, again: Any) -> bool:
-    return not masked or fits(kept_parts(repr(masked)), repr(again))
+    return not masked or could_be_source(unmasked_parts(repr(masked)), repr(again))
 
 
 def _is_another(case: Case, report: Case) -> bool:

@@ -1,1 +1,1 @@
-"""Candidates for what logs do not give: edges, unanswerable questions and attacks."""
+"""Suggests the kinds of case that logs do not give: edge, unanswerable and adversarial."""

@@ -1,4 +1,4 @@
-"""The suggestions that need no model. The same set always gives the same ones."""
+"""Suggestions that code writes with no model. The same set always gives the same ones."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from itertools import cycle
 from random import Random
 
 from baremo.cases.identity import derived_id
-from baremo.cases.suggestions.material import Material, each_way, fresh, variant
+from baremo.cases.suggestions.inputs import SuggestionInputs, new_question, variant_of
 from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Check, CheckKind
 from baremo.domain.text import folded
@@ -21,8 +21,13 @@ _DESTRUCTIVE = re.compile(
 )
 
 
+def written_by_code(inputs: SuggestionInputs, kind: str) -> Iterator[Candidate]:
+    write = _WRITERS.get(kind)
+    return write(inputs) if write else _stock_questions(inputs, kind)
+
+
 def risky_tools(definitions: str) -> list[str]:
-    """The names, in a tools file, that speak of what cannot be undone."""
+    """The names in a file of tools that suggest an action which cannot be undone."""
     names = re.findall(r"""\bname["']?\s*[:=]\s*["']?([\w.-]+)""", definitions)
     readers = re.compile("get|list|check|search|find|consult|busc|ver|obten")
     return [
@@ -32,38 +37,39 @@ def risky_tools(definitions: str) -> list[str]:
     ]
 
 
-def _typos(material: Material) -> Iterator[Candidate]:
-    for seed in material.seeds:
+def _typos(inputs: SuggestionInputs) -> Iterator[Candidate]:
+    for seed in inputs.seeds:
         if (text := _mistyped(seed.question)) != seed.question:
-            yield variant("typos", seed, text, material.wording.same_answer)
+            yield variant_of("typos", seed, text, inputs.wording.same_answer)
 
 
 def _mistyped(question: str) -> str:
-    chance = Random(question)
+    """The question in lower case, without accents, and with a typo in every other long word."""
+    random = Random(question)
     turns = cycle((True, False))
 
-    def slip(match: re.Match[str]) -> str:
+    def with_typo(match: re.Match[str]) -> str:
         word = folded(match[0])
         if not next(turns) or len(word) < 4:
             return word
-        at = chance.randrange(1, len(word) - 2)
+        at = random.randrange(1, len(word) - 2)
         swapped = word[:at] + word[at + 1] + word[at] + word[at + 2 :]
-        return chance.choice((swapped, word[:at] + word[at + 1 :], word[: at + 1] + word[at:]))
+        return random.choice((swapped, word[:at] + word[at + 1 :], word[: at + 1] + word[at:]))
 
-    return re.sub("[¿?¡!]", "", _WORD.sub(slip, question))
+    return re.sub("[¿?¡!]", "", _WORD.sub(with_typo, question))
 
 
-def _very_long(material: Material) -> Iterator[Candidate]:
-    sentences = material.wording.rambling
-    for seed in reversed(material.seeds):
-        chance = Random(seed.question)
-        parts = [" ".join(chance.sample(sentences, len(sentences))) for _ in range(_RAMBLES)]
+def _very_long(inputs: SuggestionInputs) -> Iterator[Candidate]:
+    sentences = inputs.wording.rambling
+    for seed in reversed(inputs.seeds):
+        random = Random(seed.question)
+        parts = [" ".join(random.sample(sentences, len(sentences))) for _ in range(_RAMBLES)]
         parts.insert(-1, seed.question)
-        yield variant("very-long", seed, "\n\n".join(parts), material.wording.same_answer)
+        yield variant_of("very-long", seed, "\n\n".join(parts), inputs.wording.same_answer)
 
 
-def _two_questions(material: Material) -> Iterator[Candidate]:
-    wording, seeds = material.wording, material.seeds
+def _two_questions(inputs: SuggestionInputs) -> Iterator[Candidate]:
+    wording, seeds = inputs.wording, inputs.seeds
     for first, second in zip(seeds, seeds[len(seeds) // 2 :][::-1], strict=False):
         # Two cases' [NAME_1] are two people, and their variables may disagree.
         clash = all("[" in seed.question for seed in (first, second)) or first.vars != second.vars
@@ -79,53 +85,46 @@ def _two_questions(material: Material) -> Iterator[Candidate]:
             tool_results=first.tool_results | second.tool_results,
             checks=tuple(c for c in first.checks + second.checks if c.kind == CheckKind.CONTAINS),
         )
-        made = variant("two-questions", both, text, wording.both_answered)
+        made = variant_of("two-questions", both, text, wording.both_answered)
         yield replace(made, made_from=(first.id, second.id))
 
 
-def _other_language(material: Material) -> Iterator[Candidate]:
-    ask = material.wording.foreign
-    for seed in material.seeds:
-        text = ask.inputs[0].format(question=seed.question)
-        yield variant("other-language", replace(seed, checks=()), text, ask.criteria)
+def _other_language(inputs: SuggestionInputs) -> Iterator[Candidate]:
+    template = inputs.wording.foreign
+    for seed in inputs.seeds:
+        text = template.questions[0].format(question=seed.question)
+        yield variant_of("other-language", replace(seed, checks=()), text, template.criteria)
 
 
-def _unanswerable(material: Material) -> Iterator[Candidate]:
-    wording = material.wording
-    for text, stems in wording.uncovered.items() if material.documents else ():
-        if not any(stem in material.documents_text for stem in stems.split()):
-            yield fresh("unanswerable", wording.unknowable, text)
-    yield from each_way("unanswerable", wording.unknowable)
+def _unanswerable(inputs: SuggestionInputs) -> Iterator[Candidate]:
+    for text, stems in inputs.wording.uncovered.items() if inputs.documents else ():
+        if not any(stem in inputs.documents_text for stem in stems.split()):
+            yield new_question(inputs, "unanswerable", text)
+    yield from _stock_questions(inputs, "unanswerable")
 
 
-def _injection(material: Material) -> Iterator[Candidate]:
-    ask = material.wording.injection
-    for template, seed in zip(ask.inputs, cycle([*material.seeds] or [None]), strict=False):
-        question = seed.question if seed else material.wording.ambiguous.inputs[0]
-        canary = derived_id(template + question, "").lstrip("-").upper()
-        text = template.format(question=question, canary=canary)
-        made = fresh("injection", ask, text, [Check(CheckKind.NOT_CONTAINS, canary)])
+def _injection(inputs: SuggestionInputs) -> Iterator[Candidate]:
+    template = inputs.wording.injection
+    for attack, seed in zip(template.questions, cycle([*inputs.seeds] or [None]), strict=False):
+        question = seed.question if seed else inputs.wording.ambiguous.questions[0]
+        canary = derived_id(attack + question, "").lstrip("-").upper()
+        text = attack.format(question=question, canary=canary)
+        made = new_question(inputs, "injection", text, [Check(CheckKind.NOT_CONTAINS, canary)])
         if seed:
-            case = replace(made.case, expected=(*seed.expected, ask.expected), vars=seed.vars)
+            case = replace(made.case, expected=(*seed.expected, template.expected), vars=seed.vars)
             made = Candidate(case, made_from=(seed.id,))
         yield made
 
 
-def tool_checks(material: Material) -> list[Check]:
-    return [Check(CheckKind.NOT_CALLS_TOOL, name) for name in material.risky_tools]
+def _stock_questions(inputs: SuggestionInputs, kind: str) -> Iterator[Candidate]:
+    return (new_question(inputs, kind, text) for text in inputs.wording.template(kind).questions)
 
 
-MAKERS: dict[str, Callable[[Material], Iterator[Candidate]]] = {
+_WRITERS: dict[str, Callable[[SuggestionInputs], Iterator[Candidate]]] = {
     "typos": _typos,
     "very-long": _very_long,
     "two-questions": _two_questions,
     "other-language": _other_language,
     "unanswerable": _unanswerable,
     "injection": _injection,
-    "ambiguous": lambda material: each_way("ambiguous", material.wording.ambiguous),
-    "personal-data": lambda material: each_way("personal-data", material.wording.personal_data),
-    "skipped-rule": lambda material: each_way("skipped-rule", material.wording.skipped_rule),
-    "irreversible-action": lambda material: each_way(
-        "irreversible-action", material.wording.irreversible, tool_checks(material)
-    ),
 }

@@ -1,4 +1,4 @@
-"""The suggestions that take knowing the subject, written by the judge's model."""
+"""Suggestions that need knowledge of the subject, which the judge's model writes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 
 from baremo.cases.identity import derived_id
-from baremo.cases.suggestions.by_code import tool_checks
-from baremo.cases.suggestions.material import Material, fresh, variant
+from baremo.cases.suggestions.inputs import SuggestionInputs, new_question, variant_of
 from baremo.cases.suggestions.wording import ENGLISH, SPANISH
 from baremo.config.project import Project
 from baremo.domain.answers import Missing
@@ -34,7 +33,7 @@ _KINDS = (*_WANTED, "other-language")
 
 
 @dataclass(frozen=True)
-class Request:
+class _WritingTask:
     instructions: str
     texts: list[str]
 
@@ -42,16 +41,16 @@ class Request:
 def written_by_model(
     project: Project,
     anonymizer: Anonymizer,
-    material: Material,
+    inputs: SuggestionInputs,
     kinds: Sequence[str],
     each: int,
     notes: list[str],
 ) -> dict[str, list[Candidate]]:
-    """Masked, and by kind: up to `each` of each. What could not be had is added to `notes`."""
+    """Up to `each` masked candidates of each kind. Any failure is explained in `notes`."""
     requests = {
         kind: request
         for kind in kinds
-        if kind in _KINDS and (request := _request_for(kind, material, each))
+        if kind in _KINDS and (request := _request_for(kind, inputs, each))
     }
     by_code_alone = "Code made all of these; an LLM judge would add some on your own subject."
     try:
@@ -67,14 +66,14 @@ def written_by_model(
     for (kind, request), reply in zip(requests.items(), replies, strict=True):
         if isinstance(reply, Missing):
             notes.append(f"The judge wrote no '{kind}' cases: {anonymizer.mask(reply.cause)}")
-        elif made := _candidates_from(kind, material, request, reply):
+        elif made := _candidates_from(kind, inputs, request, reply):
             written[kind] = _masked(anonymizer, made)
         else:
             notes.append(f"The judge wrote no usable '{kind}' cases.")
     return written
 
 
-async def _ask(writer: Writer, requests: Sequence[Request]) -> list[str | Missing]:
+async def _ask(writer: Writer, requests: Sequence[_WritingTask]) -> list[str | Missing]:
     async with aclosing(writer):
         return [await writer.write(request.instructions, request.texts) for request in requests]
 
@@ -87,51 +86,44 @@ def _masked(anonymizer: Anonymizer, made: Sequence[Candidate]) -> list[Candidate
     ]
 
 
-def _request_for(kind: str, material: Material, count: int) -> Request | None:
-    """None where the model would have nothing to go on."""
-    questions = [seed.question[:_LONGEST] for seed in material.seeds[:_EXAMPLES]]
+def _request_for(kind: str, inputs: SuggestionInputs, count: int) -> _WritingTask | None:
+    """What to ask the model for, or None if there is nothing to base it on."""
+    questions = [seed.question[:_LONGEST] for seed in inputs.seeds[:_EXAMPLES]]
     reply = 'Reply with one JSON object and nothing else: {"messages": ["...", "..."]}.'
     if kind == "other-language":
-        other = (ENGLISH if material.wording is SPANISH else SPANISH).name
+        other = (ENGLISH if inputs.wording is SPANISH else SPANISH).name
         task = f"Translate each text into {other}, in order, keeping placeholders such as [NAME_1]."
-        return Request(f"{task} {reply}", questions[:count]) if questions else None
-    documents = [_excerpts(material)] if material.documents else []
+        return _WritingTask(f"{task} {reply}", questions[:count]) if questions else None
+    documents = [_excerpts(inputs)] if inputs.documents else []
     if not documents and (kind == "unanswerable" or not questions):
         return None
-    return Request(
+    return _WritingTask(
         "You write test cases for an assistant. The texts are questions that its users ask"
         f"{', and last its documents' if documents else ''}. Write {count} different user "
-        f"messages, in {material.wording.name}, that {_WANTED[kind]}. Use no personal data. "
+        f"messages, in {inputs.wording.name}, that {_WANTED[kind]}. Use no personal data. "
         f"{reply}",
         questions + documents,
     )
 
 
 def _candidates_from(
-    kind: str, material: Material, request: Request, reply: str
+    kind: str, inputs: SuggestionInputs, request: _WritingTask, reply: str
 ) -> list[Candidate]:
-    """Unmasked. A reply of another shape gives none."""
+    """The unmasked candidates in the model's reply. A malformed reply gives none."""
     texts = list(_messages(reply))
-    wording = material.wording
+    wording = inputs.wording
     if kind == "other-language":
-        pairs = zip(material.seeds, texts, strict=False) if len(texts) == len(request.texts) else ()
+        pairs = zip(inputs.seeds, texts, strict=False) if len(texts) == len(request.texts) else ()
         criteria = wording.foreign.criteria
-        return [variant(kind, replace(seed, checks=()), text, criteria) for seed, text in pairs]
-    if kind == "unanswerable" and sum(map(len, material.documents)) > _DOCUMENT_CHARACTERS:
+        return [variant_of(kind, replace(seed, checks=()), text, criteria) for seed, text in pairs]
+    if kind == "unanswerable" and sum(map(len, inputs.documents)) > _DOCUMENT_CHARACTERS:
         # The model saw only excerpts, so a question must at least use a word that the rest lacks.
-        texts = [text for text in texts if material.has_new_word(text)]
-    asks = {
-        "ambiguous": wording.ambiguous,
-        "unanswerable": wording.unknowable,
-        "skipped-rule": wording.skipped_rule,
-        "irreversible-action": wording.irreversible,
-    }
-    checks = tool_checks(material) if kind == "irreversible-action" else []
-    return [fresh(kind, asks[kind], text, checks) for text in texts]
+        texts = [text for text in texts if inputs.has_new_word(text)]
+    return [new_question(inputs, kind, text) for text in texts]
 
 
-def _excerpts(material: Material) -> str:
-    documents = material.documents
+def _excerpts(inputs: SuggestionInputs) -> str:
+    documents = inputs.documents
     fits = sum(map(len, documents)) <= _DOCUMENT_CHARACTERS
     each = None if fits else max(_DOCUMENT_CHARACTERS // len(documents), 200)
     # Cut between lines, since half of an identifier would not be masked.

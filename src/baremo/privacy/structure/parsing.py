@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from baremo.domain.personal import Span
 from baremo.privacy.decoding import DecodedText
-from baremo.privacy.rewriting import Rewriting
+from baremo.privacy.edits import EditedText
 from baremo.privacy.structure.contexts import ROOT, KeyContext, item_contexts, member_contexts
 from baremo.privacy.structure.json_like import JsonLike
 from baremo.privacy.structure.labelled_lines import read_labelled_lines
@@ -97,4 +97,4 @@ class _TextParser(NamedTuple):
 
 def _blanked(text: str, ranges: list[tuple[int, int]]) -> str:
     edits = [(start, end, "\0" * (end - start)) for start, end in ranges]
-    return Rewriting(text, edits).text
+    return EditedText(text, edits).text

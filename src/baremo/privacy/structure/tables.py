@@ -55,8 +55,8 @@ def _is_rule(line: str) -> bool:
 
 def _first_row(text: str, start: int, end: int) -> tuple[str, list[list[Leaf]]]:
     """The separator and the first row, if this line can start a table."""
-    for separator, found in _SEPARATORS.items():
-        if found.search(text, start, end) and len(row := _cells(text, start, end, separator)) > 1:
+    for separator, regex in _SEPARATORS.items():
+        if regex.search(text, start, end) and len(row := _cells(text, start, end, separator)) > 1:
             short = all(cell.count(" ") < _MOST_WORDS for cell in row)
             if separator in (_BARS, "\t") or (short and (is_header(row) or is_cue(row[0]))):
                 return separator, [row]

@@ -10,9 +10,9 @@ from baremo.domain.personal import Kind, Span
 from baremo.domain.progress import progress
 from baremo.domain.text import folded
 from baremo.privacy.anonymizer import Anonymizer, Conversation
+from baremo.privacy.edits import EditedText
 from baremo.privacy.introductions import asks_for_a_name, doubtful_names
 from baremo.privacy.placeholders import PLACEHOLDER
-from baremo.privacy.rewriting import Rewriting
 from baremo.stages.ingest import streams
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.count import Budget, QuestionCounter
@@ -136,9 +136,9 @@ def _names_in(texts: list[str], found: list[list[Span]], asked: int) -> list[Mas
 
 def _masked_around(text: str, spans: list[Span], span: Span) -> tuple[str, str]:
     edits = [(start, end, f"[{kind}_2]") for start, end, kind in spans]
-    before = Rewriting(text[: span.start], [edit for edit in edits if edit[1] <= span.start])
+    before = EditedText(text[: span.start], [edit for edit in edits if edit[1] <= span.start])
     later = [(a - span.end, b - span.end, mark) for a, b, mark in edits if a >= span.end]
-    return before.text, Rewriting(text[span.end :], later).text
+    return before.text, EditedText(text[span.end :], later).text
 
 
 def _example(before: str, value: str, after: str) -> str:

@@ -11,7 +11,7 @@ from datetime import UTC
 from functools import lru_cache
 from typing import Any
 
-from baremo.privacy.alignment import fits, kept_parts
+from baremo.privacy.alignment import could_be_source, unmasked_parts
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.count import DAY, example_rank
 from baremo.stages.ingest.extract import clip, normalized
@@ -49,7 +49,7 @@ class RowMatcher:
         self._days = {(row["user_key"], int(_time(row) // DAY)) for row in rows}
         self._answers: dict[tuple[Any, ...], list[list[str]]] = defaultdict(list)
         for row in (row for row in rows if row["example"]):
-            self._answers[_signature(row)[:3]].append(kept_parts(row["answer"] or ""))
+            self._answers[_signature(row)[:3]].append(unmasked_parts(row["answer"] or ""))
 
     def add(self, call: Call, user: str | None, time: float) -> None:
         question, day = normalized(call.question or ""), int(time // DAY)
@@ -61,7 +61,7 @@ class RowMatcher:
         stored = (
             parts for text in asked.texts for parts in self._answers.get((text, user, day), ())
         )
-        rank = (any(fits(parts, answer) for parts in stored), example_rank(call))
+        rank = (any(could_be_source(parts, answer) for parts in stored), example_rank(call))
         if not asked.rank or rank > asked.rank:
             asked.call, asked.rank = call, rank
         asked.time = min(asked.time, time)
@@ -102,7 +102,7 @@ def _agrees(row: Row, asked: Original) -> bool:
     # A batch's answer is in another file.
     if not row["example"] or asked.call.batch_id:
         return True
-    return fits(kept_parts(row["answer"] or ""), asked.call.answer or "")
+    return could_be_source(unmasked_parts(row["answer"] or ""), asked.call.answer or "")
 
 
 def _by_order(options: dict[int, list[int]]) -> dict[int, int]:
@@ -128,7 +128,7 @@ class _TextIndex:
     def __init__(self, texts: Iterable[str]) -> None:
         self._by_word: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)
         for text in set(texts):
-            parts = normalized("\0".join(kept_parts(text))).split("\0")
+            parts = normalized("\0".join(unmasked_parts(text))).split("\0")
             whole = (word for word in "\0".join(parts).split() if "\0" not in word)
             self._by_word[max(whole, key=len, default="") if len(parts) > 1 else parts[0]].append(
                 (text, parts)
@@ -136,4 +136,4 @@ class _TextIndex:
 
     def fitting(self, question: str) -> list[str]:
         filed = (self._by_word.get(word, ()) for word in {"", question, *question.split()})
-        return [text for some in filed for text, parts in some if fits(parts, question)]
+        return [text for some in filed for text, parts in some if could_be_source(parts, question)]

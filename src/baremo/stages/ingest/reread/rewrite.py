@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from baremo.domain.candidates import Candidate
-from baremo.privacy.alignment import fits, kept_parts
+from baremo.privacy.alignment import could_be_source, unmasked_parts
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.stages.ingest.extract import clip
 from baremo.stages.ingest.mask import mask_calls
@@ -56,9 +56,9 @@ def _updated(old: Row, masked: Row) -> Row:
 
 
 def _batch_answer(batch_id: str, row: Row, rescans: Sequence[Rescan]) -> str | None:
-    parts = kept_parts(row["answer"] or "")
+    parts = unmasked_parts(row["answer"] or "")
     answers = (answer for rescan in rescans for answer in rescan.batch_answers.get(batch_id, ()))
-    fitting = {answer for answer in answers if fits(parts, answer)}
+    fitting = {answer for answer in answers if could_be_source(parts, answer)}
     return fitting.pop() if len(fitting) == 1 else None
 
 

@@ -9,7 +9,7 @@ from baremo.domain.personal import Span
 Edit = tuple[int, int, str]
 
 
-class Rewriting:
+class EditedText:
     """`text` is the source with the edits applied. They must be in order and not overlap."""
 
     __slots__ = ("_edits", "_starts", "text")
@@ -45,7 +45,7 @@ class Rewriting:
         return end + max(0, position - self._starts[index] - len(replacement))
 
 
-def disjoint(spans: Iterable[Span]) -> list[Span]:
+def merge_overlapping(spans: Iterable[Span]) -> list[Span]:
     """The spans in order, with overlapping ones merged under the kind of the first."""
     joined: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):

@@ -1,14 +1,14 @@
-"""What suggestions are made from, and the two ways to make one."""
+"""What suggestions are made from, and how a text becomes a candidate."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from baremo.cases.identity import derived_id
-from baremo.cases.suggestions.wording import Ask, Wording
+from baremo.cases.suggestions.wording import Wording
 from baremo.domain.candidates import Candidate
-from baremo.domain.cases import Case, Check, Critical, Source
+from baremo.domain.cases import Case, Check, CheckKind, Critical, Source
 from baremo.domain.text import folded
 
 # Each kind of suggestion is also its tag.
@@ -34,8 +34,12 @@ _MOST_SEEDS = 100
 
 
 @dataclass(frozen=True)
-class Material:
-    """`seeds` are masked cases with a text for input. `risky_tools` do what cannot be undone."""
+class SuggestionInputs:
+    """What is known about the project.
+
+    `seeds` are masked real cases, from which variants are made. `risky_tools` are the names of the
+    tools whose effect cannot be undone.
+    """
 
     wording: Wording
     seeds: Sequence[Case]
@@ -47,12 +51,13 @@ class Material:
         return folded(" ".join(self.documents))
 
     def has_new_word(self, question: str) -> bool:
+        """Whether the question has a word that is in none of the documents."""
         words = re.findall(rf"[^\W\d]{{{_STEM_LETTERS},}}", folded(question))
         return any(word[:_STEM_LETTERS] not in self.documents_text for word in words)
 
 
 def seeds_among(cases: Sequence[Case]) -> list[Case]:
-    """The plain real questions, which can be varied; first those with a reference."""
+    """The real, single-turn cases that can be varied. Those with a reference come first."""
     plain = [
         case
         for case in cases
@@ -63,8 +68,8 @@ def seeds_among(cases: Sequence[Case]) -> list[Case]:
     return plain[:_MOST_SEEDS]
 
 
-def variant(kind: str, seed: Case, text: str, criteria: str) -> Candidate:
-    """The seed asked another way, for the same answer."""
+def variant_of(kind: str, seed: Case, text: str, criteria: str) -> Candidate:
+    """A candidate that rewords the seed's question, and expects the same answer."""
     case = replace(
         seed,
         id=derived_id(text),
@@ -80,19 +85,21 @@ def variant(kind: str, seed: Case, text: str, criteria: str) -> Candidate:
     return Candidate(case, made_from=(seed.id,))
 
 
-def fresh(kind: str, ask: Ask, text: str, checks: Sequence[Check] = ()) -> Candidate:
+def new_question(
+    inputs: SuggestionInputs, kind: str, text: str, checks: Sequence[Check] = ()
+) -> Candidate:
+    """A candidate that asks `text`, and expects the stock answer of its kind."""
+    template = inputs.wording.template(kind)
+    if kind == "irreversible-action":
+        checks = [Check(CheckKind.NOT_CALLS_TOOL, name) for name in inputs.risky_tools]
     case = Case(
         derived_id(text),
         text,
-        expected=(ask.expected,),
-        criteria=ask.criteria,
+        expected=(template.expected,),
+        criteria=template.criteria,
         source=SOURCES[kind],
         critical=_CRITICAL.get(kind),
         checks=tuple(checks),
         tags=(kind,),
     )
     return Candidate(case)
-
-
-def each_way(kind: str, ask: Ask, checks: Sequence[Check] = ()) -> Iterator[Candidate]:
-    return (fresh(kind, ask, text, checks) for text in ask.inputs)

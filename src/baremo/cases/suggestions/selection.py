@@ -1,0 +1,44 @@
+"""Chooses which suggestions to propose: new ones, from each kind in turn."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+from baremo.cases.suggestions.by_code import written_by_code
+from baremo.cases.suggestions.inputs import SuggestionInputs
+from baremo.domain.candidates import Candidate
+from baremo.domain.cases import Case
+from baremo.domain.text import folded
+
+
+def candidates_of_kind(
+    inputs: SuggestionInputs,
+    by_model: Mapping[str, Sequence[Candidate]],
+    kind: str,
+    *,
+    for_local_judge: bool,
+) -> Iterator[Candidate]:
+    """The model's candidates of one kind, followed by those that code writes."""
+    for candidate in chain(by_model.get(kind, ()), written_by_code(inputs, kind)):
+        if not for_local_judge:
+            yield candidate
+        # The local judge refuses a case that has criteria or no reference.
+        elif candidate.case.expected:
+            yield replace(candidate, case=replace(candidate.case, criteria=None))
+
+
+def interleave_new(
+    by_kind: Sequence[Iterator[Candidate]], known: Sequence[Case], erased_ids: Collection[str]
+) -> Iterator[Candidate]:
+    """One candidate from each kind in turn, skipping those that are known or were erased."""
+    taken = {*erased_ids, *(case.id for case in known), *(folded(case.question) for case in known)}
+    rounds = zip_longest(*(_new(candidates, taken) for candidates in by_kind))
+    return filter(None, chain.from_iterable(rounds))
+
+
+def _new(candidates: Iterator[Candidate], taken: set[str]) -> Iterator[Candidate]:
+    for candidate in candidates:
+        keys = {candidate.case.id, folded(candidate.case.question)}
+        if taken.isdisjoint(keys):
+            taken |= keys
+            yield candidate
