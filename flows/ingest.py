@@ -1,4 +1,4 @@
-"""The ingest flow: find the logs, read and mask them, check the batch twice, and save it."""
+"""The ingest flow: find the logs, read and mask them, check the batch, and save it."""
 
 import logging
 from collections.abc import Sequence
@@ -36,9 +36,8 @@ def run_ingest(workspace: Workspace, paths: Sequence[str] = ()) -> tuple[IngestR
     if job.result.expectations:
         show_checks(workspace, identifiers, quality)
     if job.result.warnings:
-        notify(
-            workspace, " ".join(["a log has drifted.", *job.result.warnings]), wait_for=[quality]
-        )
+        news = " ".join(["a log has drifted.", *job.result.warnings])
+        notify(workspace, news, wait_for=[quality])
     return job.result, saved
 
 
@@ -81,7 +80,8 @@ def check_quality(job: Ingest) -> Checked:
     for warning in filter(None, (each.warning for each in checked.expectations)):
         log(warning, logging.WARNING)
     passed = [each.passed for each in checked.expectations if each.checked]
-    log(f"{sum(passed)} of {len(passed)} expectations held." if passed else "Too few new lines.")
+    held = f"{sum(passed)} of {len(passed)} expectations held."
+    log(held if passed else "There are too few new lines to check for drift.")
     return checked
 
 

@@ -69,9 +69,10 @@ def what_was_added(result: SampleResult) -> str:
     questions, ids = counted(result.questions, "question"), [c.case.id for c in result.candidates]
     if not ids:
         return f"Added no candidate: there is nothing new among {questions}."
+    added = f"Added {counted(len(ids), 'candidate')} from {questions}: {short_list(ids)}."
     waiting = sum(one.status is Status.CANDIDATE for one in result.candidates)
-    return (
-        f"Added {counted(len(ids), 'candidate')} from {questions}: {short_list(ids)}. "
-        f"{len(ids) - waiting:,} went into the set, and {counted(waiting, 'waits', 'wait')} for "
-        "`baremo cases review`."
-    )
+    if result.accepted:
+        added += f" {len(ids) - waiting:,} went into the set."
+    if waiting:
+        added += f" {counted(waiting, 'waits', 'wait')} for `baremo cases review`."
+    return added

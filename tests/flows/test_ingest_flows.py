@@ -3,7 +3,6 @@ import json
 import pytest
 
 from support.logs import chat, jsonl, word
-from support.served import wait_for
 
 pytestmark = pytest.mark.prefect
 
@@ -19,17 +18,6 @@ EDGES = {
     "pick": {"load questions"},
     "add candidates": {"pick"},
 }
-
-
-def edges(server, run):
-    tasks = server.of_flow_run("task_runs", run)
-    names = {task["id"]: task["name"] for task in tasks}
-    return {
-        task["name"]: {
-            names.get(one["id"]) for some in task["task_inputs"].values() for one in some
-        }
-        for task in tasks
-    }
 
 
 def recorded(server, run):
@@ -58,8 +46,7 @@ def test_the_daily_flow_is_a_graph_that_tells_what_it_read_and_added(make_projec
     shown = recorded(with_prefect, run)
     assert "| FAILED | 0.32 |" in shown
     assert not [raw for raw in ("reservada", "fresia", "eusebio") if raw in shown]
-    wait_for(lambda: len(edges(with_prefect, run)) == len(EDGES))
-    assert edges(with_prefect, run) == EDGES
+    assert with_prefect.graph(run, tasks=len(EDGES)) == EDGES
 
 
 def test_only_the_command_names_the_file_that_cannot_be_read(make_project, baremo, with_prefect):

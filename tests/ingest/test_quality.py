@@ -10,6 +10,7 @@ from baremo.config.settings import FieldsConfig
 from baremo.stages.ingest import check
 from baremo.stages.ingest.quality.figures import figures
 from baremo.stages.ingest.quality.profile import HOUR, LogProfile
+from baremo.store.tables.questions import QUESTION_COUNTS
 from support.logs import asked, counts, ingest, jsonl, stored, word
 
 MONDAY = datetime(2025, 3, 3, tzinfo=UTC)
@@ -32,27 +33,30 @@ def renamed(old, new):
     return lambda day: jsonl(*day).replace(f'"{old}"'.encode(), f'"{new}"'.encode())
 
 
-@pytest.mark.parametrize(
-    ("drift", "column", "told"),
-    [
-        (renamed("respuesta", "dijo"), "no_answer_share", "no answer (100%; usually 0%). If the"),
-        (renamed("fecha", "cuando"), "no_time_share", "set `time` under [ingest.fields]"),
-        (lambda day: jsonl(*day).decode("cp1252").encode(), "garbled_share", "20 of 20 kept"),
-        (lambda day: jsonl(*day[:15]) + b"roto\n" * 15, "malformed_share", "15 of 30 new lines"),
-    ],
-    ids=["answer", "time", "encoding", "malformed"],
-)
-def test_a_drifted_log_warns_and_is_stored(make_project, baremo, drift, column, told):
-    project = make_project(CONFIG, {"logs/lunes.jsonl": jsonl(*day_of(0))})
+DRIFTS = {
+    "no_answer_share": (renamed("respuesta", "dijo"), "no answer (100%; usually 0%). If the"),
+    "no_time_share": (renamed("fecha", "cuando"), "set `time` under [ingest.fields]"),
+    "garbled_share": (lambda day: jsonl(*day).decode("cp1252").encode(), "20 of 20 kept"),
+    "malformed_share": (lambda day: jsonl(*day[:15]) + b"roto\n" * 15, "15 of 30 new lines"),
+}
+
+
+def test_each_drifted_log_warns_and_is_stored(make_project, baremo):
+    def lines(name, number):
+        return [line | {"canal": name} for line in day_of(number)]
+
+    files = {f"{name}/lunes.jsonl": jsonl(*lines(name, 0)) for name in DRIFTS}
+    project = make_project(f"[ingest]\nlogs = {list(DRIFTS)}", files)
     assert ingest(project).warnings == []
-    (project.root / "logs/martes.jsonl").write_bytes(drift(day_of(1)))
+    for name, (drift, _) in DRIFTS.items():
+        (project.root / name / "martes.jsonl").write_bytes(drift(lines(name, 1)))
 
     result = baremo("ingest", "--json")
 
-    (failed,) = (each for each in result.json["expectations"] if not each["passed"])
-    assert (result.code, failed["column"], failed["log"]) == (0, column, "logs/")
-    assert told in failed["warning"]
-    assert sum(counts(project).values()) == 60 + result.json["questions"] > 60
+    failed = [each for each in result.json["expectations"] if not each["passed"]]
+    assert [(each["log"], each["column"]) for each in failed] == [(name, name) for name in DRIFTS]
+    assert all(DRIFTS[each["log"]][1] in each["warning"] for each in failed)
+    assert (result.code, sum(counts(project).values())) == (0, 7 * 60 + 15)
 
 
 def test_dated_files_named_one_by_one_are_one_pattern(make_project, baremo):
@@ -79,6 +83,31 @@ def test_only_new_bad_lines_count_and_a_few_lines_need_no_great_expectations(
         seen.append((result.malformed, result.patterns[0].malformed, result.patterns[0].unknown))
     assert seen == [(1, 1, 0), (1, 0, 0), (2, 1, 1), (2, 0, 0)]
     assert len(stored(project, "FROM ingests")) == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        *(("utf-8", name) for name in ("cp1252", "latin-1", "mac-roman", "cp850", "ascii")),
+        *(("ascii", "ascii"), ("cp1252", "utf-8")),
+    ],
+)
+def test_text_in_the_wrong_encoding_is_garbled_and_ordinary_text_is_not(written, read):
+    ordinary = [
+        "¿Mañana?",
+        "SÃO PAULO, não",
+        "hay stock?gracias",
+        "t.cl/a?b=1 y t.cl/c?d=2",
+        "√4 👍",
+    ]
+    texts = [
+        *ordinary,
+        "Hola, ¿cuándo está aquí?".encode(written, "replace").decode(read, "replace"),
+    ]
+    rows = [{"question_id": text, "text": text, "weight": 1.0} for text in texts]
+    counted = LogProfile(questions=len(rows))
+    counted.add_kept(QUESTION_COUNTS.frame(rows))
+    assert (counted.kept, counted.garbled) == (6, 1)
 
 
 def profile(day, questions, hours=range(11, 24), **counts):
@@ -111,7 +140,7 @@ WEEKS = [profile(day, 400 if day % 7 < 5 else 30) for day in range(14)]
         (profile(14, 40, hours=[11]), ["volume"]),
         (profile(14, 5000), ["volume"]),
         (profile(14, 100), []),
-        (profile(14, 3), []),
+        (profile(14, 9), []),
         (profile(-30, 40), []),
         (profile(14, 400, characters=400 * 300), ["mean_length"]),
         (profile(14, 400, masked=4), ["masking_rate"]),
@@ -148,7 +177,7 @@ def test_weeks_of_chance_and_quiet_weekends_raise_no_alarm(size, hours):
 
 
 def test_small_ingests_are_checked_once_they_add_up():
-    unanswered = [profile(day, 6, no_answer=6) for day in (19, 20, 21)]
+    unanswered = [profile(day, 7, no_answer=7) for day in (19, 20, 21)]
     found = [out_of_range(unanswered[at], WEEKS + unanswered[:at]) for at in range(3)]
     assert ["no_answer_share" in names for names in found] == [False, False, True]
 

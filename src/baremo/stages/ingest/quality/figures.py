@@ -71,7 +71,7 @@ _SHARES = {
         "garbled",
         "kept",
         0.02,
-        "kept questions have garbled text, such as Ã± for ñ",
+        "kept questions have garbled text, such as Ã± or ? for ñ",
         "Check the encoding of what writes or exports the log: it should be UTF-8 throughout.",
     ),
 }
@@ -84,15 +84,14 @@ def figures(
     """Those of FIGURES for which there is enough data. `history` is oldest first."""
     earlier, waiting = large_enough(history)
     new = LogProfile.total([waiting, new])
-    if new.lines < MIN_LINES:
-        return {}
     # A log that gives no question at all never becomes the usual.
     earlier = [profile for profile in earlier if profile.questions]
     recent = [profile for profile in earlier if profile.time >= earlier[-1].time - _USUAL_SECONDS]
-    found = {name: _share(share, new, recent, mapped) for name, share in _SHARES.items()}
-    found["volume"] = volume(new, earlier)
-    found["mean_length"] = _mean_length(new, recent)
-    found["masking_rate"] = _masking_rate(new, recent)
+    found = {"volume": volume(new, earlier)}
+    if new.lines >= MIN_LINES:
+        found |= {name: _share(share, new, recent, mapped) for name, share in _SHARES.items()}
+        found["mean_length"] = _mean_length(new, recent)
+        found["masking_rate"] = _masking_rate(new, recent)
     return {name: figure for name, figure in found.items() if figure}
 
 

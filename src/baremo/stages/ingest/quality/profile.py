@@ -12,7 +12,7 @@ from baremo.stages.ingest.calls import Call
 
 HOUR = 3600
 # Fewer new lines say little about a log, so they are checked together with the next ingests'.
-MIN_LINES = 15
+MIN_LINES = 20
 # A longer question counts as this long, so that one pasted document does not move the mean.
 LONGEST_COUNTED = 500
 _GARBLED = "|".join(
@@ -21,6 +21,7 @@ _GARBLED = "|".join(
         r"[ÃÂ][\x{a0}-\x{bf}‘’“”‰šœ]|â€|ðŸ|ï¿½",  # UTF-8 read as cp1252
         r"√[°©≠≥∫±]|¬[ø°]|[├┬][í⌐¡│║▒┐®]",  # UTF-8 read as Mac Roman or a DOS code page
         r"\\u00[a-f][0-9a-f]",  # JSON that was escaped twice
+        r"(^|\s)\?\p{L}|\p{L}\?[a-z]+[ .,].*\p{L}\?[a-z]",  # ¿ and accents replaced with ?
     )
 )
 

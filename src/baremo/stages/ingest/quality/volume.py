@@ -16,13 +16,15 @@ _FALL = 5
 _RISE = 8
 # Below this many questions a day, chance alone would give such a fall.
 _MIN_USUAL = 50
+# A handful of lines is more likely a trial than a day's traffic.
+_MIN_NEW = 10
 _TOO_FEW = "Check that the application still logs every call, and that the export is complete."
 _TOO_MANY = "Check for duplicated lines, a load test or a bot."
 
 
 def volume(new: LogProfile, earlier: Sequence[LogProfile]) -> Figure | None:
     """None if the earlier ingests do not tell what to expect."""
-    if not new.questions or not earlier:
+    if new.questions < _MIN_NEW or not earlier:
         return None
     if 2 * new.no_time > new.questions:
         return _per_ingest(new, earlier[-_UNDATED_INGESTS:])
