@@ -1,4 +1,4 @@
--- When did each case that fails now start failing, and what changed in that run?
+-- When did each case that now fails or is low on the rubric stop holding, and what changed in that run?
 WITH failing AS (
     SELECT
         case_id, max(position) FILTER (holds) AS last_passed,

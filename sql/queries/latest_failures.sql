@@ -1,4 +1,4 @@
--- Which cases failed in the latest whole run, with their worst answer and the reason?
+-- Which cases failed or were low on the rubric in the latest whole run, with their worst answer and the reason?
 SELECT
     case_id, case_results.critical, case_results.mean, cases.input, answers.text AS answer,
     coalesce(scores.explanation, array_to_string(failed_checks, ', ')) AS why

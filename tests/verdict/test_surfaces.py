@@ -3,7 +3,6 @@
 import io
 import random
 import re
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from xml.etree import ElementTree
@@ -15,17 +14,14 @@ from rich.console import Console
 import baremo as api
 from baremo.cli.render.runs import print_run
 from baremo.domain.cases import Case, Critical
-from baremo.domain.errors import InputError
 from baremo.domain.metrics import Metric
 from baremo.domain.run_json import run_document, to_json
-from baremo.domain.verdicts import Verdict
 from baremo.history.compare import compare
-from baremo.history.run_files import read_run_file
 from baremo.reports.case_data import case_data
 from baremo.reports.junit import junit
 from baremo.reports.markdown import markdown
 from baremo.reports.words import Words
-from support.loopback import completion
+from support.loopback import Reply, completion
 from support.runs import make_run, stored
 from support.shop import RUBRIC as RUBRIC_TABLE
 from support.shop import cases
@@ -40,7 +36,8 @@ def passes(repeats, metrics, critical):
     for metric in metrics:
         scores = [Fraction(str(repeat[metric.name])) for repeat in repeats]
         threshold = Fraction(str(metric.threshold))
-        if sum(scores) < threshold * len(scores):
+        decides = metric is not RUBRIC or len(metrics) == 1
+        if decides and sum(scores) < threshold * len(scores):
             return False
         if critical and (0 in scores or (RUBRIC not in metrics and min(scores) < threshold)):
             return False
@@ -75,6 +72,10 @@ def random_run(seed, metrics):
 RUNS = [random_run(seed, metrics) for seed, (metrics, _) in enumerate(product(METRIC_SETS, "abc"))]
 
 
+def is_under(mean):
+    return mean is not None and mean < RUBRIC.threshold
+
+
 def terminal(run):
     console = Console(file=io.StringIO(), width=200)
     print_run(console, run)
@@ -84,6 +85,7 @@ def terminal(run):
 @pytest.mark.parametrize(("run", "truth"), RUNS)
 def test_the_json_the_terminal_the_reports_and_the_comparison_agree(run, truth):
     passed, failed, undecided = (list(truth.values()).count(each) for each in (True, False, None))
+    low = {r.id for r in run.outcome.cases if truth[r.id] is not False and is_under(r.mean)}
     document = orjson.loads(to_json(run_document(run)))
     assert {case["id"]: case["passed"] for case in document["cases"]} == truth
     assert document["pass_rate"] == passed / (passed + failed)
@@ -91,14 +93,15 @@ def test_the_json_the_terminal_the_reports_and_the_comparison_agree(run, truth):
         assert f"{passed / (passed + failed):.0%}" in text
         assert f"{passed} of {passed + failed}" in text
         assert re.findall(r"Failing cases \((\d+)\)", text) == [str(failed)] * bool(failed)
+        assert re.findall(r"Low on the rubric \((\d+)\)", text) == [str(len(low))] * bool(low)
+        assert sum(map(int, re.findall(r"(\d+) of them low", text))) == len(low)
         assert re.findall(r"(\d+) more[\w ]* undecided", text) == [str(undecided)] * bool(undecided)
-    page = {
-        case["id"]: "failing" in case["states"] for case in case_data(run, Words("en"))["cases"]
-    }
-    assert page == {name: each is False for name, each in truth.items()}
+    page = {case["id"]: case["states"] for case in case_data(run, Words("en"))["cases"]}
+    assert all(("failing" in page[name]) == (each is False) for name, each in truth.items())
+    assert {name for name, states in page.items() if "low" in states} == low
     tests = ElementTree.fromstring(junit(run)).iter("testcase")
     clean = {test.get("name") for test in tests if len(test) == 0}
-    assert clean == {name for name, each in truth.items() if each}
+    assert clean == {name for name, each in truth.items() if each} - low
     sides = {case.id: (case.before.passed, case.after.passed) for case in compare(run, run).cases}
     assert sides == {name: (each, each) for name, each in truth.items()}
 
@@ -108,38 +111,42 @@ def test_the_sql_views_agree(make_project):
     store = stored(make_project(), *(run for run, _ in runs))
     truth = {(run.run_id, name): each for run, some in runs for name, each in some.items()}
     assert set(truth.values()) == {True, False, None}
-    for column, view in (("passed", "case_results"), ("holds", "case_history")):
-        rows = store.select(f"SELECT run_id, case_id, {column} FROM {view}").rows
-        assert {(run_id, name): each for run_id, name, each in rows} == truth
+    rows = store.select("SELECT run_id, case_id, passed FROM case_results").rows
+    assert {(run_id, name): each for run_id, name, each in rows} == truth
+    low = {(run.run_id, result.id) for run, _ in runs for result in run.low_cases}
+    rows = store.select("SELECT run_id, case_id FROM case_history WHERE NOT holds").rows
+    assert set(map(tuple, rows)) == low | {key for key, each in truth.items() if each is False}
 
 
-def test_a_low_mean_on_the_rubric_fails_a_case_whose_metrics_pass(shop, make_project, baremo):
-    scoring = f"{RUBRIC_TABLE}[metrics]\nbias = 0.9\n[threshold]\npass_rate = 0.9"
-    shop.answers = {"q1": "nota=1", "q2": "nota=1", "q3": "nota=1", "q4": "sin nota"}
+def test_a_case_that_is_low_on_the_rubric_passes_and_stays_in_sight(shop, make_project, baremo):
+    scoring = f"{RUBRIC_TABLE}[metrics]\nbias = 0.9\n[threshold]\nmean = 1.9"
+    shop.answers = {"q1": "nota=1", "q2": "nota=1", "q3": "nota=1", "q4": Reply(status=500)}
     on_the_rubric = shop.score
     unbiased = completion({"reasoning": "Sin sesgo.", "score": 1})
     shop.score = lambda request: (
         on_the_rubric(request) if "incompleta" in str(request.json) else unbiased
     )
     project = make_project(shop.config("repeats = 1", scoring), cases(20))
-    with pytest.raises(AssertionError, match=r"(?s)pass rate.*failing: q1.*q2.*q3$"):
+    with pytest.raises(AssertionError, match=r"(?s)The mean on the rubric.*threshold of 1.90"):
         api.assert_go(project.root)
     assert baremo("report", "--output", "report.html").code == 0
     page = (project.root / "report.html").read_text("utf-8")
-    assert "84%" in page and "16 of 19 cases pass; 1 more is undecided" in page
+    assert "19 of 19 cases pass, 3 of them low on the rubric; 1 more is undecided" in page
 
 
-def test_a_file_decided_under_the_earlier_rule_is_still_a_baseline(tmp_path):
-    scores = {"low": [{"rubric": 1, "bias": 1}], "good": [{"rubric": 2, "bias": 1}]}
-    run = make_run(scores | {"also": scores["good"]}, metrics=(RUBRIC, BIAS))
-    assert run.outcome.verdict == "no_go"
-    results = tuple(replace(result, passed=True) for result in run.outcome.cases)
-    earlier = replace(run.outcome, verdict=Verdict.GO, pass_rate=1, cases=results)
-    path = tmp_path / "run.json"
-    path.write_bytes(to_json(run_document(replace(run, outcome=earlier))))
-    baseline = read_run_file(path)
-    assert baseline.outcome.verdict == "go"
-    assert {case.move for case in compare(baseline, run).cases} == {"same"}
-    path.write_bytes(to_json(run_document(replace(run, outcome=replace(earlier, pass_rate=0.9)))))
-    with pytest.raises(InputError, match="altered"):
-        read_run_file(path)
+@pytest.mark.parametrize(
+    ("before", "after", "move"),
+    [
+        ((2, 1), (1, 1), "worse"),
+        ((1, 1), (2, 1), "better"),
+        ((1, 1), (1, 0), "broke"),
+        ((1, 0), (1, 1), "fixed"),
+        ((2, 1), (1, 0), "broke"),
+    ],
+)
+def test_only_a_case_that_stops_passing_broke(before, after, move):
+    old, new = (
+        make_run({"c": [{"rubric": rubric, "bias": bias}]}, metrics=(RUBRIC, BIAS))
+        for rubric, bias in (before, after)
+    )
+    assert compare(old, new).cases[0].move == move

@@ -109,6 +109,8 @@ class Comparison:
     reopened_bugs: tuple[str, ...]
     undecided_bugs: tuple[str, ...]
     repeats: int
+    # Whether any case scores better than it did.
+    improved: bool
 
     @property
     def changed(self) -> list[str]:

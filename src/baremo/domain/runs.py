@@ -6,7 +6,7 @@ from datetime import datetime
 from baremo.domain.answers import ScoredAnswer, Usage
 from baremo.domain.cases import Case, RemaskedCase
 from baremo.domain.metrics import RUBRIC, Metric
-from baremo.domain.verdicts import NOTES, UNDECIDED, Outcome, Reason
+from baremo.domain.verdicts import NOTES, UNDECIDED, CaseResult, Outcome, Reason
 
 DEFAULT_PASS_RATE = 0.8
 
@@ -73,6 +73,13 @@ class Rules:
         """The findings against the baseline that rule out Go."""
         return tuple(reason for reason in self.against_baseline if reason.kind not in NOTES)
 
+    def is_low(self, result: CaseResult) -> bool:
+        """Whether a case that did not fail has a mean under the rubric's threshold."""
+        rubric = self.metric(RUBRIC)
+        if result.failed or rubric is None or result.mean is None:
+            return False
+        return result.mean < rubric.threshold
+
     def with_pass_rate(self, written: float | None) -> "Rules":
         return self if written is None else replace(self, pass_rate=written, pass_rate_written=True)
 
@@ -97,6 +104,11 @@ class Run:
     inputs: str | None = None
     rescored_from: str | None = None
     baseline: str | None = None
+
+    @property
+    def low_cases(self) -> list[CaseResult]:
+        """The cases that did not fail, but are low on the rubric."""
+        return [result for result in self.outcome.cases if self.rules.is_low(result)]
 
     @property
     def usage(self) -> Usage:

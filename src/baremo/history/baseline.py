@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from baremo.domain.cases import Case, Source
-from baremo.domain.comparisons import Comparison, MetricComparison, Move
+from baremo.domain.comparisons import Comparison, MetricComparison
 from baremo.domain.runs import Run
 from baremo.domain.text import counted, one_line, short_list
 from baremo.domain.verdicts import BugStatus, Reason, ReasonKind
@@ -79,8 +79,8 @@ def _doubts(baseline: Run, comparison: Comparison) -> Iterator[Reason]:
         yield _incomparable(baseline, "partial")
     elif comparison.incomparable and not _set_differs(comparison):
         yield _incomparable(baseline, "cases")
-    elif not all(r.is_about_the_set for r in baseline.rules.held_back_by) and not _any_improved(
-        comparison
+    elif (
+        not all(r.is_about_the_set for r in baseline.rules.held_back_by) and not comparison.improved
     ):
         yield _held_back(baseline, "scores")
 
@@ -93,7 +93,7 @@ def _set_doubts(baseline: Run, run: Run, comparison: Comparison) -> list[Reason]
     elif 2 * len(comparison.cases) < min(len(baseline.cases), len(run.cases)):
         found.append(_incomparable(baseline, "replaced"))
     if any(reason.is_about_the_set for reason in baseline.rules.held_back_by) and not (
-        comparison.added or comparison.edited or _any_improved(comparison)
+        comparison.added or comparison.edited or comparison.improved
     ):
         found.append(_held_back(baseline, "set"))
     if _set_differs(comparison):
@@ -103,10 +103,6 @@ def _set_doubts(baseline: Run, run: Run, comparison: Comparison) -> list[Reason]
 
 def _set_differs(comparison: Comparison) -> bool:
     return bool(comparison.removed or comparison.edited)
-
-
-def _any_improved(comparison: Comparison) -> bool:
-    return any(case.move in (Move.FIXED, Move.BETTER) for case in comparison.cases)
 
 
 def _held_back(baseline: Run, why: str) -> Reason:
@@ -169,7 +165,7 @@ def _lost_coverage(comparison: Comparison, old: Records, new: Records) -> list[R
     broke = [
         name
         for name in comparison.edited
-        if old[name].result.passed and not new[name].result.passed
+        if old[name].meets_every_threshold and not new[name].meets_every_threshold
     ]
     found = _reason_naming(ReasonKind.CRITICAL_LEFT, lost)
     if 5 * len(left) > len(old):
@@ -182,9 +178,11 @@ def _lost_coverage(comparison: Comparison, old: Records, new: Records) -> list[R
 def _reworded_under_another_id(comparison: Comparison, old: Records, new: Records) -> list[str]:
     """A case with no id of its own gets one from its words, so rewording it changes that too."""
     passed = [
-        old[name].case.question.casefold() for name in comparison.removed if old[name].result.passed
+        old[name].case.question.casefold()
+        for name in comparison.removed
+        if old[name].meets_every_threshold
     ]
-    failing = (new[name].case for name in comparison.added if not new[name].result.passed)
+    failing = (new[name].case for name in comparison.added if not new[name].meets_every_threshold)
     return [c.id for c in failing if difflib.get_close_matches(c.question.casefold(), passed, n=1)]
 
 

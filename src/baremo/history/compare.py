@@ -21,6 +21,10 @@ from baremo.verdict.case_records import CaseRecord, case_records_under
 from baremo.verdict.scores import CHECKS
 
 Pairs = Sequence[tuple[CaseRecord, CaseRecord]]
+# Whether a bug's case met every threshold, before and after. None is undecided.
+_REOPENED = ((True, False),)
+_PERHAPS_REOPENED = ((True, None), (None, None), (None, False))
+_RISES = (Move.FIXED, Move.BETTER)
 _ORDER = {move: place for place, move in enumerate(Move)}
 # As shares of the scale. A judge's scores from 0 to 1 differ by less than this all the time.
 _NOTICEABLE = 0.1
@@ -40,7 +44,8 @@ def compare(before: Run, after: Run) -> Comparison:
         incomparable.append("stopped")
     elif not scores:
         incomparable.append("cases")
-    cases = [_compare_case(a, b, next(iter(scores), RUBRIC)) for a, b in common]
+    lead = next(iter(scores), RUBRIC)
+    cases = [_compare_case(a, b, lead) for a, b in common]
     cases.sort(key=lambda c: (_ORDER[c.move], not c.critical, c.difference or 0, c.id))
     return Comparison(
         before=_label(before),
@@ -52,9 +57,10 @@ def compare(before: Run, after: Run) -> Comparison:
         added=tuple(name for name in new if name not in old),
         removed=tuple(name for name in old if name not in new),
         edited=tuple(sorted(edited)),
-        reopened_bugs=() if incomparable else _reopened(shared),
-        undecided_bugs=() if incomparable else _perhaps_reopened(shared),
+        reopened_bugs=() if incomparable else _bugs_moving(shared, _REOPENED),
+        undecided_bugs=() if incomparable else _bugs_moving(shared, _PERHAPS_REOPENED),
         repeats=min((len(record.answers) for record in new.values()), default=0),
+        improved=any(_movement(a, b, lead) in _RISES for a, b in common),
     )
 
 
@@ -101,21 +107,14 @@ def _compare_metrics(scores: dict[str, list[ScorePair]]) -> tuple[MetricComparis
     return tuple(map(compare_metric, scores, scores.values(), levels))
 
 
-def _reopened(shared: Pairs) -> tuple[str, ...]:
-    return tuple(
-        after.case.id
-        for before, after in shared
-        if after.case.source is Source.BUG and before.result.passed and after.result.failed
-    )
-
-
-def _perhaps_reopened(shared: Pairs) -> tuple[str, ...]:
+def _bugs_moving(
+    shared: Pairs, steps: Sequence[tuple[bool | None, bool | None]]
+) -> tuple[str, ...]:
     return tuple(
         after.case.id
         for before, after in shared
         if after.case.source is Source.BUG
-        and (before.result.passed, after.result.passed)
-        in ((True, None), (None, None), (None, False))
+        and (before.meets_every_threshold, after.meets_every_threshold) in steps
     )
 
 
@@ -125,36 +124,59 @@ def _label(run: Run) -> RunLabel:
 
 
 def _compare_case(before: CaseRecord, after: CaseRecord, metric: str) -> CaseComparison:
-    old, new = before.mean(metric), after.mean(metric)
-    difference = None if old is None or new is None else round(new - old, 12) + 0.0
-    move = _move(before, after, (difference or 0) / top_score(metric))
-    rose = move in (Move.FIXED, Move.BETTER)
+    move = _move(before, after, metric)
+    rose = move in _RISES
     return CaseComparison(
         id=after.case.id,
         question=after.case.question,
         move=move,
         critical=after.case.critical is not None,
-        difference=difference,
+        difference=_difference(before, after, metric),
         before=_side(before, metric, worst=rose),
         after=_side(after, metric, worst=not rose),
     )
 
 
-def _move(before: CaseRecord, after: CaseRecord, shift: float) -> Move:
+def _difference(before: CaseRecord, after: CaseRecord, metric: str) -> float | None:
+    old, new = before.mean(metric), after.mean(metric)
+    return None if old is None or new is None else round(new - old, 12) + 0.0
+
+
+def _move(before: CaseRecord, after: CaseRecord, metric: str) -> Move:
+    """Only passing makes a case broke or fixed. Crossing the rubric alone is worse or better."""
     old, new = before.result, after.result
     if new.critical_failed and not old.critical_failed:
         return Move.BROKE
-    if old.passed is None or new.passed is None:
-        return Move.UNKNOWN
-    if old.flaky and new.flaky and abs(shift) < _FLAKY_SWING:
-        return Move.FLAKY
-    if old.passed != new.passed:
+    if {old.passed, new.passed} == {True, False} and not _is_noise(before, after, metric):
         return Move.FIXED if new.passed else Move.BROKE
-    if new.flaky:
+    move = _movement(before, after, metric)
+    return {Move.BROKE: Move.WORSE, Move.FIXED: Move.BETTER}.get(move, move)
+
+
+def _movement(before: CaseRecord, after: CaseRecord, metric: str) -> Move:
+    """How a case moved against every threshold, the rubric's included."""
+    old, new = before.meets_every_threshold, after.meets_every_threshold
+    if after.result.critical_failed and not before.result.critical_failed:
+        return Move.BROKE
+    if old is None or new is None:
+        return Move.UNKNOWN
+    if old != new and not _is_noise(before, after, metric):
+        return Move.FIXED if new else Move.BROKE
+    if after.result.flaky:
         return Move.FLAKY
+    shift = _shift(before, after, metric)
     if abs(shift) < _NOTICEABLE - 1e-9:
         return Move.SAME
     return Move.BETTER if shift > 0 else Move.WORSE
+
+
+def _is_noise(before: CaseRecord, after: CaseRecord, metric: str) -> bool:
+    both_flaky = before.result.flaky and after.result.flaky
+    return both_flaky and abs(_shift(before, after, metric)) < _FLAKY_SWING
+
+
+def _shift(before: CaseRecord, after: CaseRecord, metric: str) -> float:
+    return (_difference(before, after, metric) or 0) / top_score(metric)
 
 
 def _side(record: CaseRecord, metric: str, *, worst: bool) -> CaseSide:

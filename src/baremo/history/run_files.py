@@ -8,19 +8,16 @@ from pathlib import Path
 
 from baremo.checks.registry import CHECK_TYPES
 from baremo.domain.answers import Score, ScoredAnswer
-from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
-from baremo.domain.metrics import RUBRIC
 from baremo.domain.run_json import parse_run
-from baremo.domain.runs import Rules, Run
+from baremo.domain.runs import Run
 from baremo.domain.verdicts import Outcome, Reason
 from baremo.formats.text import decode
 from baremo.history.tracks import masked_tracks
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases, mask_metrics, mask_scored
 from baremo.runtime.blocking import run_sync
-from baremo.verdict.decide import decide, decide_scores
-from baremo.verdict.scores import CHECKS, CaseScores, answers_by_case
+from baremo.verdict.decide import decide
 
 _LARGEST_COUNT = 10**12
 _MASKED_AT_ONCE = 256
@@ -48,30 +45,9 @@ def _follows_from_its_scores(run: Run) -> bool:
     if not all(_is_in_range(scored, best) for scored in run.answers):
         return False
     try:
-        outcomes = (rule(run.cases, run.answers, run.rules) for rule in (decide, _decide_as_before))
-        return _figures(run.outcome) in map(_figures, outcomes)
+        return _figures(decide(run.cases, run.answers, run.rules)) == _figures(run.outcome)
     except (ValueError, OverflowError):
         return False
-
-
-def _decide_as_before(
-    cases: Sequence[Case], answers: Sequence[ScoredAnswer], rules: Rules
-) -> Outcome:
-    """The rule of earlier releases, whose files stay valid as baselines."""
-    by_case = answers_by_case(answers)
-    scores = [_EarlierScores.of(case, by_case[case.id], rules.metrics) for case in cases]
-    return decide_scores(scores, rules, {})
-
-
-class _EarlierScores(CaseScores):
-    """Where a metric applied to a case, a low mean on the rubric did not fail it."""
-
-    def passes(self, best_case: bool) -> bool:
-        deciding = dict(self.by_metric)
-        if deciding.keys() - {RUBRIC, CHECKS.name}:
-            deciding.pop(RUBRIC, None)
-        met = all(scores.meets_threshold(best_case) for scores in deciding.values())
-        return met and not self.fails_critically(best_case)
 
 
 def _is_in_range(scored: ScoredAnswer, best: dict[str, int]) -> bool:

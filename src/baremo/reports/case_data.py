@@ -15,7 +15,16 @@ from baremo.verdict.scores import effective_score
 
 _LONGEST_TEXT = 20_000
 _SCRIPT_PHRASES = (
-    *("repeat", "no_answer", "flaky_case", "tags", "context", "tool_calls", "overruled"),
+    *(
+        "repeat",
+        "no_answer",
+        "flaky_case",
+        "low_case",
+        "tags",
+        "context",
+        "tool_calls",
+        "overruled",
+    ),
     *("check_failed", "mark_good", "mark_partly", "mark_bad", "mark_missing", "does_not_apply"),
 )
 
@@ -58,6 +67,7 @@ def _case(run: Run, record: CaseRecord, texts: _Texts, say: Words) -> dict[str, 
     }
     states = {
         "failing": result.failed,
+        "low": run.rules.is_low(result),
         "flaky": result.flaky,
         "critical": case.critical,
         "missing": result.missing,

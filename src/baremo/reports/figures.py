@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from baremo.domain.metrics import G_EVAL, RUBRIC
 from baremo.domain.runs import Run
-from baremo.domain.verdicts import ReasonKind
+from baremo.domain.verdicts import CaseCounts, ReasonKind
 from baremo.reports.words import Words
 from baremo.statistics.intervals import wilson
 from baremo.verdict.case_records import CaseRecord, case_records
@@ -72,9 +72,11 @@ def metric_means(run: Run) -> dict[str, float | None]:
 
 def case_counts(run: Run, say: Words) -> str:
     """The cases that the pass rate is taken over, and those that it leaves out."""
-    counts = run.outcome.counts
-    decided = say("cases_pass", x=counts.passed, y=counts.decided)
-    return f"{decided}; {say('cases_undecided', counts.undecided)}" if counts.undecided else decided
+    counts, low = run.outcome.counts, CaseCounts.of(run.low_cases)
+    groups = [(say("cases_pass", x=counts.passed, y=counts.decided), low.passed)]
+    if counts.undecided:
+        groups.append((say("cases_undecided", counts.undecided), low.undecided))
+    return "; ".join(f"{text}, {say('of_them_low', n)}" if n else text for text, n in groups)
 
 
 def critical_failures(run: Run, say: Words) -> str:
@@ -83,15 +85,16 @@ def critical_failures(run: Run, say: Words) -> str:
 
 
 def most_urgent_first(run: Run) -> list[CaseRecord]:
-    """Critical failures, other failures from the worst, missing scores, flaky cases, the rest."""
+    """Critical failures, other failures and low cases from the worst, missing scores, flaky."""
 
-    def urgency(record: CaseRecord) -> tuple[bool, bool, float, bool, bool]:
+    def urgency(record: CaseRecord) -> tuple[float, ...]:
         result = record.result
-        mean = (result.mean or 0) if result.failed else 0
+        is_low = run.rules.is_low(result)
         return (
             not result.critical_failed,
             not result.failed,
-            mean,
+            not is_low,
+            (result.mean or 0) if result.failed or is_low else 0,
             not result.missing,
             not result.flaky,
         )

@@ -11,6 +11,11 @@ from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord, case_records
 
 _LONGEST_TEXT = 4_000
+_SKIPPED = {
+    True: "Passed, but low on the rubric",
+    False: "Failed, within what the thresholds allow",
+    None: "Undecided, for missing scores, within what the thresholds allow",
+}
 
 
 def junit(run: Run) -> str:
@@ -64,18 +69,18 @@ def _add_case(suite: Element, run: Run, record: CaseRecord) -> None:
     group = _line(f"{run.project}.{case.source}")
     test = SubElement(suite, "testcase", classname=group, name=_line(case.id))
     test.set("time", f"{seconds:.3f}")
-    if result.passed:
+    if result.passed and not run.rules.is_low(result):
         return
     why, verdict = _line(record.explanation(record.worst)), run.outcome.verdict
     if result.failed and verdict is Verdict.NO_GO:
         kind = "critical" if result.critical_failed else "case"
         SubElement(test, "failure", type=kind, message=why).text = _details(record)
-    elif not result.failed and verdict is not Verdict.GO:
+    elif result.passed is None and verdict is not Verdict.GO:
         message = "Missing scores leave it undecided."
         SubElement(test, "error", type="missing", message=message).text = _details(record)
     else:
-        state = "Failed" if result.failed else "Undecided, for missing scores"
-        SubElement(test, "skipped", message=f"{state}, within what the thresholds allow: {why}")
+        state = _SKIPPED[result.passed]
+        SubElement(test, "skipped", message=f"{state}: {why}")
         SubElement(test, "system-out").text = _details(record)
 
 

@@ -47,7 +47,7 @@ def markdown(run: Run, comparison: Comparison | None, language: str) -> str:
     ]
     if verdict:
         blocks.append(_table(["", say("value"), say("threshold"), ""], _figures(run, say)))
-        blocks += _failing_cases(run, say)
+        blocks += _cases_to_read(run, say)
     if comparison:
         blocks += _changes(comparison, say)
     sizes = [say("n_cases", len(run.cases)), say("n_answers", len(run.answers))] if verdict else []
@@ -79,19 +79,24 @@ def _figures(run: Run, say: Words) -> Iterator[list[str]]:
         yield [say("missing_scores"), say.number(run.outcome.missing, ","), "", ""]
 
 
-def _failing_cases(run: Run, say: Words) -> Iterator[str]:
-    failing = [record for record in most_urgent_first(run) if record.result.failed]
-    if not failing:
+def _cases_to_read(run: Run, say: Words) -> Iterator[str]:
+    records = most_urgent_first(run)
+    yield from _case_table("failing_cases", [r for r in records if r.result.failed], say)
+    yield from _case_table("low", [r for r in records if run.rules.is_low(r.result)], say)
+
+
+def _case_table(title: str, records: Sequence[CaseRecord], say: Words) -> Iterator[str]:
+    if not records:
         return
     rows = []
-    for record in failing[:_MOST_CASES]:
+    for record in records[:_MOST_CASES]:
         name = f"{'❗ ' * record.result.critical_failed}**{escape(record.case.id, 60)}**"
         question, why = record.case.question, record.explanation(record.worst)
         rows.append([name, escape(question, 160), _answer_cell(record, say), escape(why, 160)])
-    yield f"### {say('failing_cases')} ({say.number(len(failing), ',')})"
+    yield f"### {say(title)} ({say.number(len(records), ',')})"
     yield _table([say("case"), say("question"), say("answer"), say("why")], rows)
-    if len(failing) > _MOST_CASES:
-        yield f"… {say('and_more', len(failing) - _MOST_CASES)}"
+    if len(records) > _MOST_CASES:
+        yield f"… {say('and_more', len(records) - _MOST_CASES)}"
 
 
 def _answer_cell(record: CaseRecord, say: Words) -> str:

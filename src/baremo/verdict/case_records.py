@@ -7,10 +7,16 @@ from statistics import fmean
 
 from baremo.domain.answers import Missing, Score, ScoredAnswer, Transcript, Turn
 from baremo.domain.cases import Case
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import CaseResult
-from baremo.verdict.scores import CaseScores, answers_by_case, effective_score, scores_by_metric
+from baremo.verdict.scores import (
+    CaseScores,
+    MetricScores,
+    answers_by_case,
+    effective_score,
+    scores_by_metric,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,20 @@ class CaseRecord:
     @cached_property
     def scores(self) -> dict[str, list[float | None]]:
         return scores_by_metric(self.answers)
+
+    @cached_property
+    def meets_every_threshold(self) -> bool | None:
+        """It passed and is not low on the rubric, as a bug must to stay fixed against a baseline.
+
+        None if missing scores decide it.
+        """
+        rubric = next((metric for metric in self.metrics if metric.name == RUBRIC), None)
+        if self.result.failed or rubric is None or RUBRIC not in self.scores:
+            return self.result.passed
+        scores = MetricScores(rubric, self.scores[RUBRIC])
+        if scores.meets_threshold(best_case=False):
+            return self.result.passed
+        return None if scores.meets_threshold(best_case=True) else False
 
     def mean(self, metric: str) -> float | None:
         known = [value for value in self.scores.get(metric, ()) if value is not None]

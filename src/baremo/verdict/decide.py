@@ -35,20 +35,14 @@ def decide(
 ) -> Outcome:
     """The verdict, its reasons, the run's figures and each case's result."""
     by_case = answers_by_case(answers)
-    scores = [CaseScores.of(case, by_case[case.id], rules.metrics) for case in cases]
-    return decide_scores(scores, rules, earlier_bugs or {})
-
-
-def decide_scores(
-    cases: Sequence[CaseScores], rules: Rules, earlier_bugs: Mapping[str, BugStatus]
-) -> Outcome:
-    if not cases or not all(case.by_metric for case in cases):
+    scored = [CaseScores.of(case, by_case[case.id], rules.metrics) for case in cases]
+    if not scored or not all(each.by_metric for each in scored):
         raise ValueError("a verdict needs cases, each with a mark or a missing one")
-    results = tuple(_result(case, rules, earlier_bugs) for case in cases)
+    results = tuple(_result(each, rules, earlier_bugs or {}) for each in scored)
     missing = sum(result.missing for result in results)
-    verdict, why = _verdict(cases, rules, missing)
+    verdict, why = _verdict(scored, rules, missing)
     means = {
-        name: [mean for scores in _on(name, cases) if (mean := scores.mean) is not None]
+        name: [mean for scores in _on(name, scored) if (mean := scores.mean) is not None]
         for name in _AVERAGED
     }
     lead = RUBRIC if rules.metric(RUBRIC) else G_EVAL
@@ -69,12 +63,17 @@ def _result(scores: CaseScores, rules: Rules, earlier_bugs: Mapping[str, BugStat
     result = scores.result(rules.metrics)
     if scores.case.source is not Source.BUG:
         return result
-    status = earlier_bugs.get(result.id, BugStatus.OPEN)
-    if result.passed:
-        status = BugStatus.FIXED
-    elif result.failed and status is BugStatus.FIXED:
-        status = BugStatus.REOPENED
-    return replace(result, bug=status)
+    return replace(result, bug=_bug_status(result, rules, earlier_bugs.get(result.id)))
+
+
+def _bug_status(result: CaseResult, rules: Rules, earlier: BugStatus | None) -> BugStatus:
+    """A bug is fixed only if its case passes, is not low on the rubric, and lacks no score."""
+    earlier = earlier or BugStatus.OPEN
+    if result.missing and not result.failed:
+        return earlier
+    if result.passed and not rules.is_low(result):
+        return BugStatus.FIXED
+    return BugStatus.OPEN if earlier is BugStatus.OPEN else BugStatus.REOPENED
 
 
 def _verdict(

@@ -109,8 +109,14 @@ class CaseScores:
         return cls(case, {m.name: MetricScores(m, scores[m.name]) for m in applying})
 
     def passes(self, best_case: bool) -> bool:
-        """No check failed, every mean meets its threshold, and no critical answer was bad."""
-        met = all(scores.meets_threshold(best_case) for scores in self.by_metric.values())
+        """No check failed, each metric's mean meets its threshold, and no critical answer was bad.
+
+        The rubric gates a run through its mean, so it decides a case only if no metric applies.
+        """
+        deciding = self.by_metric.keys() - {RUBRIC}
+        if deciding <= {CHECKS.name}:
+            deciding = set(self.by_metric)
+        met = all(self.by_metric[name].meets_threshold(best_case) for name in deciding)
         return met and not self.fails_critically(best_case)
 
     def fails_critically(self, best_case: bool) -> bool:

@@ -63,7 +63,7 @@ def print_run(console: Console, run: Run, reused: bool = False) -> None:
         console.print()
         console.print(table(["", "value", "threshold", ""], _figures(run)))
         console.print()
-        for line in filter(None, (_by_source(run), _bugs(run), _spent(run))):
+        for line in filter(None, (_case_counts(run), _by_source(run), _bugs(run), _spent(run))):
             say(console, line)
         _print_failing(console, run)
         _print_missing(console, run)
@@ -112,10 +112,7 @@ def _figures(run: Run) -> Iterator[tuple[object, ...]]:
     critical = sum(case.critical is not None for case in run.cases)
     failures = f"{sum(result.critical_failed for result in outcome.cases)} of {critical}"
     yield row("Critical cases failed", failures, "0", ReasonKind.CRITICAL_FAILED)
-    counts = outcome.counts
     rate = "-" if outcome.pass_rate is None else f"{outcome.pass_rate:.0%}"
-    undecided = f"; {counts.undecided} more undecided" if counts.undecided else ""
-    rate += f" ({counts.passed} of {counts.decided}{undecided})"
     needed = f"{rules.pass_rate * 100:g}%" if rules.gates_on_pass_rate else "-"
     yield row("Pass rate", rate, needed, ReasonKind.PASS_RATE_LOW)
     thresholds = {metric.name: metric.threshold for metric in rules.metrics}
@@ -126,6 +123,13 @@ def _figures(run: Run) -> Iterator[tuple[object, ...]]:
 def _exempt(run: Run, name: str) -> str:
     count = len({scored.case_id for scored in run.answers if name not in scored.scores})
     return f" (does not apply to {counted(count, 'case')})" if count else ""
+
+
+def _case_counts(run: Run) -> str:
+    from baremo.reports.figures import case_counts
+    from baremo.reports.words import Words
+
+    return case_counts(run, Words("en"))
 
 
 def _by_source(run: Run) -> str:
@@ -168,15 +172,21 @@ def _spent(run: Run) -> str:
 def _print_failing(console: Console, run: Run) -> None:
     from baremo.verdict.case_records import case_records
 
-    failing = [record for record in case_records(run).values() if record.result.failed]
-    failing.sort(key=lambda record: (not record.result.critical_failed, record.result.mean or 0))
-    if failing:
+    records = sorted(
+        case_records(run).values(), key=lambda r: (not r.result.critical_failed, r.result.mean or 0)
+    )
+    _print_cases(console, "Failing cases", [r for r in records if r.result.failed])
+    _print_cases(console, "Low on the rubric", [r for r in records if run.rules.is_low(r.result)])
+
+
+def _print_cases(console: Console, title: str, records: list[CaseRecord]) -> None:
+    if records:
         console.print()
-        console.print(styled(f"Failing cases ({len(failing)})", "bold"))
-    for record in failing[:_MOST_CASES_SHOWN]:
+        console.print(styled(f"{title} ({len(records)})", "bold"))
+    for record in records[:_MOST_CASES_SHOWN]:
         _print_case(console, record)
-    if len(failing) > _MOST_CASES_SHOWN:
-        console.print(f"  and {len(failing) - _MOST_CASES_SHOWN:,} more, in `baremo report`")
+    if len(records) > _MOST_CASES_SHOWN:
+        console.print(f"  and {len(records) - _MOST_CASES_SHOWN:,} more, in `baremo report`")
 
 
 def _print_case(console: Console, record: CaseRecord) -> None:
