@@ -17,6 +17,7 @@ from prefect.exceptions import CancelledRun, FailedRun
 from prefect.states import Cancelled, Completed, Failed
 
 from baremo.app.workspace import Workspace
+from baremo.config.project import load_project
 from baremo.domain.errors import BaremoError
 from baremo.domain.progress import current_watcher, watched_by
 
@@ -99,7 +100,6 @@ def execute(body: Callable[[], FlowResult]) -> FlowResult:
     try:
         # Unshielded, a deployment's run is interrupted if the lease on its slot cannot be renewed.
         with shield(), watched_by(UiWatcher(current_watcher())):
-            with_masked_errors(lambda: Workspace.open(_project()).ready())
             result = with_masked_errors(body)
     except MaskedError as error:
         result = FlowResult("Failed", str(error), error)
@@ -144,4 +144,5 @@ def _notify_failure(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) 
 
 def _notify(project: str, news: str) -> None:
     with suppress(BaremoError):  # a config that cannot be read names no webhook
-        Workspace.open(project).notifications.post(news)
+        # Not `open`: the news may be that the store is damaged.
+        Workspace(load_project(project)).notifications.post(news)

@@ -11,7 +11,7 @@ from baremo.domain.text import printable
 from baremo.privacy.anonymizer import Anonymizer
 
 T = TypeVar("T")
-_BY_RULES = Anonymizer(PrivacyConfig(names="rules"), None)
+_BY_RULES = Anonymizer.by_rules(PrivacyConfig())
 
 
 class MaskedError(Exception):

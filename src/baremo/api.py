@@ -44,8 +44,6 @@ def run(
     tags: Sequence[str] = (),
 ) -> Result:
     """Do what `baremo run` does. Raises BaremoError where that exits 2."""
-    workspace = Workspace.open(project)
-    workspace.ready()
     options = RunOptions(
         cases=[cases] if isinstance(cases, str) else cases,
         tags=[tags] if isinstance(tags, str) else tags,
@@ -53,7 +51,7 @@ def run(
         if_changed=if_changed,
         accept_set_change=accept_set_change,
     )
-    done = workspace.runs.run(options)
+    done = Workspace.open(project).runs.run(options)
     document = orjson.loads(to_json(run_document(done.run) | {"reused": done.reused}))
     named = ("run_id", "verdict", "reasons", "mean", "overall", "pass_rate", "missing")
     return Result(

@@ -15,7 +15,7 @@ def test_opening_one_loads_no_subject_and_no_heavy_library(make_project):
     make_project()
     script = (
         "import sys; from baremo.app.workspace import Workspace;"
-        "Workspace.open().ready(); print(*sys.modules)"
+        "Workspace.open(); print(*sys.modules)"
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     loaded = set(printed.stdout.decode().split())
@@ -72,3 +72,18 @@ def test_an_edited_question_replaces_the_users_last_message_and_is_masked(make_p
     assert decided.accepted == ("z",)
     assert case.input == (*talk[:2], Message("user", "¿Llega a [EMAIL_1] mi boleta?"))
     assert case.expected == ("Va hoy.",)
+
+
+def test_opening_finishes_an_erasure_before_a_typed_bug_is_drafted(
+    make_project, baremo, monkeypatch
+):
+    def crash(*arguments):
+        raise KeyboardInterrupt
+
+    make_project(files=cases(1))
+    with monkeypatch.context() as patch:
+        patch.setattr("baremo.store.scrub.scrub", crash)
+        assert baremo("forget", "--user", "u1").code == 130
+    added = baremo("bug", "--input", "¿Abren hoy?", "--check", "contains: sí", "--json")
+    assert "Finished an erasure" in added.err
+    assert [bug["change"] for bug in added.json["bugs"]] == ["added"]

@@ -45,25 +45,27 @@ class Workspace:
     """A project, its store and its anonymizer. Open one for each command or request."""
 
     def __init__(self, project: Project) -> None:
+        """This does not look at the store. To work with it, use `open`."""
         self.project = project
 
     @classmethod
     def open(cls, folder: Path | str | None = None) -> Self:
-        """The project in `folder`, or the nearest one from the current folder upward."""
-        return cls(load_project(folder))
+        """The project in `folder`, or the nearest one from the current folder upward.
+
+        A damaged store is refused, and an erasure that a crash cut short is finished.
+        """
+        workspace = cls(load_project(folder))
+        workspace.store.refuse_damage()
+        if workspace.store.erasures.finish_pending(lambda t: workspace.erasure.erase_files(t)):
+            notice("Finished an erasure that had been interrupted.")
+        return workspace
 
     @classmethod
     def open_or_default(cls, folder: Path | str | None = None) -> Self:
-        """As `open`, but outside a project it has the default settings and no cases."""
+        """For masking, which needs no store. Outside a project, it has the default settings."""
         if folder or find_root():
-            return cls.open(folder)
+            return cls(load_project(folder))
         return cls(Project(Path.cwd(), Config(cases=())))
-
-    def ready(self) -> None:
-        """Refuse a damaged store, and finish any erasure that a crash cut short."""
-        self.store.refuse_damage()
-        if self.store.erasures.finish_pending(lambda erased: self.erasure.erase_files(erased)):
-            notice("Finished an erasure that had been interrupted.")
 
     @cached_property
     def store(self) -> Store:

@@ -30,7 +30,6 @@ def launch(use_case: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     name = _FLOWS.get(use_case.__qualname__)
     # Standard output is for the result alone, whatever a library prints.
     with redirect_stdout(sys.stderr):
-        workspace.ready()
         if not name or not os.environ.get("PREFECT_API_URL"):
             return use_case(*args, **kwargs)
         with prefect_session(workspace.project):

@@ -21,6 +21,7 @@ from baremo.cli.options import (
 )
 from baremo.cli.output import show
 from baremo.cli.render.runs import print_estimate, print_run, print_served
+from baremo.config.project import load_project
 from baremo.domain.metrics import RUBRIC
 from baremo.domain.run_json import run_document
 
@@ -82,12 +83,12 @@ def run(
     dry_run
         Count the requests and estimate the tokens, calling nothing.
     """
-    workspace = Workspace.open(options.project)
     asked = RunOptions(case, tag, repeats, baseline, resume, if_changed, accept_set_change)
     if dry_run:
-        estimate = workspace.runs.estimate(asked)
+        estimate = Workspace(load_project(options.project)).runs.estimate(asked)
         show(options, estimate, print_estimate, estimate)
         return 0
+    workspace = Workspace.open(options.project)
     result = launch(workspace.runs.run, asked)
     if reports != _NO_REPORTS:
         workspace.reports.write(result.run, **vars(reports), baseline=result.baseline)
@@ -155,7 +156,7 @@ def serve(*, port: Count = 4200, host: Name = "127.0.0.1", options: Options = DE
     host
         The address to listen on. Beyond loopback, PREFECT_SERVER_API_AUTH_STRING must be set.
     """
-    project = Workspace.open(options.project).project
+    project = load_project(options.project)
     project.config.schedule.served()  # refuses a bad cron now, before the server's slow start
     with flows_module("serve.server").server_for(project, host, port) as url:
         deployments = flows_module("serve.deployments")
