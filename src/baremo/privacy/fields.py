@@ -129,13 +129,15 @@ def map_answer_text(answer: Answer | Missing, edit: TextMap) -> Answer | Missing
     """What was said and called. A missing answer's cause is left to `map_explanation_text`."""
     if isinstance(answer, Missing):
         return replace(answer, turns=_map_turns(answer.turns, edit))
-    turns = _map_turns(answer.turns or [answer.as_turn], edit)
-    model = answer.model and edit(answer.model, AS_LABEL)
     if answer.turns:
-        return replace(answer, model=model).with_turns(turns)
-    (reply,) = turns
+        mapped = answer.with_turns(_map_turns(answer.turns, edit))
+        return replace(mapped, model=answer.model and edit(answer.model, AS_LABEL))
     return replace(
-        answer, text=reply.text, context=reply.context, tool_calls=reply.tool_calls, model=model
+        answer,
+        text=edit(answer.text, ""),
+        context=tuple(edit(passage, "") for passage in answer.context),
+        tool_calls=tuple(_map_call(call, edit) for call in answer.tool_calls),
+        model=answer.model and edit(answer.model, AS_LABEL),
     )
 
 
