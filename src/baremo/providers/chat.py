@@ -158,18 +158,20 @@ class ChatModel:
     async def _attempt(
         self, call: _Call, read: Callable[[Completion], T | Missing], retries: int
     ) -> T:
-        try:
-            completion = await self._completion(call)
-            result = read(replace(completion, usage=self._priced(call.billed), retries=retries))
-            if isinstance(result, Missing):
-                raise ModelFault(FaultKind.UNUSABLE, result.cause)
-        except ModelFault as fault:
-            self._has_replied |= fault.kind in BAD_REPLIES
-            if not self._loosen(call, fault):
-                raise
-            return await self._attempt(call, read, retries)
-        self._learn_from(call)
-        return result
+        """One try, and any more that `_loosen` grants without counting them."""
+        while True:
+            try:
+                completion = await self._completion(call)
+                result = read(replace(completion, usage=self._priced(call.billed), retries=retries))
+                if isinstance(result, Missing):
+                    raise ModelFault(FaultKind.UNUSABLE, result.cause)
+            except ModelFault as fault:
+                self._has_replied |= fault.kind in BAD_REPLIES
+                if not self._loosen(call, fault):
+                    raise
+            else:
+                self._learn_from(call)
+                return result
 
     def _loosen(self, call: _Call, fault: ModelFault) -> bool:
         """Undoes a choice of baremo's that spoiled the reply. True if the next try is free."""

@@ -192,8 +192,9 @@ def _kind(name: str) -> EventKind:
     return EventKind.CLOSING if others else EventKind.TEXT
 
 
-def _words_in(name: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(name)}
+@lru_cache(maxsize=1024)
+def _words_in(name: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in _WORD.findall(name))
 
 
 def _data_of(event: ServerEvent) -> list[Any]:

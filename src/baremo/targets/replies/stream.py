@@ -71,6 +71,7 @@ class StreamReader:
         return self._assembled([e for e in events if not self._is_marker(e)], stream.seconds)
 
     async def _events(self, stream: "Stream", framing: Framing) -> tuple[list[Event], bool]:
+        """The events, and whether the JSON of one was cut short."""
         reader = EventReader(framing)
         events: list[Event] = []
         async with aclosing(stream.chunks()) as chunks:
@@ -95,7 +96,8 @@ class StreamReader:
     def _require_end(self, events: list[Event], stream: "Stream") -> None:
         """Raises a fault, which may be retried, unless the stream surely came to its end."""
         marker, whole_endings = self._config.stream_end, self._config.whole_endings
-        if any(map(self._is_last, events)) if marker else _is_finished(events, whole_endings):
+        ended = any(map(self._is_last, events)) if marker else _is_finished(events, whole_endings)
+        if ended:
             self._marks_its_end = True
         elif marker or not events or _is_left_open(events):
             raise _cut("the stream was cut before its last event")
@@ -113,26 +115,24 @@ class StreamReader:
             )
 
     def _is_unknown(self, event: Event) -> bool:
-        return (
-            kind_of(event.names) is EventKind.UNKNOWN
-            and self._config.answer_event not in event.names
-        )
+        is_the_answer = self._config.answer_event in event.names
+        return kind_of(event.names) is EventKind.UNKNOWN and not is_the_answer
 
     def _assembled(self, events: list[Event], seconds: float) -> Reply | Missing:
         pieces = answer_pieces(events, self._config)
         if isinstance(pieces, Missing):
             return pieces
         written = [piece.event for piece in pieces if piece.text]
-        since = next((at for at, e in enumerate(events) if written and e is written[-1]), 0)
-        if _is_left_open(events[since:]) and (
-            cut := bad_ending([None], self._config.whole_endings)
-        ):
-            return cut
+        last_text = next((at for at, e in enumerate(events) if written and e is written[-1]), 0)
+        null_ending = [None] if _is_left_open(events[last_text:]) else []
+        if missing := bad_ending(null_ending, self._config.whole_endings):
+            return missing
         documents = [event.data for event in events]
         if whole := as_one_reply(documents):
             documents.insert(0, whole)
-        text, first = joined(pieces) if pieces else None, written[0].seconds if written else None
-        return Reply(documents, seconds, text, first, streamed=True)
+        text = joined(pieces) if pieces else None
+        first_token_seconds = written[0].seconds if written else None
+        return Reply(documents, seconds, text, first_token_seconds, streamed=True)
 
 
 def _is_delimited(stream: "Stream") -> bool:
@@ -194,6 +194,7 @@ def _is_named_an_end(event: Event) -> bool:
 
 
 def _endings(event: Event) -> Iterator[Any]:
+    """Its finish reasons, and for a last event any reason that is not known to be good."""
     yield from filter(None, endings_in(event.data))
     if _is_named_an_end(event) or find(event.data, "done") is True:
         reasons = (find(event.data, path) for path in _REASON_PATHS)
@@ -216,5 +217,5 @@ def _failures(events: list[Event]) -> Iterator[str]:
 def _failure_text(event: Event) -> str:
     data = as_object(event.data)
     name = max(event.names, key=lambda name: kind_of([name]))
-    detail = event.data and (len(data) != 1 or name not in data.values())
-    return f"{name}: {text_of(event.data)}" if detail else name
+    has_detail = event.data and (len(data) != 1 or name not in data.values())
+    return f"{name}: {text_of(event.data)}" if has_detail else name

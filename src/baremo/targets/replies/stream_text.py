@@ -39,20 +39,21 @@ _TextFinder = Callable[[Event], _Found | None]
 def answer_pieces(events: list[Event], config: HttpTargetConfig) -> list[Piece] | Missing:
     """The pieces at the first path that has text, so that an empty field hides no later one."""
     events = _visible(events)
-    places = [_pieces(events, finder, config.answer_event) for finder in _finders(config.answer)]
-    known = [[p for p in place if p.kind < EventKind.UNKNOWN] for place in places]
-    chosen = next((at for at, place in enumerate(known) if any(p.text for p in place)), None)
-    # Bare text under an unknown name is no rival to text that comes in JSON.
-    rivals = places[:-1] if chosen not in (None, len(places) - 1) else places
-    if unknown := [p for place in rivals for p in place if p.kind is EventKind.UNKNOWN and p.text]:
-        return _cannot_tell(unknown if chosen is None else [*known[chosen], *unknown])
-    if chosen is None:
+    by_path = [_pieces(events, finder, config.answer_event) for finder in _finders(config.answer)]
+    known = [[p for p in pieces if p.kind < EventKind.UNKNOWN] for pieces in by_path]
+    chosen = next((pieces for pieces in known if any(p.text for p in pieces)), [])
+    if chosen and chosen is not known[-1]:
+        # The last path takes bare text, which is no rival to text that comes in JSON.
+        by_path.pop()
+    if unknown := [p for each in by_path for p in each if p.kind is EventKind.UNKNOWN and p.text]:
+        return _cannot_tell([*chosen, *unknown])
+    if not chosen:
         return next(filter(None, known), [])
-    return _final(_unquoted([piece for piece in known[chosen] if piece.text or _replaces(piece)]))
+    return _final(_unquoted([piece for piece in chosen if piece.text or _replaces(piece)]))
 
 
 def joined(pieces: list[Piece]) -> str:
-    """Most streams send what is new. Some send all so far, or close with the whole text."""
+    """The whole text. Most streams send what is new; some send all so far, or end with it all."""
     texts = [piece.text for piece in pieces]
     if len(set(texts)) > 2 and all(later.startswith(text) for text, later in pairwise(texts)):
         return texts[-1]
@@ -64,13 +65,11 @@ def joined(pieces: list[Piece]) -> str:
 
 
 def _finders(path: str | None) -> list[_TextFinder]:
+    """Where to look for an event's text, the likeliest place first."""
     if path is None:
         return [_standard_text, *(partial(_text_at, usual) for usual in (*_USUAL_PATHS, "."))]
-    return (
-        [_standard_text, partial(_text_at, path)]
-        if is_standard_path(path)
-        else [partial(_text_at, path)]
-    )
+    standard = [_standard_text] if is_standard_path(path) else []
+    return [*standard, partial(_text_at, path)]
 
 
 def _standard_text(event: Event) -> _Found | None:
@@ -87,21 +86,20 @@ def _text_at(path: str, event: Event) -> _Found | None:
     return text, (*event.names, *inner)
 
 
-def _pieces(events: list[Event], finder: _TextFinder, wanted: str | None) -> list[Piece]:
-    found = ((event, hit) for event in events if (hit := finder(event)))
-    return [Piece(text, event, names, _kind(names, wanted)) for event, (text, names) in found]
+def _pieces(events: list[Event], finder: _TextFinder, answer_event: str | None) -> list[Piece]:
+    hits = ((event, hit) for event in events if (hit := finder(event)))
+    return [Piece(text, event, names, _kind(names, answer_event)) for event, (text, names) in hits]
 
 
-def _kind(names: tuple[str, ...], wanted: str | None) -> EventKind:
+def _kind(names: tuple[str, ...], answer_event: str | None) -> EventKind:
+    """Where the user names the answer's event, every other is an aside."""
     kind = kind_of(names)
-    if wanted is None or kind is EventKind.REPLACING:
+    if answer_event is None or kind is EventKind.REPLACING:
         return kind
-    named = wanted in (names or ("message",))
-    return (
-        EventKind.TEXT
-        if named and kind_of(set(names) - {wanted}) < EventKind.ASIDE
-        else EventKind.ASIDE
-    )
+    is_named = answer_event in (names or ("message",))  # SSE's name for an event with none
+    if is_named and kind_of(set(names) - {answer_event}) < EventKind.ASIDE:
+        return EventKind.TEXT
+    return EventKind.ASIDE
 
 
 def _visible(events: list[Event]) -> list[Event]:
