@@ -1,7 +1,9 @@
 """A run's numbers against their thresholds, and its failing cases."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from baremo.domain.answers import Missing
 from baremo.domain.metrics import G_EVAL, RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import CaseCounts, ReasonKind
@@ -68,6 +70,35 @@ def metric_means(run: Run) -> dict[str, float | None]:
     """The mean of each metric whose threshold applies to cases and not to the run."""
     names = [m.name for m in run.rules.metrics if m.name not in (RUBRIC, G_EVAL)]
     return {name: run.outcome.metric_mean(name) for name in names}
+
+
+def cases_without(run: Run, metric: str) -> int:
+    """How many cases a metric does not apply to."""
+    return len({scored.case_id for scored in run.answers if metric not in scored.scores})
+
+
+def by_source(run: Run) -> tuple[str | None, dict[str, list[float]]]:
+    """The leading metric and its cases' values by source. With no such metric, a pass is 1."""
+    name = next((each for each in (RUBRIC, G_EVAL) if run.rules.metric(each)), None)
+    sources = {case.id: case.source for case in run.cases}
+    values = defaultdict[str, list[float]](list)
+    for result in run.outcome.cases:
+        value = {RUBRIC: result.mean, G_EVAL: result.metrics.get(G_EVAL), None: result.passed}[name]
+        if value is not None:
+            values[sources[result.id]].append(value)
+    return name, dict(values)
+
+
+def missing_causes(run: Run) -> Counter[tuple[str, str]]:
+    """How many are missing, by "answer" or "score" and by cause."""
+    causes = Counter[tuple[str, str]]()
+    for scored in run.answers:
+        if isinstance(scored.answer, Missing):
+            causes["answer", scored.answer.cause] += 1
+        else:
+            scores = scored.scores.values()
+            causes.update(("score", s.cause) for s in scores if isinstance(s, Missing))
+    return causes
 
 
 def case_counts(run: Run, say: Words) -> str:

@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from baremo.cli.output import VERDICT_COLOURS, say, say_next, styled, table
 from baremo.domain.answers import Answer, Missing, Transcript
-from baremo.domain.metrics import G_EVAL, RUBRIC
+from baremo.domain.metrics import RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.text import counted, one_line
 from baremo.domain.verdicts import BugStatus, ReasonKind, Verdict
+from baremo.reports.figures import (
+    by_source,
+    case_counts,
+    cases_without,
+    critical_failures,
+    figures,
+    metric_means,
+    missing_causes,
+)
+from baremo.reports.words import Words
+from baremo.verdict.case_records import CaseRecord, case_records
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.text import Text
 
     from baremo.app.runs.estimate import Estimate
-    from baremo.verdict.case_records import CaseRecord
 
 _MOST_CASES_SHOWN = 30
 _MEND = (
@@ -61,9 +71,10 @@ def print_run(console: Console, run: Run, reused: bool = False) -> None:
         say(console, reason.text)
     if verdict:
         console.print()
-        console.print(table(["", "value", "threshold", ""], _figures(run)))
+        console.print(table(["", "value", "threshold", ""], _figure_rows(run)))
         console.print()
-        for line in filter(None, (_case_counts(run), _by_source(run), _bugs(run), _spent(run))):
+        counts = case_counts(run, Words("en"))
+        for line in filter(None, (counts, _by_source(run), _bugs(run), _spent(run))):
             say(console, line)
         _print_failing(console, run)
         _print_missing(console, run)
@@ -88,61 +99,35 @@ def _about(run: Run) -> str:
     return f"{run.project}, run {run.run_id}{size if run.cases else ''}"
 
 
-def _figures(run: Run) -> Iterator[tuple[object, ...]]:
-    from baremo.reports.figures import metric_means
-
-    outcome, rules = run.outcome, run.rules
-    failed = {reason.kind for reason in outcome.reasons}
-
-    def row(name: str, value: str, threshold: str, kind: ReasonKind) -> tuple[object, ...]:
-        return name, value, threshold, styled("not met", "red") if kind in failed else ""
-
-    span = " (95%: {:.2f} to {:.2f})".format(*outcome.interval) if outcome.interval else ""
-    if rubric := rules.metric(RUBRIC):
-        mean = _number(outcome.mean) + span
-        yield row(
-            f"Mean on the rubric, of {rubric.best}",
-            mean,
-            f"{rubric.threshold:g}",
-            ReasonKind.MEAN_LOW,
+def _figure_rows(run: Run) -> Iterator[tuple[object, ...]]:
+    *scores, rate = figures(run)
+    for figure in scores:
+        name = (
+            f"Mean on the rubric, of {figure.best}"
+            if figure.name == "mean"
+            else "Overall on G-Eval"
         )
-    if g_eval := rules.metric(G_EVAL):
-        overall = _number(outcome.overall) + ("" if rubric else span)
-        yield row("Overall on G-Eval", overall, f"{g_eval.threshold:g}", ReasonKind.OVERALL_LOW)
-    critical = sum(case.critical is not None for case in run.cases)
-    failures = f"{sum(result.critical_failed for result in outcome.cases)} of {critical}"
-    yield row("Critical cases failed", failures, "0", ReasonKind.CRITICAL_FAILED)
-    rate = "-" if outcome.pass_rate is None else f"{outcome.pass_rate:.0%}"
-    needed = f"{rules.pass_rate * 100:g}%" if rules.gates_on_pass_rate else "-"
-    yield row("Pass rate", rate, needed, ReasonKind.PASS_RATE_LOW)
-    thresholds = {metric.name: metric.threshold for metric in rules.metrics}
+        span = " (95%: {:.2f} to {:.2f})".format(*figure.interval) if figure.interval else ""
+        yield name, _number(figure.value) + span, f"{figure.threshold:g}", _not_met(figure.met)
+    no_critical = all(r.kind is not ReasonKind.CRITICAL_FAILED for r in run.outcome.reasons)
+    yield "Critical cases failed", critical_failures(run, Words("en")), "0", _not_met(no_critical)
+    needed = None if rate.threshold is None else f"{rate.threshold * 100:g}%"
+    yield "Pass rate", _number(rate.value, ".0%"), needed, _not_met(rate.met)
+    thresholds = {metric.name: metric.threshold for metric in run.rules.metrics}
     for name, value in metric_means(run).items():
-        yield name, _number(value) + _exempt(run, name), f"{thresholds[name]:g} a case", ""
+        exempt = cases_without(run, name)
+        note = f" (does not apply to {counted(exempt, 'case')})" if exempt else ""
+        yield name, _number(value) + note, f"{thresholds[name]:g} a case", ""
 
 
-def _exempt(run: Run, name: str) -> str:
-    count = len({scored.case_id for scored in run.answers if name not in scored.scores})
-    return f" (does not apply to {counted(count, 'case')})" if count else ""
-
-
-def _case_counts(run: Run) -> str:
-    from baremo.reports.figures import case_counts
-    from baremo.reports.words import Words
-
-    return case_counts(run, Words("en"))
+def _not_met(met: bool | None) -> Text:
+    return styled("not met" if met is False else "", "red")
 
 
 def _by_source(run: Run) -> str:
-    names = [metric.name for metric in run.rules.metrics]
-    name = next((each for each in (RUBRIC, G_EVAL) if each in names), None)
-    sources = {case.id: case.source for case in run.cases}
-    values = defaultdict(list)
-    for result in run.outcome.cases:
-        value = {RUBRIC: result.mean, G_EVAL: result.metrics.get(G_EVAL), None: result.passed}[name]
-        if value is not None:
-            values[sources[result.id]].append(value)
+    metric, values = by_source(run)
     parts = [f"{source} {fmean(had):.2f} ({len(had)})" for source, had in values.items()]
-    return f"{'Mean' if name else 'Pass rate'} by source: {', '.join(parts)}" if parts else ""
+    return f"{'Mean' if metric else 'Pass rate'} by source: {', '.join(parts)}" if parts else ""
 
 
 def _bugs(run: Run) -> str:
@@ -170,8 +155,6 @@ def _spent(run: Run) -> str:
 
 
 def _print_failing(console: Console, run: Run) -> None:
-    from baremo.verdict.case_records import case_records
-
     records = sorted(
         case_records(run).values(), key=lambda r: (not r.result.critical_failed, r.result.mean or 0)
     )
@@ -212,14 +195,7 @@ def _print_case(console: Console, record: CaseRecord) -> None:
 
 
 def _print_missing(console: Console, run: Run) -> None:
-    causes: Counter[tuple[str, str]] = Counter()
-    for scored in run.answers:
-        if isinstance(scored.answer, Missing):
-            causes["answer", scored.answer.cause] += 1
-        else:
-            causes.update(
-                ("score", s.cause) for s in scored.scores.values() if isinstance(s, Missing)
-            )
+    causes = missing_causes(run)
     if causes:
         console.print()
         console.print(styled("Missing", "bold"))
@@ -240,8 +216,8 @@ def _next_steps(run: Run) -> list[str]:
     return list(dict.fromkeys(steps)) or ["`baremo report` writes a page to share."]
 
 
-def _number(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}"
+def _number(value: float | None, form: str = ".2f") -> str:
+    return "-" if value is None else format(value, form)
 
 
 def _some(ids: list[str]) -> str:
