@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baremo.domain.errors import InputError
+from baremo.formats import limits
+from baremo.formats import parquet as parquet_logs
 from baremo.formats.write import write_table
-from baremo.stages.ingest import limits
-from baremo.stages.ingest import parquet as parquet_logs
 from baremo.stages.ingest.log_formats.times import parse_time
 from support.log_shapes import SHAPES
 from support.logs import asked, jsonl, read

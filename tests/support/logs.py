@@ -4,11 +4,11 @@ import json
 
 from baremo.app.workspace import Workspace
 from baremo.config.settings import IngestConfig
-from baremo.stages.ingest.entries import entries
+from baremo.sources.base import read_all
+from baremo.sources.checkpoints import Hasher, Seen, digests
+from baremo.sources.files import LogSource
 from baremo.stages.ingest.extract import questions_in
-from baremo.stages.ingest.marks import Hasher, Seen, digests
 from baremo.stages.ingest.read import RecordReader
-from baremo.stages.ingest.sources import LogSource
 from baremo.store.store import Store
 
 
@@ -47,7 +47,7 @@ def read(path, **config):
     """The raw questions of a file, and what became of its records."""
     config = IngestConfig(**config)
     reader = RecordReader(config, Hasher(b"key"), Seen(digests()))
-    calls = reader.calls(entries(LogSource(str(path), path), config))
+    calls = reader.calls(read_all(LogSource(str(path), path, fields=config.fields)))
     return list(questions_in(calls)), reader.stats
 
 

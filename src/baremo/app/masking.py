@@ -9,10 +9,11 @@ from baremo.app.workspace import UseCases
 from baremo.config.settings import FieldsConfig, IngestConfig
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.progress import notice
+from baremo.sources.base import Unreadable
+from baremo.sources.files import STANDARD_INPUT, LogSource, sources_at
+from baremo.sources.streams import text_lines
 from baremo.stages.ingest.calls import Call
-from baremo.stages.ingest.faults import Unreadable
-from baremo.stages.ingest.line_masking import Line, masked_lines, text_lines
-from baremo.stages.ingest.sources import STANDARD_INPUT, LogSource, sources_at
+from baremo.stages.ingest.line_masking import Line, masked_lines
 
 if TYPE_CHECKING:
     from baremo.stages.ingest.name_report import NameReport
@@ -32,7 +33,7 @@ class Masking(UseCases):
         source = LogSource(file, None if file == STANDARD_INPUT else Path(file))
         try:
             yield from masked_lines(
-                text_lines(source), self.anonymizer, jsonl=jsonl, field=field, spans=spans
+                text_lines(source.chunks()), self.anonymizer, jsonl=jsonl, field=field, spans=spans
             )
         except Unreadable as fault:
             raise self._unreadable(source, fault) from None

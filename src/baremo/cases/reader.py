@@ -20,8 +20,15 @@ from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
 from baremo.formats import limits
-from baremo.formats.items import document_rows, item_row, items_of
-from baremo.formats.read import SHEETS, YAML, read_documents, read_rows
+from baremo.formats.read import (
+    SHEETS,
+    YAML,
+    document_items,
+    document_rows,
+    item_row,
+    read_documents,
+    read_rows,
+)
 from baremo.formats.rows import Row
 
 T = TypeVar("T")
@@ -135,7 +142,7 @@ class CaseFile:
         self, where: str, folder: Path, depth: int, written: Any, *, whole: bool = False
     ) -> list[Test]:
         tests: list[Test] = []
-        for place, item in items_of(where, written):
+        for place, item in document_items(where, written):
             if isinstance(item, dict) and is_reference(item.get("path")):
                 item = item["path"]
             if not isinstance(item, str):

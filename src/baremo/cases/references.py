@@ -71,7 +71,7 @@ class References:
         if path not in self._texts:
             where = shown_path(path, self.root)
             text = read_text(path, where)
-            refuse_conflict(text, where, has_free_lines=True)
+            refuse_conflict(text, where, needs_both_markers=True)
             self._texts[path] = text.strip()
         return self._texts[path]
 

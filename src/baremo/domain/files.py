@@ -1,3 +1,5 @@
+"""Writes files so that a crash or a power cut leaves the old content or the new, never a part."""
+
 import os
 import secrets
 from pathlib import Path
@@ -6,21 +8,14 @@ from baremo.domain.errors import InputError
 
 
 def replace_file(path: Path, content: str | bytes) -> None:
-    """Write a whole file, or leave the old one as it was."""
-    aside = path.parent / f".{path.name}.{secrets.token_hex(4)}.tmp"
+    """Writes a file for the user, creating its folder. A failure is an InputError."""
+    data = content.encode() if isinstance(content, str) else content
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(_encoded(content))  # a pipe or a device, which must not be replaced
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with aside.open("wb") as file:
-                file.write(_encoded(content))
-                file.flush()
-                os.fsync(file.fileno())
-            aside.replace(path)
-        finally:
-            aside.unlink(missing_ok=True)
+            path.write_bytes(data)  # a pipe or a device, which must not be replaced
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            replace_synced(path, data)
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror}.",
@@ -28,5 +23,30 @@ def replace_file(path: Path, content: str | bytes) -> None:
         ) from None
 
 
-def _encoded(content: str | bytes) -> bytes:
-    return content.encode() if isinstance(content, str) else content
+def replace_synced(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """The atomic write: to a temporary file beside the path, which then takes its name."""
+    temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        write_synced(temporary, content, mode)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def write_synced(path: Path, content: bytes, mode: int = 0o666) -> None:
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes a new or renamed file's name durable."""
+    if os.name == "nt":  # Windows cannot open a folder
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,94 +1,156 @@
-"""CSV and TSV, whatever the separator."""
+"""Reads CSV and TSV, whatever the separator, for case files, label files and logs."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from baremo.domain.errors import InputError
 from baremo.formats import limits
-from baremo.formats.conflicts import with_marks_unescaped
-from baremo.formats.grid import HEADER_WITHIN, Line, find_header, grid_rows, line_unless_blank
+from baremo.formats.conflicts import escape_markers, unescape_markers
 from baremo.formats.rows import Headers, Row
+from baremo.formats.sheet import (
+    HEADER_WITHIN,
+    HeaderScore,
+    SheetRow,
+    find_header,
+    named_rows,
+    trimmed,
+)
 
-SEPARATORS = (",", ";", "\t", "|")
-EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\r?\n', re.IGNORECASE)
+_SEPARATORS = (",", ";", "\t", "|")
+# A table of one column has no separator, so its commas are text.
+_NO_SEPARATOR = "\0"
+_EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\r?\n', re.IGNORECASE)
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 
 
-def inert(text: str) -> str:
-    """The text with an apostrophe before what a spreadsheet would run as a formula."""
-    return f"'{text}" if _FORMULA.match(text) else text
+class CsvRow(NamedTuple):
+    """A row, the number of its first line, and its lines. `cells` is None if it is malformed."""
+
+    line: int
+    cells: list[str] | None
+    lines: list[str | None]
 
 
-def _without_inert_mark(cell: str) -> str:
-    cell = with_marks_unescaped(cell)
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+class Layout(NamedTuple):
+    """The separator, and the header with the number of its line. A blank file has no cells."""
+
+    separator: str
+    header: SheetRow
+    score: int
+
+
+def csv_rows(
+    lines: Iterable[str | None], separator: str, first_line: int = 1, most_lines: int = sys.maxsize
+) -> Iterator[CsvRow]:
+    """Splits lines into rows. None stands for a line that could not be read.
+
+    A quoted cell may span `most_lines`. If its quote never closes, only its first line is lost.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+    unread = iter(lines)
+    put_back: deque[str | None] = deque()
+    taken: list[str | None] = []
+
+    def feed() -> Iterator[str]:
+        while len(taken) < most_lines:
+            line = put_back.popleft() if put_back else next(unread, "")
+            if line == "":
+                return
+            taken.append(line)
+            if line is None:
+                raise csv.Error
+            yield line
+
+    number = first_line
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(), delimiter=separator, skipinitialspace=True, strict=True
+            ):
+                yield CsvRow(number, cells, taken)
+                number += len(taken)
+                taken = []
+            return
+        except csv.Error:
+            yield CsvRow(number, None, taken)
+            put_back.extendleft(reversed(taken[1:]))
+            number += 1
+            taken = []
+
+
+def find_layout(lines: Sequence[str | None], score: HeaderScore, *, earliest: bool) -> Layout:
+    """Picks the separator that shows the most known headers, or else the most columns."""
+    layouts = []
+    for separator in _SEPARATORS:
+        rows = list(islice(_top_rows(lines, separator), HEADER_WITHIN))
+        at, found = find_header(rows, score, earliest=earliest) if rows else (0, 0)
+        layouts.append(Layout(separator, rows[at] if rows else SheetRow(0, []), found))
+    best = max(layouts, key=lambda layout: (layout.score, len(layout.header.cells)))
+    return best._replace(separator=_NO_SEPARATOR) if len(best.header.cells) == 1 else best
 
 
 def delimited_rows(where: str, text: str, headers: Headers) -> Iterator[Row]:
-    if hint := EXCEL_HINT.match(text):
-        text, separator = text[hint.end() :], hint[1]
+    """The rows of a file that a person keeps, in which any malformed row is an error."""
+    lines = io.StringIO(text, newline="\n").readlines()
+    if hint := _EXCEL_HINT.match(text):
+        lines, separator = lines[1:], hint[1]
     else:
-        separator = _separator(text, headers)
-    lines = list(_lines(where, text, separator))
-    if lines:
-        _refuse_overflow(where, lines[find_header(lines, headers).at :])
-    return grid_rows(where, lines, headers)
+        separator = find_layout(lines, headers.score, earliest=True).separator
+    rows = []
+    for number, row in enumerate(csv_rows(lines, separator), 1):
+        cells = trimmed([_unescaped(cell) for cell in _checked_cells(row, where, number)])
+        if any(cells):
+            rows.append(SheetRow(number, cells))
+    if rows:
+        _refuse_extra_cells(where, rows[find_header(rows, headers.score).at :])
+    return named_rows(where, rows, headers)
 
 
-def _lines(where: str, text: str, separator: str) -> Iterator[Line]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
-    records = csv.reader(
-        io.StringIO(text, newline="\n"), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    number = 0
-    try:
-        for number, cells in enumerate(records, 1):
-            # The csv module's own limit is the whole process's, and reading a log raises it.
-            if sum(map(len, cells)) > limits.LINE_CHARACTERS:
-                raise limits.too_long(f"{where}, row {number}")
-            if line := line_unless_blank(number, [_without_inert_mark(cell) for cell in cells]):
-                yield line
-    except csv.Error as error:
-        place = f"{where}, row {number + 1}"
-        if "field limit" in str(error):
-            raise limits.too_long(place) from None
+def escape_formula(text: str) -> str:
+    """Puts an apostrophe before a text that a spreadsheet would run as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def escape_cell(text: str) -> str:
+    """The text as it is written in a CSV file, which `delimited_rows` reads back unchanged."""
+    return escape_formula(escape_markers(text))
+
+
+def _unescaped(cell: str) -> str:
+    cell = unescape_markers(cell)
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _top_rows(lines: Sequence[str | None], separator: str) -> Iterator[SheetRow]:
+    """The rows that could be the header. A malformed one has no cells."""
+    for row in csv_rows(lines, separator):
+        cells = trimmed(row.cells or ())
+        if (row.cells is None or any(cells)) and not _EXCEL_HINT.match(row.lines[0] or ""):
+            yield SheetRow(row.line, cells)
+
+
+def _checked_cells(row: CsvRow, where: str, number: int) -> list[str]:
+    if sum(map(len, filter(None, row.lines))) > limits.LINE_CHARACTERS:
+        raise limits.too_long(f"{where}, row {number}")
+    if row.cells is None:
         raise InputError(
-            f"{place}: a quote is not closed, or text follows a closing quote.",
+            f"{where}, row {number}: a quote is not closed, or text follows a closing quote.",
             'Put the whole cell in quotes, and double those inside it: "He said ""no""".',
-        ) from None
+        )
+    return row.cells
 
 
-def _separator(text: str, headers: Headers) -> str:
-    return max(SEPARATORS, key=lambda separator: _fit(text, separator, headers))
-
-
-def _fit(text: str, separator: str, headers: Headers) -> tuple[int, int, bool]:
-    """The best separator shows the most known headers, then the most columns, then fits all."""
-    lines: list[Line] = []
-    with suppress(InputError):
-        lines.extend(islice(_lines("", text, separator), HEADER_WITHIN))
-    if not lines:
-        return -1, 0, False
-    at, likeness = find_header(lines, headers)
-    width = len(lines[at].cells)
-    return likeness, width, width == 1 and _is_one_column(text, separator)
-
-
-def _is_one_column(text: str, separator: str) -> bool:
-    with suppress(InputError):
-        return all(len(line.cells) == 1 for line in _lines("", text, separator))
-    return False
-
-
-def _refuse_overflow(where: str, table: list[Line]) -> None:
+def _refuse_extra_cells(where: str, table: list[SheetRow]) -> None:
     """A separator in an unquoted text moves every later cell under the wrong header."""
     width = len(table[0].cells)
     named = max(column for column, name in enumerate(table[0].cells, 1) if name)
-    padded = any(len(line.cells) > width and not any(line.cells[named:]) for line in table[1:2])
+    padded = any(len(row.cells) > width and not any(row.cells[named:]) for row in table[1:2])
     for number, cells in table[1:]:
         if len(cells) > width and (any(cells[named:]) or not padded):
             raise InputError(

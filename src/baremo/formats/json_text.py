@@ -40,7 +40,7 @@ def parse_lenient(content: bytes | str, *, keep_surrogates: bool = False) -> Any
 
 
 def parse_json(text: str, where: str, first_line: int = 1) -> Any:
-    """JSON in which a repeated key is an error and numbers keep their spelling."""
+    """JSON that a person wrote: a repeated key is an error, and numbers keep their spelling."""
     place = f"{where}, line {first_line}" if "\n" not in text.strip() else where
     try:
         value = _DECODER.decode(text)
@@ -61,7 +61,8 @@ def parse_json(text: str, where: str, first_line: int = 1) -> Any:
     return value
 
 
-def json_lines(text: str, where: str) -> Iterator[tuple[str, Any]]:
+def parse_json_lines(text: str, where: str) -> Iterator[tuple[str, Any]]:
+    """The place and the value of each line that is not blank."""
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > limits.LINE_CHARACTERS:
             raise limits.too_long(f"{where}, line {number}")

@@ -15,8 +15,8 @@ Aliases = Mapping[str, Iterable[str]]
 _REMARK = re.compile(r"\([^()]*\)\s*$")
 _BETWEEN_WORDS = re.compile(r"[\W_]+")
 _LONGEST_HEADER = 100
-# The likeness of a row that names the main column, or two others.
-LIKE_A_HEADER = 2
+# The least score of a header: that of a row that names the main column, or two others.
+HEADER_SCORE = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class Row:
 
 @lru_cache(maxsize=4096)
 def plain_name(written: str) -> str:
-    """`¿Crítico?` is `critico`; `expected_output` and `Expected Output` are alike."""
+    """A header without case, accents or punctuation: `¿Crítico?` is `critico`."""
     name = folded(written)
     bare = _BETWEEN_WORDS.sub("", name)
     return f"__{bare}" if name.startswith("__") else bare
@@ -49,18 +49,19 @@ class Headers:
         self._spellings = {plain_name(alias): alias for alias, _ in spelt}
 
     def known(self, written: str) -> str | None:
+        """The column that a header names, with or without a remark in brackets after it."""
         if len(written) > _LONGEST_HEADER:
             return None
         name = self._names.get(plain_name(written))
         return name or self._names.get(plain_name(_REMARK.sub("", written)))
 
     def nearest(self, written: str) -> str | None:
-        """The known spelling that this seems a slip for."""
+        """The known header of which this seems a misspelling."""
         plain = plain_name(written)[:_LONGEST_HEADER]
         near = difflib.get_close_matches(plain, self._spellings, n=1, cutoff=0.8)
         return self._spellings[near[0]] if near else None
 
-    def likeness(self, cells: Iterable[str]) -> int:
+    def score(self, cells: Iterable[str]) -> int:
         """How many of the columns a row names, the main one counting twice."""
         names = {self.known(cell) for cell in cells} - {None}
         return len(names) + (self.main in names)

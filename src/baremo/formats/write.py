@@ -1,4 +1,4 @@
-"""Tables for people to open in a spreadsheet."""
+"""Writes tables for people to open in a spreadsheet."""
 
 import csv
 import io
@@ -8,8 +8,7 @@ from typing import Any
 
 from baremo.domain.errors import InputError
 from baremo.domain.files import replace_file
-from baremo.formats.conflicts import with_marks_escaped
-from baremo.formats.delimited import inert
+from baremo.formats.delimited import escape_cell
 from baremo.formats.values import as_text
 
 TABLES = (".csv", ".tsv", ".xlsx")
@@ -46,13 +45,11 @@ def _delimited(grid: _Grid, separator: str) -> bytes:
     text = io.StringIO(newline="")
     # Quoting every text keeps it one cell in an Excel that splits on semicolons.
     writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_inert_cell(cell) for cell in row] for row in grid)
-    # Without the mark, Excel reads UTF-8 as its own code page.
+    writer.writerows(
+        [escape_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in grid
+    )
+    # Without a byte order mark, Excel reads UTF-8 as its own code page.
     return text.getvalue().encode("utf-8-sig", "replace")
-
-
-def _inert_cell(cell: Any) -> Any:
-    return inert(with_marks_escaped(cell)) if isinstance(cell, str) else cell
 
 
 def _workbook(path: Path, grid: _Grid) -> bytes:

@@ -1,7 +1,7 @@
-"""YAML as plain data, built from the parser's events.
+"""Reads YAML as plain data, from the events of libyaml's parser.
 
-PyYAML's own loaders make `no` false and `0049` a number, let a repeated key win silently, and
-overflow the stack on deep nesting.
+PyYAML's loaders make `no` false and `0049` a number, let a repeated key win in silence, and refuse
+an anchor that is defined again. With hooks to change that, they are also several times slower.
 """
 
 import re
@@ -13,6 +13,7 @@ import yaml
 
 from baremo.domain.errors import InputError
 from baremo.formats import limits
+from baremo.formats.json_text import is_too_deep
 from baremo.formats.values import number_or_text
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -22,7 +23,7 @@ _QUOTE_IT = "Put the text in quotes."
 _NO_KEY: Any = object()
 
 
-class Located(dict[str, Any]):
+class YamlMapping(dict[str, Any]):
     """A mapping that knows the line on which it starts, and whether an alias repeats it."""
 
     line = 0
@@ -30,7 +31,9 @@ class Located(dict[str, Any]):
 
 
 @dataclass(slots=True)
-class _Open:
+class _Collection:
+    """A list or mapping whose end has not come yet. `key` waits for its value."""
+
     value: Any
     start: Any
     size_before: tuple[int, int]
@@ -63,13 +66,15 @@ def parse_yaml(text: str, where: str) -> list[Any]:
 
 
 class _Builder:
+    """Builds the documents, counting what their aliases would expand to."""
+
     def __init__(self, text: str, where: str) -> None:
         self._text = text
         self._where = where
         self._has_number_sign = bool(_NUMBER_SIGN.search(text))
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._values = self._characters = 0
-        self._open = [_Open([], None, (0, 0))]
+        self._open = [_Collection([], None, (0, 0))]
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -87,7 +92,10 @@ class _Builder:
         for event in iter(_Parser(self._text).get_event, None):
             if handler := handlers.get(type(event)):
                 handler(event)
-        return [document for document in self._open[0].value if document is not None]
+        documents = [document for document in self._open[0].value if document is not None]
+        if self._anchors and is_too_deep(documents):
+            raise limits.too_deep(self._where)
+        return documents
 
     def _scalar(self, event: Any) -> None:
         value = written = event.value
@@ -104,7 +112,9 @@ class _Builder:
         if event.anchor:
             self._anchors[event.anchor] = (value, 1, len(written))
         top = self._open[-1]
-        self._add(written if top.key is _NO_KEY and type(top.value) is Located else value, event)
+        self._add(
+            written if top.key is _NO_KEY and type(top.value) is YamlMapping else value, event
+        )
 
     def _start(self, event: Any) -> None:
         if event.tag:
@@ -113,9 +123,9 @@ class _Builder:
             raise limits.too_deep(self._place(event))
         value: Any = []
         if type(event) is yaml.MappingStartEvent:
-            value = Located()
+            value = YamlMapping()
             value.line = _line_of(event)
-        self._open.append(_Open(value, event, (self._values, self._characters)))
+        self._open.append(_Collection(value, event, (self._values, self._characters)))
         self._values += 1
 
     def _end(self, event: Any) -> None:
@@ -123,7 +133,7 @@ class _Builder:
         value = closed.value
         if closed.is_template:
             value = self._as_written(closed.start, event)
-        elif type(value) is Located and "<<" in value:
+        elif type(value) is YamlMapping and "<<" in value:
             self._merge(value, closed.start)
         if anchor := closed.start.anchor:
             values, characters = closed.size_before
@@ -144,7 +154,7 @@ class _Builder:
                 "Use fewer aliases, or split the file.",
             )
         for item in value if type(value) is list else [value]:
-            if type(item) is Located:
+            if type(item) is YamlMapping:
                 item.is_aliased = True
         self._add(value, event)
 
@@ -167,7 +177,7 @@ class _Builder:
         else:
             top.key = value.strip()
 
-    def _merge(self, mapping: Located, event: Any) -> None:
+    def _merge(self, mapping: YamlMapping, event: Any) -> None:
         merged = mapping.pop("<<")
         for other in merged if isinstance(merged, list) else [merged]:
             if not isinstance(other, dict):
@@ -175,6 +185,7 @@ class _Builder:
             mapping.update({key: value for key, value in other.items() if key not in mapping})
 
     def _as_written(self, start: Any, end: Any) -> str:
+        """The source text of an unquoted `{{ name }}`."""
         first, last = start.start_mark, end.end_mark
         if not start.flow_style or first.line != last.line:
             raise self._error(start, "a key must be a text.", _QUOTE_IT)
@@ -182,6 +193,7 @@ class _Builder:
         return line[first.column : last.column]
 
     def _refuse_cut_text(self, event: Any) -> None:
+        """In `Mi pedido #123 no llega`, the writer meant no comment."""
         end = event.end_mark
         if end.line < len(self._lines) and _NUMBER_SIGN.match(self._lines[end.line], end.column):
             raise self._error(

@@ -1,1 +1,1 @@
-"""Where logs come from. A source gives records."""
+"""Where logs come from. A source gives records, whatever file or service holds them."""

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baremo.domain.errors import StoreError
+from baremo.domain.files import replace_synced, sync_folder, write_synced
 from baremo.domain.fingerprints import fingerprint, keyed_hash
 from baremo.store import views
-from baremo.store.disk import parquet, replace_synced, sync_folder, write_synced, writing
+from baremo.store.disk import parquet, writing
 from baremo.store.key import load_key
 from baremo.store.table import Rows, Table, all_tables
 

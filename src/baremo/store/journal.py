@@ -16,9 +16,10 @@ from filelock import FileLock, Timeout
 
 from baremo.domain.answers import ScoredAnswer
 from baremo.domain.errors import StoreError
+from baremo.domain.files import replace_synced
 from baremo.domain.run_json import parse_as, to_json
 from baremo.store.database import Database
-from baremo.store.disk import replace_synced, writing
+from baremo.store.disk import writing
 from baremo.store.runs import RunRepository
 
 _SYNC_SECONDS = 0.5

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from baremo.domain.errors import StoreError
+from baremo.domain.files import replace_synced
 from baremo.domain.fingerprints import keyed_hash
-from baremo.store.disk import replace_synced, writing
+from baremo.store.disk import writing
 from baremo.store.tables.questions import CHECKPOINTS, LOG_READS
 
 if TYPE_CHECKING:

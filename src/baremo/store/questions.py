@@ -9,8 +9,9 @@ import orjson
 
 from baremo.domain.cases import Message
 from baremo.domain.errors import StoreError
+from baremo.domain.files import replace_synced
 from baremo.store.database import Commit, Database
-from baremo.store.disk import parquet, replace_synced, writing
+from baremo.store.disk import parquet, writing
 from baremo.store.erasure import ErasureRepository
 from baremo.store.table import Rows
 from baremo.store.tables.questions import (

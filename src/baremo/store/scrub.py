@@ -10,8 +10,9 @@ from pathlib import Path
 import orjson
 import polars as pl
 
+from baremo.domain.files import replace_synced
 from baremo.store.database import Commit, Database
-from baremo.store.disk import parquet, replace_synced, writing
+from baremo.store.disk import parquet, writing
 from baremo.store.erasure import Tombstones
 from baremo.store.journal import Journal
 from baremo.store.table import Table, all_tables, as_stored

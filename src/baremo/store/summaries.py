@@ -7,8 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from baremo.domain.errors import StoreError
+from baremo.domain.files import replace_synced
 from baremo.store.database import Commit, Database
-from baremo.store.disk import parquet, replace_synced
+from baremo.store.disk import parquet
 from baremo.store.runs import RunRepository
 from baremo.store.table import Table
 from baremo.store.tables.runs import CASE_RESULTS, RUNS

@@ -6,11 +6,11 @@ from pathlib import Path
 from baremo.app.logs.ingest import Ingest
 from baremo.app.logs.reread import RereadResult, reread_logs
 from baremo.app.workspace import UseCases
+from baremo.sources.checkpoints import Hasher
+from baremo.sources.files import sources_at
 from baremo.stages.ingest.logs import identify
-from baremo.stages.ingest.marks import Hasher
 from baremo.stages.ingest.report import IngestResult
 from baremo.stages.ingest.scan import MapJobs
-from baremo.stages.ingest.sources import sources_at
 from baremo.store.questions import Checkpoint
 
 

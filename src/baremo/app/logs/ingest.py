@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from baremo.app.workspace import Workspace
 from baremo.domain.errors import StoreError
+from baremo.sources.checkpoints import digests
+from baremo.sources.files import LogSource
 from baremo.stages.ingest.batch import LogBatch, join_scans
 from baremo.stages.ingest.check import Expectation, check_identifiers, check_log
 from baremo.stages.ingest.count import Budget
 from baremo.stages.ingest.logs import Log, LogPattern, find_logs, identify
-from baremo.stages.ingest.marks import digests
 from baremo.stages.ingest.quality.figures import HISTORY_DAYS, figures
 from baremo.stages.ingest.quality.profile import LogProfile
 from baremo.stages.ingest.report import IngestResult, LogReport, PatternReport, Reporter
 from baremo.stages.ingest.save import pattern_key, save
 from baremo.stages.ingest.scan import MapJobs, ScanJob, scan_logs
-from baremo.stages.ingest.sources import LogSource
 from baremo.store.questions import Checkpoint, Snapshot
 
 _MOST_ATTEMPTS = 20

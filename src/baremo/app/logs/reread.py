@@ -7,6 +7,7 @@ from baremo.app.workspace import Workspace
 from baremo.cases.load import load_set
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.errors import InputError
+from baremo.sources.files import LogSource
 from baremo.stages.ingest.check import check_identifiers
 from baremo.stages.ingest.logs import Log, find_logs, identify
 from baremo.stages.ingest.report import Reporter
@@ -18,7 +19,6 @@ from baremo.stages.ingest.reread.rewrite import (
     updated_candidates,
 )
 from baremo.stages.ingest.reread.scan import Rescan, rescan_log
-from baremo.stages.ingest.sources import LogSource
 from baremo.store.questions import Snapshot
 from baremo.store.store import Store
 from baremo.store.tables.questions import QUESTION_COUNTS

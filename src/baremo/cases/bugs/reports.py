@@ -14,8 +14,7 @@ from baremo.cases.variables import gather_variables, refuse_misspelt
 from baremo.cases.words import critical_in_labels
 from baremo.domain.cases import Case, Source
 from baremo.domain.errors import InputError
-from baremo.formats.items import document_rows
-from baremo.formats.read import SHEETS, read_documents, read_rows
+from baremo.formats.read import SHEETS, document_rows, read_documents, read_rows
 from baremo.formats.rows import Headers, Row, plain_name
 from baremo.formats.text import read_text
 from baremo.formats.values import as_text

@@ -13,7 +13,7 @@ import orjson
 
 from baremo.cli.output import LONGEST_ID, styled, table
 from baremo.domain.text import counted, one_line, printable
-from baremo.formats.delimited import inert
+from baremo.formats.delimited import escape_formula
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -29,7 +29,9 @@ def print_csv(selected: Selected) -> None:
     # Quoting every text keeps it one cell in an Excel that splits on semicolons.
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     for row in (selected.columns, *selected.rows):
-        writer.writerow(c if type(c) in (int, float) else inert(printable(_text(c))) for c in row)
+        writer.writerow(
+            c if type(c) in (int, float) else escape_formula(printable(_text(c))) for c in row
+        )
     sys.stdout.flush()
     sys.stdout.buffer.write(text.getvalue().encode())
     sys.stdout.buffer.flush()

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from baremo.sources.files import LogSource
 from baremo.stages.ingest.logs import Log, LogPattern
 from baremo.stages.ingest.quality.profile import LogProfile
 from baremo.stages.ingest.scan import LogScan
-from baremo.stages.ingest.sources import LogSource
 from baremo.store.questions import Snapshot
 from baremo.store.tables.questions import QUESTION_COUNTS
 

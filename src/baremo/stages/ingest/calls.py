@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from baremo.domain.cases import Message
+from baremo.formats.json_values import JsonObject
 from baremo.formats.messages.logged import LoggedMessage, answer_in, dialogue, messages_in
-
-Record = dict[str, Any]
-# A line or row number, and its record as JSON; None where that is malformed.
-Entry = tuple[int, bytes | None]
 
 
 @dataclass(slots=True)
@@ -40,8 +37,8 @@ class Format:
 
     name: str
     keys: tuple[str, ...]
-    recognises: Callable[[Record], bool]
-    calls: Callable[[Record], Iterable[Call]]
+    recognises: Callable[[JsonObject], bool]
+    calls: Callable[[JsonObject], Iterable[Call]]
 
 
 def exchange(request: Any, response: Any = None) -> Call:

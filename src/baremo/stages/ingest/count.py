@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from baremo.sources.checkpoints import Hasher
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import clip, normalized
 from baremo.stages.ingest.limits import QUESTION_CHARACTERS
-from baremo.stages.ingest.marks import Hasher
 
 DAY = 86_400
 DEFAULT_KEEP = 2000

@@ -3,9 +3,9 @@
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Iterator
 
+from baremo.sources.checkpoints import Hasher
 from baremo.stages.ingest import limits
 from baremo.stages.ingest.calls import Call
-from baremo.stages.ingest.marks import Hasher
 
 # How many other questions may be logged between two steps of an agent's loop.
 _LOOP_WINDOW = 2000

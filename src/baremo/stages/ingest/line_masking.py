@@ -8,14 +8,9 @@ from typing import Any
 
 from baremo.domain.personal import Span
 from baremo.formats.json_text import is_too_deep
-from baremo.formats.text import BINARY_STARTS, WIDE, detect_encoding
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_data
 from baremo.privacy.structure.tables import with_headers
-from baremo.stages.ingest import streams
-from baremo.stages.ingest.faults import Unreadable
-from baremo.stages.ingest.limits import LINE_BYTES, MEGABYTE
-from baremo.stages.ingest.sources import LogSource
 
 _LINES_AT_ONCE = 256
 _DEEPEST = 100
@@ -55,21 +50,6 @@ def masked_lines(
             for number, (header, line) in batch
         ]
         yield from _spans(anonymizer, records) if spans else _masked(anonymizer, records, field)
-
-
-def text_lines(source: LogSource) -> Iterator[str]:
-    """Without their ends, in any encoding that a log may have."""
-    start, chunks = streams.peek(source.chunks())
-    if start.startswith((*BINARY_STARTS, b"PAR1")) or (
-        b"\0" in start[:4] and detect_encoding(start) not in WIDE
-    ):
-        raise Unreadable("is not a text file.", "Unpack it, or export it as UTF-8 text.")
-    for number, line in enumerate(streams.lines(streams.as_utf8(chunks)), 1):
-        if line is None:
-            raise Unreadable(
-                f"has a line of over {LINE_BYTES // MEGABYTE} MB: line {number}.", "Split it."
-            )
-        yield streams.decode(line.removesuffix(b"\n").removesuffix(b"\r"))
 
 
 def _plain(number: int, header: str, line: str) -> _Record:

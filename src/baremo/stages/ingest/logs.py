@@ -11,12 +11,10 @@ from baremo.config.project import Project
 from baremo.config.settings import IngestConfig
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.fingerprints import keyed_hash
-from baremo.stages.ingest.calls import Entry
-from baremo.stages.ingest.entries import entries
-from baremo.stages.ingest.faults import Unreadable
-from baremo.stages.ingest.marks import Hasher, Head, Heads
+from baremo.sources.base import Record, Unreadable, read_all
+from baremo.sources.checkpoints import Hasher, Head, LogIdentity
+from baremo.sources.files import LogSource, is_url, sources_at
 from baremo.stages.ingest.read import read_head
-from baremo.stages.ingest.sources import LogSource, is_url, sources_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,15 +36,15 @@ class LogCopy:
     source: LogSource
     head: Head
     # A stream can be opened only once, so it stays open after its head is read.
-    stream: Iterator[Entry] | None = None
+    stream: Iterator[Record] | None = None
     fault: Unreadable | None = None
 
-    def entries(self, config: IngestConfig, hasher: Hasher) -> Iterator[Entry]:
+    def records(self, config: IngestConfig, hasher: Hasher) -> Iterator[Record]:
         if self.fault:
             raise self.fault
         if self.stream is not None:
             return self.stream
-        head, found = read_head(entries(self.source, config), config, hasher)
+        head, found = read_head(read_all(self.source), config, hasher)
         # If it was rotated meanwhile it is another log, which the next ingest reads.
         return found if head[: len(self.head)] == self.head else iter(())
 
@@ -125,7 +123,7 @@ def identify(
     sources: Iterable[LogSource], known: Mapping[str, Head], config: IngestConfig, secret: bytes
 ) -> list[Log]:
     """Group the sources by the log that they hold. `known` has the head of each stored log."""
-    identity, hasher = Heads(known), Hasher(secret)
+    identity, hasher = LogIdentity(known), Hasher(secret)
     logs: dict[str, Log] = {}
     for source in sources:
         copy = _open(source, config, hasher)
@@ -144,7 +142,7 @@ def identify(
 
 def _open(source: LogSource, config: IngestConfig, hasher: Hasher) -> LogCopy:
     try:
-        head, found = read_head(entries(source, config), config, hasher)
+        head, found = read_head(read_all(source), config, hasher)
     except Unreadable as fault:
         return LogCopy(source, (), fault=fault)
     return LogCopy(source, head, None if source.is_file else found)

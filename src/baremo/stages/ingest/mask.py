@@ -9,10 +9,10 @@ import polars as pl
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.progress import progress
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.sources.field_names import looks_like_a_name
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.count import DAY, Example
 from baremo.stages.ingest.extract import normalized
-from baremo.stages.ingest.log_formats.flat import looks_like_a_name
 
 _MASKED_AT_ONCE = 128
 _FIELDS_SHOWN = 25

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from baremo.config.settings import IngestConfig
@@ -13,17 +13,15 @@ from baremo.privacy.anonymizer import Anonymizer, Conversation
 from baremo.privacy.edits import EditedText
 from baremo.privacy.introductions import asks_for_a_name, doubtful_names
 from baremo.privacy.placeholders import PLACEHOLDER
-from baremo.stages.ingest import streams
+from baremo.sources.base import Unreadable, read_all
+from baremo.sources.checkpoints import Hasher, Seen, digests
+from baremo.sources.files import LogSource
+from baremo.sources.streams import read_whole, text_lines
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.count import Budget, QuestionCounter
-from baremo.stages.ingest.entries import entries
 from baremo.stages.ingest.extract import questions_in
-from baremo.stages.ingest.faults import Unreadable
-from baremo.stages.ingest.line_masking import text_lines
-from baremo.stages.ingest.marks import Hasher, Seen, digests
 from baremo.stages.ingest.mask import texts_of
 from baremo.stages.ingest.read import RecordReader
-from baremo.stages.ingest.sources import LogSource
 
 _SEARCHED_AT_ONCE = 128
 _AROUND_AN_EXAMPLE = 30
@@ -69,16 +67,16 @@ class _HeldPipe(LogSource):
 def asked_in(source: LogSource, config: IngestConfig) -> Iterator[Call]:
     """A log's questions. In a named file that is no log, each line is one."""
     if source.is_pipe:
-        source = _HeldPipe(source.address, content=streams.whole(source.chunks()))
+        source = _HeldPipe(source.address, content=read_whole(source.chunks()))
     reader = RecordReader(config, _HASHER, Seen(digests()))
     may_be_text = source.named and not config.fields.question
     try:
-        yield from questions_in(reader.calls(entries(source, config)))
+        yield from questions_in(reader.calls(read_all(replace(source, fields=config.fields))))
     except Unreadable:
         if reader.stats.records or not may_be_text:
             raise
     if may_be_text and not reader.stats.records:
-        yield from (Call(line) for line in text_lines(source) if line.strip())
+        yield from (Call(line) for line in text_lines(source.chunks()) if line.strip())
 
 
 def name_report(calls: Iterable[Call], config: IngestConfig, anonymizer: Anonymizer) -> NameReport:

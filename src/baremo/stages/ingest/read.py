@@ -7,17 +7,13 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
-import orjson
-
 from baremo.config.settings import IngestConfig
-from baremo.formats.json_text import parse_lenient
 from baremo.formats.json_values import embedded_json
 from baremo.formats.limits import WRAPPINGS
-from baremo.stages.ingest.calls import Call, Entry
-from baremo.stages.ingest.faults import Unfinished, Unreadable
+from baremo.sources.base import Record, Unfinished, Unreadable, unfinished
+from baremo.sources.checkpoints import HEAD_RECORDS, Hasher, Head, Seen
+from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.log_formats.detect import FormatReader
-from baremo.stages.ingest.marks import HEAD_RECORDS, Hasher, Head, Seen
-from baremo.stages.ingest.streams import decode, unfinished
 
 _LINES_SHOWN = 20
 _HEAD_WITHIN = 1000
@@ -70,20 +66,20 @@ class RecordReader:
         self._hasher = hasher
         self._seen = seen
 
-    def calls(self, entries: Iterable[Entry]) -> Iterator[Call]:
+    def calls(self, records: Iterable[Record]) -> Iterator[Call]:
         try:
-            for line, content in entries:
-                yield from self._read(line, content)
+            for record in records:
+                yield from self._read(record)
         except Unfinished:
             self.stats.unfinished = True
 
-    def _read(self, line: int, content: bytes | None, depth: int = 0) -> Iterable[Call]:
-        digest = self._hasher(content or b"")
+    def _read(self, record: Record, depth: int = 0) -> Iterable[Call]:
+        digest = self._hasher(record.raw)
         if self._seen.take(digest):
             self.stats.already_read += 1
             return ()
-        record = _parsed(content)
-        found = self._formats.read(record) if isinstance(record, dict) else None
+        value = embedded_json(record.value)
+        found = self._formats.read(value) if isinstance(value, dict) else None
         if found and not _lacks_question(found[1]):
             log_format, calls = found
             self.stats.records += 1
@@ -91,9 +87,10 @@ class RecordReader:
             if log_format not in self.stats.formats:
                 self.stats.formats.append(log_format)
             return calls
-        if depth < WRAPPINGS and (items := _items_of(record)) is not None:
-            return (call for item in items for call in self._read(line, item, depth + 1))
-        self._skip(line, record)
+        if depth < WRAPPINGS and (items := _items_of(value)) is not None:
+            inner = (Record.of(record.line, item) for item in items)
+            return (call for item in inner for call in self._read(item, depth + 1))
+        self._skip(record.line, value)
         return ()
 
     def _skip(self, line: int, record: Any) -> None:
@@ -112,46 +109,34 @@ def _lacks_question(calls: list[Call]) -> bool:
 
 
 def read_head(
-    entries: Iterator[Entry], config: IngestConfig, hasher: Hasher
-) -> tuple[Head, Iterator[Entry]]:
-    """The hashes of the first well-formed records, and all the entries again from the start."""
+    records: Iterator[Record], config: IngestConfig, hasher: Hasher
+) -> tuple[Head, Iterator[Record]]:
+    """The hashes of the first well-formed records, and all the records again from the start."""
     formats = FormatReader(config)
-    taken: list[Entry] = []
+    taken: list[Record] = []
     head: list[int] = []
     try:
-        for entry in islice(entries, _HEAD_WITHIN):
-            taken.append(entry)
-            head.extend(map(hasher, islice(_innermost(entry[1], formats), HEAD_RECORDS)))
+        for record in islice(records, _HEAD_WITHIN):
+            taken.append(record)
+            head.extend(map(hasher, islice(_innermost(record, formats), HEAD_RECORDS)))
             if len(head) >= HEAD_RECORDS:
                 break
     except Unfinished:
-        entries = unfinished()
-    return tuple(head[:HEAD_RECORDS]), chain(taken, entries)
+        records = unfinished()
+    return tuple(head[:HEAD_RECORDS]), chain(taken, records)
 
 
-def _innermost(content: bytes | None, formats: FormatReader, depth: int = 0) -> Iterator[bytes]:
-    record = _parsed(content)
-    items = _items_of(record) if depth < WRAPPINGS else None
-    if content and isinstance(record, dict) and (items is None or formats.read(record)):
-        yield content
+def _innermost(record: Record, formats: FormatReader, depth: int = 0) -> Iterator[bytes]:
+    value = embedded_json(record.value)
+    items = _items_of(value) if depth < WRAPPINGS else None
+    if isinstance(value, dict) and (items is None or formats.read(value)):
+        yield record.raw
     else:
-        yield from (leaf for item in items or () for leaf in _innermost(item, formats, depth + 1))
+        for item in items or ():
+            yield from _innermost(Record.of(record.line, item), formats, depth + 1)
 
 
-def _parsed(content: bytes | None) -> Any:
-    if content is None:
-        return None
-    try:
-        record = orjson.loads(content)
-    except orjson.JSONDecodeError:
-        try:
-            record = parse_lenient(decode(content))
-        except ValueError:
-            return None
-    return record if isinstance(record, dict) else embedded_json(record)
-
-
-def _items_of(record: Any) -> Iterator[bytes | None] | None:
+def _items_of(record: Any) -> list[Any] | None:
     """The records in a list, or in an API's page: an object with a list and no prose beside it."""
     if isinstance(record, dict):
         name = next((name for name in _LISTS if _holds_list(record.get(name))), None)
@@ -161,7 +146,7 @@ def _items_of(record: Any) -> Iterator[bytes | None] | None:
         record = [record[name]] if isinstance(record[name], dict) else record[name]
     if not isinstance(record, list) or not all(isinstance(item, dict) for item in record[:1]):
         return None
-    return map(_encoded, record)
+    return record
 
 
 def _holds_list(value: Any) -> bool:
@@ -172,13 +157,6 @@ def _holds_list(value: Any) -> bool:
 def _has_prose(value: Any) -> bool:
     values = value.values() if isinstance(value, dict) else (value,)
     return any(isinstance(each, str) and _PROSE.search(each) for each in values)
-
-
-def _encoded(item: Any) -> bytes | None:
-    try:
-        return orjson.dumps(item)
-    except orjson.JSONEncodeError:
-        return None  # nested too deep
 
 
 def _field_paths(value: Any, prefix: str = "", depth: int = 0) -> Iterator[str]:

@@ -7,12 +7,12 @@ from baremo.config.settings import IngestConfig
 from baremo.domain.errors import InputError
 from baremo.domain.text import counted, printable
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.sources.base import Unreadable
+from baremo.sources.files import LogSource
 from baremo.stages.ingest.batch import LogBatch
 from baremo.stages.ingest.check import Expectation
-from baremo.stages.ingest.faults import Unreadable
 from baremo.stages.ingest.logs import LogPattern
 from baremo.stages.ingest.read import ReadStats
-from baremo.stages.ingest.sources import LogSource
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from baremo.domain.fingerprints import keyed_hash
+from baremo.sources.checkpoints import Digests, Hasher, LogIdentity, digests
 from baremo.stages.ingest.batch import LogBatch
 from baremo.stages.ingest.logs import Log, LogPattern
-from baremo.stages.ingest.marks import Digests, Hasher, Heads, digests
 from baremo.stages.ingest.quality.profile import HOUR
 from baremo.stages.ingest.scan import LogScan
 from baremo.store.questions import Checkpoint, Snapshot
@@ -82,7 +82,7 @@ def _checkpoints(log: Log, scan: LogScan, hasher: Hasher) -> pl.DataFrame:
 def _overlaps(logs: list[tuple[Log, LogScan]], since: Snapshot) -> bool:
     """Whether the ingests saved since this one began read any of the same logs or traces."""
     heads = since.heads()
-    identity, traces = Heads(heads), since.checkpoints(Checkpoint.TRACE)["digest"].to_list()
+    identity, traces = LogIdentity(heads), since.checkpoints(Checkpoint.TRACE)["digest"].to_list()
     return any(
         log.key in heads or identity.find(log.head) or pl.Series(scan.traces).is_in(traces).any()
         for log, scan in logs

@@ -12,13 +12,13 @@ from baremo.config.settings import IngestConfig
 from baremo.domain.fingerprints import keyed_hash
 from baremo.domain.progress import progress
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.sources.base import Unreadable
+from baremo.sources.checkpoints import Digests, Hasher, Seen, digests
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.count import Budget, Example, QuestionCounter, Selection, select_across
 from baremo.stages.ingest.extract import questions_in, trace_digest
-from baremo.stages.ingest.faults import Unreadable
 from baremo.stages.ingest.limits import ANSWER_CHARACTERS
 from baremo.stages.ingest.logs import Log, LogCopy
-from baremo.stages.ingest.marks import Digests, Hasher, Seen, digests
 from baremo.stages.ingest.mask import mask_examples, mask_field_names
 from baremo.stages.ingest.quality.profile import LogProfile
 from baremo.stages.ingest.read import ReadStats, RecordReader
@@ -101,7 +101,7 @@ def _read(job: ScanJob, scan: LogScan, hasher: Hasher) -> Iterator[Call]:
         seen = Seen(np.concatenate([job.known_records, scan.records]))
         reader = RecordReader(job.config, hasher, seen)
         try:
-            for call in reader.calls(copy.entries(job.config, hasher)):
+            for call in reader.calls(copy.records(job.config, hasher)):
                 if call.batch_id is not None:
                     ids = scan.batch_requests if call.question else scan.batch_answers
                     ids.add(hasher(call.batch_id.encode()))
@@ -147,7 +147,7 @@ def _join_batch_answers(
 ) -> None:
     waiting = {call.batch_id: call for call, _ in examples if call.batch_id}
     reader = RecordReader(config, hasher, Seen(digests()))
-    for call in reader.calls(answers.entries(config, hasher)):
+    for call in reader.calls(answers.records(config, hasher)):
         if call.batch_id in waiting and len(call.answer or "") <= ANSWER_CHARACTERS:
             waiting[call.batch_id].answer = call.answer
 

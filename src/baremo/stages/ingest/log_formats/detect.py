@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from baremo.config.settings import IngestConfig
-from baremo.formats.json_values import as_record, first
-from baremo.stages.ingest.calls import Call, Format, Record
+from baremo.formats.json_values import JsonObject, as_record, first
+from baremo.stages.ingest.calls import Call, Format
 from baremo.stages.ingest.log_formats import model_apis, opentelemetry, platforms
 from baremo.stages.ingest.log_formats.flat import FlatFormat
 
@@ -29,7 +29,7 @@ class FormatReader:
     def __init__(self, config: IngestConfig) -> None:
         self._fields = FlatFormat(config)
 
-    def read(self, record: Record) -> tuple[str, list[Call]] | None:
+    def read(self, record: JsonObject) -> tuple[str, list[Call]] | None:
         """The name of the record's format and its calls; None if its shape is unknown."""
         if self._fields.maps(record):
             return "mapped", self._fields.calls(record)
@@ -39,7 +39,7 @@ class FormatReader:
             return self._by_format(wrapped) or self._by_names(record) or self._by_names(wrapped)
         return self._by_names(record)
 
-    def _by_format(self, record: Record) -> tuple[str, list[Call]] | None:
+    def _by_format(self, record: JsonObject) -> tuple[str, list[Call]] | None:
         for known in _possible_formats(tuple(record)):
             if known.recognises(record):
                 calls = list(known.calls(record))
@@ -48,7 +48,7 @@ class FormatReader:
                 return known.name, calls
         return None
 
-    def _by_names(self, record: Record) -> tuple[str, list[Call]] | None:
+    def _by_names(self, record: JsonObject) -> tuple[str, list[Call]] | None:
         return ("flat", self._fields.calls(record)) if self._fields.recognises(record) else None
 
 

@@ -1,8 +1,8 @@
 """Logged calls to a model's API: OpenAI, Anthropic, their batch files, Bedrock and LiteLLM."""
 
-from baremo.formats.json_values import as_id, as_record, embedded_json, first
+from baremo.formats.json_values import JsonObject, as_id, as_record, embedded_json, first
 from baremo.formats.paths import at
-from baremo.stages.ingest.calls import Call, Format, Record, exchange
+from baremo.stages.ingest.calls import Call, Format, exchange
 from baremo.stages.ingest.log_formats.times import parse_time
 
 _REQUESTS = ("request", "request_body", "requestBody")
@@ -12,7 +12,7 @@ _LITELLM_CHAT_TYPES = ("completion", "responses", "messages", "generate_content"
 _LITELLM_REDACTED = "redacted-by-litellm"
 
 
-def _read_pair(request: Record, response: object) -> Call:
+def _read_pair(request: JsonObject, response: object) -> Call:
     call = exchange(request, response)
     call.time = parse_time(first(as_record(response), "created", "created_at"))
     user = first(request, "safety_identifier", "user")
@@ -20,12 +20,12 @@ def _read_pair(request: Record, response: object) -> Call:
     return call
 
 
-def _request(record: Record) -> Record:
+def _request(record: JsonObject) -> JsonObject:
     request = as_record(first(record, *_REQUESTS))
     return as_record(request["body"]) if "body" in request else request or record
 
 
-def _is_chat(record: Record) -> bool:
+def _is_chat(record: JsonObject) -> bool:
     """A bare request, or `{timestamp?, request, response}`."""
     request = _request(record)
     if "messages" in request or "contents" in request:
@@ -33,15 +33,15 @@ def _is_chat(record: Record) -> bool:
     return "model" in request and ("input" in request or "prompt" in request)
 
 
-def _chat_calls(record: Record) -> list[Call]:
+def _chat_calls(record: JsonObject) -> list[Call]:
     return [_read_pair(_request(record), first(record, *_RESPONSES, "output", "completion"))]
 
 
-def _is_batch(record: Record) -> bool:
+def _is_batch(record: JsonObject) -> bool:
     return any(isinstance(record.get(name), dict) for name in _BATCH_BODIES)
 
 
-def _batch_calls(record: Record) -> list[Call]:
+def _batch_calls(record: JsonObject) -> list[Call]:
     """A batch has its requests in one file and its answers in another, joined by `custom_id`."""
     request = as_record(first(record, "body", "params", "request"))
     reply = as_record(first(record, "response", "result"))
@@ -52,7 +52,7 @@ def _batch_calls(record: Record) -> list[Call]:
     return [call]
 
 
-def _bedrock_calls(record: Record) -> list[Call]:
+def _bedrock_calls(record: JsonObject) -> list[Call]:
     """A model invocation log. Its `identity` is the caller's role, so it is not the user."""
     if "embed" in str(record.get("modelId")):
         return []
@@ -62,7 +62,7 @@ def _bedrock_calls(record: Record) -> list[Call]:
     return [call]
 
 
-def _litellm_calls(record: Record) -> list[Call]:
+def _litellm_calls(record: JsonObject) -> list[Call]:
     """The standard logging payload, or a row of the spend logs."""
     if not any(kind in str(record["call_type"] or "completion") for kind in _LITELLM_CHAT_TYPES):
         return []

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from baremo.formats.json_values import (
+    JsonObject,
     as_id,
     as_record,
     as_records,
@@ -13,7 +14,7 @@ from baremo.formats.json_values import (
 )
 from baremo.formats.limits import WRAPPINGS
 from baremo.formats.paths import at
-from baremo.stages.ingest.calls import Call, Format, Record, exchange
+from baremo.stages.ingest.calls import Call, Format, exchange
 from baremo.stages.ingest.log_formats.ratings import named_rating
 from baremo.stages.ingest.log_formats.times import parse_time
 
@@ -29,14 +30,14 @@ _AGENT_OPERATIONS = ("invoke_agent", "invoke_workflow")
 _SPEAKERS = {f"gen_ai.{role}.message": role for role in ("user", "assistant", "tool")}
 
 
-def _otlp_calls(record: Record) -> Iterator[Call]:
+def _otlp_calls(record: JsonObject) -> Iterator[Call]:
     for resource in as_records(first(record, *_RESOURCES)):
         for scope in as_records(first(resource, *_SCOPES)):
             for span in as_records(first(scope, "spans", "logRecords")):
                 yield from _span_calls(span)
 
 
-def _is_span(record: Record) -> bool:
+def _is_span(record: JsonObject) -> bool:
     if "context.span_id" in record or "span_kind" in record:
         return True
     return "attributes" in record and (
@@ -44,7 +45,7 @@ def _is_span(record: Record) -> bool:
     )
 
 
-def _span_calls(span: Record) -> Iterator[Call]:
+def _span_calls(span: JsonObject) -> Iterator[Call]:
     attributes = _attributes(span)
     root = not first(span, *_PARENTS)
     call = (
@@ -57,7 +58,7 @@ def _span_calls(span: Record) -> Iterator[Call]:
         yield call
 
 
-def _genai_call(span: Record, attributes: Record) -> Call | None:
+def _genai_call(span: JsonObject, attributes: JsonObject) -> Call | None:
     """Read the GenAI conventions: the current message lists, or the older keys and events."""
     operation = attributes.get("gen_ai.operation.name")
     if operation in _NOT_CONVERSATIONS or attributes.get("llm.request.type") == "embedding":
@@ -82,7 +83,7 @@ def _genai_call(span: Record, attributes: Record) -> Call | None:
     return call
 
 
-def _genai_messages(attributes: Record, name: str) -> list[Record]:
+def _genai_messages(attributes: JsonObject, name: str) -> list[JsonObject]:
     return [
         {"role": "user" if name == "gen_ai.prompt" else "assistant"}
         | message
@@ -91,11 +92,11 @@ def _genai_messages(attributes: Record, name: str) -> list[Record]:
     ]
 
 
-def _choice(fields: Record) -> Any:
+def _choice(fields: JsonObject) -> Any:
     return {"content": first(fields, "message.content", "content", "message")}
 
 
-def _openinference_call(span: Record, attributes: Record, *, root: bool) -> Call | None:
+def _openinference_call(span: JsonObject, attributes: JsonObject, *, root: bool) -> Call | None:
     kind = attributes.get("openinference.span.kind") or span.get("span_kind")
     request = _openinference_messages(attributes, "llm.input_messages")
     model = kind == "LLM" or bool(request)
@@ -122,12 +123,12 @@ def _openinference_call(span: Record, attributes: Record, *, root: bool) -> Call
     return call
 
 
-def _annotation_value(note: Record) -> object:
+def _annotation_value(note: JsonObject) -> object:
     result = note.get("result")
     return first(result if isinstance(result, dict) else note, "score", "label")
 
 
-def _openinference_messages(attributes: Record, name: str) -> list[Record]:
+def _openinference_messages(attributes: JsonObject, name: str) -> list[JsonObject]:
     return [
         {
             "role": message.get("message.role"),
@@ -141,7 +142,7 @@ def _openinference_messages(attributes: Record, name: str) -> list[Record]:
     ]
 
 
-def _attributes(holder: Record) -> Record:
+def _attributes(holder: JsonObject) -> JsonObject:
     """Attributes by dotted key, whether written as OTLP pairs, dotted keys or nested objects."""
     written = embedded_json(holder.get("attributes"))
     found = _pairs(written, 0) if isinstance(written, list) else _flattened(as_record(written))
@@ -151,8 +152,8 @@ def _attributes(holder: Record) -> Record:
     return found
 
 
-def _flattened(nested: Record, prefix: str = "", depth: int = 0) -> Record:
-    flat: Record = {}
+def _flattened(nested: JsonObject, prefix: str = "", depth: int = 0) -> JsonObject:
+    flat: JsonObject = {}
     for key, value in nested.items():
         if isinstance(value, dict) and depth < WRAPPINGS:
             flat |= _flattened(value, f"{prefix}{key}.", depth + 1)
@@ -161,12 +162,12 @@ def _flattened(nested: Record, prefix: str = "", depth: int = 0) -> Record:
     return flat
 
 
-def _numbered(attributes: Record, name: str) -> list[Record]:
+def _numbered(attributes: JsonObject, name: str) -> list[JsonObject]:
     """The list that is written whole under `name`, or spread as `name.0.key`, `name.1.key`."""
     if whole := as_records(attributes.get(name)):
         return [_flattened(item) for item in whole]
     prefix = f"{name}."
-    items: dict[int, Record] = {}
+    items: dict[int, JsonObject] = {}
     for key, value in attributes.items():
         if key.startswith(prefix):
             number, _, rest = key.removeprefix(prefix).partition(".")
@@ -187,7 +188,7 @@ def _untyped(value: Any, depth: int = 0) -> Any:
     return inner if kind.endswith(("Value", "_value")) else value
 
 
-def _pairs(pairs: Any, depth: int) -> Record:
+def _pairs(pairs: Any, depth: int) -> JsonObject:
     return {str(pair.get("key")): _untyped(pair.get("value"), depth) for pair in as_records(pairs)}
 
 

@@ -2,9 +2,17 @@
 
 from collections.abc import Iterator
 
-from baremo.formats.json_values import as_id, as_record, as_records, clean_text, first, unquoted
+from baremo.formats.json_values import (
+    JsonObject,
+    as_id,
+    as_record,
+    as_records,
+    clean_text,
+    first,
+    unquoted,
+)
 from baremo.formats.paths import at
-from baremo.stages.ingest.calls import Call, Format, Record, exchange
+from baremo.stages.ingest.calls import Call, Format, exchange
 from baremo.stages.ingest.log_formats.ratings import named_rating
 from baremo.stages.ingest.log_formats.times import parse_time
 
@@ -12,14 +20,14 @@ _LANGFUSE_TRACE_KEYS = ("observations", "htmlPath", "bookmarked", "projectId", "
 _LANGSMITH_RUN_LISTS = ("post", "patch", "child_runs")
 
 
-def _is_observation(record: Record) -> bool:
+def _is_observation(record: JsonObject) -> bool:
     kind = record.get("type")
     in_a_trace = "traceId" in record or "trace_id" in record
     started = "startTime" in record or "start_time" in record
     return in_a_trace and started and isinstance(kind, str) and kind.isupper()
 
 
-def _is_langfuse(record: Record) -> bool:
+def _is_langfuse(record: JsonObject) -> bool:
     if "trace" in record and "observations" in record:
         return True
     if "id" in record and "timestamp" in record and "input" in record:
@@ -27,7 +35,7 @@ def _is_langfuse(record: Record) -> bool:
     return _is_observation(record)
 
 
-def _langfuse_calls(record: Record) -> Iterator[Call]:
+def _langfuse_calls(record: JsonObject) -> Iterator[Call]:
     """A trace with its observations, or one observation."""
     if _is_observation(record):
         yield _observation(record)
@@ -45,7 +53,7 @@ def _langfuse_calls(record: Record) -> Iterator[Call]:
     yield from map(_observation, as_records(record.get("observations")))
 
 
-def _observation(record: Record) -> Call:
+def _observation(record: JsonObject) -> Call:
     generation = record.get("type") == "GENERATION"
     root = not first(record, "parentObservationId", "parent_observation_id")
     call = _langfuse_exchange(record) if generation or root else Call()
@@ -53,20 +61,20 @@ def _observation(record: Record) -> Call:
     return call
 
 
-def _langfuse_exchange(record: Record) -> Call:
+def _langfuse_exchange(record: JsonObject) -> Call:
     call = exchange(unquoted(record.get("input")), unquoted(record.get("output")) or {})
     call.time = parse_time(first(record, "startTime", "start_time", "timestamp"))
     call.user = as_id(first(record, "userId", "user_id"))
     return call
 
 
-def _is_langsmith(record: Record) -> bool:
+def _is_langsmith(record: JsonObject) -> bool:
     if "run_type" in record or "dotted_order" in record:
         return True
     return isinstance(first(record, "post", "patch"), list)
 
 
-def _langsmith_calls(record: Record) -> Iterator[Call]:
+def _langsmith_calls(record: JsonObject) -> Iterator[Call]:
     """A run, a tree of runs, or the `post` and `patch` lists that the SDK sends."""
     runs = [record]
     for run in runs:
@@ -74,7 +82,7 @@ def _langsmith_calls(record: Record) -> Iterator[Call]:
         yield _langsmith_run(run)
 
 
-def _langsmith_run(run: Record) -> Call:
+def _langsmith_run(run: JsonObject) -> Call:
     outputs = as_record(run.get("outputs"))
     # A patch does not say what kind of run it ends.
     model = run.get("run_type") == "llm" or "generations" in outputs or "choices" in outputs

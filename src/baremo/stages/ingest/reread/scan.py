@@ -11,11 +11,11 @@ import polars as pl
 from baremo.config.settings import IngestConfig
 from baremo.domain.fingerprints import keyed_hash
 from baremo.domain.progress import progress
+from baremo.sources.base import Unreadable
+from baremo.sources.checkpoints import Hasher, Seen, digests
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import questions_in, trace_digest
-from baremo.stages.ingest.faults import Unreadable
 from baremo.stages.ingest.logs import Log
-from baremo.stages.ingest.marks import Hasher, Seen, digests
 from baremo.stages.ingest.read import ReadStats, RecordReader
 from baremo.stages.ingest.reread.match import Original, Row, RowMatcher
 from baremo.stages.ingest.scan import PROGRESS_STEP
@@ -93,7 +93,7 @@ def _calls_read_before(
         rescan.stats.append(reader.stats)
         looked_up, at = 0, None
         try:
-            for call in reader.calls(copy.entries(config, hasher)):
+            for call in reader.calls(copy.records(config, hasher)):
                 for digest in reader.digests[looked_up:]:
                     at = known.place(digest)
                     rescan.records += at is not None

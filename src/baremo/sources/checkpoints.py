@@ -1,6 +1,7 @@
-"""Where we left off. A log is known by its first records, and each record by a keyed hash.
+"""Remembers what was read: each record by a keyed hash, and each log by its first records.
 
-So a name means nothing: a copy, a rotated or gzipped file and a mended line all read right.
+A file's name plays no part, so a copied, rotated or gzipped log is recognized, and a mended line
+is read as new.
 """
 
 import hashlib
@@ -14,13 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 HEAD_RECORDS = 32
-_ALIKE = 0.8
+_LEAST_SIMILARITY = 0.8
 
+# The digests of a log's first records.
 Head = tuple[int, ...]
 Digests = NDArray[np.int64]
 
 
 class Hasher:
+    """Hashes bytes to a 64-bit digest with the store's key, so that no text can be guessed back."""
+
     def __init__(self, key: bytes) -> None:
         self._keyed = hashlib.blake2b(key=key[:64], digest_size=8)
 
@@ -35,7 +39,7 @@ def digests(values: Sequence[int] = ()) -> Digests:
 
 
 class Seen:
-    """The records of a log that were read before. Equal records count: the third is new."""
+    """The digests of a log's earlier records. Of three equal records, two seen, one is new."""
 
     def __init__(self, known: Digests) -> None:
         self._known = array("q", np.sort(known).tobytes())
@@ -46,11 +50,11 @@ class Seen:
         return at < len(self._known) and self._known[at] == digest
 
     def take(self, digest: int) -> bool:
-        """Whether the record was read before. Each earlier reading answers for one record."""
+        """Whether the record was read before. Each known digest matches one record only."""
         return self.place(digest) is not None
 
     def place(self, digest: int) -> int | None:
-        """`take`, with the place of that reading among the sorted digests."""
+        """Like `take`, but gives the match's index among the sorted digests."""
         first = bisect_left(self._known, digest)
         if first == len(self._known):
             return None
@@ -61,8 +65,8 @@ class Seen:
         return at
 
 
-class Heads:
-    """Finds the log that a file is a copy, a part or a later state of."""
+class LogIdentity:
+    """Finds the known log of which a file is a copy, a part or a later state."""
 
     def __init__(self, known: Mapping[str, Head]) -> None:
         self._heads: dict[str, Head] = {}
@@ -77,17 +81,18 @@ class Heads:
             self._logs_with.setdefault(digest, {})[log_key] = None
 
     def find(self, head: Head) -> str | None:
+        """The key of the log whose head is most like this one, if any is enough like it."""
         shared = Counter(key for digest in head for key in self._logs_with.get(digest, ()))
-        likeness = {
-            key: _likeness(head, self._heads[key])
+        similarity = {
+            key: _similarity(head, self._heads[key])
             for key, records in shared.items()
             if 2 * records >= min(len(head), len(self._heads[key]))
         }
-        best = max(likeness, key=likeness.__getitem__, default=None)
-        return best if best is not None and likeness[best] >= _ALIKE else None
+        best = max(similarity, key=similarity.__getitem__, default=None)
+        return best if best is not None and similarity[best] >= _LEAST_SIMILARITY else None
 
 
-def _likeness(one: Head, other: Head) -> float:
+def _similarity(one: Head, other: Head) -> float:
     """Above 1 if one head begins the other; else the share of records that match in order."""
     short, long = sorted((one, other), key=len)
     if short == long[: len(short)]:
