@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from baremo.cases.load import load_set
-from baremo.cases.point import lost_point
+from baremo.cases.masking import lost_point
 from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Case, Check, CheckKind, Critical, Message
 from baremo.store.store import Store

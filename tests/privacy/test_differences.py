@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baremo.cases.identity import with_ids
-from baremo.cases.placeholders import stray_placeholders
+from baremo.cases.masking import stray_placeholders
 from baremo.config.privacy import PrivacyConfig
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.cases import Case

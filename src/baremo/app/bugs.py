@@ -7,13 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from baremo.app.workspace import UseCases, Workspace
-from baremo.cases.bugs.batch import Batch, read_files, read_inbox
-from baremo.cases.bugs.entry import enter
-from baremo.cases.bugs.inbox import Inbox
-from baremo.cases.bugs.outcome import Bug, Change, Proof, with_proof
-from baremo.cases.bugs.proof import prove
+from baremo.cases.bugs.add import Bug, BugChange, add_bugs, with_proof
+from baremo.cases.bugs.inbox import BugBatch, Inbox, read_files, read_inbox
+from baremo.cases.bugs.proof import Proof, prove
 from baremo.cases.bugs.reports import bug_case
-from baremo.cases.masked_values import MaskedValue, masked_values
+from baremo.cases.masking import MaskedValue, masked_values
 from baremo.cases.write import write_cases
 from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
@@ -32,11 +30,11 @@ class BugsResult:
 
     @property
     def added(self) -> int:
-        return sum(bug.change is Change.ADDED for bug in self.bugs)
+        return sum(bug.change is BugChange.ADDED for bug in self.bugs)
 
     @property
     def waiting(self) -> int:
-        return sum(bug.change is Change.WAITING for bug in self.bugs)
+        return sum(bug.change is BugChange.WAITING for bug in self.bugs)
 
 
 @dataclass(frozen=True)
@@ -108,7 +106,7 @@ class BugImport(UseCases):
     def __init__(self, workspace: Workspace, paths: Sequence[str] = ()) -> None:
         super().__init__(workspace)
         self._files = [Path(path) for path in paths]
-        self._batch = Batch()
+        self._batch = BugBatch()
         self._entered: list[tuple[Case, Bug]] = []
         self._proofs: dict[str, Proof] = {}
 
@@ -125,7 +123,7 @@ class BugImport(UseCases):
         """Add them to the set. An unreadable inbox file raises once the others are added."""
         drafts_folder = (self.store.folder / _DRAFTS).resolve()
         drafts = [file for file in self._files if file.resolve().parent == drafts_folder]
-        self._entered = enter(
+        self._entered = add_bugs(
             self.project,
             self.store,
             self.anonymizer,
@@ -138,11 +136,15 @@ class BugImport(UseCases):
         for draft in drafts:
             draft.unlink(missing_ok=True)
         self._batch.raise_faults()
-        return BugsAdded(*map(self._ids, (Change.ADDED, Change.UPDATED, Change.WAITING)))
+        return BugsAdded(*map(self._ids, (BugChange.ADDED, BugChange.UPDATED, BugChange.WAITING)))
 
     def prove(self) -> BugsProved:
         """Try each case on the bad answer that it was reported for."""
-        untouched = (Change.REMOVED, Change.WAITING, *(() if self._files else (Change.KNOWN,)))
+        untouched = (
+            BugChange.REMOVED,
+            BugChange.WAITING,
+            *(() if self._files else (BugChange.KNOWN,)),
+        )
         tried = [case for case, bug in self._entered if bug.change not in untouched]
         self._proofs = proofs = prove(self.project, self.anonymizer, tried)
         return BugsProved(len(proofs), sum(bool(proof.fails) for proof in proofs.values()))
@@ -152,7 +154,7 @@ class BugImport(UseCases):
         bugs = tuple(with_proof(bug, self._proofs.get(bug.id)) for _, bug in self._entered)
         return BugsResult(bugs, self._batch.not_bugs)
 
-    def _ids(self, change: Change) -> tuple[str, ...]:
+    def _ids(self, change: BugChange) -> tuple[str, ...]:
         return tuple(bug.id for _, bug in self._entered if bug.change is change)
 
 

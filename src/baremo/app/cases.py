@@ -6,13 +6,11 @@ from pathlib import Path
 from typing import Self
 
 from baremo.app.workspace import UseCases
-from baremo.cases.files import refuse_missing_folders, shown_path, would_match
+from baremo.cases.files import new_file_for, refuse_missing_folders, shown_path, would_match
 from baremo.cases.load import load_set
-from baremo.cases.masked_values import masked_values
-from baremo.cases.placeholders import stray_placeholders
-from baremo.cases.point import lost_point
+from baremo.cases.masking import lost_point, masked_values, stray_placeholders
 from baremo.cases.review import read_review, with_reference, write_review
-from baremo.cases.write import new_file_for, write_cases
+from baremo.cases.write import write_cases
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case, Message
 from baremo.domain.errors import InputError

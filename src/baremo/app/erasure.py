@@ -7,8 +7,7 @@ from pathlib import Path
 
 from baremo.app.workspace import UseCases
 from baremo.cases.files import shown_path
-from baremo.cases.load import load_set
-from baremo.cases.own_files import file_holding, own_file
+from baremo.cases.load import file_holding, load_set, own_file
 from baremo.config.project import Project
 from baremo.domain.errors import ConfigError, InputError
 from baremo.stages.calibrate import label_file

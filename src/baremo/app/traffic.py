@@ -7,7 +7,7 @@ from typing import Any
 from baremo.app.workspace import UseCases, Workspace
 from baremo.cases.identity import derived_id
 from baremo.cases.load import load_set
-from baremo.cases.point import lost_question
+from baremo.cases.masking import lost_question
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError

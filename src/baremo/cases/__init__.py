@@ -1,1 +1,1 @@
-"""The set: reading, identifying, writing and growing its cases."""
+"""The regression set: reads and writes case files, gives cases their ids, and adds bugs."""

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from baremo.cases.cells import each_text, listed, texts_of
 from baremo.cases.fields import CHECK_NAMES
 from baremo.checks.registry import CHECK_TYPES
 from baremo.checks.values import FLAG, TEXT
 from baremo.domain.cases import Check, Matching, StrictCheck
 from baremo.domain.errors import InputError
-from baremo.formats.literals import unpacked
+from baremo.formats.literals import as_texts, texts_of, unpacked, unpacked_texts
 from baremo.formats.rows import Headers, Row
 from baremo.formats.values import as_text
 
@@ -26,7 +25,7 @@ _SHAPE = "Write the checks as a list, each like 'contains: text'."
 
 
 def checks_of(row: Row) -> tuple[Check, ...]:
-    """Those under `checks`, those in columns of their own, and another tool's expected tools."""
+    """The checks under `checks`, in columns of their own, and in another tool's expected tools."""
     written = list(_under_checks(row, row.cells["checks"])) if row.cells.get("checks") else []
     written += [(name, _column(row, name)) for name in CHECK_NAMES if name in row.cells]
     tools = unpacked(row.cells.get("expected_tools") or [])
@@ -39,10 +38,10 @@ def checks_of(row: Row) -> tuple[Check, ...]:
             "'check_matching' does not have one word for each check.",
             f"List them in the checks' order, with '{PLAIN}' for a check of your own.",
         )
-    return tuple(map(partial(_matched, row), checks, words) if words else checks)
+    return tuple(map(partial(_with_matching, row), checks, words) if words else checks)
 
 
-def _matched(row: Row, check: Check, word: str) -> Check:
+def _with_matching(row: Row, check: Check, word: str) -> Check:
     allowed = CHECK_TYPES[check.kind].matchings
     if word not in (PLAIN, *allowed):
         raise row.error(
@@ -56,7 +55,7 @@ def _column(row: Row, name: str) -> Any:
     value = row.cells[name]
     if not _takes_texts(name) or not isinstance(value, str):
         return value
-    texts = each_text(_listed(row, name, value))
+    texts = as_texts(_one_or_several(row, name, value))
     return [line.strip() for text in texts for line in text.split("\n") if line.strip()]
 
 
@@ -73,36 +72,36 @@ def _under_checks(row: Row, value: Any) -> Iterator[tuple[str, Any]]:
         elif isinstance(item, dict):
             yield from item.items()
         elif isinstance(item, str):
-            yield from _typed(row, item)
+            yield from _checks_in_cell(row, item)
         else:
             raise row.error("a check has no name.", _SHAPE)
 
 
-def _typed(row: Row, cell: str) -> Iterator[tuple[str, Any]]:
+def _checks_in_cell(row: Row, cell: str) -> Iterator[tuple[str, Any]]:
     """`contains: a; not_contains: b`, on one line or several."""
     lines = _NEXT_CHECK.sub(lambda sign: "\n" if _starts_a_check(sign) else sign[0], cell)
     for line in filter(str.strip, lines.split("\n")):
         name, colon, value = (part.strip() for part in line.partition(":"))
-        yield name, _typed_value(row, name, value) if colon else None
+        yield name, _value_in_cell(row, name, value) if colon else None
 
 
 def _starts_a_check(sign: re.Match[str]) -> bool:
-    """A misspelt one too, so that it is refused and does not become part of the text before it."""
+    """Whether a check's name follows. A misspelt one counts, so that it is refused later."""
     name, is_before_colon = sign[1], sign[2] == ":"
     if _NAMES.known(name):
         return True
     return is_before_colon and bool(_NAMES.nearest(name))
 
 
-def _typed_value(row: Row, name: str, written: str) -> Any:
-    if _takes_texts(name) and isinstance(texts := _listed(row, name, written), list):
+def _value_in_cell(row: Row, name: str, written: str) -> Any:
+    if _takes_texts(name) and isinstance(texts := _one_or_several(row, name, written), list):
         return texts
     return written[1:-1] if len(written) > 1 and written[0] + written[-1] in _QUOTES else written
 
 
-def _listed(row: Row, name: str, written: str) -> Any:
+def _one_or_several(row: Row, name: str, written: str) -> Any:
     """The texts of a JSON list, or else the one text."""
-    if (texts := listed(written)) is written and _SEEMS_A_LIST.fullmatch(written):
+    if (texts := unpacked_texts(written)) is written and _SEEMS_A_LIST.fullmatch(written):
         raise row.error(
             f"it is not clear whether '{name}' has one text or several.",
             'Write it as a list, with each text in double quotes: ["a", "b"] or ["a, b"].',

@@ -1,9 +1,9 @@
-"""Which files hold the set. None that might hold cases is passed over in silence."""
+"""Finds the set's files, and where a new case goes. No file is skipped without a word."""
 
 import glob
 import re
-from fnmatch import fnmatch
-from itertools import takewhile
+from fnmatch import fnmatch, fnmatchcase
+from itertools import count, takewhile
 from pathlib import Path
 
 from baremo.config.project import Project
@@ -11,26 +11,40 @@ from baremo.config.settings import Config
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.progress import notice
 from baremo.formats.read import FORMATS, JSON_LINES, SUFFIXES, YAML
+from baremo.formats.write import TABLES
 
-_CLUTTER = re.compile(
+_IGNORED_NAMES = re.compile(
     r"^(\.|~\$|(readme|l[eé]e?me|license|thumbs\.db|desktop\.ini)(\.(md|txt|rst))?$)"
     r"|(~|\.tmp|\.swp|\.pyc|:zone\.identifier)$",
     re.IGNORECASE,
 )
-# What a folder of cases may also hold, and nobody keeps cases in.
-_COMPANIONS = (".md", ".py", ".js", ".ts", ".png", ".jpg", ".jpeg", ".gif", ".pdf", ".bak", ".orig")
-_ALIKE: tuple[tuple[str, ...], ...] = (
+# Files that are often kept beside cases, and never hold any.
+_OTHER_SUFFIXES = (
+    ".md",
+    ".py",
+    ".js",
+    ".ts",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".pdf",
+    ".bak",
+    ".orig",
+)
+_SIMILAR_SUFFIXES: tuple[tuple[str, ...], ...] = (
     YAML,
     (".json",),
     JSON_LINES,
     (".csv", ".tsv"),
     (".xlsx", ".xlsm", ".xls"),
 )
-_USUAL = Config.model_fields["cases"].default
+_DEFAULT_PATTERNS = Config.model_fields["cases"].default
+_WRITABLE = (*YAML, ".json", ".jsonl", *TABLES)
 
 
 def shown_path(path: Path, root: Path) -> str:
-    """As messages name it: from the project's folder, if it is in it."""
+    """The path for a message: relative to the project's folder, if it is inside."""
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
 
 
@@ -39,7 +53,7 @@ def is_pattern(written: str) -> bool:
 
 
 def case_files(project: Project) -> list[Path]:
-    """Every file that the config's `cases` match, in the folders that they match too."""
+    """The files that the config's `cases` match, and those in the folders that they match."""
     patterns = project.config.cases
     found: dict[Path, Path] = {}
     for pattern in patterns:
@@ -54,16 +68,16 @@ def case_files(project: Project) -> list[Path]:
 
 
 def refuse_missing_folders(project: Project) -> None:
-    """A verdict needs them all, even the one that adding a first case would make."""
+    """A run needs every configured folder, even one that adding a first case would create."""
     for pattern in project.config.cases:
-        if project.config.cases != _USUAL and not _matches(project, pattern):
+        if project.config.cases != _DEFAULT_PATTERNS and not _matches(project, pattern):
             _refuse_missing(project, pattern)
 
 
 def _may_start_empty(project: Project, pattern: str) -> bool:
     """Whether it names the folder that baremo makes for the first case that it adds."""
     is_alone = len(project.config.cases) == 1 and (is_pattern(pattern) or not Path(pattern).suffix)
-    return is_alone or _fixed_part(pattern) == _fixed_part(_USUAL[0])
+    return is_alone or _fixed_part(pattern) == _fixed_part(_DEFAULT_PATTERNS[0])
 
 
 def _refuse_missing(project: Project, pattern: str) -> None:
@@ -83,24 +97,27 @@ def _fixed_part(pattern: str) -> str:
 
 
 def near_misses(root: Path, pattern: Path) -> list[Path]:
-    """What a glob such as `*.yaml` would find, were it not for a file's suffix or depth."""
+    """The files that a glob such as `*.yaml` misses only by their suffix or their depth."""
     suffix = pattern.suffix.lower()
     if not is_pattern(pattern.name) or suffix not in SUFFIXES:
         return []
     pattern = pattern.relative_to(root) if pattern.is_relative_to(root) else pattern
     if _fixed_part(str(pattern)) == ".":
         # The project's own folder holds labels, settings and reports too.
-        folder, suffixes = pattern.parent, next(kind for kind in _ALIKE if suffix in kind)
+        folder, suffixes = (
+            pattern.parent,
+            next(kind for kind in _SIMILAR_SUFFIXES if suffix in kind),
+        )
     else:
         folder, suffixes = pattern.parent / "**", (*SUFFIXES, ".xls", ".ods")
     found = glob.glob(str(folder / f"{pattern.stem}.*"), root_dir=root, recursive=True)  # noqa: PTH207
     paths = (root / match for match in sorted(set(found)))
-    return [p for p in paths if p.suffix.lower() in suffixes and not _CLUTTER.search(p.name)]
+    return [p for p in paths if p.suffix.lower() in suffixes and not _IGNORED_NAMES.search(p.name)]
 
 
-def pass_over(path: Path, where: str) -> None:
-    """Account for a matched file of a kind that is not read."""
-    if path.suffix.lower() not in _COMPANIONS:
+def skip_other_file(path: Path, where: str) -> None:
+    """Refuses a matched file of an unread kind, or only reports it if it cannot hold cases."""
+    if path.suffix.lower() not in _OTHER_SUFFIXES:
         raise InputError(
             f"{where} is among the case files, but is not a kind of file that is read.",
             f"Save it as {FORMATS}, move it away, or narrow 'cases' in baremo.toml.",
@@ -126,9 +143,10 @@ def _matches(project: Project, pattern: str) -> list[Path]:
 
 
 def files_in(path: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+    """The file itself, or those under a folder, without hidden, temporary and README files."""
     if not path.is_dir():
         is_named_outright = path.name.startswith(".") and not above and path.suffix in SUFFIXES
-        return [] if _CLUTTER.search(path.name) and not is_named_outright else [path]
+        return [] if _IGNORED_NAMES.search(path.name) and not is_named_outright else [path]
     if path.name == "__pycache__" or path.resolve() in above:
         return []
     try:
@@ -157,3 +175,39 @@ def _fits(parts: tuple[str, ...], pattern: tuple[str, ...]) -> bool:
     if pattern[0] == "**":
         return _fits(parts, pattern[1:]) or _fits(parts[1:], pattern)
     return fnmatch(parts[0], pattern[0]) and _fits(parts[1:], pattern[1:])
+
+
+def file_for(project: Project, case_id: str) -> Path:
+    """A path for the case that the config's `cases` will find; under cases/ if possible."""
+    stem = re.sub(r"[^\w-]", "_", case_id)
+    patterns = sorted(project.config.cases, key=lambda pattern: not pattern.startswith("cases"))
+    for pattern in patterns:
+        if path := _path_matching(project, pattern, stem):
+            return path
+    raise ConfigError(
+        "'cases' in baremo.toml would not find a new case file, so nothing was added.",
+        'Add a folder or a pattern to it, such as "cases/*".',
+    )
+
+
+def new_file_for(project: Project, case_id: str) -> Path:
+    """An unused path. A new case gets its own file, so that no user's file is rewritten."""
+    paths = (file_for(project, case_id if n == 1 else f"{case_id}-{n}") for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _path_matching(project: Project, pattern: str, stem: str) -> Path | None:
+    """A path that the pattern matches, with the stem in place of its file name's first `*`."""
+    written = project.path(pattern)
+    if written.is_dir() or not (written.suffix or is_pattern(written.name) or written.exists()):
+        written /= "*"
+    base = project.root if written.is_relative_to(project.root) else Path(written.anchor)
+    folders = [part for part in written.parent.relative_to(base).parts if part != "**"]
+    folder = base.joinpath(*("added" if part == "*" else part for part in folders))
+    if is_pattern(str(folder.relative_to(base))):
+        return None
+    start = written.name.replace("*", stem, 1).replace("*", "")
+    names = [start, *(start.split(".")[0] + suffix for suffix in _WRITABLE)]
+    names = [name for name in names if "*" in written.name and stem in name]
+    fitting = (n for n in names if n.endswith(_WRITABLE) and fnmatchcase(n, written.name))
+    return next((folder / name for name in fitting), None)

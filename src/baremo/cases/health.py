@@ -1,4 +1,4 @@
-"""What a set has, and what it lacks."""
+"""Counts what the set has, and warns of what it lacks."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from baremo.cases.load import reads_references, unsupported_by_kind
-from baremo.cases.placeholders import stray_placeholders
-from baremo.cases.point import lost_question
+from baremo.cases.masking import lost_question, stray_placeholders
 from baremo.config.settings import Config
 from baremo.domain.cases import Case, CheckKind, Critical, Source
 from baremo.domain.health import Coverage, SetHealth
@@ -45,13 +44,15 @@ def health_of(
         coverage=coverage,
         warnings=(),
     )
-    warnings = [*_lacking(health), *_idle(cases, config)] if cases else []
+    warnings = [*_gap_warnings(health), *_case_warnings(cases, config)] if cases else []
     return replace(health, warnings=tuple(warnings))
 
 
 def _duplicates(cases: Sequence[Case], find_alike: FindAlike) -> Iterator[tuple[str, ...]]:
-    """The same question in the same setting, or a near one of the same source: an edge is
-    meant to be near the case that it varies."""
+    """Groups of cases that ask the same thing in the same setting.
+
+    A similar question counts only within one source: an edge case is meant to be near another.
+    """
     if len(cases) <= _MOST_COMPARED:
         near = {at: group[0] for group in find_alike([c.question for c in cases]) for at in group}
     else:
@@ -66,7 +67,7 @@ def _duplicates(cases: Sequence[Case], find_alike: FindAlike) -> Iterator[tuple[
     return (tuple(ids) for ids in groups.values() if len(ids) > 1)
 
 
-def _lacking(health: SetHealth) -> Iterator[str]:
+def _gap_warnings(health: SetHealth) -> Iterator[str]:
     if health.cases < _FEWEST_CASES:
         yield f"With under {_FEWEST_CASES} cases, one case moves the mean a long way."
     for remedy in dict.fromkeys(_REMEDIES.values()):
@@ -91,8 +92,8 @@ def _lacking(health: SetHealth) -> Iterator[str]:
         )
 
 
-def _idle(cases: Sequence[Case], config: Config) -> Iterator[str]:
-    """What the cases state that will not do what it seems to."""
+def _case_warnings(cases: Sequence[Case], config: Config) -> Iterator[str]:
+    """Warnings about what cases state that will not have the effect it seems to."""
     unread = [case.id for case in cases if case.expected or case.criteria]
     if unread and not reads_references(config):
         yield f"No [rubric] or g_eval reads the `expected` or `criteria` of {named_cases(unread)}."

@@ -1,4 +1,4 @@
-"""Ids that come from what a case says, never from its file, its row or its personal data."""
+"""Derives a case's id from its masked content, never from its file or its row."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from baremo.privacy.numbering import NumberingForIds
 from baremo.privacy.records import mask_data
 
 _LETTERS = 10
-# What tells apart cases that are alike so far, in the order in which it is tried.
-_DISTINCTIONS = (
+# The fields that are added to the hash, group by group, while two cases share an id.
+_TIE_BREAKERS = (
     ("vars", "checks", "tool_results"),
     ("context",),
     ("answer",),
@@ -25,8 +25,8 @@ _DISTINCTIONS = (
 
 
 def derived_id(masked_input: str | tuple[Message, ...], prefix: str = "case") -> str:
-    """The id of a case that has this input and, as yet, no reference."""
-    return _spelt(_as_texts([input_document(Case("", masked_input)), [], None]), prefix)
+    """The id of a case that has this input and no reference yet."""
+    return _id_from(_as_texts([input_document(Case("", masked_input)), [], None]), prefix)
 
 
 def with_ids(cases: Sequence[Case], anonymizer: Anonymizer) -> list[Case]:
@@ -38,16 +38,16 @@ def with_ids(cases: Sequence[Case], anonymizer: Anonymizer) -> list[Case]:
     anonymizer = anonymizer.without_model()
     unnamed = {at: case for at, case in enumerate(cases) if not case.id}
     contents = dict(zip(unnamed, _masked_contents(anonymizer, [*unnamed.values()]), strict=True))
-    ids = {at: _spelt(content) for at, content in contents.items()}
-    for fields in _DISTINCTIONS:
-        sharing = _sharing(ids)
-        more = [_as_texts([*map(case_document(cases[at]).get, fields)]) for at in sharing]
-        for at, masked in zip(sharing, mask_data(anonymizer, more, NumberingForIds), strict=True):
+    ids = {at: _id_from(content) for at, content in contents.items()}
+    for fields in _TIE_BREAKERS:
+        colliding = _colliding(ids)
+        more = [_as_texts([*map(case_document(cases[at]).get, fields)]) for at in colliding]
+        for at, masked in zip(colliding, mask_data(anonymizer, more, NumberingForIds), strict=True):
             contents[at].append(masked)
-            ids[at] = _spelt(contents[at])
-    # What is left differs in personal data alone, or not at all: its sorted order tells it apart.
+            ids[at] = _id_from(contents[at])
+    # Cases that still collide differ only in personal data, if at all: they are numbered in order.
     taken = Counter(case.id for case in cases if case.id)
-    twins = set(_sharing(ids))
+    twins = set(_colliding(ids))
     for at in sorted(ids, key=lambda at: repr(cases[at]) if at in twins else ""):
         taken[ids[at]] += 1
         if taken[ids[at]] > 1:
@@ -56,7 +56,7 @@ def with_ids(cases: Sequence[Case], anonymizer: Anonymizer) -> list[Case]:
 
 
 def _masked_contents(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[list[Any]]:
-    """Each input, references and criteria, masked together: one turn may say what the next is."""
+    """Each case's input, references and criteria, masked together so that context carries over."""
     written = [
         _as_texts([[turn.content for turn in case.messages], list(case.expected), case.criteria])
         for case in cases
@@ -70,13 +70,13 @@ def _masked_contents(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[list
     return contents
 
 
-def _sharing(ids: dict[int, str]) -> list[int]:
+def _colliding(ids: dict[int, str]) -> list[int]:
     counts = Counter(ids.values())
     return [at for at, case_id in ids.items() if counts[case_id] > 1]
 
 
 def _as_texts(value: Any) -> Any:
-    """The value with trimmed texts for leaves, as it is alike in every format."""
+    """The value with its leaves as trimmed texts, so that every file format gives the same id."""
     if isinstance(value, list):
         return [_as_texts(item) for item in value]
     if isinstance(value, dict):
@@ -84,7 +84,7 @@ def _as_texts(value: Any) -> Any:
     return None if value is None else as_text(value).strip()
 
 
-def _spelt(content: Any, prefix: str = "case") -> str:
-    """In letters, so that no spreadsheet reads it as a number, nor the anonymizer as a phone."""
+def _id_from(content: Any, prefix: str = "case") -> str:
+    """An id in letters, which no spreadsheet reads as a number, nor the anonymizer as a phone."""
     number = int(masked_fingerprint(content), 16)
     return f"{prefix}-" + "".join(ascii_lowercase[number // 26**n % 26] for n in range(_LETTERS))

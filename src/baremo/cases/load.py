@@ -1,12 +1,13 @@
-"""The whole set, from the project's case files."""
+"""Loads the whole set from the project's case files."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from baremo.cases.files import case_files, near_misses, pass_over, shown_path
+from baremo.cases.files import case_files, file_for, near_misses, shown_path, skip_other_file
 from baremo.cases.identity import with_ids
-from baremo.cases.reader import CaseFile, IncludedInCircle, Placed
+from baremo.cases.reader import CaseFile, CircularInclude, LoadedCase
 from baremo.cases.references import References
 from baremo.config.project import Project
 from baremo.config.settings import Config
@@ -21,10 +22,10 @@ from baremo.privacy.anonymizer import Anonymizer
 
 def load_set(project: Project) -> list[Case]:
     """The cases of the project's case files, each with its id. There may be none."""
-    placed = _read_files(project)
-    _refuse_duplicate_ids(placed)
-    _tell_of_unread_answers(placed, project.config)
-    return with_ids([one.case for one in placed], Anonymizer.by_rules(project.config.privacy))
+    loaded = _read_files(project)
+    _refuse_duplicate_ids(loaded)
+    _report_unread_answers(loaded, project.config)
+    return with_ids([one.case for one in loaded], Anonymizer.by_rules(project.config.privacy))
 
 
 def reads_references(config: Config) -> bool:
@@ -58,11 +59,11 @@ def refuse_unsupported(cases: Sequence[Case], config: Config) -> None:
     )
 
 
-def _read_files(project: Project) -> list[Placed]:
+def _read_files(project: Project) -> list[LoadedCase]:
     references = References(project.root)
     judged = reads_references(project.config)
     paths = case_files(project)
-    read: dict[Path, list[Placed] | InputError] = {}
+    read: dict[Path, list[LoadedCase] | InputError] = {}
     # A file that another includes is read there alone, and only YAML and JSON include.
     for path in sorted(paths, key=_reading_order):
         if path.suffix.lower() in SUFFIXES and path.resolve() not in references.followed:
@@ -70,23 +71,24 @@ def _read_files(project: Project) -> list[Placed]:
                 read[path] = CaseFile(path, references, judged=judged).cases()
             except InputError as error:
                 read[path] = error
-    placed = []
+    loaded = []
     for path in paths:
         result, where = read.get(path), shown_path(path, project.root)
-        if path.resolve() in references.followed and not isinstance(result, IncludedInCircle):
+        if path.resolve() in references.followed and not isinstance(result, CircularInclude):
             if path.suffix.lower() in SUFFIXES and path.resolve() not in references.as_tests:
                 notice(f"{where} is read as the value of a file:// reference, and not as cases.")
         elif result is None:
-            pass_over(path, where)
+            skip_other_file(path, where)
         elif isinstance(result, InputError):
             raise result
         else:
-            placed += result
-    _tell_of_near_misses(project, paths, references)
-    return placed
+            loaded += result
+    _report_near_misses(project, paths, references)
+    return loaded
 
 
-def _tell_of_near_misses(project: Project, paths: list[Path], references: References) -> None:
+def _report_near_misses(project: Project, paths: list[Path], references: References) -> None:
+    """Tells of the files that a pattern only just misses."""
     globs = [*map(project.path, project.config.cases), *references.globs]
     seen = references.followed | {path.resolve() for path in paths}
     for pattern in globs:
@@ -101,13 +103,14 @@ def _tell_of_near_misses(project: Project, paths: list[Path], references: Refere
 
 
 def _reading_order(path: Path) -> tuple[bool, bool, bool]:
+    """Files that may include others come first."""
     suffix = path.suffix.lower()
     return "promptfoo" not in path.name, suffix in SHEETS, suffix not in YAML
 
 
-def _refuse_duplicate_ids(placed: Sequence[Placed]) -> None:
-    first: dict[str, Placed] = {}
-    for one in placed:
+def _refuse_duplicate_ids(loaded: Sequence[LoadedCase]) -> None:
+    first: dict[str, LoadedCase] = {}
+    for one in loaded:
         if one.case.id and first.setdefault(one.case.id, one) is not one:
             raise InputError(
                 f"{one.place}: the id '{one.case.id}' is also in {first[one.case.id].place}.",
@@ -115,11 +118,11 @@ def _refuse_duplicate_ids(placed: Sequence[Placed]) -> None:
             )
 
 
-def _tell_of_unread_answers(placed: Sequence[Placed], config: Config) -> None:
+def _report_unread_answers(loaded: Sequence[LoadedCase], config: Config) -> None:
     """In a sheet of questions and answers, the answers are likely meant as references."""
     if not config.target or config.target.kind == "recorded":
         return
-    answered = [one for one in placed if one.case.answer]
+    answered = [one for one in loaded if one.case.answer]
     if tests := [one for one in answered if one.is_test and one.case.expected]:
         notice(
             f"{tests[0].place}: only a `recorded` target reads `providerOutput` or `answer`. This "
@@ -130,3 +133,28 @@ def _tell_of_unread_answers(placed: Sequence[Placed], config: Config) -> None:
             f"{unread[0].place}: only a `recorded` target reads `answer` (or `Respuesta`). If it "
             "is the right answer, name it `expected` (or `Respuesta esperada`)."
         )
+
+
+def own_file(project: Project, case_id: str) -> Path | None:
+    """The file that baremo wrote for the case, if it holds no other and so may be changed."""
+    with suppress(ConfigError):
+        path = file_for(project, case_id)
+        if [case.id for case in _cases_in(project, path)] == [case_id]:
+            return path
+    return None
+
+
+def file_holding(project: Project, case: Case) -> Path | None:
+    """The case file that has this case, found by its id or else by its input."""
+    for path in case_files(project):
+        written = _cases_in(project, path)
+        if any(one.id == case.id if one.id else one.input == case.input for one in written):
+            return path
+    return None
+
+
+def _cases_in(project: Project, path: Path) -> list[Case]:
+    try:
+        return [one.case for one in CaseFile(path, References(project.root), judged=True).cases()]
+    except InputError:
+        return []

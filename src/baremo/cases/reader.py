@@ -1,4 +1,4 @@
-"""The cases of one file, ours or another tool's."""
+"""Reads the cases of one file, in baremo's fields or in another tool's."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -6,16 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from baremo.cases.cells import from_sheet
-from baremo.cases.fields import ALIASES, HEADERS
+from baremo.cases.document import parse_case
+from baremo.cases.fields import ALIASES, HEADERS, quoted_name, with_reference_lists
 from baremo.cases.files import shown_path
-from baremo.cases.lists import refuse_swallowed, unwrapped
-from baremo.cases.parse import parse_case
+from baremo.cases.layout import refuse_swallowed, unwrapped
 from baremo.cases.promptfoo.config import config_tests, is_config, prompt_variables
-from baremo.cases.promptfoo.convert import Converter
-from baremo.cases.promptfoo.tests import Test, are_tests
+from baremo.cases.promptfoo.convert import TestConverter
+from baremo.cases.promptfoo.tests import PromptfooTest, are_tests
 from baremo.cases.references import SCHEME, References, is_reference
-from baremo.cases.variables import choose_input, gather_variables, shown
+from baremo.cases.variables import choose_input, gather_variables
 from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
@@ -36,13 +35,13 @@ _MOST_INCLUDES = 1_000
 _MOST_CASES = 200_000
 
 
-class IncludedInCircle(InputError):
+class CircularInclude(InputError):
     pass
 
 
 @dataclass(frozen=True, slots=True)
-class Placed:
-    """`is_test` says that it was one of promptfoo's."""
+class LoadedCase:
+    """A case and its place in a file. `is_test` says that it came from a promptfoo test."""
 
     place: str
     case: Case
@@ -50,30 +49,35 @@ class Placed:
 
 
 class CaseFile:
+    """Reads a file and those that it includes. `judged` says that a judge reads references.
+
+    Rows travel as promptfoo tests until all are read, since only then is their dialect known.
+    """
+
     def __init__(self, path: Path, references: References, *, judged: bool) -> None:
         self._path = path
         self._where = shown_path(path, references.root)
         self._references = references
-        self._converter = Converter(references, path.parent, judged)
+        self._converter = TestConverter(references, path.parent, judged)
         self._includes = 0
-        self._lost_tests = False
+        self._has_unread_tests = False
 
-    def cases(self) -> list[Placed]:
-        tests = list(self._bounded(self._read(self._path, depth=0)))
+    def cases(self) -> list[LoadedCase]:
+        tests = list(self._bounded(self._required_tests(self._path, depth=0)))
         rows = [test.row for test in tests]
         if is_test := are_tests(rows):
             rows = list(self._bounded(self._converted(tests)))
         else:
             rows = self._with_variables(rows)
         self._references.followed.discard(self._path.resolve())
-        if self._lost_tests and not rows:
+        if self._has_unread_tests and not rows:
             raise InputError(
                 f"{self._where}: the tests that it refers to cannot be read.",
                 "Save them as YAML, JSON, JSONL or CSV, and refer to that file.",
             )
-        for row in rows if self._lost_tests else ():
+        for row in rows if self._has_unread_tests else ():
             row.cells["unsupported"] = [*row.cells.get("unsupported", ()), SCHEME]
-        return [Placed(row.place, parse_case(row), is_test) for row in rows]
+        return [LoadedCase(row.place, parse_case(row), is_test) for row in rows]
 
     def _with_variables(self, rows: list[Row]) -> list[Row]:
         # YAML is written by hand, so an unknown key is a mistake; the rest are exports too.
@@ -85,18 +89,20 @@ class CaseFile:
                 f"{rows[0].place}: no column or key holds the cases' input.",
                 "Name it 'input', 'question' or 'Pregunta', in a header above the cases.",
             )
-        self._tell_of_variables(unconfirmed)
+        self._report_variables(unconfirmed)
         return rows
 
-    def _tell_of_variables(self, unconfirmed: Collection[str]) -> None:
+    def _report_variables(self, unconfirmed: Collection[str]) -> None:
         if unconfirmed:
             notice(
                 f"{self._where}: not a field, so read as a variable: "
-                f"{', '.join(map(shown, unconfirmed))}. Put 'vars.' before a name to confirm it."
+                f"{', '.join(map(quoted_name, unconfirmed))}. "
+                "Put 'vars.' before a name to confirm it."
             )
 
-    def _converted(self, tests: list[Test]) -> Iterator[Row]:
-        alike: dict[object, tuple[Test, list[Row]]] = {}
+    def _converted(self, tests: list[PromptfooTest]) -> Iterator[Row]:
+        """The tests as rows. Those with the same variables share the choice of an input."""
+        alike: dict[object, tuple[PromptfooTest, list[Row]]] = {}
         for test in tests:
             for row in self._converter.rows(test):
                 names = test.columns or ("input" in row.cells, *sorted(row.cells["vars"]))
@@ -105,30 +111,35 @@ class CaseFile:
         for test, group in alike.values():
             whole, named = prompt_variables(test.config)
             choose_input(group[0].place, group, must=True, known=whole, among=named)
-        self._tell_of_variables(self._converter.unconfirmed)
+        self._report_variables(self._converter.unconfirmed)
 
-    def _read(self, path: Path, depth: int) -> Iterator[Test]:
-        """Each row of the file, of which there must be one."""
-        tests = self._in_file(path, depth)
+    def _required_tests(self, path: Path, depth: int) -> Iterator[PromptfooTest]:
+        """The rows of a file, which is an error if it has none."""
+        tests = self._tests_in_file(path, depth)
         if first := next(tests, None):
             yield first
             yield from tests
-        elif not self._lost_tests:
+        elif not self._has_unread_tests:
             raise InputError(
                 f"{shown_path(path, self._references.root)} has no cases.",
                 "Write its cases again, or delete the file.",
             )
 
-    def _in_file(self, path: Path, depth: int, *, whole: bool = False) -> Iterator[Test]:
+    def _tests_in_file(
+        self, path: Path, depth: int, *, whole: bool = False
+    ) -> Iterator[PromptfooTest]:
+        """With `whole`, each document is taken as it is, and not as a config or a wrapper."""
         where = shown_path(path, self._references.root)
         if path.suffix.lower() in SHEETS:
-            rows = [*self._bounded(map(from_sheet, read_rows(path, ALIASES, where=where)))]
+            rows = [
+                *self._bounded(map(with_reference_lists, read_rows(path, ALIASES, where=where)))
+            ]
             columns = frozenset(name for row in rows for name in row.cells)
-            yield from (Test(row, path.parent, columns) for row in rows)
+            yield from (PromptfooTest(row, path.parent, columns) for row in rows)
             return
         for place, document in read_documents(path, where):
             if is_config(document) and not whole:
-                read = partial(self._written, place, path.parent, depth)
+                read = partial(self._tests_under_key, place, path.parent, depth)
                 yield from config_tests(place, document, path.parent, read)
                 continue
             document = document if whole else unwrapped(place, document)
@@ -136,31 +147,32 @@ class CaseFile:
                 refuse_swallowed(row)
                 # An export may have blank rows. In YAML, it is a case whose text was lost.
                 if row.cells or path.suffix.lower() in YAML:
-                    yield Test(row, path.parent)
+                    yield PromptfooTest(row, path.parent)
 
-    def _written(
+    def _tests_under_key(
         self, where: str, folder: Path, depth: int, written: Any, *, whole: bool = False
-    ) -> list[Test]:
-        tests: list[Test] = []
+    ) -> list[PromptfooTest]:
+        """The tests that a config's key holds, with those of the files that it refers to."""
+        tests: list[PromptfooTest] = []
         for place, item in document_items(where, written):
             if isinstance(item, dict) and is_reference(item.get("path")):
                 item = item["path"]
             if not isinstance(item, str):
-                tests.append(Test(item_row(place, item, HEADERS), folder))
+                tests.append(PromptfooTest(item_row(place, item, HEADERS), folder))
                 refuse_swallowed(tests[-1].row)
                 continue
             for path in self._included(place, folder, depth, item):
-                read = partial(self._in_file, whole=True) if whole else self._read
+                read = partial(self._tests_in_file, whole=True) if whole else self._required_tests
                 tests += self._bounded(read(path, depth + 1), start=len(tests))
         return [self._converter.open(test) for test in tests]
 
     def _included(self, place: str, folder: Path, depth: int, reference: str) -> Iterator[Path]:
         paths = self._references.tests(place, folder, reference)
-        self._lost_tests |= not paths
+        self._has_unread_tests |= not paths
         for path in paths:
             self._includes += 1
             if path == self._path or depth > limits.NESTING or self._includes > _MOST_INCLUDES:
-                raise IncludedInCircle(
+                raise CircularInclude(
                     f"{place}: files include each other in a circle, or more than "
                     f"{_MOST_INCLUDES:,} times.",
                     "Refer to each file of tests once.",

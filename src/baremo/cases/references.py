@@ -1,4 +1,4 @@
-"""promptfoo's `file://` references, which may name only the project's own data files."""
+"""Follows promptfoo's `file://` references, which may name only the project's data files."""
 
 import glob
 from dataclasses import dataclass, field
@@ -22,9 +22,10 @@ def is_reference(value: Any) -> bool:
 
 @dataclass
 class References:
-    """`followed` files are not case files by themselves. `as_tests` are those read for tests.
+    """Reads the files that are referred to, and remembers them for the whole set.
 
-    `globs` are the patterns by which those were found.
+    The `followed` files are not case files by themselves. `as_tests` are those among them that
+    were read for tests, and `globs` are the patterns that found those.
     """
 
     root: Path
@@ -34,7 +35,7 @@ class References:
     _texts: dict[Path, str] = field(default_factory=dict)
 
     def files(self, place: str, folder: Path, reference: str) -> list[Path]:
-        """Empty, with a notice, where the reference cannot be followed."""
+        """The files that a reference names; none, with a notice, if it cannot be followed."""
         name = reference.removeprefix(SCHEME)
         paths = self._existing(folder, name)
         self.followed.update(paths)
@@ -48,7 +49,7 @@ class References:
         return []
 
     def tests(self, place: str, folder: Path, reference: str) -> list[Path]:
-        """Empty where the tests come from code or a service. A file of them must be there."""
+        """The files of tests that a reference names; none if they come from code or a service."""
         name = reference.removeprefix(SCHEME)
         is_data = "://" not in name and Path(name).suffix.lower() in SUFFIXES
         if is_data and not self._existing(folder, name):
@@ -63,7 +64,7 @@ class References:
         return paths
 
     def exists(self, folder: Path, reference: str) -> bool:
-        """Whether it can be followed."""
+        """Whether the reference can be followed."""
         paths = self._existing(folder, reference.removeprefix(SCHEME))
         return bool(paths) and all(path.suffix.lower() in _READABLE for path in paths)
 
@@ -90,9 +91,9 @@ class References:
             pattern = (folder / name).resolve().relative_to(self.root)
             found = sorted(glob.glob(str(pattern), root_dir=self.root, recursive=True))  # noqa: PTH207
             paths = [(self.root / match).resolve() for match in found]
-            return [path for path in paths if path.is_file() and self._is_open_to_read(path)]
+            return [path for path in paths if path.is_file() and self._is_visible(path)]
         except (OSError, ValueError, RuntimeError):
             return []
 
-    def _is_open_to_read(self, path: Path) -> bool:
+    def _is_visible(self, path: Path) -> bool:
         return not any(part.startswith(".") for part in path.relative_to(self.root).parts)

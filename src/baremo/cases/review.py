@@ -1,16 +1,13 @@
-"""Candidates out to a spreadsheet, and back with what a person decided and changed."""
+"""Writes candidates to a spreadsheet, and reads back what a person decided and changed."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from baremo.cases.cells import from_sheet
-from baremo.cases.fields import ALIASES
-from baremo.cases.parse import parse_case
-from baremo.cases.point import lost_point
+from baremo.cases.document import case_cells, parse_case
+from baremo.cases.fields import ALIASES, by_spelling, with_reference_lists
+from baremo.cases.masking import lost_point
 from baremo.cases.variables import gather_variables
-from baremo.cases.words import meanings
-from baremo.cases.write import case_cells
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
 from baremo.formats.read import read_rows
@@ -24,7 +21,7 @@ _COLUMNS = (
     *("source", "critical", "checks", "tags"),
 )
 _ALIASES = {**ALIASES, "decision": ("accept", "aceptar"), "traffic": ("tráfico",), "flag": ()}
-_DECISIONS = meanings(
+_DECISIONS = by_spelling(
     {
         Status.ACCEPTED: "accept, accepted, a, ok, aceptar, aceptado, aceptada, acepto, aprobado",
         Status.REJECTED: "reject, rejected, r, rechazar, rechazado, rechazada, rechazo, descartar",
@@ -35,20 +32,20 @@ _KEPT_IF_BLANK = ("id", "input", "criteria", "source", "critical", "checks", "ta
 
 
 def with_reference(candidate: Candidate) -> Case:
-    """The case as accepting it would leave it: the logged answer is now its reference."""
+    """The case as it would be accepted, with the logged answer as its reference."""
     if candidate.case.expected or not candidate.proposed:
         return candidate.case
     return replace(candidate.case, expected=(candidate.proposed,))
 
 
-def flag_of(candidate: Candidate) -> str | None:
-    """Why masking may have left it with no point, if so."""
+def masking_warning(candidate: Candidate) -> str | None:
+    """Why masking may have made the candidate pointless, if it may."""
     return lost_point(with_reference(candidate))
 
 
 def write_review(path: Path, waiting: Sequence[Candidate]) -> None:
     rows = [
-        case_cells(with_reference(one)) | {"traffic": one.traffic, "flag": flag_of(one)}
+        case_cells(with_reference(one)) | {"traffic": one.traffic, "flag": masking_warning(one)}
         for one in waiting
     ]
     columns = list(_COLUMNS)
@@ -60,7 +57,7 @@ def write_review(path: Path, waiting: Sequence[Candidate]) -> None:
 def read_review(path: Path, known: Mapping[str, Candidate]) -> list[Candidate]:
     """The candidates that have a decision, each with its new status and the sheet's changes."""
     decided: dict[str, Candidate] = {}
-    for row in map(from_sheet, read_rows(path, _ALIASES)):
+    for row in map(with_reference_lists, read_rows(path, _ALIASES)):
         if "decision" not in row.cells:
             continue
         status = _decision(row)

@@ -1,11 +1,19 @@
-"""What becomes of a column that is not a field: a variable, the input, or an error."""
+"""Turns the columns that are not fields into variables, into the input, or into an error."""
 
 import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from baremo.cases.cells import mapping_of
-from baremo.cases.fields import ALIASES, HEADERS, INPUT_VARIABLES, OWN_FIELDS, is_remark, misspelt
+from baremo.cases.fields import (
+    ALIASES,
+    HEADERS,
+    INPUT_VARIABLES,
+    OWN_FIELDS,
+    is_remark,
+    mapping_of,
+    misspelt,
+    quoted_name,
+)
 from baremo.domain.progress import notice
 from baremo.formats.literals import unpacked
 from baremo.formats.rows import Row, plain_name
@@ -13,13 +21,15 @@ from baremo.formats.values import as_text
 
 _PREFIX = re.compile(r"vars?\.(?=.)", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.-]{0,39}")
-_SHOWN_NAME = re.compile(r"[^\d@\n]{1,40}\d{0,2}")
 _FROM_OTHER_TOOLS = ("unsupported", "check_matching")
 _DOCUMENT = re.compile(r"/|\.\w{2,4}$")
 
 
 def gather_variables(row: Row, *, strict: bool) -> list[str]:
-    """Move the row's unknown cells into its `vars`. Gives the names that lacked `vars.`."""
+    """Moves the row's unknown cells into its `vars`, and returns the names that lacked `vars.`.
+
+    With `strict`, such a name is an error in a row that has an input.
+    """
     unconfirmed = []
     variables = mapping_of(row, "vars")
     for name in [name for name in row.cells if name not in ALIASES]:
@@ -50,10 +60,10 @@ def choose_input(
     known: str | None = None,
     among: Collection[str] = (),
 ) -> str | None:
-    """Where no row has an input, make one variable the input of all: its name, if there is one.
+    """If no row has an input, makes one variable the input of all, and returns its name.
 
-    With `must`, as for promptfoo's tests, which have only variables, the longest will do: of
-    those `among`, if there are any. A variable that is `known` to be the input comes before all.
+    The variable is the `known` one, one with a usual name, or the only one. Failing those, `must`
+    takes the longest (of those `among`, if any), since promptfoo's tests have only variables.
     """
     if any("input" in row.cells for row in rows):
         return None
@@ -65,11 +75,13 @@ def choose_input(
     elif len(names) == 1 and (must or _NAME.fullmatch(names[0])):
         chosen = names[0]
         if not must:
-            notice(f"{where}: {shown(chosen)} is read as the header of the inputs.")
+            notice(f"{where}: {quoted_name(chosen)} is read as the header of the inputs.")
     elif must and names:
         names = [name for name in names if name in among] or names
         chosen = max(names, key=lambda name: sum(_length(row, name) for row in rows))
-        notice(f"{where}: the variable {shown(chosen)} is read as the input, being the longest.")
+        notice(
+            f"{where}: the variable {quoted_name(chosen)} is read as the input, being the longest."
+        )
     else:
         return None
     for row in rows:
@@ -78,17 +90,12 @@ def choose_input(
     return chosen
 
 
-def shown(name: str) -> str:
-    """A file with no header has someone's text where a name should be."""
-    return f"'{name}'" if _SHOWN_NAME.fullmatch(name) else "(a long or odd name)"
-
-
 def _length(row: Row, name: str) -> int:
     return len(as_text(row.cells["vars"].get(name, "")))
 
 
 def lift_critical(row: Row, name: str, metadata: Any) -> None:
-    """Other tools have no `critical`, so people keep it among a case's metadata."""
+    """Takes `critical` out of a case's metadata, where users of other tools keep it."""
     metadata = unpacked(metadata)
     for key, value in metadata.items() if isinstance(metadata, dict) else ():
         is_stated = HEADERS.known(key) == "critical" and value is not None
@@ -99,7 +106,7 @@ def lift_critical(row: Row, name: str, metadata: Any) -> None:
 def refuse_misspelt(row: Row, name: str) -> None:
     if meant := misspelt(name):
         raise row.error(
-            f"{shown(name)} is not a field of a case. Did you mean '{meant}'?",
+            f"{quoted_name(name)} is not a field of a case. Did you mean '{meant}'?",
             "Rename it; or, to keep it as a variable, put 'vars.' before its name.",
         )
 
@@ -109,6 +116,6 @@ def _refuse_unknown(row: Row, name: str, *, strict: bool) -> None:
     if strict:
         fields = ", ".join(field for field in OWN_FIELDS if field not in _FROM_OTHER_TOOLS)
         raise row.error(
-            f"{shown(name)} is not a field of a case.",
+            f"{quoted_name(name)} is not a field of a case.",
             f"The fields are: {fields}. Values of your own go under 'vars' or 'notes'.",
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from baremo.app.cases import Cases, Decided
-from baremo.cases.review import flag_of
+from baremo.cases.review import masking_warning
 from baremo.cli.prompts import ask_choice, ask_line
 from baremo.cli.render.cases import print_to_review
 from baremo.domain.candidates import Candidate
@@ -20,7 +20,7 @@ def ask_for_decisions(console: Console, cases: Cases, waiting: Sequence[Candidat
     decided = Decided(waiting=len(waiting))
     for number, candidate in enumerate(waiting, 1):
         print_to_review(console, candidate, f"{number} of {len(waiting)}")
-        if flag_of(candidate):
+        if masking_warning(candidate):
             prompt = f"m(end the question and accept), {_PROMPT}"
             choice = ask_choice(console, prompt, ("mend", *_CHOICES))
         else:

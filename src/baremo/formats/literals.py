@@ -7,6 +7,7 @@ from typing import Any
 
 from baremo.domain.errors import InputError
 from baremo.formats.json_text import parse_json
+from baremo.formats.values import as_text
 
 _LONGEST_LITERAL = 200_000
 _STRING = r"""(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""
@@ -21,6 +22,23 @@ def unpacked(value: Any) -> Any:
         return parse_json(value, "")
     except InputError:
         return _python_texts(value)
+
+
+def unpacked_texts(value: Any) -> Any:
+    """The list of texts that one text spells, or else the value as it is."""
+    items = unpacked(value)
+    return items if isinstance(items, list) and all(isinstance(i, str) for i in items) else value
+
+
+def texts_of(value: Any) -> tuple[str, ...]:
+    """The texts in a list, in a text that spells a list, or in a single value."""
+    return as_texts(unpacked_texts(value))
+
+
+def as_texts(value: Any) -> tuple[str, ...]:
+    """The filled items of a list, or a single value, as texts. No text is unpacked."""
+    items = value if isinstance(value, list) else [value]
+    return tuple(as_text(item) for item in items if item not in (None, ""))
 
 
 def _python_texts(text: str) -> Any:

@@ -1,11 +1,10 @@
-"""The question, the expected answer and the bad one, from a ticket's free text."""
+"""Finds the question, the expected answer and the bad one in a ticket's free text."""
 
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from baremo.cases.fields import ALIASES
-from baremo.cases.words import meanings
+from baremo.cases.fields import ALIASES, by_spelling
 from baremo.formats.rows import plain_name
 
 _OWN_WORDS = {
@@ -23,7 +22,7 @@ _OWN_WORDS = {
     "notes, note, notas, nota, comments, comentarios, version, versión, description, descripción, "
     "reported by, reportado por, additional context, severity, severidad, prioridad, priority",
 }
-SECTIONS = meanings(
+SECTIONS = by_spelling(
     {
         name: ",".join(filter(None, [name, words, *ALIASES.get(name, ())]))
         for name, words in _OWN_WORDS.items()
@@ -41,7 +40,7 @@ _UNFILLED = "_No response_"
 
 
 class _Section(NamedTuple):
-    """`field` is empty for a part of the ticket that is no part of the case."""
+    """A labelled part of a ticket. `field` is empty if the case has no use for it."""
 
     field: str
     label: str

@@ -1,12 +1,18 @@
-"""The folder that bugs are dropped in. Its files are raw, so they are only ever read."""
+"""Reads bug reports from named files or from the inbox folder, and masks them as it does."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from baremo.cases.bugs.reports import BugReport, read_reports
 from baremo.cases.files import files_in
+from baremo.cases.masking import masked_values
 from baremo.config.project import Project
+from baremo.domain.errors import InputError
 from baremo.formats.text import read_bytes
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.records import mask_cases
 from baremo.store.cases import InboxRepository
 
 _SETTLING_SECONDS = 1.0
@@ -14,26 +20,18 @@ _SETTLING_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class Inbox:
+    """The folder that bugs are dropped in. Its files hold raw text, so they are only read."""
+
     project: Project
     record: InboxRepository
 
     def files(self) -> list[Path]:
-        """Those that nothing is still writing; the rest wait for the next look."""
+        """The files that nothing is still writing. The others wait for the next time."""
         folder = self.project.path(self.project.config.bug_inbox)
         changed = {path: _changed_at(path) for path in files_in(folder)} if folder.is_dir() else {}
         age = time.time() - max(changed.values(), default=0)
         time.sleep(min(max(_SETTLING_SECONDS - age, 0), _SETTLING_SECONDS))
         return [path for path, when in changed.items() if when and when == _changed_at(path)]
-
-    def key(self, path: Path, where: str) -> str:
-        """Of the content, so a renamed file is the same and a grown one is not."""
-        return self.record.key_of(read_bytes(path, where))
-
-    def done(self) -> set[str]:
-        return self.record.done()
-
-    def mark_done(self, key: str) -> None:
-        self.record.mark_done(key)
 
 
 def _changed_at(path: Path) -> float:
@@ -41,3 +39,50 @@ def _changed_at(path: Path) -> float:
         return path.stat().st_mtime
     except OSError:
         return 0
+
+
+@dataclass
+class BugBatch:
+    """Masked reports. `inbox_keys` identify the inbox files read, and `faults` the failed ones."""
+
+    reports: list[BugReport] = field(default_factory=list)
+    not_bugs: int = 0
+    inbox_keys: list[str] = field(default_factory=list)
+    faults: list[InputError] = field(default_factory=list)
+
+    def read(self, path: Path, where: str, anonymizer: Anonymizer) -> None:
+        reports, others = read_reports(path, where)
+        masked = mask_cases(anonymizer, [report.case for report in reports])
+        self.reports += [
+            replace(report, case=case, masked=masked_values(report.case, case))
+            for report, case in zip(reports, masked, strict=True)
+        ]
+        self.not_bugs += others
+
+    def raise_faults(self) -> None:
+        if self.faults:
+            causes = "\n".join(fault.cause for fault in self.faults)
+            rest = " The inbox's other files were added." if self.reports else ""
+            raise InputError(causes, self.faults[0].remedy + rest)
+
+
+def read_files(files: Sequence[Path], anonymizer: Anonymizer) -> BugBatch:
+    batch = BugBatch()
+    for file in files:
+        batch.read(file, anonymizer.without_model().mask(file.name), anonymizer)
+    return batch
+
+
+def read_inbox(inbox: Inbox, anonymizer: Anonymizer) -> BugBatch:
+    """Reads the files that are new. A broken one does not stop the others."""
+    batch, done, by_rules = BugBatch(), inbox.record.done(), anonymizer.without_model()
+    for file in inbox.files():
+        try:
+            # The key comes from the content, so a renamed file is done and a grown one is not.
+            key = inbox.record.key_of(read_bytes(file, by_rules.mask(file.name)))
+            if key not in done:
+                batch.read(file, anonymizer.mask(file.name), anonymizer)
+                batch.inbox_keys.append(key)
+        except InputError as fault:
+            batch.faults.append(InputError(anonymizer.mask_identifiers(fault.cause), fault.remedy))
+    return batch

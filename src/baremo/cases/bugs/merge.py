@@ -1,11 +1,11 @@
-"""Reporting a bug twice makes one case."""
+"""Merges reports of the same bug into one case."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from baremo.cases.identity import derived_id
-from baremo.cases.point import lost_question
+from baremo.cases.masking import lost_question
 from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.text import folded
 from baremo.privacy.alignment import could_be_source, unmasked_parts
@@ -46,7 +46,7 @@ class KnownBugs:
 
 
 def merged(case: Case, report: Case) -> Case:
-    """The case with what it lacked. What it states stays, since a person may have edited it."""
+    """The case plus what only the report has. Its own fields win: a person may have edited them."""
     tickets = dict.fromkeys([*_tickets(case), *_tickets(report)])
     is_vague = case.critical in (None, Critical.UNSTATED)
     critical = report.critical if is_vague and report.critical else case.critical
@@ -63,7 +63,7 @@ def merged(case: Case, report: Case) -> Case:
 
 
 def conflicts(case: Case, report: Case) -> list[str]:
-    """The fields that both state, differently."""
+    """The fields to which the case and the report give different values."""
     stated = ((name, getattr(case, name), getattr(report, name)) for name in _STATED)
     differing = [name for name, kept, reported in stated if kept and reported and kept != reported]
     kinds = {case.critical, report.critical} - {None, Critical.UNSTATED}
@@ -71,7 +71,7 @@ def conflicts(case: Case, report: Case) -> list[str]:
 
 
 def supersedes(case: Case, waiting: Case) -> bool:
-    """Whether it is the waiting bug again, with less of it masked and with all of its tickets."""
+    """Whether the case is a waiting bug reported again, less masked and with all its tickets."""
     return (
         waiting.source is Source.BUG
         and set(_tickets(waiting)) <= set(_tickets(case))
@@ -85,6 +85,7 @@ def _stated_again(masked: Any, again: Any) -> bool:
 
 
 def _is_another(case: Case, report: Case) -> bool:
+    """Whether the report is of a different bug, although it asks the same as the case."""
     if case.vars != report.vars:
         return True
     # Two questions that lost their point may have been about different things.

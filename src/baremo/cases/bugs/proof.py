@@ -1,11 +1,10 @@
-"""Whether a bug's case fails on the answer that it was reported for."""
+"""Tests whether a bug's case fails on the bad answer that it was reported for."""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from baremo.cases.bugs.outcome import Proof
 from baremo.checks.registry import Evidence, type_of
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, Score
@@ -22,8 +21,16 @@ from baremo.scoring.scorer import Judge
 from baremo.scoring.scorers import Scorers
 
 
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """Whether the case fails on its bad answer (None if it could not be tried), and why, masked."""
+
+    fails: bool | None
+    why: str
+
+
 def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> dict[str, Proof]:
-    """By id, for the cases with a bad answer: by their checks, or else by the judge."""
+    """A proof for each case with a bad answer, by id: from its checks, or else from the judge."""
     reported = [case for case in cases if case.bad_answer]
     filled = {case.id: fill_placeholders(case, project.config.privacy) for case in reported}
     proofs = {case.id: _by_checks(anonymizer, case) for case in filled.values()}
@@ -54,11 +61,11 @@ def _by_checks(anonymizer: Anonymizer, case: Case) -> Proof:
 
 
 async def _by_judge(project: Project, judge: Judge, cases: Sequence[Case]) -> dict[str, Proof]:
-    turns = asyncio.Semaphore(project.config.concurrency)
+    slots = asyncio.Semaphore(project.config.concurrency)
     metrics = project.config.selected_metrics
 
     async def one(case: Case) -> tuple[str, Proof]:
-        async with turns:
+        async with slots:
             try:
                 proof = await _judged(judge, case, metrics)
             except BaremoError as error:
@@ -72,7 +79,7 @@ async def _by_judge(project: Project, judge: Judge, cases: Sequence[Case]) -> di
 
 
 async def _judged(judge: Judge, case: Case, metrics: Sequence[Metric]) -> Proof:
-    """It fails as it would in a run: by a score under its metric's threshold."""
+    """The case fails as it would in a run, by a score under a metric's threshold."""
     passed, doubts = [], []
     for metric in (m for m in metrics if case.context or not m.definition.needs_context):
         score: Score | Missing
@@ -83,15 +90,15 @@ async def _judged(judge: Judge, case: Case, metrics: Sequence[Metric]) -> Proof:
         if isinstance(score, Missing):
             doubts.append(score.cause)
         elif score.value < metric.threshold:
-            return Proof(True, f"{_mark(metric, score)}: {score.explanation}")
+            return Proof(True, f"{_score_text(metric, score)}: {score.explanation}")
         else:
-            passed.append(_mark(metric, score))
+            passed.append(_score_text(metric, score))
     if doubts or not passed:
         return Proof(None, doubts[0] if doubts else "no metric applies without a context")
     return Proof(False, f"the judge gave {', '.join(passed)}")
 
 
-def _mark(metric: Metric, score: Score) -> str:
+def _score_text(metric: Metric, score: Score) -> str:
     return f"{metric.name} {score.value:.2g} of {metric.best}"
 
 

@@ -1,4 +1,4 @@
-"""Bugs as they are reported: in our own fields, or as Jira or GitHub export them."""
+"""Reads bug reports, in baremo's own fields or as Jira and GitHub export them."""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from baremo.cases.bugs.description import SECTIONS, quoted_question, sections_of
-from baremo.cases.cells import from_sheet, texts_of
-from baremo.cases.fields import ALIASES, CHECK_NAMES, misspelt
-from baremo.cases.masked_values import MaskedValue
-from baremo.cases.parse import parse_case
+from baremo.cases.document import parse_case
+from baremo.cases.fields import (
+    ALIASES,
+    CHECK_NAMES,
+    critical_in_labels,
+    misspelt,
+    with_reference_lists,
+)
+from baremo.cases.masking import MaskedValue
 from baremo.cases.variables import gather_variables, refuse_misspelt
-from baremo.cases.words import critical_in_labels
 from baremo.domain.cases import Case, Source
 from baremo.domain.errors import InputError
+from baremo.formats.literals import texts_of
 from baremo.formats.read import SHEETS, document_rows, read_documents, read_rows
 from baremo.formats.rows import Headers, Row, plain_name
 from baremo.formats.text import read_text
@@ -42,15 +47,18 @@ _NOTES = (".txt", ".md")
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
-    """`case` is raw until a batch masks it. `guessed`: the ticket did not mark its question."""
+class BugReport:
+    """One reported bug. `guessed` says that its ticket did not mark the question.
+
+    `case` is raw until a BugBatch masks it, and `masked` then lists what was hidden.
+    """
 
     case: Case
     guessed: bool = False
     masked: tuple[MaskedValue, ...] = ()
 
 
-def read_reports(path: Path, where: str) -> tuple[list[Report], int]:
+def read_reports(path: Path, where: str) -> tuple[list[BugReport], int]:
     """The file's bugs, and how many of its items are something else, such as pull requests."""
     if path.suffix.lower() in _NOTES:
         sections = sections_of(read_text(path, where))
@@ -60,16 +68,16 @@ def read_reports(path: Path, where: str) -> tuple[list[Report], int]:
                 "Start a line with 'Question:' or 'Pregunta:', and others with 'Expected:' and "
                 "'Actual:'.",
             )
-        return [Report(bug_case(Row(where, sections)))], 0
+        return [BugReport(bug_case(Row(where, sections)))], 0
     rows = [row for row in _rows(path, where) if row.cells]
     if not any(_is_ticket(row) for row in rows):
-        return [Report(_from_own_fields(row)) for row in rows], 0
+        return [BugReport(_from_own_fields(row)) for row in rows], 0
     bugs = [row for row in rows if _is_bug(row)]
     return [_from_ticket(row) for row in bugs], len(rows) - len(bugs)
 
 
 def bug_case(row: Row) -> Case:
-    """In a bug's report, `answer` is the bad one, and an `id` is its ticket."""
+    """The case for a bug's row, in which `answer` is the bad answer and `id` the ticket."""
     cells = {name: value for name, value in row.cells.items() if name not in ("id", "source")}
     if "id" in row.cells:
         cells.setdefault("ticket", row.cells["id"])
@@ -81,7 +89,7 @@ def bug_case(row: Row) -> Case:
 
 def _rows(path: Path, where: str) -> Iterator[Row]:
     if path.suffix.lower() in SHEETS:
-        yield from map(from_sheet, read_rows(path, _ALIASES, where=where))
+        yield from map(with_reference_lists, read_rows(path, _ALIASES, where=where))
         return
     for place, document in read_documents(path, where):
         if isinstance(document, dict):
@@ -118,7 +126,7 @@ def _from_own_fields(row: Row) -> Case:
     return bug_case(row)
 
 
-def _from_ticket(row: Row) -> Report:
+def _from_ticket(row: Row) -> BugReport:
     description = as_text(row.cells.get("description", ""))
     cells = sections_of(description)
     for name, value in row.cells.items():
@@ -138,7 +146,7 @@ def _from_ticket(row: Row) -> Report:
         summary = as_text(row.cells.get("summary", ""))
         unmarked = summary if sections_of(description) else description.strip() or summary
         cells["input"] = quoted_question(f"{description}\n{summary}") or unmarked
-    return Report(bug_case(Row(row.place, cells)), guessed)
+    return BugReport(bug_case(Row(row.place, cells)), guessed)
 
 
 def _take_labels(row: Row) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""promptfoo's files, as version 0.126 reads them. What is not implemented is listed by name."""
+"""Reads promptfoo's files as its version 0.126 does, and names what is not implemented."""

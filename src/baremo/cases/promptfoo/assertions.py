@@ -1,4 +1,4 @@
-"""promptfoo's assertions as checks, references and criteria. None is run, and none is dropped."""
+"""Converts promptfoo's assertions to checks, references and criteria, or names them unsupported."""
 
 import re
 from collections.abc import Callable
@@ -42,10 +42,11 @@ _SHARED_SYNTAX = re.compile(
 
 
 @dataclass
-class Converted:
-    """`judged` says whether the config has a judge read references and criteria.
+class ConvertedAssertions:
+    """Collects what one test's assertions become.
 
-    A test's `own_reference`, in a column of its own, is the only one that the judge is given.
+    `judged` says that a judge reads references and criteria. `own_reference`, from a column of its
+    own, is then the only reference that the judge is given.
     """
 
     judged: bool

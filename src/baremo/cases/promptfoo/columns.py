@@ -1,9 +1,9 @@
-"""The columns of a promptfoo sheet whose names start with two underscores."""
+"""Reads the columns of a promptfoo sheet whose names start with two underscores."""
 
 import re
 from typing import Any
 
-from baremo.cases.promptfoo.tests import Test
+from baremo.cases.promptfoo.tests import PromptfooTest
 from baremo.cases.variables import lift_critical
 from baremo.domain.errors import InputError
 from baremo.formats.rows import Row, plain_name
@@ -34,8 +34,8 @@ _LISTED = re.compile(
 _THRESHOLD_OF = re.compile(r"__config:__expected([1-9]\d{0,3})?:threshold")
 
 
-def take_columns(test: Test) -> None:
-    """Turn them into the test's assertions and settings."""
+def take_columns(test: PromptfooTest) -> None:
+    """Turns those columns into the test's assertions and settings."""
     row = test.row
     columns = {name: row.cells.pop(name) for name in list(row.cells) if name.startswith("__")}
     assertions = {
@@ -52,7 +52,7 @@ def take_columns(test: Test) -> None:
             _take(test, name, value)
 
 
-def _take(test: Test, name: str, value: Any) -> None:
+def _take(test: PromptfooTest, name: str, value: Any) -> None:
     plain = plain_name(name).removeprefix("__")
     if plain in ("prefix", "suffix"):
         test.settings["options"] = test.options | {plain: value}
@@ -87,7 +87,7 @@ def takes_list(kind: str) -> bool:
 
 
 def comma_separated(place: str, text: str) -> list[str]:
-    """An item in double quotes may hold commas, and quotes that are doubled or escaped."""
+    """Splits a list. An item in double quotes may hold commas, and doubled or escaped quotes."""
     items, at = [], 0
     while at < len(text):
         if not (match := _LISTED.match(text, at)):

@@ -1,4 +1,4 @@
-"""A promptfoo test, from its YAML or its CSV, as rows in our own fields."""
+"""Converts a promptfoo test, from YAML or CSV, to rows with baremo's fields."""
 
 import re
 from collections.abc import Iterator
@@ -8,48 +8,51 @@ from typing import Any
 
 import orjson
 
-from baremo.cases.cells import texts_of
+from baremo.cases.fields import ALIASES, is_remark
 from baremo.cases.files import is_pattern
-from baremo.cases.promptfoo.assertions import GRADED, Converted
+from baremo.cases.promptfoo.assertions import GRADED, ConvertedAssertions
 from baremo.cases.promptfoo.columns import comma_separated, take_columns, takes_list
-from baremo.cases.promptfoo.settings import unsupported_settings
-from baremo.cases.promptfoo.templates import Scope
-from baremo.cases.promptfoo.tests import Test, as_list
-from baremo.cases.promptfoo.variables import PACKAGE, combinations, load_variables
+from baremo.cases.promptfoo.tests import PromptfooTest, as_list, is_set
+from baremo.cases.promptfoo.variables import PACKAGE, TemplateScope, combinations, load_variables
 from baremo.cases.references import SCHEME, References, is_reference
 from baremo.cases.variables import gather_variables
-from baremo.formats.literals import unpacked
+from baremo.formats.literals import texts_of, unpacked
 from baremo.formats.read import YAML
 from baremo.formats.rows import Row
-from baremo.formats.values import as_text
+from baremo.formats.values import as_number, as_text
 
 _CODE = ("javascript", "python", "ruby", "webhook")
 # What is unsupported is stored unmasked, and a slip in YAML can make a key of someone's text.
 _NAME = re.compile(r"(?!.*\d{3})[A-Za-z$_][\w$.:/-]{0,79}", re.ASCII)
 _MOST_ASSERTIONS = 10_000
+# A `provider` here is the model that grades, which [judge] names.
+_OPTIONS = (
+    *("disableVarExpansion", "disableDefaultAsserts", "repeat"),
+    *("provider", "disableConversationVar"),
+)
 
 
 @dataclass(frozen=True)
-class Converter:
-    """References start from `folder`. `unconfirmed` gathers the unknown keys of our own cases."""
+class TestConverter:
+    """Converts one file's tests. `unconfirmed` collects the unknown keys of baremo's own cases."""
 
     references: References
     folder: Path
     judged: bool
     unconfirmed: dict[str, None] = field(default_factory=dict)
 
-    def open(self, test: Test) -> Test:
-        """The test with its own settings and variables in hand, ready to inherit others."""
+    def open(self, test: PromptfooTest) -> PromptfooTest:
+        """Separates the test's settings and loads its variables, so that it can inherit others."""
         test.take_settings()
         load_variables(test, self.references, self.folder)
         return test
 
-    def rows(self, test: Test) -> Iterator[Row]:
+    def rows(self, test: PromptfooTest) -> Iterator[Row]:
         """One row for each combination of its variables."""
         cells = self.open(test).row.cells
         cells["assert"] = as_list(unpacked(cells.get("assert")))
         take_columns(test)
-        cells["unsupported"] = [*texts_of(cells.get("unsupported")), *unsupported_settings(test)]
+        cells["unsupported"] = [*texts_of(cells.get("unsupported")), *_unsupported_settings(test)]
         if "repeat" in test.options:
             cells.setdefault("repeats", test.options["repeat"])
         if isinstance(cells.get("answer"), dict) and not test.is_own_case:
@@ -64,10 +67,10 @@ class Converter:
                 row.cells.setdefault("context", row.cells["vars"]["context"])
             yield row
 
-    def _convert(self, row: Row, scope: Scope, assertions: list[dict[str, Any]]) -> None:
+    def _convert(self, row: Row, scope: TemplateScope, assertions: list[dict[str, Any]]) -> None:
         cells = row.cells
         own_reference = texts_of(cells.get("expected_output", cells.get("expected")))
-        converted = Converted(self.judged, own_reference)
+        converted = ConvertedAssertions(self.judged, own_reference)
         for number, assertion in enumerate(assertions):
             kind = as_text(assertion["type"])[:60]
             written = assertion.get("value")
@@ -87,7 +90,7 @@ class Converter:
         names = (*cells["unsupported"], *converted.unsupported)
         cells["unsupported"] = [name if _NAME.fullmatch(name) else "unknown" for name in names]
 
-    def _value(self, scope: Scope, kind: str, value: Any) -> Any:
+    def _value(self, scope: TemplateScope, kind: str, value: Any) -> Any:
         """With its files read and its variables filled in; None where that cannot be done."""
         if isinstance(value, list):
             items = [self._value(scope, kind, item) for item in value]
@@ -100,7 +103,7 @@ class Converter:
             return None
         return scope.in_assertion(value, for_judge=kind in GRADED)
 
-    def _from_file(self, scope: Scope, kind: str, reference: str) -> Any:
+    def _from_file(self, scope: TemplateScope, kind: str, reference: str) -> Any:
         paths = self.references.files(scope.place, self.folder, reference)
         if not paths or is_pattern(reference):
             return None
@@ -112,7 +115,7 @@ class Converter:
         return filled if kind in GRADED or filled == text else None
 
 
-def _flattened(test: Test, assertions: list[Any]) -> Iterator[dict[str, Any]]:
+def _flattened(test: PromptfooTest, assertions: list[Any]) -> Iterator[dict[str, Any]]:
     """Each assertion in order, with those of a set or a `$ref` in its place."""
     waiting = assertions[::-1]
     for _ in range(_MOST_ASSERTIONS):
@@ -151,3 +154,46 @@ def _pointed_at(config: dict[str, Any], pointer: str) -> Any:
     for key in pointer.split("/")[1:]:
         found = found.get(key) if isinstance(found, dict) else None
     return found
+
+
+def _unsupported_settings(test: PromptfooTest) -> Iterator[str]:
+    """The names of the test's options and other keys that are not implemented."""
+    cells = test.row.cells
+    yield from (k for k, v in test.options.items() if k not in _OPTIONS and is_set(v))
+    for name, value in test.settings.items():
+        if name == "threshold":
+            is_read = _needs_every_assertion(value, cells["assert"])
+        else:
+            is_read = name == "options" and isinstance(value, dict)
+        if is_set(value) and not is_read:
+            yield name
+    if isinstance(cells.get("metadata"), dict) and "conversationId" in cells["metadata"]:
+        yield "conversationId"
+    if isinstance(variables := cells.get("vars"), dict):
+        yield from ("$ref" for v in (variables, *variables.values()) if _is_pointer(v))
+    if variables and not (test.columns or test.is_own_case):
+        others = (name for name in cells if name not in ALIASES and not is_remark(name))
+        yield from (name for name in others if not name.startswith("vars."))
+
+
+def _is_pointer(value: Any) -> bool:
+    return isinstance(value, dict) and "$ref" in value
+
+
+def _needs_every_assertion(written: Any, assertions: list[Any]) -> bool:
+    """Whether a test's threshold asks for what checks do: that all pass, and no more."""
+    threshold = as_number(written)
+    if not assertions:
+        return True
+    if threshold is None or not all(map(_scores_all_or_nothing, assertions)):
+        return False
+    weights = [as_number(assertion.get("weight", 1)) or 0 for assertion in assertions]
+    return min(weights) > 0 and (sum(weights) - min(weights)) / sum(weights) < threshold <= 1
+
+
+def _scores_all_or_nothing(assertion: Any) -> bool:
+    return isinstance(assertion, dict) and assertion.get("type") not in (
+        None,
+        "assert-set",
+        *GRADED,
+    )

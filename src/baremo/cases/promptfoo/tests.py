@@ -1,20 +1,21 @@
-"""A test as it is written, and what it inherits."""
+"""A promptfoo test as it is written, and how it inherits defaults."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from baremo.cases.cells import texts_of
+from baremo.formats.literals import texts_of
 from baremo.formats.rows import Row
 
 _SETTINGS = ("options", "threshold", "provider", "providers", "prompts", "assertScoringFunction")
 
 
 @dataclass(frozen=True)
-class Test:
-    """`folder` is its file's. `columns` are its sheet's, if it is a row of one.
+class PromptfooTest:
+    """A row with its surroundings.
 
-    `settings` are its keys that are neither fields nor variables, and `config` what it is part of.
+    `folder` holds its file, and `columns` are those of its sheet, if it comes from one. `settings`
+    are its keys that are neither fields nor variables, and `config` is the config that it is in.
     """
 
     row: Row
@@ -37,7 +38,7 @@ class Test:
         return self.options.get(name) in (True, "True", "TRUE")
 
     def take_settings(self) -> None:
-        """In a sheet, or beside an `input` alone, a name such as `provider` is a variable."""
+        """Moves settings out of the cells. In a sheet or a plain case, they are variables."""
         cells = self.row.cells
         is_plain = self.is_own_case and "vars" not in cells
         for name in () if self.columns else _SETTINGS:
@@ -46,14 +47,17 @@ class Test:
 
 
 def are_tests(rows: list[Row]) -> bool:
+    """Whether the rows are written in promptfoo's way."""
     names = {name for row in rows for name in row.cells}
     if "assert" in names or any(name.startswith("__") for name in names):
         return True
     return "vars" in names and "input" not in names
 
 
-def with_defaults(test: Test, default: Test, *, asserts: bool = True) -> Test:
-    """`default` is a config's defaultTest, or one of a scenario's settings."""
+def with_defaults(
+    test: PromptfooTest, default: PromptfooTest, *, asserts: bool = True
+) -> PromptfooTest:
+    """The test with what it inherits from a config's defaultTest or a scenario's settings."""
     own, inherited = test.row.cells, default.row.cells
     cells = _merged(inherited, own, "vars", "metadata")
     cells["checks"] = [*as_list(own.get("checks")), *as_list(inherited.get("checks"))]
@@ -89,5 +93,5 @@ def as_list(value: Any) -> list[Any]:
 
 
 def is_set(value: Any) -> bool:
-    """Whether an option asks for something. A 0 does."""
+    """Whether an option has a value that asks for something, as 0 does."""
     return value is not False and value not in (None, "", [], {})

@@ -1,27 +1,105 @@
-"""A test's variables: read from their files, expanded into combinations, and filled in."""
+"""A test's variables: read from files, expanded into combinations, and filled into `{{ name }}`."""
 
 import itertools
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from baremo.cases.cells import texts_of
+from baremo.cases.fields import HEADERS
 from baremo.cases.files import is_pattern
-from baremo.cases.promptfoo.templates import Scope
-from baremo.cases.promptfoo.tests import Test, as_list
+from baremo.cases.promptfoo.tests import PromptfooTest, as_list
 from baremo.cases.references import SCHEME, References, is_reference
+from baremo.formats.limits import LINE_CHARACTERS, too_long
+from baremo.formats.literals import texts_of
 from baremo.formats.read import SUFFIXES, YAML
 from baremo.formats.rows import Row
+from baremo.formats.values import as_text
 
+_PLAIN = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_NAMED = re.compile(r"\{\{\s*+([^\W\d]\w*+)[^{}\s|]*+\s*+(?:\|[^{}]++)?\}\}")
+_WHOLE = re.compile(r"\{\{[^{}]*+\}\}|\{%[^%]*+%\}|\{#[^#]*+#\}")
+_OPENING = re.compile(r"\{[{%#]")
+# promptfoo follows variables within variables so far, and no further.
+_DEEPEST = 5
+_MOST_TEMPLATES = 10_000
+_UNDEFINED: Any = object()
 PACKAGE = "package:"
 _MOST_COMBINATIONS = 1_000
 _FIELDS = ("input", "context")
 
 
-def load_variables(test: Test, references: References, base: Path) -> None:
+@dataclass(frozen=True)
+class TemplateScope:
+    """Fills in `{{ name }}`, and evaluates no other template.
+
+    Names are looked up in `variables`, and then in `cells`: in a sheet, a variable such as
+    `question` has become one of our fields.
+    """
+
+    place: str
+    variables: dict[str, Any]
+    cells: dict[str, Any]
+    columns: frozenset[str]
+
+    def in_variable(self, text: str) -> str | None:
+        """The filled text, or None if it needs a template engine. An unknown name stops it."""
+        if not _OPENING.search(text):
+            return text
+        for _ in range(_DEEPEST):
+            unknown = (m.start() for m in _PLAIN.finditer(text) if self._value(m[1]) is _UNDEFINED)
+            end = next(unknown, len(text))
+            text = self._filled(text[:end], lambda name: _printed(self._value(name))) + text[end:]
+            if text.count("{{") > _MOST_TEMPLATES:
+                return None
+        if any(n != "env" and self._value(n) is _UNDEFINED for n in _NAMED.findall(text)):
+            return text
+        return None if _WHOLE.search(text) else text
+
+    def in_assertion(self, text: str, *, for_judge: bool) -> str | None:
+        """The filled text, or None if a name is unknown. A judge gets a list as JSON."""
+
+        def printed(name: str) -> str | None:
+            value = self._value(name)
+            value = self.in_variable(value) if isinstance(value, str) else value
+            if value is None or value is _UNDEFINED:
+                return None
+            return as_text(value) if for_judge else _printed(value)
+
+        names = set(_PLAIN.findall(text))
+        texts = {name: printed(name) for name in names}
+        if None in texts.values() or _OPENING.search(_PLAIN.sub("_", text)):
+            return None
+        return self._filled(text, texts.__getitem__)
+
+    def _value(self, name: str) -> Any:
+        field = HEADERS.known(name)
+        if name in self.variables and field not in self.columns:
+            return self.variables[name]
+        key = field or name
+        return self.cells.get(key, "" if key in self.columns else _UNDEFINED)
+
+    def _filled(self, text: str, printed: Callable[[str], str | None]) -> str:
+        names = _PLAIN.findall(text)
+        texts = {name: printed(name) for name in set(names)}
+        if sum(len(texts[name] or "") for name in names) > LINE_CHARACTERS:
+            raise too_long(self.place)
+        return _PLAIN.sub(lambda m: m[0] if (known := texts[m[1]]) is None else known, text)
+
+
+def _printed(value: Any) -> str | None:
+    """The value as JavaScript prints it; None if that would not show what it holds."""
+    items = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str | int | float) for item in items):
+        return None
+    return value.removesuffix("\n") if isinstance(value, str) else ",".join(map(as_text, items))
+
+
+def load_variables(test: PromptfooTest, references: References, base: Path) -> None:
     """Replace `vars` that name files with what those hold. `base` is the config's folder."""
     cells = test.row.cells
     names = as_list(cells.get("vars"))
@@ -49,8 +127,8 @@ def _names_a_file(value: Any) -> bool:
 
 
 def combinations(
-    test: Test, written: dict[str, Any], references: References, base: Path
-) -> Iterator[tuple[Row, Scope]]:
+    test: PromptfooTest, written: dict[str, Any], references: References, base: Path
+) -> Iterator[tuple[Row, TemplateScope]]:
     """A row for each run that promptfoo makes of the test. `written` has its remarks too."""
     row, files = test.row, _Files(test, references, base)
     variables = row.cells["vars"]
@@ -68,14 +146,14 @@ def combinations(
         read = dict(zip(fields, values[len(variables) :], strict=True))
         one.cells.update(read)
         cells = written | read if test.columns or test.is_own_case else {}
-        scope = Scope(row.place, one.cells["vars"], cells, test.columns)
+        scope = TemplateScope(row.place, one.cells["vars"], cells, test.columns)
         if not test.is_own_case:
             one.cells["vars"] = {k: _filled(one, scope, v) for k, v in scope.variables.items()}
             one.cells.update({name: _filled(one, scope, value) for name, value in read.items()})
         yield one, scope
 
 
-def _filled(row: Row, scope: Scope, value: Any) -> Any:
+def _filled(row: Row, scope: TemplateScope, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if value.startswith(PACKAGE):
@@ -86,7 +164,9 @@ def _filled(row: Row, scope: Scope, value: Any) -> Any:
 
 
 class _Files:
-    def __init__(self, test: Test, references: References, base: Path) -> None:
+    """Expands a test's values into their choices, and reads those that name files."""
+
+    def __init__(self, test: PromptfooTest, references: References, base: Path) -> None:
         self._test = test
         self._references = references
         self._base = base

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baremo.cases.document import case_document
-from baremo.cases.review import flag_of, with_reference
+from baremo.cases.review import masking_warning, with_reference
 from baremo.cli.output import as_typed, say, say_next, styled, table
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from baremo.app.bugs import BugsResult
     from baremo.app.cases import Decided, Exported
     from baremo.app.suggestions import Suggested
-    from baremo.cases.bugs.outcome import Bug
+    from baremo.cases.bugs.add import Bug
 
 REVIEW_NEXT = (
     "`baremo cases review`, or in a sheet, `baremo cases export review.xlsx --candidates`."
@@ -39,7 +39,7 @@ _CHANGES = {
 
 def candidate_document(candidate: Candidate) -> dict[str, Any]:
     facts = {name: getattr(candidate, name) for name in ("status", "proposed", "traffic", "share")}
-    return case_document(candidate.case) | facts | {"flag": flag_of(candidate)}
+    return case_document(candidate.case) | facts | {"flag": masking_warning(candidate)}
 
 
 def print_cases(console: Console, cases: Sequence[Case], waiting: int) -> None:
@@ -70,7 +70,7 @@ def _print_candidates(console: Console, candidates: Sequence[Candidate]) -> None
 
 def print_flags(console: Console, candidates: Sequence[Candidate]) -> None:
     waiting = (one for one in candidates if one.status is Status.CANDIDATE)
-    for candidate, flag in ((one, flag_of(one)) for one in waiting):
+    for candidate, flag in ((one, masking_warning(one)) for one in waiting):
         if flag:
             say(console, f"{candidate.case.id} is flagged: {flag}", "yellow")
 
@@ -141,7 +141,7 @@ def print_to_review(console: Console, candidate: Candidate, place: str) -> None:
     console.print(styled(f"\n{place}: {candidate.case.id}", "bold"))
     for label, text in _details(candidate):
         console.print(styled(f"{label}: ", "dim") + styled(text), soft_wrap=True)
-    if flag := flag_of(candidate):
+    if flag := masking_warning(candidate):
         say(console, f"Flagged: {flag}", "yellow")
 
 

@@ -1,10 +1,9 @@
-"""Where a JSON or YAML document keeps its cases, and that it keeps none anywhere else."""
+"""Finds the list of cases in a JSON or YAML document, and refuses cases kept outside it."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from baremo.cases.fields import HEADERS, is_remark
-from baremo.cases.variables import shown
+from baremo.cases.fields import HEADERS, is_remark, quoted_name
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
 from baremo.formats.rows import Row, plain_name
@@ -21,7 +20,7 @@ def unwrapped(where: str, document: Any) -> Any:
         for key in _wrapped_lists(document):
             if key in ("cases", "casos") and any(map(_is_case, _mappings(document[key]))):
                 raise InputError(
-                    f"{where}: it is one case, and its {shown(key)} holds more cases.",
+                    f"{where}: it is one case, and its {quoted_name(key)} holds more cases.",
                     "Put them all in one list.",
                 )
         return document
@@ -30,36 +29,37 @@ def unwrapped(where: str, document: Any) -> Any:
     if not (lists := _wrapped_lists(document)):
         return document
     refuse_outside(where, document, read=lists[:1])
-    tell_of_unread(where, document, read=lists[:1])
+    report_unread(where, document, read=lists[:1])
     return document[lists[0]]
 
 
 def refuse_outside(where: str, document: dict[str, Any], read: Collection[str]) -> None:
-    """Refuse cases, and the fields of a case, under any key but those that are `read`."""
+    """Refuses cases, and the fields of a case, under any key but those that are `read`."""
     wrapped = _wrapped_lists(document)
     for key, value in document.items():
         if key in read or (is_remark(key) and isinstance(value, dict)):
             continue
         if key in wrapped or _holds_cases(value):
             raise InputError(
-                f"{where}: {shown(key)} is outside the list of cases, and holds more of them.",
+                f"{where}: {quoted_name(key)} is outside the list of cases, "
+                "and holds more of them.",
                 "Move them into that list, or into a file of their own.",
             )
         if HEADERS.known(key) not in (None, "id", "tags"):
             raise InputError(
-                f"{where}: {shown(key)} is outside the list of cases.",
+                f"{where}: {quoted_name(key)} is outside the list of cases.",
                 "Write it in each case that it applies to.",
             )
 
 
-def tell_of_unread(where: str, document: dict[str, Any], read: Collection[str]) -> None:
+def report_unread(where: str, document: dict[str, Any], read: Collection[str]) -> None:
     for key, value in document.items():
         if key not in read and isinstance(value, list | dict):
-            notice(f"{where}: {shown(key)} is outside the list of cases, so it is not read.")
+            notice(f"{where}: {quoted_name(key)} is outside the list of cases, so it is not read.")
 
 
 def refuse_swallowed(row: Row) -> None:
-    """In YAML, a case that is indented too far becomes an item of the list above it."""
+    """Refuses a YAML case that is indented too far, and so became an item of the list above."""
     for name, value in row.cells.items():
         is_of_texts = name in _LISTS_OF_TEXTS or is_remark(name)
         for item in value if isinstance(value, list) else ():
@@ -84,7 +84,7 @@ def _wrapped_lists(document: dict[str, Any]) -> list[str]:
 
 
 def _holds_cases(value: Any) -> bool:
-    """A second list counts whatever its items' keys are, unless it is there for aliases."""
+    """Whether a value seems to hold cases. One that is there for YAML aliases does not."""
     items = value if isinstance(value, list) and not is_reused(value) else []
     if any(isinstance(item, dict) or str(item).endswith("?") for item in items):
         return True
@@ -103,7 +103,7 @@ def _mappings(value: Any) -> Iterator[dict[str, Any]]:
 
 
 def _is_case(item: dict[str, Any]) -> bool:
-    """A count such as `{"questions": 40}` is none."""
+    """Whether it has variables or an input. A count such as `{"questions": 40}` is no input."""
     return "vars" in item or any(
         HEADERS.known(key) == "input" and isinstance(value, str | list)
         for key, value in item.items()
