@@ -10,7 +10,7 @@ retried: to ask again could resend an irreversible case, or ask until a failure 
 
 from baremo.app.runs.evaluation import Evaluation
 from baremo.app.runs.plan import RunOptions
-from baremo.app.runs.summary import Answered, Planned, RelatedRuns, RunSummary
+from baremo.app.runs.summary import Answered, CaseRow, Planned, RelatedRuns, RunSummary
 from baremo.app.workspace import Workspace
 from baremo.domain.text import counted, short_list
 
@@ -148,10 +148,14 @@ def _title(summary: RunSummary) -> str:
 
 def _show_failing_cases(workspace: Workspace, summary: RunSummary) -> None:
     columns = ["case", "source", "critical", *summary.metrics, "failed checks"]
-    rows = [
-        (case.id, case.source, case.critical, *case.means, ", ".join(case.failed_checks))
-        for case in summary.failing[:_MOST_ROWS]
-    ]
+
+    def listing(cases: list[CaseRow]) -> str:
+        rows = [(c.id, c.source, c.critical, *c.means, ", ".join(c.failed_checks)) for c in cases]
+        return table(columns, rows[:_MOST_ROWS])
+
     title = f"Failing cases: {len(summary.failing)} of {summary.cases}"
     more = f"`baremo report {summary.run_id}` has each answer, with the judge's reasoning."
-    publish(workspace, "failing-cases", title, f"# {title}\n\n{table(columns, rows)}\n\n{more}")
+    parts = [f"# {title}", listing(summary.failing)]
+    if summary.low:
+        parts += [f"## Low on the rubric: {len(summary.low)}", listing(summary.low)]
+    publish(workspace, "failing-cases", title, "\n\n".join([*parts, more]))

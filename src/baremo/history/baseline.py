@@ -8,7 +8,7 @@ from baremo.domain.cases import Case, Source
 from baremo.domain.comparisons import Comparison, MetricComparison
 from baremo.domain.runs import Run
 from baremo.domain.text import counted, one_line, short_list
-from baremo.domain.verdicts import BugStatus, Reason, ReasonKind
+from baremo.domain.verdicts import UNDECIDED, BugStatus, Reason, ReasonKind
 from baremo.history.changes import changes
 from baremo.history.compare import comparable_records, compare
 from baremo.verdict.case_records import CaseRecord
@@ -39,6 +39,7 @@ _SET_CHANGE_ACCEPTED = Reason(
 def decide_run(run: Run, baseline: Run | None, earlier_bugs: Mapping[str, BugStatus]) -> Run:
     """The run with its outcome, which takes the baseline into account if there is one."""
     if baseline:
+        run = replace(run, outcome=UNDECIDED)  # a rescored or overruled run comes with its old one
         rules = replace(run.rules, against_baseline=held_against(baseline, run))
         run = replace(run, rules=rules, baseline=baseline.run_id)
     return replace(run, outcome=decide(run.cases, run.answers, run.rules, earlier_bugs))

@@ -100,7 +100,9 @@ def case_records(run: Run) -> dict[str, CaseRecord]:
 
 
 def case_records_under(metrics: Sequence[Metric], run: Run) -> dict[str, CaseRecord]:
-    """The run's cases by id, with results worked out from their scores and these thresholds."""
+    """The run's cases by id, with the results that these thresholds give. It needs no verdict."""
+    if run.outcome.cases and tuple(metrics) == run.rules.metrics:
+        return case_records(run)
     answers = answers_by_case(run.answers)
     records = {}
     for case in run.cases:

@@ -9,7 +9,7 @@ from typing import Self
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer
 from baremo.domain.metrics import G_EVAL, RUBRIC
 from baremo.domain.runs import Run
-from baremo.domain.verdicts import ReasonKind
+from baremo.domain.verdicts import CaseResult, ReasonKind
 
 _END_OF_CLAUSE = re.compile(r"""[:;,.]\s|\s[("]|\.$""")
 _HTTP_STATUS = re.compile(r"\bHTTP \d{3}\b")
@@ -50,7 +50,7 @@ class Answered:
 
 
 @dataclass(frozen=True)
-class FailingCase:
+class CaseRow:
     """`means` has one value for each metric of the run."""
 
     id: str
@@ -71,7 +71,7 @@ class MissingGroup:
 
 @dataclass(frozen=True)
 class RunSummary:
-    """`figures` are (name, value, threshold)."""
+    """`figures` are (name, value, threshold), and `low` the cases that are low on the rubric."""
 
     run_id: str
     label: str
@@ -80,7 +80,8 @@ class RunSummary:
     cases: int
     metrics: tuple[str, ...]
     figures: list[tuple[str, float, float | None]]
-    failing: list[FailingCase]
+    failing: list[CaseRow]
+    low: list[CaseRow]
     missing: list[MissingGroup]
 
     @classmethod
@@ -101,7 +102,8 @@ class RunSummary:
             cases=len(run.cases),
             metrics=tuple(metric.name for metric in run.rules.metrics),
             figures=_figures(run) if outcome.verdict else [],
-            failing=_failing(run),
+            failing=_rows(run, [result for result in outcome.cases if result.failed]),
+            low=_rows(run, run.low_cases),
             missing=_missing(run),
         )
 
@@ -119,22 +121,21 @@ def _figures(run: Run) -> list[tuple[str, float, float | None]]:
     return [(name, value, threshold) for name, value, threshold in figures if value is not None]
 
 
-def _failing(run: Run) -> list[FailingCase]:
+def _rows(run: Run, results: list[CaseResult]) -> list[CaseRow]:
     """The critical ones come first."""
     cases = {case.id: case for case in run.cases}
     failed_checks = defaultdict[str, set[str]](set)
     for scored in run.answers:
         failed_checks[scored.case_id] |= {str(c.kind) for c in scored.checks if c.passed is False}
-    failing = [result for result in run.outcome.cases if result.failed]
     return [
-        FailingCase(
+        CaseRow(
             result.id,
             cases[result.id].source,
             cases[result.id].critical,
             tuple(result.metrics.get(metric.name, result.mean) for metric in run.rules.metrics),
             tuple(sorted(failed_checks[result.id])),
         )
-        for result in sorted(failing, key=lambda result: not result.critical_failed)
+        for result in sorted(results, key=lambda result: not result.critical_failed)
     ]
 
 
