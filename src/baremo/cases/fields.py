@@ -97,7 +97,7 @@ def by_spelling(spellings: Mapping[T, str]) -> dict[str, T]:
     return {plain_name(word): key for key, words in spellings.items() for word in words.split(",")}
 
 
-_SOURCES = by_spelling(
+SOURCES = by_spelling(
     {
         Source.REAL: "real, reales, caso real, pregunta real, producción, production, logs",
         Source.EDGE: "edge, edge case, borde, bordes, caso borde, caso de borde, límite, "
@@ -139,7 +139,7 @@ def misspelt(name: str) -> str | None:
 
 
 def source_of(row: Row, value: Any) -> Source:
-    if source := _SOURCES.get(plain_name(as_text(value))):
+    if source := SOURCES.get(plain_name(as_text(value))):
         return source
     raise row.error(
         "'source' is not one of the sources.",

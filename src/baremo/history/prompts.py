@@ -93,13 +93,10 @@ def _without_recurrences(
     anonymizer: Anonymizer, code: _Code, spans: Sequence[Span], in_code: Sequence[Span]
 ) -> list[Span]:
     """A word once taken for a name is masked wherever it recurs, so the prose is read again."""
-    blanked = EditedText(
-        code.text, [(start, end, "x" * (end - start)) for start, end, _ in in_code]
-    )
-    again = _words(
-        code.text, [s for s in anonymizer.spans([blanked.text])[0] if not code.around(s)]
-    )
-    only_in_code = _words(code.text, in_code) - again
+    blanks = [(start, end, "x" * (end - start)) for start, end, _ in in_code]
+    (found,) = anonymizer.spans([EditedText(code.text, blanks).text])
+    in_prose = _words(code.text, [span for span in found if not code.around(span)])
+    only_in_code = _words(code.text, in_code) - in_prose
     return [s for s in spans if s.kind != Kind.NAME or not _words(code.text, [s]) <= only_in_code]
 
 

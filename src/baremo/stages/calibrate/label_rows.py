@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from baremo.cases.fields import SOURCES
 from baremo.domain.answers import Answer, ToolCall, Turn
 from baremo.domain.cases import Case, Message, Source
 from baremo.domain.labels import Item, Label
@@ -29,12 +30,6 @@ HEADERS = {
     "scale": (),
     "given_under": (),
     "sampled": (),
-}
-_SOURCES = {plain_name(source): source for source in Source} | {
-    "borde": Source.EDGE,
-    "limite": Source.EDGE,
-    "sinrespuesta": Source.UNANSWERABLE,
-    "adversario": Source.ADVERSARIAL,
 }
 _PASS_OR_FAIL = {
     **dict.fromkeys(("pass", "passed", "ok", "pasa", "aprueba", "aprobado", "cumple"), True),
@@ -161,7 +156,7 @@ def _calls(row: Row, cells: Mapping[str, Any]) -> tuple[ToolCall, ...]:
 
 
 def _source(row: Row) -> Source:
-    source = _SOURCES.get(plain_name(as_text(row.cells.get("source", "real"))))
+    source = SOURCES.get(plain_name(as_text(row.cells.get("source", "real"))))
     if source is None:
         raise row.error("its source is not known.", f"Write one of: {', '.join(Source)}.")
     return source
