@@ -104,3 +104,13 @@ def test_a_run_loads_no_heavy_library_and_switches_telemetry_off(shop, make_proj
     heavy = {"prefect", "great_expectations", "scipy", "sklearn", "pandas", "onnxruntime", "jinja2"}
     assert not heavy & set(modules)
     assert (environment["DO_NOT_TRACK"], environment["GX_ANALYTICS_ENABLED"]) == ("1", "false")
+
+
+@pytest.mark.parametrize("arguments", [["run"], ["trends"], ["sql", "runs"]])
+def test_numpy_is_loaded_only_to_compare(make_project, arguments):
+    case = {"input": "hola", "answer": "sí", "checks": [{"contains": "sí"}]}
+    make_project('[target]\nkind = "recorded"', {"cases/set.json": [case]})
+    script = f"import sys; from baremo.cli.main import call; print(call({arguments}), *sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    code, *modules = printed.splitlines()[-1].split()
+    assert code == b"0" and b"numpy" not in modules

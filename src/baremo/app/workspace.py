@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING, Self
 from baremo.config.project import Project, find_root, load_project
 from baremo.config.settings import Config
 from baremo.domain.progress import notice
-from baremo.store.store import Store
 
 if TYPE_CHECKING:
     from baremo.app.bugs import Bugs
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from baremo.app.traffic import Traffic
     from baremo.app.trends import TrendAnalysis
     from baremo.privacy.anonymizer import Anonymizer
+    from baremo.store.store import Store
 
 
 class Workspace:
@@ -69,6 +69,8 @@ class Workspace:
 
     @cached_property
     def store(self) -> Store:
+        from baremo.store.store import Store
+
         return Store(self.project.store_folder)
 
     @cached_property

@@ -1,7 +1,7 @@
 """Compares two runs, case by case."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from baremo.domain.answers import Answer
 from baremo.domain.cases import Source
@@ -16,9 +16,11 @@ from baremo.domain.comparisons import (
 from baremo.domain.metrics import G_EVAL, RUBRIC, top_score
 from baremo.domain.runs import Run
 from baremo.history.changes import changes
-from baremo.history.regression import ScorePair, compare_metric, significance_levels
 from baremo.verdict.case_records import CaseRecord, case_records_under
 from baremo.verdict.scores import CHECKS
+
+if TYPE_CHECKING:
+    from baremo.history.regression import ScorePair
 
 Pairs = Sequence[tuple[CaseRecord, CaseRecord]]
 # Whether a bug's case met every threshold, before and after. None is undecided.
@@ -89,7 +91,7 @@ def comparable_records(
     return case_records_under(new if same_metrics else old, before), case_records_under(new, after)
 
 
-def _scores_by_metric(run: Run, common: Pairs) -> dict[str, list[ScorePair]]:
+def _scores_by_metric(run: Run, common: Pairs) -> dict[str, list["ScorePair"]]:
     """The leading metric first. Checks are one too, where no rubric counts them as 0."""
     names = sorted(
         (metric.name for metric in run.rules.metrics), key=lambda n: (n != RUBRIC, n != G_EVAL)
@@ -102,7 +104,10 @@ def _scores_by_metric(run: Run, common: Pairs) -> dict[str, list[ScorePair]]:
     return scores
 
 
-def _compare_metrics(scores: dict[str, list[ScorePair]]) -> tuple[MetricComparison, ...]:
+def _compare_metrics(scores: dict[str, list["ScorePair"]]) -> tuple[MetricComparison, ...]:
+    # Not at the top: it loads NumPy, and every run imports this module.
+    from baremo.history.regression import compare_metric, significance_levels
+
     levels = significance_levels(list(scores))
     return tuple(map(compare_metric, scores, scores.values(), levels))
 

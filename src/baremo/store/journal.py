@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from baremo.domain.answers import ScoredAnswer
 from baremo.domain.errors import StoreError
 from baremo.domain.files import replace_synced
@@ -52,6 +50,8 @@ class Journal:
     """One run's journal. Added answers reach the disk within half a second, or on `sync`."""
 
     def __init__(self, db: Database, run_id: str) -> None:
+        from filelock import FileLock  # slow to import, and most commands open no journal
+
         self._db = db
         self._path = db.journals_folder / f"{run_id}.jsonl"
         self._lock = FileLock(self._path.with_suffix(".lock"), timeout=0, thread_local=False)
@@ -66,7 +66,7 @@ class Journal:
         with writing(self._db.folder):
             try:
                 self._lock.acquire()
-            except Timeout:
+            except TimeoutError:
                 return False
         return True
 

@@ -9,9 +9,8 @@ from baremo.app.workspace import Workspace
 from baremo.cli.launch import launch
 from baremo.cli.options import DEFAULTS, Count, File, Flag, Name, Options, RunName, Several, Text
 from baremo.cli.output import say, show
-from baremo.cli.render.history import print_comparison, print_imported
+from baremo.cli.render.history import print_imported, print_thresholds, print_trends
 from baremo.cli.render.sql import print_csv, print_rows
-from baremo.cli.render.trends import print_thresholds, print_trends
 from baremo.domain.errors import ConfigError
 
 
@@ -26,6 +25,7 @@ def compare(
     after
         Likewise. By default, the last whole run.
     """
+    from baremo.cli.render.comparison import print_comparison  # NumPy is slow to import
     from baremo.history.compare import comparison_document
 
     found = launch(Workspace.open(options.project).history.compare, before, after)

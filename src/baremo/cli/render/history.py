@@ -1,107 +1,142 @@
-"""What `compare` and `import` print."""
+"""What `trends`, `thresholds` and `import` print."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import TYPE_CHECKING
 
-from baremo.cli.output import styled, table
-from baremo.domain.comparisons import CaseSide, Change, Comparison, Move, RunLabel
-from baremo.domain.text import counted, one_line
-from baremo.reports.comparison import (
-    change_title,
-    conclusion,
-    metric_columns,
-    metric_rows,
-    sensitivity,
-    set_notes,
-)
-from baremo.reports.conversation import conversation_lines
-from baremo.reports.words import Words
+from baremo.cli.output import VERDICT_COLOURS, styled, table
+from baremo.domain.text import counted
+from baremo.domain.thresholds import Proposal, Thresholds
+from baremo.domain.trends import Point, Trends
+from baremo.domain.verdicts import Verdict
 
 if TYPE_CHECKING:
     from rich.console import Console
-    from rich.text import Text
 
     from baremo.app.history import Imported
 
-_SAY = Words("en")
-_MOST_CASES = 10
-_MOST_FILES = 20
-_MOST_TURNS = 12
-_MOST_DIFF_LINES = 60
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "dim"}
-_MOVE_COLOURS = {Move.BROKE: "red", Move.FIXED: "green"}
+Series = list[float | None]
+_BARS = "▁▂▃▄▅▆▇█"
+_LINE_WIDTH = 30
+_RUNS_LISTED = 10
+_TAGS_LISTED = 12
 
 
-def print_comparison(console: Console, found: Comparison) -> None:
-    console.print(styled(f"Before  {_named(found.before)}\nAfter   {_named(found.after)}\n"))
-    colour = "red" if found.regressed else "yellow" if found.incomparable or found.undecided else ""
-    console.print(styled(conclusion(found, _SAY), f"bold {colour}"))
-    if found.metrics:
-        console.print(table(metric_columns(_SAY), metric_rows(found, _SAY)))
-    for note in sensitivity(found, _SAY) + set_notes(found, _SAY):
-        console.print(styled(note))
-    console.print(styled("\nWhat changed", "bold"))
-    if not found.changes:
-        console.print(_SAY("nothing_changed"))
-    for change in found.changes:
-        _print_change(console, change)
-    for move in Move:
-        if move is not Move.SAME:
-            _print_cases(console, found, move)
-
-
-def _named(run: RunLabel) -> str:
-    parts = [run.run_id, _SAY.verdict(run.verdict), run.branch, (run.git_commit or "")[:8]]
-    return "  ".join(filter(None, [*parts, "(part of the set)" if run.partial else ""]))
-
-
-def _print_change(console: Console, change: Change) -> None:
-    console.print(styled(change_title(change, _SAY)))
-    for file in change.files[:_MOST_FILES]:
-        console.print(styled(f"  {file.path} ({file.how})"))
-        lines = (file.diff or "").splitlines()
-        for line in lines[:_MOST_DIFF_LINES]:
-            console.print(styled(f"    {line}", _DIFF_COLOURS.get(line[:1], "")))
-        _print_rest(console, len(lines) - _MOST_DIFF_LINES)
-    _print_rest(console, len(change.files) - _MOST_FILES)
-
-
-def _print_cases(console: Console, found: Comparison, move: Move) -> None:
-    cases = [case for case in found.cases if case.move is move]
-    if not cases:
+def print_trends(console: Console, found: Trends) -> None:
+    points = found.points
+    if not points:
+        console.print("The history has no whole run yet. `baremo run` makes one.")
         return
-    title = f"\n{_SAY(f'move_{move}')} ({len(cases):,})"
-    console.print(styled(title, f"bold {_MOVE_COLOURS.get(move, '')}"))
-    rows = [
-        (
-            styled(f"{case.id}{' (critical)' * case.critical}\n", "bold")
-            + styled(one_line(case.question, 120), "not bold"),
-            _side(case.before),
-            _side(case.after),
+    where = f" on {', '.join(found.branches)}" if found.branches else ""
+    span = f"{points[0].started_at:%Y-%m-%d} to {points[-1].started_at:%Y-%m-%d}"
+    console.print(styled(f"{counted(len(points), 'run')}{where}, {span}", "bold"))
+    if drift := found.drift:
+        console.print(
+            styled(
+                f"Drift: the fixed panel fell by {drift.fall:.2f} over the last {drift.runs} runs, "
+                f"since {drift.since} (p={max(drift.p_value, 0.0001):.4f}).",
+                "bold red",
+            )
         )
-        for case in cases[:_MOST_CASES]
+    rows = [
+        _summary(*series) for series in _all_series(found) if any(v is not None for v in series[1])
     ]
-    shown = table(("case", "before", "after"), rows)
-    shown.expand, shown.leading = True, 1
-    for column, ratio in zip(shown.columns, (2, 3, 3), strict=True):
-        column.ratio = ratio
-    console.print(shown)
-    _print_rest(console, len(cases) - _MOST_CASES)
+    console.print("", table(("", "trend", "first", "latest", "lowest", "highest"), rows), "")
+    columns = ("run", "verdict", found.figure, "95% interval", "changed")
+    console.print(table(columns, [_run_row(p, found.figure) for p in points[-_RUNS_LISTED:]]))
 
 
-def _side(side: CaseSide) -> Text:
-    answer = "(no answer)" if side.answer is None else one_line(side.answer, 300)
-    if lines := conversation_lines(side.turns, _SAY, _MOST_TURNS):
-        said = (f"\n{speaker}: {one_line(text, 300)}" for speaker, text in lines)
-        answer = "(no answer)" * (side.answer is None) + "".join(said)
-    why = styled(f"\n{one_line(side.explanation, 200)}", "dim") if side.explanation else ""
-    return styled("") + styled(f"{_SAY.number(side.mean)}  ", "bold") + styled(answer) + why
+def _all_series(found: Trends) -> Iterator[tuple[str, Series, str]]:
+    points, latest = found.points, found.points[-1]
+    yield "mean", [p.mean for p in points], ".2f"
+    panel = f"{found.figure}, fixed panel of {found.panel_cases:,}"
+    yield panel, [p.panel for p in points], ".2f"
+    yield "pass rate", [p.pass_rate for p in points], ".0%"
+    for name in latest.metrics:
+        yield name, [p.metrics.get(name) for p in points], ".2f"
+    for name in latest.by_source:
+        yield f"source: {name}", [p.by_source.get(name) for p in points], ".2f"
+    for name in sorted(latest.by_tag, key=latest.by_tag.__getitem__)[:_TAGS_LISTED]:
+        yield f"tag: {name}", [p.by_tag.get(name) for p in points], ".2f"
+    yield "cases", [p.cases for p in points], ","
+    yield "critical failures", [p.critical_failures for p in points], ","
+    yield "flaky cases", [p.flaky_cases for p in points], ","
+    yield "seconds, median", [p.seconds_median for p in points], ".2f"
+    yield "seconds, 95th percentile", [p.seconds_p95 for p in points], ".2f"
+    yield "tokens", [p.tokens or None for p in points], ","
+    yield "cost", [p.cost for p in points], ".4f"
 
 
-def _print_rest(console: Console, count: int) -> None:
-    if count > 0:
-        console.print(styled(f"  and {count:,} more, which --json has", "dim"))
+def _summary(name: str, series: Series, form: str) -> list[str]:
+    had = [value for value in series if value is not None]
+    figures = (had[0], had[-1], min(had), max(had))
+    return [name, _sparkline(series), *(format(figure, form) for figure in figures)]
+
+
+def _sparkline(series: Sequence[float | None]) -> str:
+    """Each bar is the mean of its runs, on a scale from the lowest run to the highest."""
+    had = [value for value in series if value is not None]
+    low, reach = min(had), max(had) - min(had)
+    width = min(len(series), _LINE_WIDTH)
+    bars = ""
+    for at in range(width):
+        runs = series[at * len(series) // width : (at + 1) * len(series) // width]
+        values = [value for value in runs if value is not None]
+        height = (fmean(values) - low) / reach if values and reach > 1e-9 else 0.5
+        bars += _BARS[round(height * (len(_BARS) - 1))] if values else " "
+    return bars
+
+
+def _run_row(point: Point, figure: str) -> list[object]:
+    value = getattr(point, figure)
+    return [
+        point.run_id,
+        styled(Verdict(point.verdict).label, VERDICT_COLOURS[point.verdict]),
+        None if value is None else f"{value:.2f}",
+        point.interval and "{:.2f} to {:.2f}".format(*point.interval),
+        ", ".join(point.changed),
+    ]
+
+
+def print_thresholds(console: Console, found: Thresholds) -> None:
+    since = f"Today's level comes from {counted(found.steady_runs, 'run')} since the last change."
+    console.print(styled("What the noise supports", "bold"), since, sep="\n")
+    columns = ("threshold", "now", "level", "noise", "runs that miss it", "supported")
+    console.print(table(columns, map(_proposal_row, found.proposals)))
+    console.print("An unchanged target misses a supported threshold in about 1 run in 100.")
+    if any(proposal.noise is None for proposal in found.proposals):
+        console.print("Where the noise is not known, run again with nothing changed.")
+    _print_replays(console, found)
+    console.print(styled("\nbaremo.toml is unchanged: set what you choose there.", "dim"))
+
+
+def _proposal_row(proposal: Proposal) -> list[str | None]:
+    known = proposal.noise is not None
+    return [
+        proposal.name,
+        f"{proposal.current:g}",
+        f"{proposal.level:.2f}",
+        f"±{proposal.noise:.3f}" if known else None,
+        None if proposal.miss_chance is None else f"{proposal.miss_chance:.0%}",
+        f"{proposal.supported:.2f}" if known else None,
+    ]
+
+
+def _print_replays(console: Console, found: Thresholds) -> None:
+    under = ", ".join(f"{name} {value:g}" for name, value in found.replayed_under.items())
+    other = [replay for replay in found.replays if replay.replayed != replay.verdict]
+    console.print(styled(f"\nReplayed under {under}", "bold"))
+    console.print(
+        f"{len(other)} of {counted(len(found.replays), 'run')} would get another verdict."
+    )
+    rows = [
+        (r.run_id, r.verdict and r.verdict.label, r.replayed and r.replayed.label, r.reasons[0])
+        for r in other
+    ]
+    if rows:
+        console.print(table(("run", "was", "would be", "why"), rows))
 
 
 def print_imported(console: Console, imported: list[Imported]) -> None:
