@@ -9,10 +9,12 @@ from datetime import UTC, datetime
 
 import polars as pl
 import pytest
+from baremo.flows.support.errors import MaskedError
 
 from baremo.app.workspace import Workspace
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.stages.ingest.check import BatchRefused
+from baremo.stages.ingest.report import LogError
 from baremo.store.store import Store
 from support.logs import asked, assistant, chat, counts, ingest, jsonl, stored, user, word
 from support.loopback import Reply
@@ -229,6 +231,15 @@ def test_a_url_that_is_busy_and_then_drops_is_asked_again(make_project, baremo, 
         threading.Thread(target=answer, args=(server,), daemon=True).start()
         result = baremo("ingest", f"http://127.0.0.1:{server.getsockname()[1]}/log")
     assert (result.code, sum(counts(project).values())) == (0 if questions else 2, questions)
+
+
+def test_a_flow_may_retry_a_busy_url_unless_a_pipe_was_read(make_project, serve, monkeypatch):
+    project, url = make_project("retries = 0"), serve(lambda request: Reply("", 503)).url
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(asked("uno"))))
+    for paths, transient in (([url], True), (["-", url], False)):
+        with pytest.raises(LogError) as refusal:
+            ingest(project, paths=paths)
+        assert MaskedError(refusal.value).is_transient is transient
 
 
 def test_standard_input(make_project, baremo, monkeypatch):

@@ -12,11 +12,11 @@ from baremo.domain.progress import notice
 from baremo.sources.base import Unreadable
 from baremo.sources.files import STANDARD_INPUT, LogSource, sources_at
 from baremo.sources.streams import text_lines
+from baremo.stages.anonymize.lines import Line, masked_lines
 from baremo.stages.ingest.calls import Call
-from baremo.stages.ingest.line_masking import Line, masked_lines
 
 if TYPE_CHECKING:
-    from baremo.stages.ingest.name_report import NameReport
+    from baremo.stages.anonymize.name_report import NameReport
 
 
 class Masking(UseCases):
@@ -40,7 +40,7 @@ class Masking(UseCases):
 
     def report_names(self, file: str, *, field: str | None, n: int) -> "NameReport":
         """The `n` values most often masked as names. They are unmasked, so it is never a flow."""
-        from baremo.stages.ingest.name_report import name_report
+        from baremo.stages.anonymize.name_report import name_report
 
         if n < 1:
             raise ConfigError("-n must be 1 or more.", "It is how many values to list.")
@@ -62,7 +62,7 @@ class Masking(UseCases):
         return [*allowed, *(name.value for name in report.names if not name.is_person)]
 
     def _questions(self, file: str, config: IngestConfig) -> Iterator[Call]:
-        from baremo.stages.ingest.name_report import asked_in
+        from baremo.stages.anonymize.name_report import asked_in
 
         for source in sources_at(self.project, file, Path.cwd()):
             try:

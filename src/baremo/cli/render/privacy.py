@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from baremo.app.erasure import Erased
-    from baremo.stages.ingest.line_masking import Line
-    from baremo.stages.ingest.name_report import NameReport
+    from baremo.stages.anonymize.lines import Line
+    from baremo.stages.anonymize.name_report import NameReport
 
 
 def print_masked_lines(lines: Iterable[Line], *, spans: bool, jsonl: bool, as_json: bool) -> int:

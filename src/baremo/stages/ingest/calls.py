@@ -1,4 +1,4 @@
-"""What every log format is read into. All of it is raw text, which stays in memory."""
+"""The Call, which every log format is read into. Its text is raw, so it stays in memory."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from baremo.formats.messages.logged import LoggedMessage, answer_in, dialogue, m
 
 @dataclass(slots=True)
 class Call:
-    """One logged exchange. Without a question, it may still answer or rate its trace."""
+    """One logged exchange with a model. One with no question may hold its trace's answer."""
 
     question: str | None = None
     history: tuple[Message, ...] = ()
@@ -27,13 +27,13 @@ class Call:
     outer: bool = False
     # What joins a batch's request to its answer in another file.
     batch_id: str | None = None
-    # When a log is read again, the number of the commit that first stored its record.
+    # Only for `--reread`: the number of the ingest that first read its record.
     ingest: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
-    """`recognises` is asked only about a record that has one of the top-level `keys`."""
+    """A log format. `recognises` is asked only about records with one of the top-level `keys`."""
 
     name: str
     keys: tuple[str, ...]

@@ -12,8 +12,7 @@ import polars as pl
 
 from baremo.sources.checkpoints import Hasher
 from baremo.stages.ingest.calls import Call
-from baremo.stages.ingest.extract import clip, normalized
-from baremo.stages.ingest.limits import QUESTION_CHARACTERS
+from baremo.stages.ingest.extract import QUESTION_CHARACTERS, clip, normalized
 
 DAY = 86_400
 DEFAULT_KEEP = 2000

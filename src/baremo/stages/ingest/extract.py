@@ -4,9 +4,13 @@ from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Iterator
 
 from baremo.sources.checkpoints import Hasher
-from baremo.stages.ingest import limits
 from baremo.stages.ingest.calls import Call
 
+# The longest texts that are kept, as docs/reference/logs.md states.
+QUESTION_CHARACTERS = 20_000
+ANSWER_CHARACTERS = 8_000
+HISTORY_CHARACTERS = 8_000
+HISTORY_TURNS = 10
 # How many other questions may be logged between two steps of an agent's loop.
 _LOOP_WINDOW = 2000
 _PUNCTUATION = " ¿?¡!.,;…"
@@ -37,6 +41,7 @@ def questions_in(calls: Iterable[Call]) -> Iterator[Call]:
 
 
 def _merge_steps(steps: list[Call]) -> list[Call]:
+    """The questions in one trace or loop. Its outer steps supply what the model calls lack."""
     if len(steps) == 1:
         return steps if steps[0].question else []
     if all(step.time for step in steps if not step.outer):
@@ -79,12 +84,12 @@ def normalized(question: str) -> str:
 
 def clip(call: Call) -> Call:
     """Drop, in place, the texts that are too long. Cutting one could hide half an identifier."""
-    if call.answer and len(call.answer) > limits.ANSWER_CHARACTERS:
+    if call.answer and len(call.answer) > ANSWER_CHARACTERS:
         call.answer = None
-    if call.comment and len(call.comment) > limits.ANSWER_CHARACTERS:
+    if call.comment and len(call.comment) > ANSWER_CHARACTERS:
         call.comment = None
     if call.history:
-        call.history = call.history[-limits.HISTORY_TURNS :]
-        while sum(len(turn.content) for turn in call.history) > limits.HISTORY_CHARACTERS:
+        call.history = call.history[-HISTORY_TURNS:]
+        while sum(len(turn.content) for turn in call.history) > HISTORY_CHARACTERS:
             call.history = call.history[1:]
     return call

@@ -19,7 +19,7 @@ from baremo.stages.ingest.read import read_head
 
 @dataclass(frozen=True, slots=True)
 class LogPattern:
-    """An entry of `[ingest] logs`, or else a path from the command line with its digits left out.
+    """An entry of `[ingest] logs`, or else a command's paths with their digits left out.
 
     Ingests of one pattern are compared. `label` names it without a file's name, which may be
     personal.
@@ -98,11 +98,11 @@ def _on_command_line(
     # An entry with a variable is passed over, since the variable need not be set for this ingest.
     plain = (written for written in project.config.ingest.logs if "${" not in written)
     configured = {source.address: pattern for source, pattern in _configured(project, plain)}
-    for number, written in enumerate(paths, 1):
-        label = f"path {number} of the command" if len(paths) > 1 else "the log given"
+    names = sorted({_without_digits(project, written) for written in paths})
+    given = LogPattern("\n".join(names), "the log given" if len(paths) == 1 else "the logs given")
+    for written in paths:
         for source in sources_at(project, written, Path.cwd()):
-            pattern = configured.get(source.address)
-            yield source, pattern or LogPattern(_without_digits(project, written), label)
+            yield source, configured.get(source.address, given)
 
 
 def _without_digits(project: Project, written: str) -> str:

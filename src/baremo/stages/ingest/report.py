@@ -74,13 +74,14 @@ class LogError(InputError):
 
 
 class Reporter:
-    """Words what became of each source."""
+    """Describes what became of each source, and builds its errors."""
 
     def __init__(
         self, patterns: Mapping[LogSource, LogPattern], config: IngestConfig, anonymizer: Anonymizer
     ) -> None:
         self._patterns = patterns
         self._config = config
+        self._has_pipe = any(source.is_pipe for source in patterns)
         # An ingest that finds nothing new must not wait for the name model.
         self._anonymizer = anonymizer.without_model()
 
@@ -88,13 +89,12 @@ class Reporter:
         return printable(self._anonymizer.mask(source.name))
 
     def error(self, source: LogSource, fault: Unreadable) -> LogError:
-        subject = f"A file in {self._patterns[source].label}"
-        by_pattern = InputError(
-            f"{subject if source.path else 'A log'} {fault.cause}", fault.remedy
-        )
+        label = self._patterns[source].label
+        subject = f"A file in {label}" if source.path else f"The stream of {label}"
+        by_pattern = InputError(f"{subject} {fault.cause}", fault.remedy)
         error = LogError(f"{self.name(source)} {fault.cause}", fault.remedy, by_pattern)
         # A flow retries after a transient fault, which is safe only if every log can be read again.
-        if not any(each.is_pipe for each in self._patterns):
+        if not self._has_pipe:
             error.__context__ = fault
         return error
 
@@ -103,9 +103,9 @@ class Reporter:
         stats = self._stats(batch)
         faults = {source: fault for source in stats if (fault := self._fault(stats[source]))}
         nothing_read = len(faults) == len(stats) and not any(one.records for one in stats.values())
-        fatal = [source for source in faults if source.named] or (list(faults) * nothing_read)
-        if fatal:
-            raise self.error(fatal[0], faults[fatal[0]])
+        for source in sorted(faults, key=lambda source: not source.named):
+            if source.named or nothing_read:
+                raise self.error(source, faults[source])
         return tuple(self._file(source, stats[source], faults.get(source)) for source in stats)
 
     def patterns(self, batch: LogBatch) -> tuple[PatternReport, ...]:

@@ -16,8 +16,7 @@ from baremo.sources.base import Unreadable
 from baremo.sources.checkpoints import Digests, Hasher, Seen, digests
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.count import Budget, Example, QuestionCounter, Selection, select_across
-from baremo.stages.ingest.extract import questions_in, trace_digest
-from baremo.stages.ingest.limits import ANSWER_CHARACTERS
+from baremo.stages.ingest.extract import ANSWER_CHARACTERS, questions_in, trace_digest
 from baremo.stages.ingest.logs import Log, LogCopy
 from baremo.stages.ingest.mask import mask_examples, mask_field_names
 from baremo.stages.ingest.quality.profile import LogProfile

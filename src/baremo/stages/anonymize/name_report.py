@@ -1,4 +1,4 @@
-"""The values that masking takes for names most often. They are raw, so they are only printed."""
+"""Lists the values that are most often masked as names. They are raw, so nothing stores them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,8 +27,8 @@ _SEARCHED_AT_ONCE = 128
 _AROUND_AN_EXAMPLE = 30
 # A question, its answer and its comment.
 _OWN_TEXTS = 3
-# A common word follows "soy" now and then.
-_OFTEN = 1 / 3
+# The share of its uses that must present a value as a person: any word may follow "soy" once.
+_PERSON_SHARE = 1 / 3
 # No hash leaves the process, so the key need not be secret.
 _HASHER = Hasher(b"report")
 
@@ -55,8 +55,8 @@ class NameReport:
 
 
 @dataclass(frozen=True)
-class _HeldPipe(LogSource):
-    """A pipe can be read only once, and may turn out to hold plain lines."""
+class _BufferedPipe(LogSource):
+    """A pipe's content in memory, so that it can be read as a log and then as plain lines."""
 
     content: bytes = field(default=b"", repr=False)
 
@@ -67,7 +67,7 @@ class _HeldPipe(LogSource):
 def asked_in(source: LogSource, config: IngestConfig) -> Iterator[Call]:
     """A log's questions. In a named file that is no log, each line is one."""
     if source.is_pipe:
-        source = _HeldPipe(source.address, content=read_whole(source.chunks()))
+        source = _BufferedPipe(source.address, content=read_whole(source.chunks()))
     reader = RecordReader(config, _HASHER, Seen(digests()))
     may_be_text = source.named and not config.fields.question
     try:
@@ -80,7 +80,7 @@ def asked_in(source: LogSource, config: IngestConfig) -> Iterator[Call]:
 
 
 def name_report(calls: Iterable[Call], config: IngestConfig, anonymizer: Anonymizer) -> NameReport:
-    """It searches the conversations that an ingest would keep."""
+    """Search the conversations that an ingest would keep."""
     counter, questions = QuestionCounter(_HASHER, Budget.of(config.keep)), 0
     for call in calls:
         questions += 1
@@ -101,7 +101,7 @@ def name_report(calls: Iterable[Call], config: IngestConfig, anonymizer: Anonymi
     ranked = sorted(names.values(), key=lambda name: -name.times)
     listed = anonymizer.without_model().spans([name.value for name in ranked])
     for name, spans in zip(ranked, listed, strict=True):
-        name.is_person = bool(spans) or presented[folded(name.value)] >= _OFTEN * name.times
+        name.is_person = bool(spans) or presented[folded(name.value)] >= _PERSON_SHARE * name.times
     return NameReport(questions, len(counter), len(examples), changed, tuple(ranked))
 
 

@@ -1,4 +1,4 @@
-"""Text lines or JSONL, masked line for line. A line that cannot be read never passes through."""
+"""Masks text or JSONL line by line. A line that cannot be parsed is reported, never copied."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ _DEEPEST = 100
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """Either the masked text or the spans, whichever was asked for; or else a fault."""
+    """One line's masked text or its spans, whichever was asked for, or why it could not be read."""
 
     number: int
     text: str = ""
@@ -27,7 +27,7 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
-class _Record:
+class _ParsedLine:
     """A line as read. `value` is what is searched: its text, its field, or all of its JSON.
 
     A table's row has its header before it, in the first `lead` characters of `value`.
@@ -52,39 +52,39 @@ def masked_lines(
         yield from _spans(anonymizer, records) if spans else _masked(anonymizer, records, field)
 
 
-def _plain(number: int, header: str, line: str) -> _Record:
+def _plain(number: int, header: str, line: str) -> _ParsedLine:
     lead = f"{header}\n" if header else ""
-    return _Record(number, lead + line, lead=len(lead))
+    return _ParsedLine(number, lead + line, lead=len(lead))
 
 
-def _parsed(number: int, line: str, field: str | None) -> _Record:
+def _parsed(number: int, line: str, field: str | None) -> _ParsedLine:
     try:
         document = json.loads(line)
     except (ValueError, RecursionError):
-        return _Record(number, fault="is not valid JSON")
+        return _ParsedLine(number, fault="is not valid JSON")
     if is_too_deep(document, _DEEPEST):
-        return _Record(number, fault="is nested too deeply")
+        return _ParsedLine(number, fault="is nested too deeply")
     if field is None:
-        return _Record(number, document, [document])
+        return _ParsedLine(number, document, [document])
     try:
-        holder, key = _place(document, field)
-        return _Record(number, holder[key], document)
+        holder, key = _locate(document, field)
+        return _ParsedLine(number, holder[key], document)
     except (LookupError, TypeError, ValueError):
-        return _Record(number, fault=f"has no field `{field}`")
+        return _ParsedLine(number, fault=f"has no field `{field}`")
 
 
-def _place(document: Any, field: str) -> tuple[Any, Any]:
-    """The table or list that holds a field, and its key there. Dots lead into nested ones."""
+def _locate(document: Any, field: str) -> tuple[Any, Any]:
+    """The object or list that holds a dotted field, and the field's key in it."""
     if isinstance(document, dict) and field in document:
         return document, field
     first, dot, rest = field.partition(".")
     if not isinstance(document, dict | list):
         raise LookupError
     key: Any = int(first) if isinstance(document, list) else first
-    return _place(document[key], rest) if dot else (document, key)
+    return _locate(document[key], rest) if dot else (document, key)
 
 
-def _spans(anonymizer: Anonymizer, records: list[_Record]) -> Iterator[Line]:
+def _spans(anonymizer: Anonymizer, records: list[_ParsedLine]) -> Iterator[Line]:
     texts = [record.value if isinstance(record.value, str) else "" for record in records]
     for record, found in zip(records, anonymizer.spans(texts), strict=True):
         textual = record.value is None or isinstance(record.value, str)
@@ -94,7 +94,9 @@ def _spans(anonymizer: Anonymizer, records: list[_Record]) -> Iterator[Line]:
         yield Line(record.number, spans=tuple(own), fault=fault)
 
 
-def _masked(anonymizer: Anonymizer, records: list[_Record], field: str | None) -> Iterator[Line]:
+def _masked(
+    anonymizer: Anonymizer, records: list[_ParsedLine], field: str | None
+) -> Iterator[Line]:
     values = mask_data(anonymizer, [record.value for record in records])
     for record, value in zip(records, values, strict=True):
         if record.document is None:
@@ -102,7 +104,7 @@ def _masked(anonymizer: Anonymizer, records: list[_Record], field: str | None) -
             yield Line(record.number, own, fault=record.fault)
             continue
         if field is not None:
-            holder, key = _place(record.document, field)
+            holder, key = _locate(record.document, field)
             holder[key] = value
             value = record.document
         yield Line(record.number, json.dumps(value, ensure_ascii=False))
