@@ -149,6 +149,43 @@ def test_a_cell_with_no_value_to_read_is_not_taken_for_empty(read, tmp_path):
         list(read_rows(tmp_path / "b.xlsx", ALIASES))
 
 
+def edited_workbook(edit):
+    """Two sheets of one case each, with every part passed through `edit`."""
+
+    def fill(book, sheet):
+        sheet.write(1, 0, "a")
+        book.add_worksheet("Más").write_column(0, 0, ["Pregunta", "b"])
+
+    source, edited = zipfile.ZipFile(io.BytesIO(workbook(fill))), io.BytesIO()
+    with zipfile.ZipFile(edited, "w") as archive:
+        for name in source.namelist():
+            if part := edit(name, source.read(name)):
+                archive.writestr(name, part)
+    return edited.getvalue()
+
+
+def test_a_sheet_that_is_missing_from_the_archive_is_not_passed_over(read):
+    with pytest.raises(InputError, match="is damaged"):
+        read("a.xlsx", edited_workbook(lambda name, part: "sheet2" not in name and part))
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        (b'<fill><patternFill patternType="none"/></fill>', b"<fill/>"),
+        (b'<family val="2"/>', b'<family val="34"/>'),
+        (b'left="0.7"', b'left="0,7"'),
+        (b'W3CDTF">', b'W3CDTF">ayer'),
+        (b"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml"),
+    ],
+    ids=["fill", "font", "margin", "date", "strict"],
+)
+def test_what_is_odd_outside_the_cells_does_not_matter(read, usual, odd):
+    content = edited_workbook(lambda _, part: part.replace(usual, odd))
+    assert odd in content
+    assert read("a.xlsx", content) == [{"input": "a"}, {"input": "b"}]
+
+
 def test_a_far_cell_costs_nothing(read):
     def fill(_, sheet):
         sheet.write(1, 0, "a")

@@ -9,12 +9,15 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import IO, Any
+from xml.etree.ElementTree import Element, fromstring, iterparse
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.xml.constants import ARC_STYLE, REL_NS, SHEET_MAIN_NS
 
 from baremo.domain.errors import InputError
 from baremo.formats import limits
@@ -22,6 +25,11 @@ from baremo.formats.sheet import SheetRow, trimmed
 from baremo.formats.text import read_bytes
 
 _TAGS_PER_CELL = 5
+# "Strict Open XML" has the same tags under namespaces that openpyxl does not know.
+_STRICT_NAMESPACES = {
+    b"http://purl.oclc.org/ooxml/spreadsheetml/main": SHEET_MAIN_NS.encode(),
+    b"http://purl.oclc.org/ooxml/officeDocument/relationships": REL_NS.encode(),
+}
 # How a workbook spells a control character, and an underscore that would start such a spelling.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005F)_")
 _FORMAT_LITERALS = re.compile(r'"[^"]*"|\[[^\[\]]*\]|[\\_*].|general')
@@ -40,9 +48,9 @@ def read_sheets(path: Path, where: str) -> list[Sheet]:
     """Every sheet, without its blank rows. A cell merged over several rows is in each of them."""
     content = io.BytesIO(read_bytes(path, where))
     try:
-        # openpyxl warns of the styles and extensions that it would lose on saving.
+        # openpyxl warns of what it would lose on saving.
         with warnings.catch_warnings(action="ignore"):
-            return list(_sheets(content, _Budget(where)))
+            return list(_Workbook(content, where).sheets())
     except InputError:
         raise
     except Exception:  # on a damaged file, openpyxl raises almost any kind
@@ -82,14 +90,15 @@ class _GuardedArchive(ZipFile):
     def __init__(self, content: IO[bytes], budget: _Budget) -> None:
         super().__init__(content)
         self._budget = budget
-        self._checked: set[str] = set()
 
     def open(self, name: Any, *args: Any, **options: Any) -> IO[bytes]:
-        if name not in self._checked:
-            self._checked.add(name)
-            self._budget.spend(size=self.getinfo(name).file_size)
-            _check_xml(self.read(name), self._budget.where)
-        return super().open(name, *args, **options)
+        self._budget.spend(size=self.getinfo(name).file_size)
+        with super().open(name) as file:
+            part = file.read()
+        _check_xml(part, self._budget.where)
+        for strict, usual in _STRICT_NAMESPACES.items():
+            part = part.replace(strict, usual)
+        return io.BytesIO(part)
 
 
 def _check_xml(part: bytes, where: str) -> None:
@@ -110,70 +119,90 @@ def _check_xml(part: bytes, where: str) -> None:
     parser.Parse(part)
 
 
-class _CellParser(WorkSheetParser):
-    """openpyxl's streaming parser, which alone gives merged ranges without filling every gap."""
+class _Workbook:
+    """Runs only those steps of openpyxl's reader that lead to the cells.
 
-    where = ""
+    `load_workbook` also validates fonts, margins and properties, which exporters often get wrong,
+    and it creates every cell of a merged range, however large.
+    """
 
-    def parse_cell(self, element: Any) -> Any:
-        cell = super().parse_cell(element)
-        is_text = element.get("t") in ("str", "inlineStr")
-        if cell["value"] is None and not is_text and element.find(FORMULA_TAG) is not None:
-            raise InputError(
-                f"{self.where}, cell {element.get('r')}: its formula has no stored result.",
-                "Open the workbook and save it again, or type the value.",
-            )
-        return cell
+    def __init__(self, content: IO[bytes], where: str) -> None:
+        self._budget = _Budget(where)
+        self._reader = ExcelReader(content, keep_links=False)
+        self._reader.archive = _GuardedArchive(content, self._budget)
+        self._reader.read_manifest()
+        self._reader.read_strings()
+        self._reader.read_workbook()
+        self._number_formats = self._read_number_formats()
 
+    def sheets(self) -> Iterator[Sheet]:
+        for sheet in self._reader.parser.sheets:
+            link = self._reader.parser.rels[sheet.id]
+            if link.Type.endswith("/worksheet"):
+                hidden = sheet.state in ("hidden", "veryHidden")
+                yield Sheet(sheet.name, hidden, list(self._rows(link.target)))
 
-def _sheets(content: IO[bytes], budget: _Budget) -> Iterator[Sheet]:
-    reader = ExcelReader(content, read_only=True, keep_links=False)
-    reader.archive = _GuardedArchive(content, budget)
-    reader.read()
-    if not reader.wb.sheetnames or len(reader.wb.sheetnames) < len(reader.parser.sheets):
-        raise ValueError("openpyxl left out a sheet that it could not find")
-    for sheet in reader.wb.worksheets:
-        rows = []
-        for number, texts in sorted(_texts(sheet, reader.shared_strings, budget).items()):
-            budget.spend(cells=max(texts) // 10, characters=sum(map(len, texts.values())))
+    def _read_number_formats(self) -> dict[int, str]:
+        """The number format of each style, by the style's index."""
+        if ARC_STYLE not in self._reader.valid_files:
+            return {}
+        styles = fromstring(self._reader.archive.read(ARC_STYLE))
+        codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
+        for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
+            codes[custom.get("numFmtId", "")] = custom.get("formatCode", "")
+        used = (style.get("numFmtId", "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+        return {index: codes.get(number, "") for index, number in enumerate(used)}
+
+    def _rows(self, part: str) -> Iterator[SheetRow]:
+        for number, texts in sorted(self._texts(part).items()):
+            self._budget.spend(cells=max(texts) // 10, characters=sum(map(len, texts.values())))
             cells = trimmed([texts.get(column, "") for column in range(1, max(texts) + 1)])
             if any(cells):
-                rows.append(SheetRow(number, cells))
-        yield Sheet(sheet.title, sheet.sheet_state != "visible", rows)
+                yield SheetRow(number, cells)
 
+    def _texts(self, part: str) -> dict[int, dict[int, str]]:
+        """The text of each filled cell, by row and column."""
+        source = self._reader.archive.open(part)
+        parser = WorkSheetParser(source, self._reader.shared_strings, data_only=True)
+        rows = {}
+        for _, element in iterparse(source):
+            if element.tag == f"{{{SHEET_MAIN_NS}}}row":
+                number, cells = parser.parse_row(element)  # type: ignore[arg-type]
+                texts = zip(cells, map(self._text, cells, element), strict=True)
+                if row := {cell["column"]: text for cell, text in texts if text}:
+                    self._budget.spend(cells=len(row))
+                    rows[number] = row
+                element.clear()
+            elif element.tag == f"{{{SHEET_MAIN_NS}}}mergeCell":
+                self._fill_down(rows, CellRange(element.attrib["ref"]))
+        return rows
 
-def _texts(sheet: Any, shared_strings: Any, budget: _Budget) -> dict[int, dict[int, str]]:
-    """The text of each filled cell, by row and column."""
-    rows = {}
-    with sheet._get_source() as source:
-        parser = _CellParser(source, shared_strings, data_only=True)
-        parser.where = budget.where
-        for number, cells in parser.parse():
-            if row := {cell["column"]: text for cell in cells if (text := _text(sheet, cell))}:
-                budget.spend(cells=len(row))
-                rows[number] = row
-    for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
-        if text := rows.get(merged.min_row, {}).get(merged.min_col, ""):
-            budget.spend(cells=merged.max_row - merged.min_row)
+    def _fill_down(self, rows: dict[int, dict[int, str]], merged: CellRange) -> None:
+        if text := rows.get(merged.min_row, {}).get(merged.min_col):
+            self._budget.spend(cells=merged.max_row - merged.min_row)
             for number in range(merged.min_row + 1, merged.max_row + 1):
                 if number in rows:
                     rows[number][merged.min_col] = text
-    return rows
 
-
-def _text(sheet: Any, cell: dict[str, Any]) -> str:
-    match value := cell["value"]:
-        case str():
-            text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value)
-            return unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
-        case bool():
-            return "true" if value else "false"
-        case int() | float():
-            number_format = ReadOnlyCell(sheet, **cell).number_format or ""
-            return _number_text(float(value), number_format, sheet.parent.epoch)
-        case date() | time():
-            return value.isoformat()
-    return "" if value is None else str(value)
+    def _text(self, cell: Any, element: Element) -> str:
+        match value := cell["value"]:
+            case str():
+                text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value)
+                return unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
+            case bool():
+                return "true" if value else "false"
+            case int() | float():
+                number_format = self._number_formats.get(cell["style_id"], "")
+                return _number_text(float(value), number_format, self._reader.wb.epoch)
+            case date() | time():
+                return value.isoformat()
+            case None if cell["data_type"] != "str" and element.find("{*}f") is not None:
+                raise InputError(
+                    f"{self._budget.where}, cell {element.get('r')}: its formula has no stored "
+                    "result.",
+                    "Open the workbook and save it again, or type the value.",
+                )
+        return "" if value is None else str(value)
 
 
 def _number_text(number: float, number_format: str, epoch: datetime) -> str:
