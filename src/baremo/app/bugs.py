@@ -8,7 +8,7 @@ from pathlib import Path
 
 from baremo.app.workspace import UseCases, Workspace
 from baremo.cases.bugs.add import Bug, BugChange, add_bugs, with_proof
-from baremo.cases.bugs.inbox import BugBatch, Inbox, read_files, read_inbox
+from baremo.cases.bugs.inbox import BugBatch, read_files, read_inbox
 from baremo.cases.bugs.proof import Proof, prove
 from baremo.cases.bugs.reports import bug_case
 from baremo.cases.masking import MaskedValue, masked_values
@@ -115,7 +115,7 @@ class BugImport(UseCases):
         if self._files:
             batch = read_files(self._files, self.anonymizer)
         else:
-            batch = read_inbox(Inbox(self.project, self.store.inbox), self.anonymizer)
+            batch = read_inbox(self.project, self.store.inbox, self.anonymizer)
         self._batch = batch
         return BugsRead(len(batch.reports), batch.not_bugs, len(batch.faults))
 

@@ -1,4 +1,4 @@
-"""Cells as the texts, numbers and flags that people mean by them."""
+"""Reads a cell as the text, number or yes-or-no that a person meant by it."""
 
 import json
 import math
@@ -19,7 +19,7 @@ def as_text(value: Any) -> str:
 
 
 def as_flag(value: Any) -> bool | None:
-    """None where the value says neither yes nor no."""
+    """Yes or no, in English or Spanish or as a sign; None if the value is neither."""
     if isinstance(value, bool):
         return value
     text = as_text(value).strip()
@@ -32,7 +32,7 @@ def as_flag(value: Any) -> bool | None:
 
 
 def as_number(value: Any) -> float | None:
-    """A decimal comma is a point. None for what is no number, or is ambiguous, as `1.234` is."""
+    """A number with a decimal point or comma; None if it is none, or is ambiguous like `1.234`."""
     text = as_text(value).strip()
     if len(text) > _LONGEST_NUMBER or not _DECIMAL.fullmatch(text):
         return None

@@ -1,4 +1,4 @@
-"""How far two raters agree, from a square table: one's marks by row, the other's by column."""
+"""Measures how far two raters agree, from a table of one's scores by the other's."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -33,26 +33,26 @@ def agreed(table: Counts) -> int:
 
 
 def weighted_kappa(table: Counts) -> Fraction | None:
-    """Cohen's, with quadratic weights, which on two levels is the plain one.
+    """Cohen's kappa with quadratic weights, which on two levels is the plain kappa.
 
-    None where it is undefined: both raters gave one and the same mark throughout.
+    It is undefined, and None, if both raters gave the same single score throughout.
     """
     observed, by_chance = _disagreement(table)
     return 1 - Fraction(observed) / Fraction(by_chance) if by_chance else None
 
 
 def kappa_interval(table: Counts) -> tuple[float, float] | None:
-    """95%, by a seeded Bayesian bootstrap with one answer spread over all the cells.
+    """A 95% interval, by a seeded Bayesian bootstrap with a prior of one label over all cells.
 
-    The textbook interval shrinks to a point when a few labels all agree.
+    The textbook interval would shrink to a point when a few labels all agree.
     """
     kappa = weighted_kappa(table)
     if kappa is None:
         return None
-    chance, prior = random.Random(0), 1 / len(table) ** 2
+    rng, prior = random.Random(0), 1 / len(table) ** 2
     draws = []
     for _ in range(_DRAWS):
-        drawn = [[chance.gammavariate(cell + prior, 1) for cell in row] for row in table]
+        drawn = [[rng.gammavariate(cell + prior, 1) for cell in row] for row in table]
         observed, by_chance = _disagreement(drawn)
         draws.append(1 - observed / by_chance if by_chance else 0.0)
     draws.sort()
@@ -61,7 +61,7 @@ def kappa_interval(table: Counts) -> tuple[float, float] | None:
 
 
 def _disagreement(table: Sequence[Sequence[float]]) -> tuple[float, float]:
-    """Observed and by chance, on one scale. Whole counts give whole numbers."""
+    """The observed disagreement and that expected by chance, scaled so that counts stay whole."""
     rows, columns = [sum(row) for row in table], [sum(col) for col in zip(*table, strict=True)]
     cells = [(i, j, (i - j) ** 2) for i in range(len(table)) for j in range(len(table))]
     observed = sum(rows) * sum(weight * table[i][j] for i, j, weight in cells)

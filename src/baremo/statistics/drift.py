@@ -1,4 +1,4 @@
-"""A slow fall over many runs, by the Mann-Kendall test."""
+"""Detects a slow fall over many runs, by the Mann-Kendall test."""
 
 import math
 from collections import Counter
@@ -15,6 +15,8 @@ _FALSE_ALARMS_EACH = 0.005
 
 @dataclass(frozen=True, slots=True)
 class Fall:
+    """A fall of `size` in all, over the last `points` runs."""
+
     points: int
     size: float
     p_value: float
@@ -31,11 +33,13 @@ def recent_fall(series: Sequence[float]) -> Fall | None:
 def _fall(window: Sequence[float]) -> Fall:
     values = [round(value, 9) for value in window]
     rises = sum((later > first) - (later < first) for first, later in combinations(values, 2))
-    variance = (_spread(len(values)) - sum(map(_spread, Counter(values).values()))) / 18
+    variance = (
+        _variance_term(len(values)) - sum(map(_variance_term, Counter(values).values()))
+    ) / 18
     p_value = NormalDist().cdf((rises + 1) / math.sqrt(variance)) if variance else 1.0
     slope = linear_regression(range(len(values)), values).slope
     return Fall(len(values), -slope * (len(values) - 1), p_value)
 
 
-def _spread(count: int) -> int:
+def _variance_term(count: int) -> int:
     return count * (count - 1) * (2 * count + 5)

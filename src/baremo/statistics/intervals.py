@@ -10,12 +10,12 @@ Interval = tuple[float, float]
 
 
 def mean_interval(case_means: Sequence[float], best: float) -> Interval:
-    """Of the mean over cases, on a scale from 0 to `best`."""
+    """The interval of the mean over cases, on a scale from 0 to `best`."""
     return bounded_interval(*_sums(case_means), worst=0, best=best)
 
 
 def difference_interval(case_differences: Sequence[float], best: float) -> Interval:
-    """Of the mean of per-case differences between two runs."""
+    """The interval of the mean of per-case differences between two runs."""
     return bounded_interval(*_sums(case_differences), worst=-best, best=best)
 
 
@@ -35,7 +35,7 @@ def bounded_interval(
 
 
 def t_interval(values: Sequence[float]) -> Interval:
-    """The plain interval, of two values or more."""
+    """The plain t interval of the mean of two values or more."""
     return _t_bounds(*_sums(values))
 
 

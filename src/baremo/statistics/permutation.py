@@ -1,7 +1,7 @@
-"""Did scores fall by more than the repeats of an unchanged target would explain?
+"""A permutation test of whether scores fell by more than their repeats vary.
 
-If nothing changed, it is chance which of a case's repeats fell in which run. The test deals each
-case's repeats out again, many times, and counts how often the mean falls as far as it did.
+If nothing changed, chance decided which of a case's repeats fell in which run. The test reassigns
+each case's repeats to the two runs many times, and counts how often the mean falls as far.
 """
 
 import math
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 Pair = tuple[Sequence[float], Sequence[float]]
 Floats = NDArray[np.float64]
 
-_DEALS = 9_999
+_PERMUTATIONS = 9_999
 _SEED = 0
 _MOST_ENUMERATED = 4_000
 _TIE = 1e-9
@@ -30,7 +30,7 @@ def case_differences(pairs: Sequence[Pair]) -> list[float]:
 
 
 def p_of_drop(pairs: Sequence[Pair]) -> float:
-    """One-sided, and exact where there are few ways to deal. The scores' order does not matter."""
+    """The one-sided p-value, exact if there are few permutations. Order does not affect it."""
     random = np.random.default_rng(_SEED)
     alike = Counter((tuple(sorted([*before, *after])), len(after)) for before, after in pairs)
     varying = sorted(
@@ -44,19 +44,19 @@ def p_of_drop(pairs: Sequence[Pair]) -> float:
             for _ in range(cases):
                 totals = np.add.outer(totals, _possible_differences(pooled, later, random)).ravel()
         return int(np.count_nonzero(totals <= observed)) / len(totals)
-    totals = np.zeros(_DEALS)
+    totals = np.zeros(_PERMUTATIONS)
     for pooled, later, cases in varying:
         totals += _draw(_possible_differences(pooled, later, random), cases, random)
-    return (1 + int(np.count_nonzero(totals <= observed))) / (1 + _DEALS)
+    return (1 + int(np.count_nonzero(totals <= observed))) / (1 + _PERMUTATIONS)
 
 
 def _possible_differences(
     pooled: tuple[float, ...], later: int, random: np.random.Generator
 ) -> Floats:
-    """One case's difference under each deal, or under a sample where there are too many."""
+    """One case's difference under each permutation, or under a sample if there are too many."""
     scores = np.array(pooled, dtype=np.float64)
     if math.comb(len(pooled), later) <= _MOST_ENUMERATED:
-        sums = scores[_deals(len(pooled), later)].sum(axis=1)
+        sums = scores[_splits(len(pooled), later)].sum(axis=1)
     else:
         sums = _sampled_sums(scores, later, random)
     differences: Floats = sums / later - (scores.sum() - sums) / (len(pooled) - later)
@@ -64,23 +64,23 @@ def _possible_differences(
 
 
 @cache
-def _deals(pooled: int, later: int) -> NDArray[np.intp]:
+def _splits(pooled: int, later: int) -> NDArray[np.intp]:
     return np.array(list(combinations(range(pooled), later)))
 
 
 def _sampled_sums(scores: Floats, later: int, random: np.random.Generator) -> Floats:
     values, counts = np.unique(scores, return_counts=True)
-    dealt = random.multivariate_hypergeometric(counts, later, size=_DEALS)
-    sums: Floats = (dealt * values).sum(axis=1)
+    drawn = random.multivariate_hypergeometric(counts, later, size=_PERMUTATIONS)
+    sums: Floats = (drawn * values).sum(axis=1)
     return sums
 
 
 def _draw(differences: Floats, cases: int, random: np.random.Generator) -> Floats:
-    """For each deal, the sum of the differences of this many like cases."""
+    """For each permutation, the sum of the differences of this many cases with equal scores."""
     if cases > 32:
         values, counts = np.unique(differences.round(12), return_counts=True)
-        drawn = random.multinomial(cases, counts / counts.sum(), size=_DEALS) * values
+        drawn = random.multinomial(cases, counts / counts.sum(), size=_PERMUTATIONS) * values
     else:
-        drawn = differences[random.integers(len(differences), size=(cases, _DEALS))].T
+        drawn = differences[random.integers(len(differences), size=(cases, _PERMUTATIONS))].T
     sums: Floats = drawn.sum(axis=1)
     return sums

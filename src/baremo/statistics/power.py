@@ -1,4 +1,4 @@
-"""What a set and its repeats can show, and what they can miss."""
+"""Statistical power: what a set and its repeats can detect."""
 
 import math
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ _STANDARD_ERRORS = 1.645 + 0.842
 
 
 def detectable_drop(pairs: Sequence[Pair], step: float) -> float:
-    """The fall of the mean that is found four times in five, when answers fall by `step` at random.
+    """The drop in the mean that is detected 80% of the time, if random answers lose `step`.
 
-    The falls add noise of their own, so even a target that never varies has a limit.
+    Those losses add noise of their own, so even a target that never varies has a limit.
     """
     noise = math.fsum(map(_variance_of_difference, pairs)) / len(pairs) ** 2
     one_fall = step / sum(len(after) for _, after in pairs)
@@ -21,6 +21,7 @@ def detectable_drop(pairs: Sequence[Pair], step: float) -> float:
 
 
 def chance_to_catch(failure_rate: float, repeats: int) -> float:
+    """The chance that at least one of the repeats shows a failure of this rate."""
     return 1 - (1 - failure_rate) ** repeats
 
 
@@ -29,9 +30,13 @@ def _variance_of_difference(pair: Pair) -> float:
     freedom = len(before) + len(after) - 2
     if not freedom:
         return (after[0] - before[0]) ** 2
-    return (_scatter(before) + _scatter(after)) / freedom * (1 / len(before) + 1 / len(after))
+    return (
+        (_sum_of_squares(before) + _sum_of_squares(after))
+        / freedom
+        * (1 / len(before) + 1 / len(after))
+    )
 
 
-def _scatter(scores: Sequence[float]) -> float:
+def _sum_of_squares(scores: Sequence[float]) -> float:
     mean = sum(scores) / len(scores)
     return sum((score - mean) ** 2 for score in scores)

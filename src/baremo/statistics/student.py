@@ -1,4 +1,4 @@
-"""Student's t, without scipy: every run needs it, and importing scipy takes most of a second."""
+"""Student's t quantile. Every run needs it, and importing scipy would add 0.3 s to each."""
 
 import math
 from functools import cache
@@ -9,7 +9,7 @@ _EXPANSION_FROM = 40
 
 @cache
 def critical_t(freedom: int) -> float:
-    """The t within which 95% of the distribution lies."""
+    """The t for a two-sided 95% interval with these degrees of freedom."""
     if freedom >= _EXPANSION_FROM:
         return _by_expansion(freedom)
     low, high = 0.0, math.pi / 2

@@ -18,29 +18,6 @@ from baremo.store.cases import InboxRepository
 _SETTLING_SECONDS = 1.0
 
 
-@dataclass(frozen=True)
-class Inbox:
-    """The folder that bugs are dropped in. Its files hold raw text, so they are only read."""
-
-    project: Project
-    record: InboxRepository
-
-    def files(self) -> list[Path]:
-        """The files that nothing is still writing. The others wait for the next time."""
-        folder = self.project.path(self.project.config.bug_inbox)
-        changed = {path: _changed_at(path) for path in files_in(folder)} if folder.is_dir() else {}
-        age = time.time() - max(changed.values(), default=0)
-        time.sleep(min(max(_SETTLING_SECONDS - age, 0), _SETTLING_SECONDS))
-        return [path for path, when in changed.items() if when and when == _changed_at(path)]
-
-
-def _changed_at(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return 0
-
-
 @dataclass
 class BugBatch:
     """Masked reports. `inbox_keys` identify the inbox files read, and `faults` the failed ones."""
@@ -73,16 +50,31 @@ def read_files(files: Sequence[Path], anonymizer: Anonymizer) -> BugBatch:
     return batch
 
 
-def read_inbox(inbox: Inbox, anonymizer: Anonymizer) -> BugBatch:
-    """Reads the files that are new. A broken one does not stop the others."""
-    batch, done, by_rules = BugBatch(), inbox.record.done(), anonymizer.without_model()
-    for file in inbox.files():
+def read_inbox(project: Project, record: InboxRepository, anonymizer: Anonymizer) -> BugBatch:
+    """Reads the new files, and changes none. A broken one does not stop the others."""
+    batch, done, by_rules = BugBatch(), record.done(), anonymizer.without_model()
+    for file in _settled_files(project.path(project.config.bug_inbox)):
         try:
             # The key comes from the content, so a renamed file is done and a grown one is not.
-            key = inbox.record.key_of(read_bytes(file, by_rules.mask(file.name)))
+            key = record.key_of(read_bytes(file, by_rules.mask(file.name)))
             if key not in done:
                 batch.read(file, anonymizer.mask(file.name), anonymizer)
                 batch.inbox_keys.append(key)
         except InputError as fault:
             batch.faults.append(InputError(anonymizer.mask_identifiers(fault.cause), fault.remedy))
     return batch
+
+
+def _settled_files(folder: Path) -> list[Path]:
+    """The files that nothing is still writing. The others wait for the next time."""
+    changed = {path: _changed_at(path) for path in files_in(folder)} if folder.is_dir() else {}
+    age = time.time() - max(changed.values(), default=0)
+    time.sleep(min(max(_SETTLING_SECONDS - age, 0), _SETTLING_SECONDS))
+    return [path for path, when in changed.items() if when and when == _changed_at(path)]
+
+
+def _changed_at(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
