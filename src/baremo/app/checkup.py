@@ -29,7 +29,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class JudgeState:
-    """`not_ready` is why a run could not call it from here, such as a key that is not set."""
+    """`not_ready` says why a run could not call the judge, such as a key that is not set."""
 
     name: str
     external: bool
@@ -60,11 +60,10 @@ class Checkup(UseCases):
                 _problem_of(lambda: plan_run(self.workspace)),
                 _problem_of(lambda: [tracked_files(project, kind) for kind in _TRACKED]),
             ]
+        coverage = self.workspace.traffic.coverage(cases)
         return Checked(
             tuple(dict.fromkeys(filter(None, problems))),
-            health_of(
-                cases, project.config, self.workspace.traffic.coverage(cases), near_duplicates
-            ),
+            health_of(cases, project.config, coverage, near_duplicates),
             tuple(exposure(anonymizer, cases)),
             self._judge_state(anonymizer) if project.config.selected_metrics else None,
         )

@@ -52,7 +52,7 @@ Outcome = IngestResult | Sampled | BugsResult | CalibrationResult | Run | Edit
 
 @contextmanager
 def demo_project(folder: Path | None) -> Iterator[Project]:
-    """A fresh copy of the project, which keeps its store to itself."""
+    """A fresh copy of the bundled project, with a store of its own."""
     root = _free_default() if folder is None else folder.expanduser().resolve()
     if not _is_free(root):
         raise ConfigError(
@@ -67,7 +67,7 @@ def demo_project(folder: Path | None) -> Iterator[Project]:
 
 
 def demo_steps(workspace: Workspace, step: Step) -> Iterator[Outcome]:
-    """What each step gave, as it ends. `step(use_case, **arguments)` makes the call."""
+    """Yield each step's result as it ends. `step(use_case, **arguments)` makes the call."""
     project = workspace.project
     yield step(workspace.logs.ingest)
     yield _sample(workspace, step)

@@ -31,7 +31,7 @@ def init(folder: Path) -> NewProject:
 
 
 def write_bundled(name: str, folder: Path) -> NewProject:
-    """The config goes last, so that a folder is a project only once it is whole."""
+    """Copy a bundled project. The config goes last, so that a half-made one is no project."""
     files = dict(_files(resources.files("baremo.data") / name, PurePosixPath()))
     order = sorted(files, key=lambda file: (file == CONFIG_FILE, file))
     written = tuple(file for file in order if _create(folder / file, files[file]))

@@ -83,6 +83,7 @@ def _gather_inputs(
 
 
 def _texts(project: Project, kind: str) -> tuple[list[str], int]:
+    """The texts of the tracked files of this kind, and how many could not be read."""
     files, texts = tracked_files(project, kind), []
     for file in files:
         with suppress(InputError):
@@ -91,7 +92,7 @@ def _texts(project: Project, kind: str) -> tuple[list[str], int]:
 
 
 def _risky_tools(project: Project) -> list[str]:
-    """None where the target's calls cannot be seen, since a run would refuse such a check."""
+    """Empty if the target's calls cannot be seen, since a run would refuse a check on them."""
     names = by_code.risky_tools("\n".join(_texts(project, "tools")[0]))
     with suppress(ConfigError):
         if names and open_target(project).shows_tool_calls:
