@@ -14,7 +14,7 @@ from baremo.config.mistakes import explain
 from baremo.config.settings import Config
 from baremo.config.target import TracksConfig
 from baremo.domain.errors import ConfigError
-from baremo.formats.text import decode_reply
+from baremo.formats.text import decode
 
 CONFIG_FILE = "baremo.toml"
 _CLUTTER = frozenset({".git", ".baremo", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
@@ -69,7 +69,7 @@ def find_root(folder: Path | str | None = None) -> Path | None:
 def _read_config(path: Path) -> Config:
     try:
         # TOML is UTF-8, so every command is spared the detection that a sheet needs.
-        text = decode_reply(path.read_bytes())
+        text = decode(path.read_bytes())
         return Config.model_validate(tomllib.loads(text))
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.", "Check its owner.") from None

@@ -12,7 +12,7 @@ from typing import Any
 
 import polars as pl
 
-from baremo.formats.text import LogDecoder
+from baremo.formats.mixed_text import LogDecoder
 
 _ROWS_AT_ONCE = 50_000
 _STANDARD_ERROR = 2

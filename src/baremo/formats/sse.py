@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from baremo.formats.text import decode_reply
+from baremo.formats.mixed_text import escape_strays, read_strays
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 
@@ -30,7 +30,7 @@ class LineReader:
             lines[0] = bytes(self._pending) + lines[0]
             self._pending.clear()
         self._pending += rest
-        return [decode_reply(line) for line in lines]
+        return [read_strays(escape_strays(line)).removeprefix("\ufeff") for line in lines]
 
 
 class SseReader:

@@ -13,7 +13,7 @@ from baremo.config.project import Project
 from baremo.config.settings import FieldsConfig
 from baremo.domain.errors import InputError
 from baremo.formats.limits import MEGABYTE
-from baremo.formats.text import LogDecoder
+from baremo.formats.mixed_text import LogDecoder
 from baremo.sources import json_logs, streams, table_logs
 from baremo.sources.base import Page, Record, Unreadable
 

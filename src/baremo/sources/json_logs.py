@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from baremo.formats.json_text import parse_lenient
-from baremo.formats.text import LogDecoder, escape_strays, has_strays, read_strays
+from baremo.formats.mixed_text import LogDecoder, escape_strays, has_strays, read_strays
 from baremo.sources import streams
 from baremo.sources.base import Record, Unfinished, Unreadable
 

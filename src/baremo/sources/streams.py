@@ -7,7 +7,8 @@ from itertools import chain
 
 from baremo.formats import limits
 from baremo.formats.limits import MEGABYTE
-from baremo.formats.text import BINARY_STARTS, WIDE, LogDecoder, detect_encoding
+from baremo.formats.mixed_text import LogDecoder
+from baremo.formats.text import BINARY_STARTS, WIDE, detect_encoding
 from baremo.sources.base import Unfinished, Unreadable, unfinished
 
 PARQUET_START = b"PAR1"

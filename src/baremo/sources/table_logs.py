@@ -10,9 +10,10 @@ import orjson
 from baremo.config.settings import FieldsConfig
 from baremo.domain.errors import InputError
 from baremo.formats.delimited import CsvRow, Layout, csv_rows, find_layout
+from baremo.formats.mixed_text import LogDecoder, escape_strays, has_strays, read_strays
 from baremo.formats.rows import Headers
 from baremo.formats.sheet import HEADER_WITHIN
-from baremo.formats.text import USUAL_CODE_PAGE, LogDecoder, escape_strays, has_strays, read_strays
+from baremo.formats.text import USUAL_CODE_PAGE
 from baremo.sources import streams
 from baremo.sources.base import Record, Unfinished, Unreadable, unfinished
 from baremo.sources.field_names import USUAL_NAMES, looks_like_a_name, usual_fields

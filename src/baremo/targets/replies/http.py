@@ -63,6 +63,8 @@ class HttpReader:
 
 
 def _read_whole(response: Response) -> Reply | Missing:
+    if isinstance(document := json_in(response.content), dict | list):
+        return Reply([document], response.seconds)
     content_type = response.headers.get("content-type", "").lower()
     charset = re.search(r'charset="?([\w-]+)', content_type)
     text = decode_reply(response.content, charset[1] if charset else None)
