@@ -99,9 +99,9 @@ def test_the_json_the_terminal_the_reports_and_the_comparison_agree(run, truth):
     page = {case["id"]: case["states"] for case in case_data(run, Words("en"))["cases"]}
     assert all(("failing" in page[name]) == (each is False) for name, each in truth.items())
     assert {name for name, states in page.items() if "low" in states} == low
-    tests = ElementTree.fromstring(junit(run)).iter("testcase")
-    clean = {test.get("name") for test in tests if len(test) == 0}
-    assert clean == {name for name, each in truth.items() if each} - low
+    tests = ElementTree.fromstring(junit(run)).findall("*/testcase")[1:]
+    passing = {test.get("name") for test in tests if all(e.tag == "system-out" for e in test)}
+    assert passing == {name for name, each in truth.items() if each}
     sides = {case.id: (case.before.passed, case.after.passed) for case in compare(run, run).cases}
     assert sides == {name: (each, each) for name, each in truth.items()}
 

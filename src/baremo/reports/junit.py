@@ -11,11 +11,6 @@ from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord, case_records
 
 _LONGEST_TEXT = 4_000
-_SKIPPED = {
-    True: "Passed, but low on the rubric",
-    False: "Failed, within what the thresholds allow",
-    None: "Undecided, for missing scores, within what the thresholds allow",
-}
 
 
 def junit(run: Run) -> str:
@@ -69,7 +64,9 @@ def _add_case(suite: Element, run: Run, record: CaseRecord) -> None:
     group = _line(f"{run.project}.{case.source}")
     test = SubElement(suite, "testcase", classname=group, name=_line(case.id))
     test.set("time", f"{seconds:.3f}")
-    if result.passed and not run.rules.is_low(result):
+    if result.passed:
+        if run.rules.is_low(result):
+            SubElement(test, "system-out").text = f"Low on the rubric.\n{_details(record)}"
         return
     why, verdict = _line(record.explanation(record.worst)), run.outcome.verdict
     if result.failed and verdict is Verdict.NO_GO:
@@ -79,8 +76,8 @@ def _add_case(suite: Element, run: Run, record: CaseRecord) -> None:
         message = "Missing scores leave it undecided."
         SubElement(test, "error", type="missing", message=message).text = _details(record)
     else:
-        state = _SKIPPED[result.passed]
-        SubElement(test, "skipped", message=f"{state}: {why}")
+        state = "Failed" if result.failed else "Undecided, for missing scores"
+        SubElement(test, "skipped", message=f"{state}, within what the thresholds allow: {why}")
         SubElement(test, "system-out").text = _details(record)
 
 
