@@ -82,8 +82,9 @@ def test_each_page_that_the_code_names_exists():
     assert [page for page in named if not (ROOT / page).exists()] == []
 
 
-def test_each_file_that_the_extending_page_names_exists():
-    named = re.findall(r"`(\w+/[\w/]+(?:\.py|/))`", (ROOT / "docs/extending.md").read_text("utf-8"))
+@pytest.mark.parametrize("page", ["docs/extending.md", "docs/architecture.md"])
+def test_each_source_file_that_a_page_names_exists(page):
+    named = re.findall(r"`(\w+/[\w/]+(?:\.py|/))`", (ROOT / page).read_text("utf-8"))
     assert len(named) > 10
     package = ROOT / "src/baremo"
     assert [p for p in named if not ((ROOT / p).exists() or (package / p).exists())] == []
