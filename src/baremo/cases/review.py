@@ -9,7 +9,7 @@ from baremo.cases.fields import ALIASES, by_spelling, with_reference_lists
 from baremo.cases.masking import lost_point
 from baremo.cases.variables import gather_variables
 from baremo.domain.candidates import Candidate, Status
-from baremo.domain.cases import Case
+from baremo.domain.cases import Case, Source
 from baremo.formats.read import read_rows
 from baremo.formats.rows import Row, plain_name
 from baremo.formats.values import as_flag, as_text
@@ -32,10 +32,16 @@ _KEPT_IF_BLANK = ("id", "input", "criteria", "source", "critical", "checks", "ta
 
 
 def with_reference(candidate: Candidate) -> Case:
-    """The case as it would be accepted, with the logged answer as its reference."""
-    if candidate.case.expected or not candidate.proposed:
-        return candidate.case
-    return replace(candidate.case, expected=(candidate.proposed,))
+    """The case as it would be accepted, with the logged answer or the draft as its reference."""
+    case, draft = candidate.case, candidate.draft
+    if case.expected:
+        return case
+    if candidate.proposed:
+        return replace(case, expected=(candidate.proposed,))
+    if draft:
+        source = Source.UNANSWERABLE if draft.unanswerable else case.source
+        return replace(case, expected=(draft.reference,), source=source)
+    return case
 
 
 def masking_warning(candidate: Candidate) -> str | None:

@@ -13,6 +13,22 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Draft:
+    """A masked reference that was drawn from the documents, and that nobody has accepted yet.
+
+    If the question is `unanswerable`, the passage is only the nearest one. A `doubtful` draft rests
+    on a weak match. `basis` is a hash of what it was made from, which tells when to make it again.
+    """
+
+    reference: str
+    file: str | None = None
+    passage: str | None = None
+    unanswerable: bool = False
+    doubtful: bool = False
+    basis: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Candidate:
     """A masked case that is proposed for the set.
 
@@ -28,3 +44,4 @@ class Candidate:
     status: Status = Status.CANDIDATE
     # The ids of the cases that a suggestion is a variant of.
     made_from: tuple[str, ...] = ()
+    draft: Draft | None = None

@@ -1,19 +1,20 @@
 """Candidate cases and their decisions, and the bug inbox's files that have been read."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from baremo.domain.candidates import Candidate, Status
+from baremo.domain.candidates import Candidate, Draft, Status
 from baremo.domain.cases import Case
 from baremo.domain.run_json import parse_as, to_json
 from baremo.store.database import Database
 from baremo.store.table import Rows
-from baremo.store.tables.cases import CANDIDATES, CASE_ORIGINS, CASE_QUESTIONS
+from baremo.store.tables.cases import CANDIDATES, CASE_ORIGINS, CASE_QUESTIONS, DRAFTS
 
-_KIND, _INBOX = "cases", "inbox"
+_KIND, _DRAFTS, _INBOX = "cases", "drafts", "inbox"
 
 
 class CandidateRepository:
@@ -51,7 +52,17 @@ class CandidateRepository:
     def all(self, status: Status | None = None) -> list[Candidate]:
         """The candidates with this status, or all, in the order in which they were proposed."""
         rows = self._latest_rows().values()
-        return [_candidate(row) for row in rows if status in (None, row["status"])]
+        chosen = [_candidate(row) for row in rows if status in (None, row["status"])]
+        drafts = self._latest_drafts()
+        return [replace(one, draft=drafts.get(one.case.id)) for one in chosen]
+
+    def save_drafts(self, drafts: Mapping[str, Draft]) -> None:
+        """Store these drafts, by case id, for the candidates that still wait for review."""
+        with self._db.lock():
+            waiting = {one.case.id for one in self.all(Status.CANDIDATE)}
+            rows = [{"case_id": key} | asdict(one) for key, one in drafts.items() if key in waiting]
+            if rows:
+                self._db.commit(_DRAFTS, {DRAFTS: rows})
 
     def case_questions(self) -> set[tuple[str, str]]:
         """Each sampled case's id, with every id that its question has had."""
@@ -78,6 +89,11 @@ class CandidateRepository:
             JOIN raw.question_counts USING (question_id) WHERE example""",
             [[one.case.id for one in sampled], [one.question_id for one in sampled]],
         )
+
+    def _latest_drafts(self) -> dict[str, Draft]:
+        commits = self._db.commits(_DRAFTS)
+        rows = (row for commit in commits for row in self._db.read(commit, DRAFTS).to_dicts())
+        return {row.pop("case_id"): Draft(**row) for row in rows}
 
     def _latest_rows(self) -> dict[str, dict[str, Any]]:
         commits = self._db.commits(_KIND) if self._db.exists else []

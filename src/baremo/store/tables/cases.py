@@ -24,6 +24,18 @@ CANDIDATES = Table(
     case_json=str,
 )
 
+# One row each time that a candidate's reference is drafted. The latest counts.
+DRAFTS = Table(
+    "drafts",
+    case_id=str,
+    reference=str,
+    file=str,
+    passage=str,
+    unanswerable=bool,
+    doubtful=bool,
+    basis=str,
+)
+
 # The logs and users that a sampled case came from. Retention erases the question and spares the
 # case, and erasure by user or by log must still find it.
 CASE_ORIGINS = Table("case_origins", case_id=str, log_key=str, user_key=str)
