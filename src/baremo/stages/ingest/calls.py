@@ -1,7 +1,8 @@
-"""The Call, which every log format is read into. Its text is raw, so it stays in memory."""
+"""What every log format is read into: calls or chat messages. Their raw text stays in memory."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 from baremo.domain.cases import Message
@@ -28,6 +29,33 @@ class Call:
     # What joins a batch's request to its answer in another file.
     batch_id: str | None = None
     # Only for `--reread`: the number of the ingest that first read its record.
+    ingest: int = 0
+
+
+class Speaker(StrEnum):
+    """Who wrote a chat message. An agent is a person; `OTHER` is a system, a tool or a note."""
+
+    USER = "user"
+    BOT = "bot"
+    AGENT = "agent"
+    OTHER = "other"
+
+
+@dataclass(slots=True)
+class ChatMessage:
+    """One message of a conversation. conversations.py joins them into calls."""
+
+    session: str | None
+    speaker: Speaker
+    text: str | None
+    time: float | None = None
+    user: str | None = None
+    liked: bool | None = None
+    comment: str | None = None
+    # The log's own number for it, which orders the messages that have the same time.
+    position: int | None = None
+    # Its record was read before, so it is only the context of newer messages.
+    counted: bool = False
     ingest: int = 0
 
 
