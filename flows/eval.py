@@ -8,15 +8,21 @@ The steps are those of `Evaluation`, which keeps the cases and answers in memory
 retried: to ask again could resend an irreversible case, or ask until a failure goes away.
 """
 
+from prefect import get_client
+from prefect.artifacts import create_markdown_artifact
+from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterKey
+from prefect.client.schemas.sorting import ArtifactSort
+
 from baremo.app.runs.evaluation import Evaluation
 from baremo.app.runs.plan import RunOptions
 from baremo.app.runs.summary import Answered, CaseRow, Planned, RelatedRuns, RunSummary
 from baremo.app.workspace import Workspace
 from baremo.domain.text import counted, short_list
 
+from .support.connection import send
 from .support.decorators import FlowResult, flow, task
 from .support.tasks import notify
-from .support.ui import escape, log, publish, publish_link, table
+from .support.ui import artifact_key, escape, log, publish, table
 from .trends import read_history, show_trend
 
 _MOST_ROWS = 200
@@ -123,7 +129,8 @@ def show_reused_verdict(workspace: Workspace, run_id: str) -> RunSummary:
         f"# {summary.label} (reused)\n\nNothing has changed since run {run_id}, so nothing was "
         f"asked. `baremo report {run_id}` has its answers."
     )
-    publish_link(workspace, "reused-verdict", _title(summary), markdown, to="verdict")
+    key, title = artifact_key(workspace, "reused-verdict"), _title(summary)
+    send(lambda: create_markdown_artifact(markdown + _link(workspace, title), key, title))
     return summary
 
 
@@ -140,6 +147,18 @@ def describe(summary: RunSummary) -> str:
     partial = ["This is a partial run, which cannot be Go."] if summary.partial else []
     missing = [f"No {m.what} for {short_list(m.case_ids)}: {m.cause}." for m in summary.missing[:5]]
     return " ".join([*partial, *summary.reasons, *missing])
+
+
+def _link(workspace: Workspace, title: str) -> str:
+    """To the flow run that published the verdict with this title. A command may have had none."""
+    key = ArtifactFilterKey(any_=[artifact_key(workspace, "verdict")])
+    with get_client(sync_client=True) as client:
+        verdicts = client.read_artifacts(
+            artifact_filter=ArtifactFilter(key=key), sort=ArtifactSort.CREATED_DESC, limit=10
+        )
+    ids = [each.flow_run_id for each in verdicts if each.description == title]
+    # Relative, since the browser may know the server by another address.
+    return f"\n\n[Open its flow run](../../runs/flow-run/{ids[0]})" if ids else ""
 
 
 def _title(summary: RunSummary) -> str:

@@ -29,11 +29,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 # The UI colours a state by its type, and bad news under a green tick would read as a Go.
-_STATE_TYPES = {
-    **dict.fromkeys(("Failed", "No-Go", "Drifted", "Drifting", "Uncalibrated"), Failed),
-    "Unknown format": Failed,
-    **dict.fromkeys(("Inconclusive", "Stopped", "Unchecked"), Cancelled),
-}
+_RED = {"Failed", "No-Go", "Drifted", "Drifting", "Uncalibrated", "Unknown format"}
+_GREY = {"Inconclusive", "Stopped", "Unchecked"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class FlowResult:
 
     def as_state(self) -> State[Any]:
         error = self.value if isinstance(self.value, MaskedError) else None
-        state = _STATE_TYPES.get(self.state, Completed)
+        state = Failed if self.state in _RED else Cancelled if self.state in _GREY else Completed
         return state(name=self.state, message=mask(self.message) or None, data=error)
 
 
@@ -103,8 +100,10 @@ def execute(body: Callable[[], FlowResult]) -> FlowResult:
             result = with_masked_errors(body)
     except MaskedError as error:
         result = FlowResult("Failed", str(error), error)
-    if result.message:
-        log(result.message, logging.ERROR if result.state == "Failed" else logging.INFO)
+    if result.state == "Failed":
+        log(result.message, logging.ERROR)
+    else:
+        log(f"{result.state}. {result.message}".strip())
     return result
 
 
@@ -129,11 +128,11 @@ def _is_transient(task: Task[..., Any], task_run: TaskRun, state: State[Any]) ->
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """Prefect repeats each failure, and even a No-Go, with tracebacks that look like a crash."""
+    """Drops Prefect's repetitions of a result, whose tracebacks make a No-Go look like a crash."""
     error = record.exc_info[1] if record.exc_info else None
     if isinstance(error, MaskedError | FailedRun | CancelledRun):
         return False
-    return not str(record.msg).startswith(("Finished in state Failed", "Running hook", "Hook "))
+    return not str(record.msg).startswith(("Finished in state", "Running hook", "Hook "))
 
 
 def _notify_failure(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:

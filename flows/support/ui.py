@@ -8,14 +8,12 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any
 
-from prefect import get_client, get_run_logger
+from prefect import get_run_logger
 from prefect.artifacts import (
     create_markdown_artifact,
     create_progress_artifact,
     update_progress_artifact,
 )
-from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterKey
-from prefect.client.schemas.sorting import ArtifactSort
 
 from baremo.app.workspace import Workspace
 from baremo.domain.progress import Advance, Watcher
@@ -33,28 +31,11 @@ def log(text: str, level: int = logging.INFO) -> None:
 
 def publish(workspace: Workspace, kind: str, description: str, markdown: str) -> None:
     """Show an artifact. Pass its values through `table` or `escape`, which mask them."""
-    key = _key(workspace, kind)
+    key = artifact_key(workspace, kind)
     send(lambda: create_markdown_artifact(markdown, key=key, description=description))
 
 
-def publish_link(workspace: Workspace, kind: str, description: str, markdown: str, to: str) -> None:
-    """As `publish`, with a link to the flow run whose `to` artifact has the same description."""
-
-    def find_and_create() -> None:
-        with get_client(sync_client=True) as client:
-            earlier = client.read_artifacts(
-                artifact_filter=ArtifactFilter(key=ArtifactFilterKey(any_=[_key(workspace, to)])),
-                sort=ArtifactSort.CREATED_DESC,
-                limit=10,
-            )
-        ids = [each.flow_run_id for each in earlier if each.description == description]
-        link = f"\n\n[Open its flow run](../../runs/flow-run/{ids[0]})" if ids else ""
-        create_markdown_artifact(markdown + link, _key(workspace, kind), description)
-
-    send(find_and_create)
-
-
-def _key(workspace: Workspace, kind: str) -> str:
+def artifact_key(workspace: Workspace, kind: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", f"{folded(workspace.project.name)}-{kind}").strip("-")
 
 

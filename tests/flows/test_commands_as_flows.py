@@ -80,6 +80,9 @@ def test_a_crash_reaches_prefect_without_its_message(make_project, with_prefect,
 def test_a_stage_that_meets_a_passing_fault_is_retried(
     serve, shop, make_project, baremo, with_prefect, monkeypatch
 ):
+    from baremo.flows.eval import plan
+
+    monkeypatch.setattr(plan, "retry_delay_seconds", 0.01)
     replies = [Reply(status=503), "v7"]
     version = serve(lambda request: replies.pop(0))
     tracks = f'[target.tracks]\nversion_url = "{version.url}/version"'

@@ -56,6 +56,7 @@ class Served:
         self.document = json.loads(printed)
         self.url = self.document["url"]
         self.api_url = f"{self.url}/api"
+        self._client = httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
 
     def __enter__(self):
         return self
@@ -89,7 +90,7 @@ class Served:
 
     def call(self, method, path, body=None):
         def answered():
-            reply = httpx.request(method, f"{self.api_url}/{path}", json=body, timeout=60)
+            reply = self._client.request(method, f"{self.api_url}/{path}", json=body)
             return reply.status_code != 503 and reply  # 503: its SQLite file is busy
 
         return wait_for(answered).raise_for_status()
