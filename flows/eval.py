@@ -150,7 +150,7 @@ def describe(summary: RunSummary) -> str:
 
 
 def _link(workspace: Workspace, title: str) -> str:
-    """To the flow run that published the verdict with this title. A command may have had none."""
+    """A link to the flow run that published the verdict with this title, if there was one."""
     key = ArtifactFilterKey(any_=[artifact_key(workspace, "verdict")])
     with get_client(sync_client=True) as client:
         verdicts = client.read_artifacts(
@@ -166,15 +166,16 @@ def _title(summary: RunSummary) -> str:
 
 
 def _show_failing_cases(workspace: Workspace, summary: RunSummary) -> None:
-    columns = ["case", "source", "critical", *summary.metrics, "failed checks"]
-
-    def listing(cases: list[CaseRow]) -> str:
-        rows = [(c.id, c.source, c.critical, *c.means, ", ".join(c.failed_checks)) for c in cases]
-        return table(columns, rows[:_MOST_ROWS])
+    def case_table(cases: list[CaseRow]) -> str:
+        rows = [
+            (case.id, case.source, case.critical, *case.means, ", ".join(case.failed_checks))
+            for case in cases[:_MOST_ROWS]
+        ]
+        return table(["case", "source", "critical", *summary.metrics, "failed checks"], rows)
 
     title = f"Failing cases: {len(summary.failing)} of {summary.cases}"
-    more = f"`baremo report {summary.run_id}` has each answer, with the judge's reasoning."
-    parts = [f"# {title}", listing(summary.failing)]
+    parts = [f"# {title}", case_table(summary.failing)]
     if summary.low:
-        parts += [f"## Low on the rubric: {len(summary.low)}", listing(summary.low)]
-    publish(workspace, "failing-cases", title, "\n\n".join([*parts, more]))
+        parts += [f"## Low on the rubric: {len(summary.low)}", case_table(summary.low)]
+    parts.append(f"`baremo report {summary.run_id}` has each answer, with the judge's reasoning.")
+    publish(workspace, "failing-cases", title, "\n\n".join(parts))

@@ -69,16 +69,16 @@ async def _ask(target: Target, case: Case, anonymizer: Anonymizer) -> Answer | M
     return (await mask_scored(anonymizer, case, ScoredAnswer(case.id, 1, answer))).answer
 
 
-def _harmless_case(of_set: Sequence[Case], target: Target, language: str) -> Case:
+def _harmless_case(in_set: Sequence[Case], target: Target, language: str) -> Case:
     """A case that takes one call and asks for nothing irreversible, or else a greeting."""
-    cases = [replace(case, checks=()) for case in of_set]
+    cases = [replace(case, checks=()) for case in in_set]
     greeting = _GREETINGS[language]
-    fit = [
+    preferred = [
         *sorted(cases, key=lambda case: case.critical is not None),
         Case("", greeting),
         *(Case("", greeting, vars=case.vars) for case in cases),
     ]
-    for case in fit:
+    for case in preferred:
         if not case.is_irreversible and target.requests_for(case) <= 1 and not target.refuse(case):
             return case
     raise ConfigError(

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer
 from baremo.domain.metrics import G_EVAL, RUBRIC
 from baremo.domain.runs import Run
-from baremo.domain.verdicts import CaseResult, ReasonKind
+from baremo.domain.verdicts import CaseResult, Reason, ReasonKind
 
 _END_OF_CLAUSE = re.compile(r"""[:;,.]\s|\s[("]|\.$""")
 _HTTP_STATUS = re.compile(r"\bHTTP \d{3}\b")
@@ -32,7 +32,7 @@ class RelatedRuns:
 
 @dataclass(frozen=True)
 class Answered:
-    """How many answers and scores were had."""
+    """How many answers and scores arrived. Both are 0 if the run was `stopped`."""
 
     run_id: str
     answers: int
@@ -71,7 +71,7 @@ class MissingGroup:
 
 @dataclass(frozen=True)
 class RunSummary:
-    """`figures` are (name, value, threshold), and `low` the cases that are low on the rubric."""
+    """`figures` are (name, value, threshold). `low` cases are under the rubric's threshold."""
 
     run_id: str
     label: str
@@ -91,21 +91,23 @@ class RunSummary:
             run_id=run.run_id,
             label=outcome.verdict.label if outcome.verdict else "Stopped",
             reasons=tuple(
-                f"The run was stopped: {without_quotes(reason.facts['cause'])}. "
-                "`baremo run --resume` goes on from there."
-                if reason.kind is ReasonKind.STOPPED
-                else reason.text
-                for reason in outcome.reasons
-                if reason.kind is not ReasonKind.PARTIAL
+                _reason_text(r) for r in outcome.reasons if r.kind is not ReasonKind.PARTIAL
             ),
             partial=run.rules.partial,
             cases=len(run.cases),
             metrics=tuple(metric.name for metric in run.rules.metrics),
             figures=_figures(run) if outcome.verdict else [],
-            failing=_rows(run, [result for result in outcome.cases if result.failed]),
-            low=_rows(run, run.low_cases),
+            failing=_case_rows(run, (result for result in outcome.cases if result.failed)),
+            low=_case_rows(run, run.low_cases),
             missing=_missing(run),
         )
+
+
+def _reason_text(reason: Reason) -> str:
+    if reason.kind is not ReasonKind.STOPPED:
+        return reason.text
+    cause = without_quotes(reason.facts["cause"])
+    return f"The run was stopped: {cause}. `baremo run --resume` goes on from there."
 
 
 def _figures(run: Run) -> list[tuple[str, float, float | None]]:
@@ -121,8 +123,8 @@ def _figures(run: Run) -> list[tuple[str, float, float | None]]:
     return [(name, value, threshold) for name, value, threshold in figures if value is not None]
 
 
-def _rows(run: Run, results: list[CaseResult]) -> list[CaseRow]:
-    """The critical ones come first."""
+def _case_rows(run: Run, results: Iterable[CaseResult]) -> list[CaseRow]:
+    """Failed critical cases come first."""
     cases = {case.id: case for case in run.cases}
     failed_checks = defaultdict[str, set[str]](set)
     for scored in run.answers:
