@@ -66,7 +66,7 @@ class Format:
     name: str
     keys: tuple[str, ...]
     recognises: Callable[[JsonObject], bool]
-    calls: Callable[[JsonObject], Iterable[Call]]
+    calls: Callable[[JsonObject], Iterable[Call | ChatMessage]]
 
 
 def exchange(request: Any, response: Any = None) -> Call:

@@ -1,8 +1,10 @@
 """Step 2, extract: calls become the questions that users asked."""
 
 from collections import OrderedDict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
+from baremo.domain.cases import Message
+from baremo.privacy.detectors.cues import cue_for
 from baremo.sources.checkpoints import Hasher
 from baremo.stages.ingest.calls import Call
 
@@ -89,7 +91,15 @@ def clip(call: Call) -> Call:
     if call.comment and len(call.comment) > ANSWER_CHARACTERS:
         call.comment = None
     if call.history:
-        call.history = call.history[-HISTORY_TURNS:]
-        while sum(len(turn.content) for turn in call.history) > HISTORY_CHARACTERS:
-            call.history = call.history[1:]
+        call.history = recent_turns(call.history)
     return call
+
+
+def recent_turns(turns: Sequence[Message]) -> tuple[Message, ...]:
+    """The last turns that fit. A password whose request does not fit could not be masked."""
+    start = max(len(turns) - HISTORY_TURNS, 0)
+    while sum([len(turn.content) for turn in turns[start:]]) > HISTORY_CHARACTERS:
+        start += 1
+    while 0 < start < len(turns) and cue_for(turns[start].content, turns[start - 1].content):
+        start += 1
+    return tuple(turns[start:])

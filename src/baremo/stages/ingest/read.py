@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
@@ -12,12 +12,15 @@ from baremo.formats.json_values import embedded_json
 from baremo.formats.limits import WRAPPINGS
 from baremo.sources.base import Record, Unfinished, Unreadable, unfinished
 from baremo.sources.checkpoints import HEAD_RECORDS, Hasher, Head, Seen
-from baremo.stages.ingest.calls import Call
+from baremo.stages.ingest.calls import Call, ChatMessage, Speaker
+from baremo.stages.ingest.conversations import Conversations
 from baremo.stages.ingest.log_formats.detect import FormatReader
 
 _LINES_SHOWN = 20
 _HEAD_WITHIN = 1000
 _FIELDS_NOTED = 200
+# How many records that were read before are searched for a first chat message.
+_RECALLED = 100
 # The keys under which an API or an exporter lists its records.
 _TRACE_LISTS = ("spans", "runs", "traces", "observations")
 _LISTS = (
@@ -56,42 +59,94 @@ class ReadStats:
 
 
 class RecordReader:
-    """Reads one file. `digests` collects the hashes of its new records, which get checkpointed."""
+    """Reads one file. `digests` collects the checkpoints of its new records.
 
-    def __init__(self, config: IngestConfig, hasher: Hasher, seen: Seen) -> None:
+    `ingest_of` gives the number of the ingest that first read a record, for `--reread`.
+    """
+
+    def __init__(
+        self,
+        config: IngestConfig,
+        hasher: Hasher,
+        seen: Seen,
+        ingest_of: Callable[[int], int] | None = None,
+    ) -> None:
         self.stats = ReadStats()
         self.digests = array("q")
         self.unknown_fields: dict[str, None] = {}
         self._formats = FormatReader(config)
+        self._conversations = Conversations()
         self._hasher = hasher
         self._seen = seen
+        self._ingest_of = ingest_of
+        self._has_messages = False
+        self._fault: Unreadable | None = None
 
     def calls(self, records: Iterable[Record]) -> Iterator[Call]:
+        for record in self._until_fault(records):
+            yield from self._read(record)
+        yield from self._conversations.finish()
+        if self._fault:
+            raise self._fault
+
+    def _until_fault(self, records: Iterable[Record]) -> Iterator[Record]:
+        """A fault waits until the records before it have given their calls."""
         try:
-            for record in records:
-                yield from self._read(record)
+            yield from records
         except Unfinished:
             self.stats.unfinished = True
+        except Unreadable as fault:
+            self._fault = fault
 
     def _read(self, record: Record, depth: int = 0) -> Iterable[Call]:
         digest = self._hasher(record.raw)
         if self._seen.take(digest):
             self.stats.already_read += 1
-            return ()
+            return self._recall(record)
         value = embedded_json(record.value)
         found = self._formats.read(value) if isinstance(value, dict) else None
         if found and not _lacks_question(found[1]):
-            log_format, calls = found
-            self.stats.records += 1
-            self.digests.append(digest)
-            if log_format not in self.stats.formats:
-                self.stats.formats.append(log_format)
-            return calls
+            self._checkpoint(digest, *found)
+            return self._joined(found[1])
         if depth < WRAPPINGS and (items := _items_of(value)) is not None:
             inner = (Record.of(record.line, item) for item in items)
             return (call for item in inner for call in self._read(item, depth + 1))
         self._skip(record.line, value)
         return ()
+
+    def _recall(self, record: Record) -> Iterable[Call]:
+        """Chat messages that were read before are the history of the new ones."""
+        if not self._has_messages and self.stats.already_read > _RECALLED:
+            return ()
+        value = embedded_json(record.value)
+        found = self._formats.read(value) if isinstance(value, dict) else None
+        messages = [one for one in found[1] if isinstance(one, ChatMessage)] if found else []
+        for message in messages:
+            message.counted = True
+        return self._joined(messages)
+
+    def _checkpoint(self, digest: int, log_format: str, held: Sequence[Call | ChatMessage]) -> None:
+        if self._ingest_of:
+            ingest = self._ingest_of(digest)
+            for one in held:
+                one.ingest = ingest
+        if not any(map(_is_used, held)):
+            digest = without_question(digest)
+            if self._seen.take(digest):
+                self.stats.already_read += 1
+                return
+        self.stats.records += 1
+        self.digests.append(digest)
+        if log_format not in self.stats.formats:
+            self.stats.formats.append(log_format)
+
+    def _joined(self, held: Sequence[Call | ChatMessage]) -> Iterable[Call]:
+        calls = [one for one in held if isinstance(one, Call)]
+        if len(calls) == len(held):
+            return calls
+        self._has_messages = True
+        messages = [one for one in held if isinstance(one, ChatMessage)]
+        return chain(calls, self._conversations.add(messages))
 
     def _skip(self, line: int, record: Any) -> None:
         """A skipped line gets no checkpoint, so mending it or mapping its fields brings it in."""
@@ -103,9 +158,23 @@ class RecordReader:
             self.unknown_fields |= dict.fromkeys(islice(_field_paths(record), _FIELDS_NOTED))
 
 
-def _lacks_question(calls: list[Call]) -> bool:
+def without_question(digest: int) -> int:
+    """The checkpoint of a record that gave no question, which is not new but is read again."""
+    return ~digest
+
+
+def _is_used(one: Call | ChatMessage) -> bool:
+    """A batch's answer counts too, since later batches may use its id again."""
+    if isinstance(one, Call):
+        return bool(one.question or one.batch_id)
+    return one.speaker is Speaker.USER and bool(one.text)
+
+
+def _lacks_question(held: Sequence[Call | ChatMessage]) -> bool:
     """A part of a trace or of a batch may leave the question to another record."""
-    return len(calls) == 1 and not (calls[0].question or calls[0].trace or calls[0].batch_id)
+    if len(held) != 1 or not isinstance(call := held[0], Call):
+        return False
+    return not (call.question or call.trace or call.batch_id)
 
 
 def read_head(

@@ -16,13 +16,14 @@ from baremo.sources.checkpoints import Hasher, Seen, digests
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import questions_in, trace_digest
 from baremo.stages.ingest.logs import Log
-from baremo.stages.ingest.read import ReadStats, RecordReader
+from baremo.stages.ingest.read import ReadStats, RecordReader, without_question
 from baremo.stages.ingest.reread.match import Original, Row, RowMatcher
 from baremo.stages.ingest.scan import PROGRESS_STEP
 from baremo.store.questions import Checkpoint, Snapshot
 
 # An ingest's number, and a row's position among those that it stored.
 RowId = tuple[int, int]
+_NEVER_READ = -1
 
 
 @dataclass
@@ -87,25 +88,25 @@ def _calls_read_before(
     """Each has the number of the ingest that read its record."""
     checkpoints = before.checkpoints_by_ingest(Checkpoint.RECORD, log.key)
     known, ingests = Seen(checkpoints["digest"].to_numpy()), checkpoints["ingest"].to_numpy()
+
+    def ingest_of(digest: int) -> int:
+        if (at := known.place(digest)) is None:
+            at = known.place(without_question(digest))
+        rescan.records += at is not None
+        return _NEVER_READ if at is None else int(ingests[at])
+
     in_earlier_copies = digests()
     for copy in log.copies:
-        reader = RecordReader(config, hasher, Seen(in_earlier_copies))
+        reader = RecordReader(config, hasher, Seen(in_earlier_copies), ingest_of)
         rescan.stats.append(reader.stats)
-        looked_up, at = 0, None
         try:
             for call in reader.calls(copy.records(config, hasher)):
-                for digest in reader.digests[looked_up:]:
-                    at = known.place(digest)
-                    rescan.records += at is not None
-                looked_up = len(reader.digests)
                 if call.batch_id and call.answer and not call.question:
                     rescan.batch_answers[call.batch_id].append(call.answer)
-                if at is not None:
-                    call.ingest = int(ingests[at])
+                if call.ingest != _NEVER_READ:
                     yield call
         except Unreadable as fault:
             reader.stats.fault = fault
-        rescan.records += sum(map(known.take, reader.digests[looked_up:]))
         in_earlier_copies = np.concatenate([in_earlier_copies, digests(reader.digests)])
     rescan.new = len(in_earlier_copies) - rescan.records
     rescan.missing = len(checkpoints) - rescan.records
