@@ -7,11 +7,13 @@ from typing import Self
 
 from baremo.app.workspace import UseCases
 from baremo.cases.files import new_file_for, refuse_missing_folders, shown_path, would_match
+from baremo.cases.identity import readable_id
 from baremo.cases.load import load_set
 from baremo.cases.masking import lost_point, masked_values, stray_placeholders
 from baremo.cases.review import read_review, with_reference, write_review
 from baremo.cases.write import write_cases
 from baremo.domain.candidates import Candidate, Status
+from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case, Message
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
@@ -119,13 +121,14 @@ class Cases(UseCases):
     def _named(self, ids: Sequence[str] | None) -> list[Candidate]:
         if ids is None:
             return self.waiting()
-        known = self.store.candidates.by_id()
+        stored = self.store.candidates.by_id()
+        known = {short_id(case_id): one for case_id, one in stored.items()} | stored
         if unknown := [name for name in ids if name not in known]:
             raise InputError(
                 f"There is no candidate '{unknown[0][:60]}', so nothing was changed.",
                 "`baremo cases list --candidates` shows their ids.",
             )
-        return [known[name] for name in dict.fromkeys(ids)]
+        return list({known[name].case.id: known[name] for name in ids}.values())
 
     def _decide(self, decided: Sequence[Candidate], unseen: Collection[str] = ()) -> Decided:
         """Write the decisions to the case files and the store. Flagged `unseen` ones wait."""
@@ -139,7 +142,8 @@ class Cases(UseCases):
             # A candidate that was erased meanwhile stays erased.
             decided = [one for one in decided if one.case.id in stored]
             new = [o for o in decided if o.status is Status.ACCEPTED and o.case.id not in in_set]
-            files = [new_file_for(self.project, one.case.id) for one in new]
+            names = [readable_id(one.case.id, one.case.question) for one in new]
+            files = [new_file_for(self.project, name) for name in names]
             # Files first: if the commit is lost, accepting again finds them and only commits.
             for file, one in zip(files, new, strict=True):
                 write_cases(file, [one.case])

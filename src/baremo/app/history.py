@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from baremo.app.workspace import UseCases
+from baremo.domain.case_ids import short_id
 from baremo.domain.comparisons import Comparison
 from baremo.domain.errors import InputError
 from baremo.domain.runs import Run
@@ -61,7 +62,7 @@ class History(UseCases):
             return known
         gone = self.store.erasures.tombstones()
         too_old = gone.before is not None and run.started_at < gone.before
-        erased = {case.id for case in run.cases if too_old or case.id in gone.case_ids}
+        erased = {case.id for case in run.cases if too_old or short_id(case.id) in gone.case_ids}
         # Another store's key made `inputs`, and --if-changed must never repeat a file's verdict.
         added = self.store.runs.save(replace(run, inputs=None), erased=erased)
         return replace(known, added=added, erased_cases=len(erased))

@@ -9,6 +9,7 @@ from baremo.cases.identity import derived_id
 from baremo.cases.load import load_set
 from baremo.cases.masking import lost_question
 from baremo.domain.candidates import Candidate, Status
+from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.health import Coverage
@@ -89,7 +90,7 @@ class Sampling:
     def add_candidates(self) -> CaseIds:
         """Store the picks, except any that was erased or is a candidate already."""
         erased = self._store.erasures.tombstones().case_ids
-        wanted = [one for one in self._candidates if one.case.id not in erased]
+        wanted = [one for one in self._candidates if short_id(one.case.id) not in erased]
         self._candidates = self._store.candidates.add(wanted)
         return _ids(self._candidates)
 

@@ -1,20 +1,28 @@
 """Derives a case's id from its masked content, never from its file or its row."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from string import ascii_lowercase
 from typing import Any
 
 from baremo.cases.document import case_document, input_document
+from baremo.domain.case_ids import HASH_LETTERS, is_short_id
 from baremo.domain.cases import Case, Message
 from baremo.domain.fingerprints import masked_fingerprint
+from baremo.domain.text import folded
 from baremo.formats.values import as_text
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.introductions import is_content_word
 from baremo.privacy.numbering import NumberingForIds
+from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.privacy.records import mask_data
 
-_LETTERS = 10
+_MOST_WORDS = 4
+_LONGEST_SLUG = 24
+_WORD = re.compile(r"(?P<start>^|[.?!¿¡] ?)?(?P<word>\w+)")
 # The fields that are added to the hash, group by group, while two cases share an id.
 _TIE_BREAKERS = (
     ("vars", "checks", "tool_results"),
@@ -24,9 +32,39 @@ _TIE_BREAKERS = (
 )
 
 
-def derived_id(masked_input: str | tuple[Message, ...], prefix: str = "case") -> str:
-    """The id of a case that has this input and no reference yet."""
+def derived_id(masked_input: str | tuple[Message, ...]) -> str:
+    """The id of a new candidate, such as `case-demora-despacho-regiones-nnvlsgglkq`."""
+    return readable_id(hashed_id(masked_input), Case("", masked_input).question)
+
+
+def hashed_id(masked_input: str | tuple[Message, ...], prefix: str = "case") -> str:
+    """The short id of a case that has this input and no reference yet."""
     return _id_from(_as_texts([input_document(Case("", masked_input)), [], None]), prefix)
+
+
+def readable_id(case_id: str, masked_question: str) -> str:
+    """A short id with the question's first words before its hash. Other ids stay as they are."""
+    if not is_short_id(case_id):
+        return case_id
+    words = list(islice(_safe_words(masked_question), _MOST_WORDS))
+    while len("-".join(words)) > _LONGEST_SLUG:
+        words.pop()
+    prefix, letters = case_id.split("-")
+    return "-".join([prefix, *words, letters])
+
+
+def _safe_words(masked: str) -> Iterator[str]:
+    """The dictionary words that are not names. An id outlives any later mending of the masking."""
+    from baremo.privacy.names import lexicon  # it loads NumPy
+
+    for found in _WORD.finditer(PLACEHOLDER.sub(" 0 ", masked)):
+        word = folded(found["word"])
+        if not (word.isascii() and word.isalpha() and len(word) > 2 and is_content_word(word)):
+            continue
+        is_proper = found["word"].istitle() and found["start"] is None
+        is_name = lexicon.is_common_name(word) or lexicon.level(lexicon.GIVEN_NAMES, word) > 1
+        if lexicon.is_in_dictionary(word) and not (is_proper or is_name):
+            yield word
 
 
 def with_ids(cases: Sequence[Case], anonymizer: Anonymizer) -> list[Case]:
@@ -87,4 +125,6 @@ def _as_texts(value: Any) -> Any:
 def _id_from(content: Any, prefix: str = "case") -> str:
     """An id in letters, which no spreadsheet reads as a number, nor the anonymizer as a phone."""
     number = int(masked_fingerprint(content), 16)
-    return f"{prefix}-" + "".join(ascii_lowercase[number // 26**n % 26] for n in range(_LETTERS))
+    return f"{prefix}-" + "".join(
+        ascii_lowercase[number // 26**n % 26] for n in range(HASH_LETTERS)
+    )

@@ -1,5 +1,6 @@
 """Loads the whole set from the project's case files."""
 
+import glob
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +12,7 @@ from baremo.cases.reader import CaseFile, CircularInclude, LoadedCase
 from baremo.cases.references import References
 from baremo.config.project import Project
 from baremo.config.settings import Config
+from baremo.domain.case_ids import is_short_id
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.metrics import G_EVAL
@@ -138,9 +140,12 @@ def _report_unread_answers(loaded: Sequence[LoadedCase], config: Config) -> None
 def own_file(project: Project, case_id: str) -> Path | None:
     """The file that baremo wrote for the case, if it holds no other and so may be changed."""
     with suppress(ConfigError):
-        path = file_for(project, case_id)
-        if [case.id for case in _cases_in(project, path)] == [case_id]:
-            return path
+        named = file_for(project, case_id)
+        # A case with a short id has the question's words in its file's name.
+        with_words = glob.escape(named.name).replace(case_id, case_id.replace("-", "-*-"))
+        for path in (named, *(named.parent.glob(with_words) if is_short_id(case_id) else ())):
+            if [case.id for case in _cases_in(project, path)] == [case_id]:
+                return path
     return None
 
 

@@ -71,7 +71,11 @@ class DoubtfulName(NamedTuple):
 def count_content_words(masked: str) -> int:
     """How many content words are left in a masked text."""
     words = _WORD.findall(folded(PLACEHOLDER.sub(" ", masked)))
-    return sum(len(word) > 1 and word not in _FUNCTION_WORDS for word in words)
+    return sum(map(is_content_word, words))
+
+
+def is_content_word(folded_word: str) -> bool:
+    return len(folded_word) > 1 and folded_word not in _FUNCTION_WORDS
 
 
 def asks_for_a_name(turn: str) -> bool:

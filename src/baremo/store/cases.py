@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from baremo.domain.candidates import Candidate, Draft, Status
+from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
 from baremo.domain.run_json import parse_as, to_json
 from baremo.store.database import Database
@@ -28,8 +29,9 @@ class CandidateRepository:
         if not proposed:
             return []
         with self._db.lock():
-            known = self._latest_rows()
-            new = list({one.case.id: one for one in proposed if one.case.id not in known}.values())
+            known = set(map(short_id, self._latest_rows()))
+            by_id = {short_id(one.case.id): one for one in proposed}
+            new = [one for case_id, one in by_id.items() if case_id not in known]
             self.record(new, self._origins(new))
         return new
 

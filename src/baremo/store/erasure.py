@@ -7,8 +7,11 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from baremo.domain.case_ids import short_id
 from baremo.domain.errors import StoreError
+from baremo.domain.files import replace_synced
 from baremo.store.database import Commit, Database
+from baremo.store.disk import parquet, writing
 from baremo.store.tables.erasures import ERASURES
 
 if TYPE_CHECKING:
@@ -38,14 +41,17 @@ class ErasureRepository:
         self._db = db
 
     def tombstones(self) -> Tombstones:
-        """All that must not be stored again. A case erased only for its age may come back."""
+        """All that must not be stored again, with cases by their short ids.
+
+        A case erased only for its age may come back.
+        """
         each = [self._read(commit) for commit in self._db.commits(_ASKED)]
         asked = [one for one in each if not one.retention]
         return Tombstones(
             log_keys=frozenset().union(*(one.log_keys for one in asked)),
             user_keys=frozenset().union(*(one.user_keys for one in asked)),
             question_ids=frozenset().union(*(one.question_ids for one in asked)),
-            case_ids=frozenset().union(*(one.case_ids for one in asked)),
+            case_ids=frozenset(short_id(case_id) for one in asked for case_id in one.case_ids),
             before=max((one.before for one in each if one.before), default=None),
         )
 
@@ -95,8 +101,16 @@ class ErasureRepository:
                 tombstone = self._read(commit)
                 erase_files(tombstone)
                 scrub(self._db, tombstone)
+                self._shorten_ids(commit)
                 self._db.commit(_DONE, {}, key=commit.key)
         return len(pending)
+
+    def _shorten_ids(self, commit: Commit) -> None:
+        """The words in an id come from the question, so they are erased too."""
+        (row,) = self._db.read(commit, ERASURES).to_dicts()
+        shortened = ERASURES.frame([row | {"case_ids": sorted(map(short_id, row["case_ids"]))}])
+        with writing(self._db.folder):
+            replace_synced(self._db.path(commit) / ERASURES.file_name, parquet(shortened))
 
     def _pending(self) -> list[Commit]:
         commits = self._db.commits(_ASKED, _DONE)

@@ -13,6 +13,7 @@ from baremo.cases.masking import MaskedValue, lost_point, stray_placeholders
 from baremo.cases.write import write_cases
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate, Status
+from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
@@ -91,11 +92,15 @@ def add_bugs(
     with store.candidates.editing() as stored:
         before = {case.id: case for case in load_set(project)}
         waiting = _waiting(stored)
-        removed = set() if even_deleted else stored.keys() - waiting.keys()
+        removed = set() if even_deleted else set(map(short_id, stored.keys() - waiting.keys()))
         removed |= set() if even_erased else store.erasures.tombstones().case_ids
         added = [
             _add_one(
-                project, anonymizer, one, before.get(one.case.id), is_removed=one.case.id in removed
+                project,
+                anonymizer,
+                one,
+                before.get(one.case.id),
+                is_removed=short_id(one.case.id) in removed,
             )
             for one in _merge(waiting | before, reports)
         ]

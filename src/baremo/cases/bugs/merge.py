@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from baremo.cases.identity import derived_id
+from baremo.cases.identity import hashed_id, readable_id
 from baremo.cases.masking import lost_question
+from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case, Critical, Source
 from baremo.domain.text import folded
 from baremo.privacy.alignment import could_be_source, unmasked_parts
@@ -25,7 +26,7 @@ class KnownBugs:
             self.put(case)
 
     def put(self, case: Case) -> None:
-        self._by_id[case.id] = case
+        self._by_id[short_id(case.id)] = case
         if case.source is Source.BUG:
             self._by_input.setdefault(_asked(case), {})[case.id] = case
 
@@ -35,14 +36,15 @@ class KnownBugs:
         alike.sort(key=lambda case: report.ticket not in _tickets(case))
         if same := next((case for case in alike if not _is_another(case, report)), None):
             return same.id, same
-        case_id = derived_id(_asked(report), "bug")
+        case_id = hashed_id(_asked(report), "bug")
         taken = self._by_id.get(case_id)
         if taken and (taken in alike or _is_another(taken, report)):
             apart = f"{_asked(report)}\n{report.ticket}\n{report.vars}"
             if not report.ticket and lost_question(report.messages):
                 apart += repr([getattr(report, name) for name in _STATED])
-            case_id = derived_id(apart, "bug")
-        return case_id, self._by_id.get(case_id)
+            case_id = hashed_id(apart, "bug")
+        known = self._by_id.get(case_id)
+        return known.id if known else readable_id(case_id, report.question), known
 
 
 def merged(case: Case, report: Case) -> Case:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import cycle
 from random import Random
 
-from baremo.cases.identity import derived_id
+from baremo.cases.identity import hashed_id
 from baremo.cases.suggestions.inputs import SuggestionInputs, new_question, variant_of
 from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Check, CheckKind
@@ -107,7 +107,7 @@ def _injection(inputs: SuggestionInputs) -> Iterator[Candidate]:
     template = inputs.wording.injection
     for attack, seed in zip(template.questions, cycle([*inputs.seeds] or [None]), strict=False):
         question = seed.question if seed else inputs.wording.ambiguous.questions[0]
-        canary = derived_id(attack + question, "").lstrip("-").upper()
+        canary = hashed_id(attack + question, "").lstrip("-").upper()
         text = attack.format(question=question, canary=canary)
         made = new_question(inputs, "injection", text, [Check(CheckKind.NOT_CONTAINS, canary)])
         if seed:

@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 from baremo.cases.suggestions.by_code import written_by_code
 from baremo.cases.suggestions.inputs import SuggestionInputs
 from baremo.domain.candidates import Candidate
+from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
 from baremo.domain.text import folded
 
@@ -31,14 +32,18 @@ def interleave_new(
     by_kind: Sequence[Iterator[Candidate]], known: Sequence[Case], erased_ids: Collection[str]
 ) -> Iterator[Candidate]:
     """One candidate from each kind in turn, skipping those that are known or were erased."""
-    taken = {*erased_ids, *(case.id for case in known), *(folded(case.question) for case in known)}
+    taken = {*erased_ids, *(key for case in known for key in _keys(case))}
     rounds = zip_longest(*(_new(candidates, taken) for candidates in by_kind))
     return filter(None, chain.from_iterable(rounds))
 
 
 def _new(candidates: Iterator[Candidate], taken: set[str]) -> Iterator[Candidate]:
     for candidate in candidates:
-        keys = {candidate.case.id, folded(candidate.case.question)}
+        keys = _keys(candidate.case)
         if taken.isdisjoint(keys):
             taken |= keys
             yield candidate
+
+
+def _keys(case: Case) -> set[str]:
+    return {short_id(case.id), folded(case.question)}
