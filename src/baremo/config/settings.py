@@ -29,6 +29,14 @@ class FieldsConfig(Section):
     user: str | None = None
     feedback: str | None = None
     comment: str | None = None
+    # For a log with one message a row. An empty `speaker` says that every row is a question.
+    speaker: str | None = None
+    text: str | None = None
+    session: str | None = None
+    user_speakers: Texts | None = None
+    bot_speakers: Texts | None = None
+    agent_speakers: Texts | None = None
+    other_speakers: Texts | None = None
 
 
 class IngestConfig(Section):

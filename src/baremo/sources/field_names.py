@@ -1,9 +1,19 @@
-"""The names that teams give to a log's fields and columns, in English and Spanish."""
+"""The names that teams give to a log's fields and columns, in English, Spanish and Portuguese."""
 
 import re
 from functools import lru_cache
 
 from baremo.domain.text import folded
+
+
+def _listed(names: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in names.split(","))
+
+
+def _with_ids(names: str) -> tuple[str, ...]:
+    forms = ("{} id", "id {}", "{}id", "{} uuid", "numero {}", "nro {}", "n {}", "{}")
+    return tuple(form.format(name) for name in _listed(names) for form in forms)
+
 
 # Within each field, the likelier name comes first.
 USUAL_NAMES = {
@@ -11,11 +21,12 @@ USUAL_NAMES = {
         *("question", "pregunta", "user question", "pregunta usuario", "pregunta cliente"),
         *("user message", "mensaje usuario", "mensaje cliente", "user input", "user query"),
         *("query", "consulta", "input", "entrada", "prompt", "utterance", "questions"),
-        *("preguntas", "text", "texto", "message", "mensaje"),
+        *("preguntas", "text", "texto", "message", "mensaje", "pergunta", "mensagem"),
     ),
     "answer": (
         *("answer", "respuesta", "bot response", "respuesta bot", "assistant message"),
-        *("response", "reply", "output", "salida", "completion"),
+        *("response", "reply", "output", "salida", "completion", "resposta", "bot message"),
+        *("mensaje bot", "bot reply", "bot answer", "assistant response", "ai response"),
     ),
     "history": ("history", "historial", "chat history"),
     "time": (
@@ -31,16 +42,59 @@ USUAL_NAMES = {
         *("calificacion", "valoracion", "evaluacion", "estrellas"),
     ),
     "comment": ("feedback comment", "feedback text", "comment", "comentario"),
+    # The rest are for logs with one message a row.
+    "speaker": _listed(
+        """speaker, hablante, sender type, author type, author role, sender role, tipo emisor,
+        tipo remitente, tipo remetente, participant role, participant type, sender, emisor,
+        remitente, remetente, emissor, author, autor, sent by, enviado por, who, quien, quem,
+        participant, participante, interlocutor, actor, direction, sentido, direcao"""
+    ),
+    "text": _listed(
+        """content, contenido, conteudo, body, cuerpo, corpo, message text, message content,
+        message body, texto mensaje, texto mensagem, msg"""
+    ),
+    "session": _with_ids(
+        """conversation, conversacion, conversa, conv, session, sesion, sessao, chat, thread, hilo,
+        dialog, dialogue, dialogo"""
+    ),
 }
+# The names of a text that anyone may have written, unlike a `question`.
+TEXT_NAMES = (*USUAL_NAMES["text"], *_listed("text, texto, utterance, message, mensaje, mensagem"))
+# These often mean something else, so a column's values decide.
+MAYBE_SPEAKER_NAMES = _listed(
+    """role, rol, papel, from, de, origen, origem, origin, source, message type, tipo mensaje,
+    tipo mensagem, type, type name, tipo, event, event type, evento, direccion, user type,
+    tipo usuario, user, usuario"""
+)
+SESSION_NAMES = (
+    *USUAL_NAMES["session"],
+    *_with_ids("ticket, case, caso, folio, protocolo, atencion, atendimento, room, contact"),
+    *USUAL_NAMES["user"],
+    *_listed(
+        """sender id, wa id, remote jid, contacto, contato, phone, phone number, telefono, telefone,
+        celular, fono, whatsapp, numero telefono, numero, number, rut, email"""
+    ),
+)
+SENDER_NAMES = _listed("from, de, sender, sender id, remitente, remetente, emisor, origen")
+RECIPIENT_NAMES = _listed(
+    "to, para, recipient, recipient id, receiver, destinatario, receptor, destino"
+)
+POSITION_NAMES = _listed(
+    """seq, sequence, secuencia, message index, turn, turn index, turn id, turno, position,
+    message id, id mensaje, id"""
+)
+# Columns named after who speaks in them, as in {"user": "Hi", "assistant": "Hello"}.
+USER_COLUMN_NAMES = _listed("user, usuario, human, humano, customer, cliente")
+BOT_COLUMN_NAMES = _listed("assistant, asistente, assistente, bot, chatbot, ai, ia, agent, agente")
 _BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _LIKE_A_NAME = re.compile(r"(?!.*\d{4})(?=.*[^\W\d])[@$]?[\w.-]{1,80}( [\w.-]{1,20}){0,2}")
-_LINKING_WORDS = ("de", "del", "y")
+_LINKING_WORDS = ("de", "del", "y", "da", "do")
 
 
 @lru_cache(maxsize=256)
 def usual_fields(names: tuple[str, ...]) -> dict[str, str]:
     """For each field that has a usual name among these, that name as it is written."""
-    written = {_plain(name): name for name in reversed(names)}
+    written = {plain_words(name): name for name in reversed(names)}
     found = {
         field: next((written[name] for name in usual if name in written), None)
         for field, usual in USUAL_NAMES.items()
@@ -53,6 +107,8 @@ def looks_like_a_name(text: str) -> bool:
     return _LIKE_A_NAME.fullmatch(text) is not None
 
 
-def _plain(name: str) -> str:
+@lru_cache(maxsize=1024)
+def plain_words(name: str) -> str:
+    """A name as the lists here write it: `ID de Sesión` and `idSesion` are `id sesion`."""
     words = folded(_BETWEEN_WORDS.sub(" ", name)).split()
-    return " ".join(word for word in words if word not in _LINKING_WORDS)
+    return " ".join(word for word in words if word not in _LINKING_WORDS) or " ".join(words)

@@ -39,6 +39,7 @@ class Speaker(StrEnum):
     BOT = "bot"
     AGENT = "agent"
     OTHER = "other"
+    UNKNOWN = "unknown"
 
 
 @dataclass(slots=True)

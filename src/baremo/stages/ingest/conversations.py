@@ -144,7 +144,7 @@ def _as_turns(replies: list[ChatMessage], following: str) -> list[Message]:
     return [
         Message("assistant", one.text)
         for one in replies
-        if one.text and (one.speaker is not Speaker.OTHER or cue_for(following, one.text))
+        if one.text and (one.speaker in _ANSWERING or cue_for(following, one.text))
     ]
 
 

@@ -4,12 +4,12 @@ import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import Any
 
 from baremo.config.settings import IngestConfig
-from baremo.formats.json_values import embedded_json
-from baremo.formats.limits import WRAPPINGS
+from baremo.formats.json_values import JsonObject, embedded_json
+from baremo.formats.limits import MEGABYTE, WRAPPINGS
 from baremo.sources.base import Record, Unfinished, Unreadable, unfinished
 from baremo.sources.checkpoints import HEAD_RECORDS, Hasher, Head, Seen
 from baremo.stages.ingest.calls import Call, ChatMessage, Speaker
@@ -19,6 +19,9 @@ from baremo.stages.ingest.log_formats.detect import FormatReader
 _LINES_SHOWN = 20
 _HEAD_WITHIN = 1000
 _FIELDS_NOTED = 200
+# A log's columns are told from its first records, as docs/reference/logs.md states.
+_STUDIED = 1000
+_STUDIED_BYTES = 4 * MEGABYTE
 # How many records that were read before are searched for a first chat message.
 _RECALLED = 100
 # The keys under which an API or an exporter lists its records.
@@ -56,6 +59,8 @@ class ReadStats:
     fault: Unreadable | None = None
     # The masked names of its fields, if no record was in a known format.
     fields: list[str] = field(default_factory=list)
+    # The `[ingest.fields]` by which records of the team's own shape were read, not masked.
+    mapping: dict[str, str] = field(default_factory=dict)
 
 
 class RecordReader:
@@ -83,7 +88,10 @@ class RecordReader:
         self._fault: Unreadable | None = None
 
     def calls(self, records: Iterable[Record]) -> Iterator[Call]:
-        for record in self._until_fault(records):
+        ahead, records = tee(self._until_fault(records))
+        self.stats.mapping = self._formats.study(list(_first_rows(ahead, self._formats)))
+        del ahead  # or it would hold every record
+        for record in records:
             yield from self._read(record)
         yield from self._conversations.finish()
         if self._fault:
@@ -106,7 +114,10 @@ class RecordReader:
         value = embedded_json(record.value)
         found = self._formats.read(value) if isinstance(value, dict) else None
         if found and not _lacks_question(found[1]):
-            self._checkpoint(digest, *found)
+            if any(getattr(one, "speaker", None) is Speaker.UNKNOWN for one in found[1]):
+                self._skip(record.line, value)
+            else:
+                self._checkpoint(digest, *found)
             return self._joined(found[1])
         if depth < WRAPPINGS and (items := _items_of(value)) is not None:
             inner = (Record.of(record.line, item) for item in items)
@@ -187,7 +198,7 @@ def read_head(
     try:
         for record in islice(records, _HEAD_WITHIN):
             taken.append(record)
-            head.extend(map(hasher, islice(_innermost(record, formats), HEAD_RECORDS)))
+            head += (hasher(one.raw) for one in islice(_innermost(record, formats), HEAD_RECORDS))
             if len(head) >= HEAD_RECORDS:
                 break
     except Unfinished:
@@ -195,11 +206,20 @@ def read_head(
     return tuple(head[:HEAD_RECORDS]), chain(taken, records)
 
 
-def _innermost(record: Record, formats: FormatReader, depth: int = 0) -> Iterator[bytes]:
+def _first_rows(records: Iterator[Record], formats: FormatReader) -> Iterator[JsonObject]:
+    size = 0
+    rows = (one for record in islice(records, _STUDIED) for one in _innermost(record, formats))
+    for row in islice(rows, _STUDIED):
+        yield embedded_json(row.value)
+        if (size := size + len(row.raw)) > _STUDIED_BYTES:
+            return
+
+
+def _innermost(record: Record, formats: FormatReader, depth: int = 0) -> Iterator[Record]:
     value = embedded_json(record.value)
     items = _items_of(value) if depth < WRAPPINGS else None
     if isinstance(value, dict) and (items is None or formats.read(value)):
-        yield record.raw
+        yield record
     else:
         for item in items or ():
             yield from _innermost(Record.of(record.line, item), formats, depth + 1)

@@ -17,6 +17,7 @@ from baremo.sources.checkpoints import Digests, Hasher, Seen, digests
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.count import Budget, Example, QuestionCounter, Selection, select_across
 from baremo.stages.ingest.extract import ANSWER_CHARACTERS, questions_in, trace_digest
+from baremo.stages.ingest.log_formats.message_rows import UnknownSpeakers
 from baremo.stages.ingest.logs import Log, LogCopy
 from baremo.stages.ingest.mask import mask_examples, mask_field_names
 from baremo.stages.ingest.quality.profile import LogProfile
@@ -105,6 +106,8 @@ def _read(job: ScanJob, scan: LogScan, hasher: Hasher) -> Iterator[Call]:
                     ids = scan.batch_requests if call.question else scan.batch_answers
                     ids.add(hasher(call.batch_id.encode()))
                 yield call
+        except UnknownSpeakers as fault:
+            reader.stats.fault = fault.naming_the_bot(job.anonymizer.mask)
         except Unreadable as fault:
             reader.stats.fault = fault
         if not reader.stats.records and not reader.stats.already_read:

@@ -1,40 +1,71 @@
 """Records of a team's own shape: read by the usual names, or by `[ingest.fields]`."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from baremo.config.settings import IngestConfig
 from baremo.formats.json_values import JsonObject, as_id, clean_text, first
 from baremo.formats.messages.logged import answer_in, history_in
 from baremo.formats.paths import at
-from baremo.sources.field_names import usual_fields
-from baremo.stages.ingest.calls import Call, exchange
+from baremo.sources.field_names import (
+    BOT_COLUMN_NAMES,
+    USER_COLUMN_NAMES,
+    plain_words,
+    usual_fields,
+)
+from baremo.stages.ingest.calls import Call, ChatMessage, exchange
 from baremo.stages.ingest.log_formats.ratings import Ratings
 from baremo.stages.ingest.log_formats.times import parse_time
 
 _NOT_THE_USER = ("assistant", "asistente", "bot", "ai", "system", "tool", "agent", "agente")
+_FIELDS = ("question", "answer", "history", "time", "user", "feedback", "comment")
+# A question mark, or a second word in lower case, which neither an id nor a name has.
+_SENTENCE = re.compile(r"\?|\w,? (?!(?:de|del|la|da|do|dos|los|van)\b)[a-záéíóú]")
 
 
 class FlatFormat:
     """Reads a record field by field."""
 
     def __init__(self, config: IngestConfig) -> None:
-        self._mapped: dict[str, str] = config.fields.model_dump(exclude_none=True)
+        self._mapped: dict[str, str] = config.fields.model_dump(
+            include=set(_FIELDS), exclude_none=True
+        )
+        self._by_speaker: dict[str, str] = {}
         self._ratings = Ratings(config.bad_feedback)
+
+    def study(self, rows: Sequence[JsonObject]) -> dict[str, str]:
+        """Look at a log's first rows, and give the name under which each field will be read."""
+        names = tuple(dict.fromkeys(name for row in rows for name in row))
+        if not any(map(self.maps, rows)):
+            self._by_speaker = _named_by_speaker(rows, names)
+        found = self._names(names) | {
+            field: path
+            for field, path in self._mapped.items()
+            if any(path in row or at(row, path) is not None for row in rows)
+        }
+        return {field: found[field] for field in _FIELDS if field in found}
+
+    def is_exchange(self, record: JsonObject) -> bool:
+        """Whether it has both a question and its answer."""
+        values = self._values(record)
+        return bool(values.get("question") and answer_in(values.get("answer")))
 
     def maps(self, record: JsonObject) -> bool:
         path = self._mapped.get("question")
         return path is not None and (path in record or at(record, path) is not None)
 
     def recognises(self, record: JsonObject) -> bool:
-        name = usual_fields(tuple(record)).get("question")
+        name = self._names(tuple(record)).get("question")
         if name in ("message", "text") and ("level" in record or "levelname" in record):
             return False  # an application's own log line
         return name is not None
 
     def calls(self, record: JsonObject) -> list[Call]:
-        if str(first(record, "role", "rol", "sender", "speaker")).lower() in _NOT_THE_USER:
-            return []
         values = self._values(record)
+        role = str(first(record, "role", "rol", "sender", "speaker")).lower()
+        if role in _NOT_THE_USER and not values.get("answer"):
+            return []
         call = _question(values.get("question"))
         call.answer = answer_in(values.get("answer")) or call.answer
         if history := values.get("history"):
@@ -43,18 +74,28 @@ class FlatFormat:
         self._set_metadata(call, values)
         return [call]
 
-    def add_envelope(self, call: Call, record: JsonObject) -> None:
-        """Add the time, user and feedback that a team logs beside a provider's request."""
+    def add_envelope(self, call: Call | ChatMessage, record: JsonObject) -> None:
+        """Add the time, user and feedback that a team logs beside a request or a message."""
         self._set_metadata(call, self._values(record))
 
+    def _names(self, names: tuple[str, ...]) -> dict[str, str]:
+        """A column called `user` that holds the questions is not also the user's id."""
+        usual = usual_fields(names)
+        asked = self._by_speaker.get("question") or self._mapped.get("question")
+        if asked and asked == usual.get("user"):
+            usual = usual_fields(tuple(name for name in names if name != asked))
+        if self._by_speaker:
+            return usual | {key: name for key, name in self._by_speaker.items() if name in names}
+        return usual
+
     def _values(self, record: JsonObject) -> dict[str, Any]:
-        values = {field: record[name] for field, name in usual_fields(tuple(record)).items()}
+        values = {field: record[name] for field, name in self._names(tuple(record)).items()}
         for field, path in self._mapped.items():
             if (value := at(record, path)) is not None or path in record:
                 values[field] = value
         return values
 
-    def _set_metadata(self, call: Call, values: dict[str, Any]) -> None:
+    def _set_metadata(self, call: Call | ChatMessage, values: dict[str, Any]) -> None:
         if "time" in values:
             call.time = parse_time(values["time"]) or call.time
         if (user := values.get("user")) is not None:
@@ -63,6 +104,31 @@ class FlatFormat:
             call.liked = self._ratings.liked(feedback)
             inner = first(feedback, "comment", "text") if isinstance(feedback, dict) else None
             call.comment = clean_text(values.get("comment") or inner)
+
+
+def _named_by_speaker(rows: Sequence[JsonObject], names: tuple[str, ...]) -> dict[str, str]:
+    """The question under `user` and the answer under `bot`, where these hold no ids or names."""
+    usual, found = usual_fields(names), {}
+    bots, users = (
+        [name for name in names if plain_words(name) in known]
+        for known in (BOT_COLUMN_NAMES, USER_COLUMN_NAMES)
+    )
+    if "question" not in usual and users:
+        sentences = [name for name in names if _holds_sentences(rows, name)]
+        # Greetings are no sentences, but beside `bot` and no other text they are the questions.
+        only_text = users if bots and set(sentences) <= {*bots} and "text" not in usual else []
+        if asked := [name for name in users if name in sentences] or only_text:
+            found["question"] = asked[0]
+    if "answer" not in usual and (
+        replied := [name for name in bots if _holds_sentences(rows, name)] or (found and bots)
+    ):
+        found["answer"] = next(iter(replied))
+    return found
+
+
+def _holds_sentences(rows: Sequence[JsonObject], name: str) -> bool:
+    texts = [text for row in rows if isinstance(text := row.get(name), str) and text]
+    return 3 * sum(bool(_SENTENCE.search(text)) for text in texts) >= max(len(texts), 1)
 
 
 def _question(value: Any) -> Call:
