@@ -9,14 +9,14 @@ from huggingface_hub.utils.tqdm import tqdm
 
 from baremo.domain.errors import ModelError
 from baremo.domain.progress import Advance, notice, progress
-from baremo.local_model.files import MANUAL_INSTALL, REPOSITORY, REVISION, ModelFile
+from baremo.local_model.files import MANUAL_INSTALL, ModelFile
 
 _MEGABYTE = 1_000_000
 
 
 def download(file: ModelFile, *, again: bool = False) -> Path:
     """The file's path in Hugging Face's cache. With `again`, a cached copy is replaced."""
-    cached = try_to_load_from_cache(REPOSITORY, file.name, revision=REVISION)
+    cached = try_to_load_from_cache(file.repository, file.name, revision=file.revision)
     if isinstance(cached, str) and not again:
         return Path(cached)
     megabytes = file.size // _MEGABYTE
@@ -24,9 +24,9 @@ def download(file: ModelFile, *, again: bool = False) -> Path:
     with progress(f"Downloading {file.name}, MB", megabytes) as advance:
         try:
             path = hf_hub_download(
-                REPOSITORY,
+                file.repository,
                 file.name,
-                revision=REVISION,
+                revision=file.revision,
                 force_download=again,
                 tqdm_class=_bar_reporting_to(advance),
             )

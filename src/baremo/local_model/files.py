@@ -15,6 +15,8 @@ class ModelFile:
     name: str
     size: int
     sha256: str
+    repository: str = REPOSITORY
+    revision: str = REVISION
 
 
 TOKENIZER = ModelFile(
@@ -26,6 +28,23 @@ WEIGHTS = ModelFile(
     "model.safetensors",
     557_652_046,
     "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+)
+
+_RERANKER = (
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "1427fd652930e4ba29e8149678df786c240d8825",
+)
+RERANKER_TOKENIZER = ModelFile(
+    "tokenizer.json",
+    17_082_660,
+    "62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626",
+    *_RERANKER,
+)
+RERANKER_WEIGHTS = ModelFile(
+    "model.safetensors",
+    470_592_698,
+    "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+    *_RERANKER,
 )
 
 MANUAL_INSTALL = (

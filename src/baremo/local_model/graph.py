@@ -38,11 +38,14 @@ class Graph:
         return result
 
     def save(self, path: Path, output: str) -> None:
+        path.write_bytes(self.serialized(path.stem, output))
+
+    def serialized(self, name: str, output: str) -> bytes:
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
-        graph = helper.make_graph(self._nodes, path.stem, self._inputs, outputs, self._constants)
+        graph = helper.make_graph(self._nodes, name, self._inputs, outputs, self._constants)
         operators = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=operators, ir_version=9)
-        path.write_bytes(model.SerializeToString())
+        return bytes(model.SerializeToString())
 
     def _constant(self, values: ArrayLike) -> str:
         array = np.asarray(values)

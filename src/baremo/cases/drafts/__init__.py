@@ -1,0 +1,1 @@
+"""Drafts references, and new cases, from the documents that the target answers from."""

@@ -1,0 +1,129 @@
+"""Reads HTML, Markdown and plain text as a flat list of headings and lines of text."""
+
+import re
+from dataclasses import dataclass
+from html.parser import HTMLParser
+
+from markdown_it import MarkdownIt
+
+# Below h6 come a line that only looks like a heading, and then the question of a FAQ entry.
+IMPLIED_HEADING, QUESTION = 7, 8
+
+_LEVELS = {f"h{level}": level for level in range(1, 7)} | dict.fromkeys(
+    ("dt", "summary", "caption"), IMPLIED_HEADING
+)
+_BLOCKS = {*_LEVELS, "p", "div", "li", "ul", "ol", "dd", "br", "tr", "table", "pre", "section"}
+_NOT_CONTENT = {"script", "style", "title", "nav", "footer", "template", "svg", "select"}
+_LONGEST_HEADING = 80
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
+_NUMBERING = re.compile(r"^[^\w¿¡\"“($]*(?:\d+(?:\.\d+)*[.)-]+\s*|\d+(?:\.\d+)+\s+(?=[¿A-Z]))?")
+_QUESTION = re.compile(
+    r"(?:(?i:p|q|pregunta|question)\s?\d*\s?[:.)]\s*(?P<marked>[^?]{3,200}\?|[^?]{3,200}$)"
+    r"|(?P<bare>(?:[^?.!]{3,200}\?\s*)+))(?P<rest>.*)"
+)
+_ANSWER_MARK = re.compile(r"^(?:(?i:r|a|respuesta|answer)\s?\d*\s?:|R[./]+-?)\s*")
+# A line that was wrapped goes on in lower case, or stopped after a comma or a short word.
+_WRAPPED = re.compile(r"(?<![.?!:\n])\n(?=[ \t]*[a-záéíóúñ(])|(?:(?<=,)|(?<= [a-z]{2}))\n(?=\w)")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A heading has a `level`. An item is an entry of a list."""
+
+    text: str
+    level: int = 0
+    is_item: bool = False
+
+
+def markdown_lines(text: str) -> list[Line]:
+    """Plain text is read this way too, so an indented line is not taken for code."""
+    renderer = MarkdownIt("commonmark", {"breaks": True}).enable("table").disable("code")
+    return html_lines(renderer.render(_WRAPPED.sub(" ", _FRONT_MATTER.sub("", text))))
+
+
+def html_lines(html: str) -> list[Line]:
+    reader = _HtmlReader()
+    reader.feed(html)
+    reader.close()
+    reader.end_line()
+    return reader.lines
+
+
+class _HtmlReader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[Line] = []
+        self._open: list[str] = []
+        self._text = self._unlinked = self._plain = ""
+        self._header: list[str] = []
+        self._cells: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in _BLOCKS:
+            self.end_line()
+        if tag == "table":
+            self._header = []
+        if tag != "br":
+            self._open.append(tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in ("td", "th"):
+            self._cells.append(self._take_text())
+        elif tag == "tr":
+            self._end_row()
+        elif tag in _BLOCKS:
+            self.end_line()
+        while tag in self._open and self._open.pop() != tag:
+            pass
+
+    def handle_data(self, data: str) -> None:
+        if _NOT_CONTENT.isdisjoint(self._open):
+            self._text += data
+            self._unlinked += "" if "a" in self._open else data
+            self._plain += "" if "b" in self._open or "strong" in self._open else data
+
+    def end_line(self) -> None:
+        if "td" in self._open or "th" in self._open:
+            self._text += " "
+            return
+        is_link, is_bold = (not re.search(r"[^\W\d]", t) for t in (self._unlinked, self._plain))
+        level = next((_LEVELS[tag] for tag in self._open if tag in _LEVELS), 0)
+        text = self._take_text()
+        # A line of nothing but links is a menu or a table of contents.
+        if re.search(r"\w", text) and (level or not is_link or "://" in text or "@" in text):
+            self.lines += _classified(text, level, is_bold, is_item="li" in self._open)
+
+    def _end_row(self) -> None:
+        cells, self._cells = self._cells, []
+        if not self._header and len(cells) > 1:
+            self._header = cells
+        elif len(cells) == 2 and cells[0].endswith("?"):
+            self.lines += [Line(cells[0], QUESTION), Line(cells[1])]
+        elif any(cells):
+            names = self._header if len(self._header) == len(cells) else [""] * len(cells)
+            self.lines.append(Line(row_text(list(zip(names, cells, strict=True)))))
+
+    def _take_text(self) -> str:
+        text = " ".join(self._text.split())
+        self._text = self._unlinked = self._plain = ""
+        return text
+
+
+def row_text(cells: list[tuple[str, str]]) -> str:
+    """A table's row as one sentence, with each value after its column's name."""
+    return "; ".join(f"{name}: {value}" if name else value for name, value in cells if value)
+
+
+def _classified(text: str, level: int, is_bold: bool, is_item: bool) -> list[Line]:
+    """The line as a heading, a FAQ's question with any answer that follows it, or plain text."""
+    title = _NUMBERING.sub("", text)
+    if asked := _QUESTION.fullmatch(title):
+        answer = _ANSWER_MARK.sub("", asked["rest"].strip())
+        question = Line((asked["marked"] or asked["bare"]).strip(), level or QUESTION)
+        return [question, Line(answer)] if answer else [question]
+    if level:
+        return [Line(title, level)]
+    is_short = len(text) <= _LONGEST_HEADING and not re.search(r"[.!]$|: \S|\$", text)
+    if is_short and not is_item and (is_bold or text.isupper()) and not text.endswith(":"):
+        return [Line(title, IMPLIED_HEADING)]
+    return [Line(_ANSWER_MARK.sub("", text), is_item=is_item)]
