@@ -1,0 +1,130 @@
+"""Draft references for the candidates that lack one, and new cases, from the tracked documents."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from baremo.app.workspace import UseCases
+from baremo.cases.drafts.documents import Passage, read_passages
+from baremo.cases.drafts.drafter import Drafter
+from baremo.cases.drafts.search import Index
+from baremo.cases.drafts.sections import FROM_DOCUMENTS, Section, sections_of, untouched
+from baremo.cases.files import shown_path
+from baremo.cases.load import load_set
+from baremo.cases.masking import stray_placeholders
+from baremo.cases.review import with_reference
+from baremo.domain.candidates import Candidate, Draft, Status
+from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.text import counted, short_list
+from baremo.history.tracks import tracked_files
+
+_READABLE = "Save each as Markdown, UTF-8 text, HTML, or a sheet of questions and answers."
+
+
+@dataclass(frozen=True)
+class Drafted:
+    """`drafted` got a new or changed draft, `added` are new candidates, and `notes` give advice."""
+
+    drafted: tuple[Candidate, ...]
+    added: tuple[Candidate, ...]
+    notes: tuple[str, ...]
+
+
+class Drafts(UseCases):
+    def propose(self, *, n: int = 10, rerank: bool = True) -> Drafted:
+        """Store the drafts, and add cases from the documents until `n` of those wait for review."""
+        if n < 0:
+            raise ConfigError("-n must be 0 or more.", "Leave it out for 10.")
+        index, notes = self._read_documents()
+        none_erased = self.store.erasures.watch()
+        key = self.store.keyed_hash(repr((index.passages, self.project.config.privacy)))
+        drafter = Drafter(self.project, self.anonymizer, index, key, rerank=rerank)
+        sections = sections_of(index, self.anonymizer)
+        passages = {section.case.id: section.passage for section in sections}
+
+        waiting = self.store.candidates.all(Status.CANDIDATE)
+        stale = [one for one in waiting if _lacks_reference(one) and not drafter.is_current(one.draft)]
+        drafted = _with_drafts(drafter, stale, passages)
+        room = max(n - sum(FROM_DOCUMENTS in one.case.tags for one in waiting), 0)
+        free = self._free_sections(index, sections, drafted)
+        added = _with_drafts(drafter, _candidates(drafter, free[:room]), passages)
+
+        with self.store.candidates.editing():
+            none_erased()
+            added = self.store.candidates.add(added)
+            drafts = {one.case.id: one.draft for one in (*drafted, *added) if one.draft}
+            self.store.candidates.save_drafts(drafts)
+        pairs = zip(stale, drafted, strict=True)
+        changed = [new for old, new in pairs if _content(old.draft) != _content(new.draft)]
+        notes += [*drafter.notes, *_advice([*changed, *added], len(free[room:]))]
+        return Drafted(tuple(changed), tuple(added), tuple(dict.fromkeys(notes)))
+
+    def _read_documents(self) -> tuple[Index, list[str]]:
+        """The passages of the tracked documents, and a note on any that could not be read."""
+        files = tracked_files(self.project, "documents")
+        if not files:
+            raise ConfigError(
+                "There are no documents to draft from.",
+                'Name their files or folders in baremo.toml, as documents = ["kb/"] under '
+                "[target.tracks].",
+            )
+        passages, unread = [], []
+        for file in files:
+            name = self.anonymizer.mask_identifiers(shown_path(file, self.project.root))
+            try:
+                passages += read_passages(file, name)
+            except InputError:
+                unread.append(name)
+        cause = f"{counted(len(unread), 'document')} could not be read: {short_list(unread)}."
+        if not passages:
+            raise InputError(cause if unread else "The tracked documents have no text.", _READABLE)
+        note = f"{cause} A question drafted as unanswerable may be answered there. {_READABLE}"
+        return Index(passages), [note] if unread else []
+
+    def _free_sections(
+        self, index: Index, sections: Sequence[Section], drafted: Sequence[Candidate]
+    ) -> list[Section]:
+        """Those that no case or waiting candidate touches, and that were never proposed."""
+        known = self.store.candidates.by_id() | {one.case.id: one for one in drafted}
+        cases = load_set(self.project)
+        cases += [with_reference(one) for one in known.values() if one.status is Status.CANDIDATE]
+        taken = {*known, *(case.id for case in cases), *self.store.erasures.tombstones().case_ids}
+        return [one for one in untouched(index, sections, cases) if one.case.id not in taken]
+
+
+def _lacks_reference(candidate: Candidate) -> bool:
+    return candidate.case.lacks_reference and not candidate.proposed
+
+
+def _candidates(drafter: Drafter, sections: Sequence[Section]) -> list[Candidate]:
+    """A FAQ's own question is kept. An id does not depend on the LLM, so none is proposed twice."""
+    untitled = [section for section in sections if not section.passage.question]
+    questions = drafter.questions([section.passage for section in untitled])
+    written = {section.case.id: text for section, text in zip(untitled, questions, strict=True)}
+    cases = (section.case for section in sections)
+    return [Candidate(replace(case, input=written.get(case.id) or case.input)) for case in cases]
+
+
+def _with_drafts(
+    drafter: Drafter, candidates: Sequence[Candidate], passages: Mapping[str, Passage]
+) -> list[Candidate]:
+    drafts = drafter.draft([one.case for one in candidates], passages)
+    return [replace(one, draft=draft) for one, draft in zip(candidates, drafts, strict=True)]
+
+
+def _content(draft: Draft | None) -> Draft | None:
+    return draft and replace(draft, basis="")
+
+
+def _advice(drafted: Sequence[Candidate], sections_left: int) -> list[str]:
+    notes = []
+    if masked := sum(bool(stray_placeholders(with_reference(one))) for one in drafted):
+        notes.append(
+            f"Masking hid a value in {counted(masked, 'draft')}. If it is your own phone, e-mail "
+            "or address, list it in `allow` under [privacy] and draft again."
+        )
+    if sections_left:
+        notes.append(
+            f"No case touches {counted(sections_left, 'other section')} of the documents: draft "
+            "again after the review, or with a larger -n."
+        )
+    return notes
