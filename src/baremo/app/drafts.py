@@ -42,7 +42,9 @@ class Drafts(UseCases):
         passages = {section.case.id: section.passage for section in sections}
 
         waiting = self.store.candidates.all(Status.CANDIDATE)
-        stale = [one for one in waiting if _lacks_reference(one) and not drafter.is_current(one.draft)]
+        stale = [
+            one for one in waiting if _lacks_reference(one) and not drafter.is_current(one.draft)
+        ]
         drafted = _with_drafts(drafter, stale, passages)
         room = max(n - sum(FROM_DOCUMENTS in one.case.tags for one in waiting), 0)
         free = self._free_sections(index, sections, drafted)

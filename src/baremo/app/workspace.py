@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from baremo.app.calibration import Calibration
     from baremo.app.cases import Cases
     from baremo.app.checkup import Checkup
+    from baremo.app.drafts import Drafts
     from baremo.app.erasure import Erasure
     from baremo.app.history import History
     from baremo.app.labels import Labels
@@ -108,6 +109,13 @@ class Workspace:
         from baremo.app.suggestions import Suggestions
 
         return Suggestions(self)
+
+    @property
+    def drafts(self) -> Drafts:
+        """Draft references, and new candidates, from the tracked documents."""
+        from baremo.app.drafts import Drafts
+
+        return Drafts(self)
 
     @property
     def bugs(self) -> Bugs:

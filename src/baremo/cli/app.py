@@ -18,7 +18,7 @@ _GROUPS = {
         "Only new lines are added.",
         "logs:sample": "Pick new questions as candidate cases.\n\n"
         "They are common or varied ones that the set does not cover yet.",
-        "cases:cases": "List, review, accept, reject, suggest or export cases.",
+        "cases:cases": "List, review, accept, reject, suggest, draft or export cases.",
         "cases:bug": "Turn escaped bugs into regression cases.\n\nPersonal data is masked first.",
     },
     "Calibrate the judge": {

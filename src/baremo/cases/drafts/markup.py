@@ -16,7 +16,12 @@ _BLOCKS = {*_LEVELS, "p", "div", "li", "ul", "ol", "dd", "br", "tr", "table", "p
 _NOT_CONTENT = {"script", "style", "title", "nav", "footer", "template", "svg", "select"}
 _LONGEST_HEADING = 80
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
-_NUMBERING = re.compile(r"^[^\w¿¡\"“($]*(?:\d+(?:\.\d+)*[.)-]+\s*|\d+(?:\.\d+)+\s+(?=[¿A-Z]))?")
+_EMOJI = "\\u200d\\u2190-\\u2bff\\ufe0f\\U0001f000-\\U0001faff"
+_BULLETS = ("•", "·", "–", "✅", "✓", "✔")
+# Bullets and emoji before a line, emoji after it, and emphasis that was never closed.
+_DECORATION = re.compile(rf"^[•·–{_EMOJI} ]+|(?<![{_EMOJI} ])[{_EMOJI} ]+$|\*\*+")
+_LABELLED = re.compile(r"(?:\S+ ){0,3}\S{3,}: .{1,60}(?<!\.)$")
+_NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*[.)-]+\s*(?!\d)|\d+(?:\.\d+)+\s+(?=[¿A-Z]))")
 _QUESTION = re.compile(
     r"(?:(?i:p|q|pregunta|question)\s?\d*\s?[:.)]\s*(?P<marked>[^?]{3,200}\?|[^?]{3,200}$)"
     r"|(?P<bare>(?:[^?.!]{3,200}\?\s*)+))(?P<rest>.*)"
@@ -28,7 +33,7 @@ _WRAPPED = re.compile(r"(?<![.?!:\n])\n(?=[ \t]*[a-záéíóúñ(])|(?:(?<=,)|(?
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A heading has a `level`. An item is an entry of a list."""
+    """A heading has a `level`. An item is an entry of a list, or a line such as `Monday: 9 to 5`."""
 
     text: str
     level: int = 0
@@ -116,6 +121,8 @@ def row_text(cells: list[tuple[str, str]]) -> str:
 
 def _classified(text: str, level: int, is_bold: bool, is_item: bool) -> list[Line]:
     """The line as a heading, a FAQ's question with any answer that follows it, or plain text."""
+    is_item = is_item or text.startswith(_BULLETS) or bool(_LABELLED.match(text))
+    text = _DECORATION.sub("", text)
     title = _NUMBERING.sub("", text)
     if asked := _QUESTION.fullmatch(title):
         answer = _ANSWER_MARK.sub("", asked["rest"].strip())

@@ -13,7 +13,6 @@ from baremo.domain.text import folded
 Rerank = Callable[[str, Sequence[str]], list[float]]
 
 _SHORTLIST = 20
-_KEPT = 3
 _LONGEST_QUESTION = 500
 _REFERENCE_CHARACTERS = 320
 # A score is the reranker's logit plus the keyword coverage, from 0 to 1, at this weight.
@@ -34,11 +33,20 @@ _REFERS_BACK = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Retrieved:
-    """`passages` are the best ones, in order. `reference` is None if they do not answer."""
+class Hit:
+    """A passage, and the sentences of it that would be the reference."""
 
-    passages: tuple[Passage, ...]
-    reference: str | None
+    file: str
+    passage: str
+    reference: str
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieved:
+    """The best hits in order, whether the first answers the question, and if that is in doubt."""
+
+    hits: tuple[Hit, ...]
+    is_answered: bool = True
     doubtful: bool = False
 
 
@@ -59,21 +67,25 @@ class Retriever:
         self._answered = _ANSWERED if rerank else _ANSWERED_BY_KEYWORDS
         self._sure = _SURE if rerank else _SURE_BY_KEYWORDS
 
-    def retrieve(self, case: Case) -> Retrieved:
+    def search(self, case: Case, count: int) -> Retrieved:
+        """The `count` passages that best answer the case's question."""
         query = self._query(case)
         shortlist = self._index.best(query.whole, _SHORTLIST)
         scores = self._scores(query, [passage.text for passage in shortlist])
         ranked = sorted(zip(scores, shortlist, strict=True), key=lambda pair: -pair[0])
+        hits = tuple(Hit(p.file, p.text, self._reference(query, p)) for _, p in ranked[:count])
         score, best = ranked[0]
-        passages = tuple(passage for _, passage in ranked[:_KEPT])
         if score < self._answered:
-            return Retrieved(passages, None, doubtful=score > self._answered - _CLOSE_SCORE)
+            return Retrieved(hits, False, doubtful=score > self._answered - _CLOSE_SCORE)
         # The earlier question alone can find a passage that says nothing of the follow-up.
         is_aside = query.own != query.whole and not self._index.coverage(query.own, best.text)
-        return Retrieved(passages, self._reference(query, best), score < self._sure or is_aside)
+        return Retrieved(hits, doubtful=score < self._sure or is_aside)
 
-    def reference_in(self, passage: Passage, case: Case) -> str:
-        return self._reference(self._query(case), passage)
+    def within(self, passage: Passage, case: Case) -> Retrieved:
+        """The answer to a question that was made from this passage."""
+        is_short = len(passage.body) <= _REFERENCE_CHARACTERS
+        reference = passage.body if is_short else self._reference(self._query(case), passage)
+        return Retrieved((Hit(passage.file, passage.text, reference),))
 
     def _query(self, case: Case) -> _Query:
         asked = [

@@ -1,9 +1,8 @@
-"""Has the judge's model word references and questions, and checks that the passage bears them out."""
+"""Has the judge's model word references and questions, and checks its wording."""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
 from typing import Any
 
 from baremo.cases.suggestions.by_model import json_in
@@ -30,21 +29,15 @@ _LONGEST = 1_000
 _LEAST_SHARED_WORDS = 0.5
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
-    instructions: str
-    texts: Sequence[str]
-
-
 async def replies_to(
-    writer: Writer, requests: Sequence[Request], concurrency: int
+    writer: Writer, task: str, requests: Sequence[Sequence[str]], concurrency: int
 ) -> list[dict[str, Any] | Missing]:
-    """The JSON object of each reply."""
+    """The JSON object of the reply to each request, which is the texts for the task."""
     turn = asyncio.Semaphore(concurrency)
 
-    async def ask(request: Request) -> dict[str, Any] | Missing:
+    async def ask(texts: Sequence[str]) -> dict[str, Any] | Missing:
         async with turn:
-            reply = await writer.write(request.instructions, request.texts)
+            reply = await writer.write(task, texts)
         if isinstance(reply, Missing):
             return reply
         value = json_in(reply)

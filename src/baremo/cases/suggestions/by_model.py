@@ -131,10 +131,15 @@ def _excerpts(inputs: SuggestionInputs) -> str:
     return "\n\n".join(list(cut)[: _DOCUMENT_CHARACTERS // 200 if each else None])
 
 
-def _messages(reply: str) -> Iterator[str]:
+def json_in(reply: str) -> object:
+    """The JSON in a model's reply, without any code fence or words around it."""
     start = re.search(r"[\[{]", reply)
     end = max(reply.rfind("}"), reply.rfind("]")) + 1
-    value = unpacked(reply[start.start() : end]) if start else None
+    return unpacked(reply[start.start() : end]) if start else None
+
+
+def _messages(reply: str) -> Iterator[str]:
+    value = json_in(reply)
     listed = value.get("messages") if isinstance(value, dict) else value
     for text in listed if isinstance(listed, list) else ():
         if isinstance(text, str) and 0 < len(text.strip()) <= _LONGEST:

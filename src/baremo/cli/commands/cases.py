@@ -19,6 +19,7 @@ from baremo.cli.render.cases import (
     print_exported,
     print_suggested,
 )
+from baremo.cli.render.drafts import print_drafted
 from baremo.domain.errors import ConfigError
 
 All = Annotated[bool, Parameter(name="--all", negative="", show_default=False)]
@@ -125,6 +126,26 @@ def suggest(*, n: HowMany = 20, source: Sources = (), options: Options = DEFAULT
     result = launch(Workspace.open(options.project).suggestions.propose, n=n, sources=source)
     proposed = [candidate_document(one) for one in result.candidates]
     show(options, {"candidates": proposed, "notes": result.notes}, print_suggested, result)
+
+
+@cases.command
+def draft(*, n: HowMany = 10, keywords_only: Flag = False, options: Options = DEFAULTS) -> None:
+    """Draft the missing references, and new candidates, from the tracked documents.
+
+    Parameters
+    ----------
+    n
+        How many candidates made from the documents may wait for review. 0 adds none.
+    keywords_only
+        Search without the reranking model, which is downloaded once (490 MB). It misses more.
+    """
+    result = launch(Workspace.open(options.project).drafts.propose, n=n, rerank=not keywords_only)
+    document = {
+        "drafted": [candidate_document(one) for one in result.drafted],
+        "added": [candidate_document(one) for one in result.added],
+        "notes": result.notes,
+    }
+    show(options, document, print_drafted, result)
 
 
 @cases.command

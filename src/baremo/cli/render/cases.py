@@ -51,7 +51,7 @@ def print_cases(console: Console, cases: Sequence[Case], waiting: int) -> None:
         console.print(f"{_waiting(waiting)}: `baremo cases list --candidates`.")
 
 
-def _print_candidates(console: Console, candidates: Sequence[Candidate]) -> None:
+def print_candidates(console: Console, candidates: Sequence[Candidate]) -> None:
     rows = [
         (
             one.case.id,
@@ -113,7 +113,7 @@ def _judged_by(case: Case) -> Text:
 
 
 def print_candidate_list(console: Console, listed: Sequence[Candidate], waiting: bool) -> None:
-    _print_candidates(console, listed)
+    print_candidates(console, listed)
     console.print(f"{counted(len(listed), 'candidate')}.")
     if waiting:
         more = "`baremo sample` and `baremo cases suggest` propose some."
@@ -121,7 +121,7 @@ def print_candidate_list(console: Console, listed: Sequence[Candidate], waiting:
 
 
 def print_suggested(console: Console, result: Suggested) -> None:
-    _print_candidates(console, result.candidates)
+    print_candidates(console, result.candidates)
     console.print(f"Proposed {counted(len(result.candidates), 'new candidate')}.")
     for note in result.notes:
         say(console, note)
