@@ -10,9 +10,12 @@ from baremo.formats.read import SHEETS, SUFFIXES, read_documents, read_rows
 from baremo.formats.rows import Headers
 from baremo.formats.text import read_text
 from baremo.formats.values import as_text
-from baremo.scoring.judges.embedded.prose import joined, sentences, split_to_fit
+from baremo.scoring.judges.embedded.prose import joined, sentences, split_to_fit, stems
 
 _PASSAGE_CHARACTERS = 600
+_WITH_A_LIST_CHARACTERS = 900
+_ITEM_CHARACTERS = 250
+_VAGUE_STEMS = 2
 _HTML = (".html", ".htm", ".xhtml")
 _FAQ_COLUMNS = {
     "question": (
@@ -59,17 +62,24 @@ def text_of(lines: Sequence[Line]) -> str:
 def read_passages(path: Path, name: str) -> list[Passage]:
     """The passages of a file, which they call `name`. One that is no text is an InputError."""
     passages = []
-    headings: dict[int, str] = {}
+    above: list[Line] = []
     section: list[Line] = []
     for line in (*_lines(path, name), Line("", 1)):
         if line.level:
-            titles = tuple(filter(None, headings.values()))
+            titles = tuple(heading.text for heading in above if heading.text)
             passages += [Passage(name, titles, run) for run in _runs(section)]
-            headings = {level: title for level, title in headings.items() if level < line.level}
-            headings[line.level], section = line.text, []
+            above, section = [*(one for one in above if _is_under(line, one)), line], []
         else:
             section.append(line)
     return passages
+
+
+def _is_under(heading: Line, earlier: Line) -> bool:
+    """A question such as `Who can apply?` is about the heading before it, even at its level."""
+    if not heading.text.endswith("?"):
+        return earlier.level < heading.level
+    is_vague = len(stems(heading.text)) <= _VAGUE_STEMS
+    return not earlier.text.endswith("?") and earlier.level < heading.level + is_vague
 
 
 def _lines(path: Path, name: str) -> list[Line]:
@@ -110,16 +120,18 @@ def _record_lines(record: dict[Any, Any]) -> Iterator[Line]:
 
 
 def _runs(section: Sequence[Line]) -> Iterator[tuple[Line, ...]]:
-    """The section's sentences, in runs that fit a passage. A paragraph that fits is kept whole."""
+    """The section's sentences, in runs that fit a passage. A paragraph or list is seldom cut."""
     run: list[Line] = []
     for line in section:
-        whole = [line.text] if line.is_item else sentences(line.text)
+        is_item = line.is_item and len(line.text) <= _ITEM_CHARACTERS
+        room = _WITH_A_LIST_CHARACTERS if is_item else _PASSAGE_CHARACTERS
+        whole = [line.text] if is_item else sentences(line.text)
         pieces = [piece for text in whole for piece in split_to_fit(text, len, _PASSAGE_CHARACTERS)]
         for number, piece in enumerate(pieces):
             coming = len(piece if number else line.text)
-            if run and sum(len(one.text) for one in run) + coming > _PASSAGE_CHARACTERS:
+            if run and sum(len(one.text) for one in run) + coming > room:
                 yield tuple(run)
                 run = []
-            run.append(Line(piece, is_item=line.is_item))
+            run.append(Line(piece, is_item=is_item))
     if run:
         yield tuple(run)

@@ -20,20 +20,23 @@ _EMOJI = "\\u200d\\u2190-\\u2bff\\ufe0f\\U0001f000-\\U0001faff"
 _BULLETS = ("•", "·", "–", "✅", "✓", "✔")
 # Bullets and emoji before a line, emoji after it, and emphasis that was never closed.
 _DECORATION = re.compile(rf"^[•·–{_EMOJI} ]+|(?<![{_EMOJI} ])[{_EMOJI} ]+$|\*\*+")
-_LABELLED = re.compile(r"(?:\S+ ){0,3}\S{3,}: .{1,60}(?<!\.)$")
+_LABELLED = re.compile(r"(?:\S+ ){0,3}\S{3,}: .{1,60}(?<![.:])$")
 _NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*[.)-]+\s*(?!\d)|\d+(?:\.\d+)+\s+(?=[¿A-Z]))")
 _QUESTION = re.compile(
     r"(?:(?i:p|q|pregunta|question)\s?\d*\s?[:.)]\s*(?P<marked>[^?]{3,200}\?|[^?]{3,200}$)"
     r"|(?P<bare>(?:[^?.!]{3,200}\?\s*)+))(?P<rest>.*)"
 )
 _ANSWER_MARK = re.compile(r"^(?:(?i:r|a|respuesta|answer)\s?\d*\s?:|R[./]+-?)\s*")
-# A line that was wrapped goes on in lower case, or stopped after a comma or a short word.
-_WRAPPED = re.compile(r"(?<![.?!:\n])\n(?=[ \t]*[a-záéíóúñ(])|(?:(?<=,)|(?<= [a-z]{2}))\n(?=\w)")
+# A long line was wrapped if it stops after a comma or a short word, or goes on in lower case.
+_WRAPPED = re.compile(
+    r"^([^#|\n].{39,})(?:(?<![.?!:])\n(?=[ \t]*[a-záéíóúñ(])|(?:(?<=,)|(?<= [a-z]{2}))\n(?=\w))",
+    re.M,
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A heading has a `level`. An item is an entry of a list, or a line such as `Monday: 9 to 5`."""
+    """A heading has a `level`. An item is a list's entry, or a line such as `Monday: 9 to 5`."""
 
     text: str
     level: int = 0
@@ -43,7 +46,7 @@ class Line:
 def markdown_lines(text: str) -> list[Line]:
     """Plain text is read this way too, so an indented line is not taken for code."""
     renderer = MarkdownIt("commonmark", {"breaks": True}).enable("table").disable("code")
-    return html_lines(renderer.render(_WRAPPED.sub(" ", _FRONT_MATTER.sub("", text))))
+    return html_lines(renderer.render(_WRAPPED.sub(r"\1 ", _FRONT_MATTER.sub("", text))))
 
 
 def html_lines(html: str) -> list[Line]:
@@ -60,6 +63,7 @@ class _HtmlReader(HTMLParser):
         self.lines: list[Line] = []
         self._open: list[str] = []
         self._text = self._unlinked = self._plain = ""
+        self._starts_item = False
         self._header: list[str] = []
         self._cells: list[str] = []
 
@@ -68,6 +72,8 @@ class _HtmlReader(HTMLParser):
             self.end_line()
         if tag == "table":
             self._header = []
+        if tag in ("li", "ul", "ol"):
+            self._starts_item = tag == "li"
         if tag != "br":
             self._open.append(tag)
 
@@ -96,7 +102,8 @@ class _HtmlReader(HTMLParser):
         text = self._take_text()
         # A line of nothing but links is a menu or a table of contents.
         if re.search(r"\w", text) and (level or not is_link or "://" in text or "@" in text):
-            self.lines += _classified(text, level, is_bold, is_item="li" in self._open)
+            self.lines += _classified(text, level, is_bold, self._starts_item)
+        self._starts_item &= not text
 
     def _end_row(self) -> None:
         cells, self._cells = self._cells, []

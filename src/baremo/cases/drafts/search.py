@@ -14,11 +14,25 @@ from baremo.scoring.judges.embedded.prose import stems
 
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTEST_TYPO = 4
+_TYPO_LIKENESS = 0.82
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.6
 _SHORTHAND = {
-    **{"q": "que", "k": "que", "ke": "que", "xq": "por qué", "pq": "por qué", "x": "por"},
-    **{"pa": "para", "d": "de", "dnd": "dónde", "cdo": "cuándo", "tb": "también", "u": "you"},
+    short: word
+    for word, shorts in {
+        "que": "q k ke",
+        "porque": "xq xk pq",
+        "por": "x",
+        "para": "pa xa",
+        "de": "d",
+        "dónde": "dnd",
+        "cuándo": "cdo",
+        "cómo": "cm",
+        "también": "tb tmb",
+    }.items()
+    for short in shorts.split()
 }
+# Spanish letters that sound alike, which is how most words are misspelt.
+_SOUNDS = {"(?<!c)h": "", "v": "b", "z|c(?=[ei])|^ps": "s", "qu|k": "c", "g(?=[ei])": "j"}
 _COURTESY = re.compile(
     r"\b(?:hola+|buen[oa]s(?: (?:d[ií]as|tardes|noches))?|(?:muchas )?gracias|por ?fa(?:vor)?|"
     r"(?:una )?consulta[,:]|una (?:consulta|duda|pregunta)|disculp[ae]|oye|estimad[oa]s?|"
@@ -70,6 +84,7 @@ class Index:
                 self._postings[term][number] = times / (times + _SATURATION * length)
         written = Counter(word for one in passages for word in _WORD.findall(one.text.lower()))
         self._spellings = {folded(word): word for word, _ in reversed(written.most_common())}
+        self._by_sound = {_sound(plain): word for plain, word in self._spellings.items()}
 
     def cleaned(self, question: str) -> str:
         """The question without courtesies and placeholders, spelt as the documents spell it."""
@@ -98,12 +113,19 @@ class Index:
         plain = folded(word)
         if plain in _SHORTHAND and word.islower():
             return _SHORTHAND[plain]
-        if len(plain) < _SHORTEST_TYPO:
+        if len(plain) < _SHORTEST_TYPO or plain != word.lower():
             return word
         if plain not in self._spellings and not is_in_dictionary(plain):
-            plain = next(iter(get_close_matches(plain, self._spellings, 1, 0.8)), plain)
-        spelt = self._spellings.get(plain, word)
-        return word if spelt == word.lower() else spelt
+            near = get_close_matches(_sound(plain), self._by_sound, 1, _TYPO_LIKENESS)
+            return self._by_sound[near[0]] if near else word
+        spelt = self._spellings.get(plain) or self._by_sound.get(_sound(plain), plain)
+        return word if spelt == plain else spelt
+
+
+def _sound(word: str) -> str:
+    for letters, sound in _SOUNDS.items():
+        word = re.sub(letters, sound, word)
+    return word
 
 
 def _term_counts(passage: Passage) -> Counter[str]:

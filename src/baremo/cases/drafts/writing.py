@@ -53,7 +53,7 @@ def text_in(reply: dict[str, Any], key: str) -> str | None:
 
 
 def is_supported(wording: str, passage: str, question: str) -> bool:
-    """Whether it adds no figure, placeholder or denial to the passage, and mostly uses its words."""
+    """Whether it adds no figure, placeholder or denial to the passage, and keeps to its words."""
     spoken = language(passage)
     own, source = (PLACEHOLDER.sub(" ", text) for text in (wording, passage))
     return (
