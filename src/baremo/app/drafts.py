@@ -13,6 +13,7 @@ from baremo.cases.load import load_set
 from baremo.cases.masking import stray_placeholders
 from baremo.cases.review import with_reference
 from baremo.domain.candidates import Candidate, Draft, Status
+from baremo.domain.case_ids import short_id
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.text import counted, short_list
 from baremo.history.tracks import tracked_files
@@ -89,8 +90,10 @@ class Drafts(UseCases):
         known = self.store.candidates.by_id() | {one.case.id: one for one in drafted}
         cases = load_set(self.project)
         cases += [with_reference(one) for one in known.values() if one.status is Status.CANDIDATE]
-        taken = {*known, *(case.id for case in cases), *self.store.erasures.tombstones().case_ids}
-        return [one for one in untouched(index, sections, cases) if one.case.id not in taken]
+        taken = {*map(short_id, known), *(short_id(case.id) for case in cases)}
+        taken |= self.store.erasures.tombstones().case_ids
+        free = untouched(index, sections, cases)
+        return [section for section in free if short_id(section.case.id) not in taken]
 
 
 def _lacks_reference(candidate: Candidate) -> bool:

@@ -64,7 +64,7 @@ def check_folder(folder: Path) -> None:
         except OSError as error:
             raise _unreadable(path, error) from None
         if size != file.size:
-            raise _different(path)
+            raise _different(path, file)
 
 
 def fetch(file: ModelFile, folder: Path | None) -> Path:
@@ -79,7 +79,7 @@ def fetch(file: ModelFile, folder: Path | None) -> Path:
 
 def _checked(path: Path, file: ModelFile) -> Path:
     if not _matches(path, file):
-        raise _different(path)
+        raise _different(path, file)
     return path
 
 
@@ -97,8 +97,8 @@ def _unreadable(path: Path, error: OSError) -> ModelError:
     )
 
 
-def _different(path: Path) -> ModelError:
+def _different(path: Path, file: ModelFile) -> ModelError:
     return ModelError(
-        f"{path} is incomplete, or is not from revision {REVISION[:7]} of the local model.",
+        f"{path} is incomplete, or is not from revision {file.revision[:7]} of the local model.",
         f"Put {MANUAL_INSTALL}",
     )
