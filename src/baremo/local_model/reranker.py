@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from onnx import TensorProto
@@ -31,7 +31,7 @@ class Reranker:
         folder = model_folder / "reranker" if model_folder else None
         self._tokenizer = Tokenizer.from_file(str(fetch(RERANKER_TOKENIZER, folder)))
         self._tokenizer.enable_truncation(_MOST_TOKENS)
-        self._weights: Any = safe_open(fetch(RERANKER_WEIGHTS, folder), "numpy")
+        self._weights = cast(Any, safe_open(fetch(RERANKER_WEIGHTS, folder), "numpy"))
         self._words = self._weights.get_slice("roberta.embeddings.word_embeddings.weight")
         positions = self._tensor("roberta.embeddings.position_embeddings.weight")
         token_type = self._tensor("roberta.embeddings.token_type_embeddings.weight")
