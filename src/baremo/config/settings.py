@@ -18,6 +18,8 @@ from baremo.config.target import TargetConfig
 from baremo.config.types import Count, Number, Seconds, Section, Texts
 from baremo.domain.metrics import Metric
 
+DateOrder = Literal["day-first", "month-first"]
+
 
 class FieldsConfig(Section):
     """Where a log of the team's own shape keeps each thing: a column, or a dotted path."""
@@ -26,6 +28,7 @@ class FieldsConfig(Section):
     answer: str | None = None
     history: str | None = None
     time: str | None = None
+    date: str | None = None
     user: str | None = None
     feedback: str | None = None
     comment: str | None = None
@@ -44,6 +47,8 @@ class IngestConfig(Section):
     keep: Count | None = None
     fields: FieldsConfig = Field(default_factory=FieldsConfig)
     bad_feedback: Texts = ()
+    rating_scale: Count | None = None
+    date_order: DateOrder | None = None
     token: str | None = None
     dask_scheduler: str | None = None
 

@@ -9,7 +9,7 @@ import orjson
 from baremo.domain.errors import InputError
 from baremo.formats.json_text import parse_lenient
 
-_NOT_PARSED: Any = object()
+_NOT_PARSED: Any = ...
 
 
 class Unreadable(InputError):
@@ -43,6 +43,10 @@ class Record:
     @classmethod
     def malformed(cls, line: int) -> Self:
         return cls(line, b"", None)
+
+    def parts(self) -> tuple[int, bytes, Any]:
+        """The arguments that build it again."""
+        return self.line, self.raw, self._value
 
     @property
     def value(self) -> Any:

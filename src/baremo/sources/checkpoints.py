@@ -45,6 +45,9 @@ class Seen:
         self._known = array("q", np.sort(known).tobytes())
         self._used = array("I", bytes(4 * len(known)))
 
+    def __len__(self) -> int:
+        return len(self._known)
+
     def __contains__(self, digest: int) -> bool:
         at = bisect_left(self._known, digest)
         return at < len(self._known) and self._known[at] == digest

@@ -31,7 +31,13 @@ USUAL_NAMES = {
     "history": ("history", "historial", "chat history"),
     "time": (
         *("timestamp", "time", "ts", "created at", "created", "datetime", "fecha hora"),
-        *("date", "fecha"),
+        *("timestamp ms", "ts ms", "created at ms", "epoch", "epoch ms", "unix time", "date time"),
+        *("timestamp us", "timestamp ns", "timestamp utc", "create time", "event time", "sent at"),
+        *("marca temporal", "marca tiempo", "data hora", "hora", "horario", "time ms"),
+    ),
+    "date": _listed(
+        """date, fecha, sent date, date sent, date created, fecha creacion, fecha envio,
+        fecha mensaje, created at, day, dia, data"""
     ),
     "user": (
         *("user id", "userid", "id usuario", "usuario id", "customer id", "id cliente"),
@@ -39,7 +45,7 @@ USUAL_NAMES = {
     ),
     "feedback": (
         *("feedback", "user feedback", "rating", "thumbs", "vote", "liked", "stars"),
-        *("calificacion", "valoracion", "evaluacion", "estrellas"),
+        *("calificacion", "valoracion", "evaluacion", "estrellas", "csat", "user rating"),
     ),
     "comment": ("feedback comment", "feedback text", "comment", "comentario"),
     # The rest are for logs with one message a row.

@@ -2,6 +2,7 @@
 
     logs.py      which logs were named, and which of them were read before
     read.py      step 1: records to calls, leaving out those already read
+    columns.py   settles the order of its dates and the scale of its ratings
     extract.py   step 2: calls to questions
     count.py     step 3: count every question, and select the few to keep
     mask.py      step 4: mask those

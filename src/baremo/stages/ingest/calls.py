@@ -3,11 +3,18 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from baremo.domain.cases import Message
 from baremo.formats.json_values import JsonObject
 from baremo.formats.messages.logged import LoggedMessage, answer_in, dialogue, messages_in
+
+
+class Rating(NamedTuple):
+    """A rating as it was logged, with its column's name. columns.py turns it into `liked`."""
+
+    name: str
+    value: str
 
 
 @dataclass(slots=True)
@@ -30,6 +37,7 @@ class Call:
     batch_id: str | None = None
     # Only for `--reread`: the number of the ingest that first read its record.
     ingest: int = 0
+    rating: Rating | None = None
 
 
 class Speaker(StrEnum):
@@ -58,6 +66,7 @@ class ChatMessage:
     # Its record was read before, so it is only the context of newer messages.
     counted: bool = False
     ingest: int = 0
+    rating: Rating | None = None
 
 
 @dataclass(frozen=True, slots=True)

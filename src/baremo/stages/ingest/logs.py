@@ -39,14 +39,25 @@ class LogCopy:
     stream: Iterator[Record] | None = None
     fault: Unreadable | None = None
 
-    def records(self, config: IngestConfig, hasher: Hasher) -> Iterator[Record]:
+    def records(self, config: IngestConfig, hasher: Hasher) -> Iterable[Record]:
+        """A file's can be gone through more than once."""
         if self.fault:
             raise self.fault
         if self.stream is not None:
             return self.stream
-        head, found = read_head(read_all(self.source), config, hasher)
+        return _FileRecords(self, config, hasher)
+
+
+@dataclass(frozen=True)
+class _FileRecords:
+    copy: LogCopy
+    config: IngestConfig
+    hasher: Hasher
+
+    def __iter__(self) -> Iterator[Record]:
+        head, found = read_head(read_all(self.copy.source), self.config, self.hasher)
         # If it was rotated meanwhile it is another log, which the next ingest reads.
-        return found if head[: len(self.head)] == self.head else iter(())
+        return found if head[: len(self.copy.head)] == self.copy.head else iter(())
 
 
 @dataclass(frozen=True)

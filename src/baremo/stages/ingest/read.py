@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice, tee
 from typing import Any
@@ -12,7 +13,9 @@ from baremo.formats.json_values import JsonObject, embedded_json
 from baremo.formats.limits import MEGABYTE, WRAPPINGS
 from baremo.sources.base import Record, Unfinished, Unreadable, unfinished
 from baremo.sources.checkpoints import HEAD_RECORDS, Hasher, Head, Seen
+from baremo.sources.lookahead import Lookahead
 from baremo.stages.ingest.calls import Call, ChatMessage, Speaker
+from baremo.stages.ingest.columns import Columns, Doubt, Held, Survey
 from baremo.stages.ingest.conversations import Conversations
 from baremo.stages.ingest.log_formats.detect import FormatReader
 
@@ -55,6 +58,7 @@ class ReadStats:
     formats: list[str] = field(default_factory=list)
     malformed: Skipped = field(default_factory=Skipped)
     unknown: Skipped = field(default_factory=Skipped)
+    doubts: dict[Doubt, Skipped] = field(default_factory=dict)
     unfinished: bool = False
     fault: Unreadable | None = None
     # The masked names of its fields, if no record was in a known format.
@@ -79,6 +83,8 @@ class RecordReader:
         self.stats = ReadStats()
         self.digests = array("q")
         self.unknown_fields: dict[str, None] = {}
+        self.columns = Columns(config, self._survey)
+        self._records: Iterable[Record] = ()
         self._formats = FormatReader(config)
         self._conversations = Conversations()
         self._hasher = hasher
@@ -88,10 +94,13 @@ class RecordReader:
         self._fault: Unreadable | None = None
 
     def calls(self, records: Iterable[Record]) -> Iterator[Call]:
-        ahead, records = tee(self._until_fault(records))
+        """Unless `records` is an iterator, a survey of its columns goes through it again."""
+        ahead, rest = tee(self._until_fault(records))
         self.stats.mapping = self._formats.study(list(_first_rows(ahead, self._formats)))
         del ahead  # or it would hold every record
-        for record in records:
+        stream = Lookahead(rest) if isinstance(records, Iterator) else None
+        self._records = stream or records
+        for record in stream or rest:
             yield from self._read(record)
         yield from self._conversations.finish()
         if self._fault:
@@ -117,7 +126,8 @@ class RecordReader:
             if any(getattr(one, "speaker", None) is Speaker.UNKNOWN for one in found[1]):
                 self._skip(record.line, value)
             else:
-                self._checkpoint(digest, *found)
+                self.columns.settle(found[1], lambda doubt: self._doubt(doubt, record.line, digest))
+            self._checkpoint(digest, *found)
             return self._joined(found[1])
         if depth < WRAPPINGS and (items := _items_of(value)) is not None:
             inner = (Record.of(record.line, item) for item in items)
@@ -127,6 +137,9 @@ class RecordReader:
 
     def _recall(self, record: Record) -> Iterable[Call]:
         """Chat messages that were read before are the history of the new ones."""
+        if isinstance(self._records, Lookahead):  # a survey cannot come back to it
+            for _, held in self._held_in(record):
+                self.columns.observe(held, was_read=True)
         if not self._has_messages and self.stats.already_read > _RECALLED:
             return ()
         value = embedded_json(record.value)
@@ -134,7 +147,31 @@ class RecordReader:
         messages = [one for one in found[1] if isinstance(one, ChatMessage)] if found else []
         for message in messages:
             message.counted = True
+        self.columns.settle(messages, lambda _: None)
         return self._joined(messages)
+
+    def _survey(self) -> Survey:
+        records = self._records
+        with suppress(Unfinished, Unreadable):
+            for outer in records.ahead() if isinstance(records, Lookahead) else records:
+                for record, held in self._held_in(outer):
+                    yield held, len(self._seen) > 0 and self._was_read(self._hasher(record.raw))
+
+    def _was_read(self, digest: int) -> bool:
+        return digest in self._seen or without_question(digest) in self._seen
+
+    def _held_in(self, record: Record, depth: int = 0) -> Iterator[tuple[Record, Held]]:
+        value = embedded_json(record.value)
+        found = self._formats.read(value) if isinstance(value, dict) else None
+        if found and not _lacks_question(found[1]):
+            yield record, found[1]
+        elif depth < WRAPPINGS:
+            for item in _items_of(value) or ():
+                yield from self._held_in(Record.of(record.line, item), depth + 1)
+
+    def _doubt(self, doubt: Doubt, line: int, digest: int) -> None:
+        if without_question(digest) not in self._seen:
+            self.stats.doubts.setdefault(doubt, Skipped()).add(line)
 
     def _checkpoint(self, digest: int, log_format: str, held: Sequence[Call | ChatMessage]) -> None:
         if self._ingest_of:

@@ -24,7 +24,7 @@ FORMATS = (
 )
 # Where CloudWatch, Docker, Cloud Logging, Elasticsearch and others put the original line.
 _WRAPPER_KEYS = ("message", "@message", "log", "jsonPayload", "textPayload", "_source", "payload")
-_ABOUT_A_MESSAGE = ("time", "user", "feedback", "comment")
+_ABOUT_A_MESSAGE = ("time", "date", "user", "feedback", "comment")
 # The name of a record's format, and what the record holds.
 Reading = tuple[str, Sequence[Call | ChatMessage]]
 

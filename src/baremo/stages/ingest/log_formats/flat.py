@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from baremo.config.settings import IngestConfig
+from baremo.domain.text import folded
 from baremo.formats.json_values import JsonObject, as_id, clean_text, first
 from baremo.formats.messages.logged import answer_in, history_in
 from baremo.formats.paths import at
@@ -15,11 +16,11 @@ from baremo.sources.field_names import (
     usual_fields,
 )
 from baremo.stages.ingest.calls import Call, ChatMessage, exchange
-from baremo.stages.ingest.log_formats.ratings import Ratings
+from baremo.stages.ingest.log_formats.ratings import rating_in
 from baremo.stages.ingest.log_formats.times import parse_time
 
 _NOT_THE_USER = ("assistant", "asistente", "bot", "ai", "system", "tool", "agent", "agente")
-_FIELDS = ("question", "answer", "history", "time", "user", "feedback", "comment")
+_FIELDS = ("question", "answer", "history", "time", "date", "user", "feedback", "comment")
 # A question mark, or a second word in lower case, which neither an id nor a name has.
 _SENTENCE = re.compile(r"\?|\w,? (?!(?:de|del|la|da|do|dos|los|van)\b)[a-záéíóú]")
 
@@ -32,7 +33,7 @@ class FlatFormat:
             include=set(_FIELDS), exclude_none=True
         )
         self._by_speaker: dict[str, str] = {}
-        self._ratings = Ratings(config.bad_feedback)
+        self._bad = {folded(value) for value in config.bad_feedback}
 
     def study(self, rows: Sequence[JsonObject]) -> dict[str, str]:
         """Look at a log's first rows, and give the name under which each field will be read."""
@@ -71,12 +72,12 @@ class FlatFormat:
         if history := values.get("history"):
             turns = history_in(history)
             call.history = turns[:-1] if turns and turns[-1].content == call.question else turns
-        self._set_metadata(call, values)
+        self._set_metadata(call, values, record)
         return [call]
 
     def add_envelope(self, call: Call | ChatMessage, record: JsonObject) -> None:
         """Add the time, user and feedback that a team logs beside a request or a message."""
-        self._set_metadata(call, self._values(record))
+        self._set_metadata(call, self._values(record), record)
 
     def _names(self, names: tuple[str, ...]) -> dict[str, str]:
         """A column called `user` that holds the questions is not also the user's id."""
@@ -95,13 +96,17 @@ class FlatFormat:
                 values[field] = value
         return values
 
-    def _set_metadata(self, call: Call | ChatMessage, values: dict[str, Any]) -> None:
-        if "time" in values:
-            call.time = parse_time(values["time"]) or call.time
+    def _set_metadata(
+        self, call: Call | ChatMessage, values: dict[str, Any], record: JsonObject
+    ) -> None:
+        call.time = parse_time(values.get("time"), values.get("date")) or call.time
         if (user := values.get("user")) is not None:
             call.user = as_id(user.get("id") if isinstance(user, dict) else user) or call.user
         if (feedback := values.get("feedback")) is not None:
-            call.liked = self._ratings.liked(feedback)
+            name = self._mapped.get("feedback") or usual_fields(tuple(record))["feedback"]
+            call.rating = rating_in(name, feedback)
+            if call.rating and self._bad:
+                call.liked, call.rating = folded(call.rating.value) not in self._bad, None
             inner = first(feedback, "comment", "text") if isinstance(feedback, dict) else None
             call.comment = clean_text(values.get("comment") or inner)
 

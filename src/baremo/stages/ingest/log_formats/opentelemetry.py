@@ -110,7 +110,7 @@ def _openinference_call(span: JsonObject, attributes: JsonObject, *, root: bool)
         return None
     call = exchange(request_value, response or {})
     call.outer = not model
-    call.liked, comment = named_rating(
+    call.rating, comment = named_rating(
         (
             note.get("name"),
             _annotation_value(note),

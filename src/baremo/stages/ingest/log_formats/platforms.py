@@ -43,7 +43,7 @@ def _langfuse_calls(record: JsonObject) -> Iterator[Call]:
     trace = as_record(record.get("trace")) or record
     whole = _langfuse_exchange(trace)
     whole.trace, whole.outer = as_id(trace.get("id")), True
-    whole.liked, comment = named_rating(
+    whole.rating, comment = named_rating(
         (score.get("name"), first(score, "stringValue", "value"), score.get("comment"))
         for score in as_records(trace.get("scores"))
         if score.get("source") != "EVAL"
@@ -92,7 +92,7 @@ def _langsmith_run(run: JsonObject) -> Call:
     call.trace = as_id(first(run, "trace_id", "parent_run_id", "id"))
     call.time = parse_time(first(run, "start_time", "end_time"))
     call.user = as_id(at(run, "extra.metadata.user_id"))
-    call.liked, _ = named_rating(
+    call.rating, _ = named_rating(
         (name, as_record(stats).get("avg"), None)
         for name, stats in as_record(run.get("feedback_stats")).items()
     )
