@@ -61,10 +61,17 @@ class EmbeddedJudge:
             context += tuple(call.result for call in answer.tool_calls if call.result)
         must_decline = _must_decline(case)
         finding, place = await _judge_reply(last, case, context, metric), ""
+        doubt = None
         for number, reply in enumerate(earlier, 1):
-            fault = await earlier_fault(reply, case, answer, metric, must_decline=must_decline)
-            if fault and fault.share < finding.share:
+            fault = await earlier_fault(
+                reply, number, case, answer, metric, must_decline=must_decline
+            )
+            if isinstance(fault, Missing):
+                doubt = doubt or fault
+            elif fault and fault.share < finding.share:
                 finding, place = fault, REPLY_NAMES[language].format(number=number) + ": "
+        if doubt and finding.share:
+            return doubt
         explanation = place + finding.explanation(language)
         return Score(finding.share * metric.best, explanation, _SERVED_MODEL)
 
