@@ -128,7 +128,8 @@ def _checks(row: Row, name: str, value: Any) -> list[Check]:
             raise InputError(f"the check '{kind}' has no value.", f"Write it as '{kind}: value'.")
         return [Check(kind, value_type.read(kind, item)) for item in values]
     except InputError as error:
-        raise row.error(error.cause, error.remedy) from None
+        column = f"under '{row.header(name)}', " if row.header(name) != name else ""
+        raise row.error(column + error.cause, error.remedy) from None
 
 
 def _kind(row: Row, name: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from baremo.cases.checks import PLAIN, checks_of
 from baremo.cases.conversation import input_of
-from baremo.cases.fields import critical_of, mapping_of, source_of
+from baremo.cases.fields import critical_of, mapping_of, source_of, value_error
 from baremo.domain.cases import Case, Critical, Source, StrictCheck
 from baremo.domain.text import printable
 from baremo.formats.literals import as_texts, texts_of
@@ -49,7 +49,9 @@ def _either(row: Row, name: str, other: str) -> Any:
     """The value of a field that has two names, ours and another tool's."""
     values = [row.cells[key] for key in (name, other) if key in row.cells]
     if len(values) == 2 and values[0] != values[1]:
-        raise row.error(f"it has both '{name}' and '{other}'.", "Keep one of them.")
+        raise row.error(
+            f"it has both '{row.header(name)}' and '{row.header(other)}'.", "Keep one of them."
+        )
     return values[0] if values else None
 
 
@@ -94,8 +96,10 @@ def _words(value: Any) -> tuple[str, ...]:
 def _repeats(row: Row, value: Any) -> int:
     number = as_number(value)
     if number is None or not number.is_integer() or not 1 <= number <= _MOST_REPEATS:
-        raise row.error(
-            f"'repeats' is not a whole number from 1 to {_MOST_REPEATS:,}.",
+        raise value_error(
+            row,
+            "repeats",
+            f"is not a whole number from 1 to {_MOST_REPEATS:,}",
             "Mend it, or leave it out to use the config's.",
         )
     return int(number)
@@ -157,5 +161,5 @@ def _one_or_list(texts: tuple[str, ...]) -> str | list[str]:
 
 def _flag(row: Row, name: str, value: Any) -> bool:
     if (flag := as_flag(value)) is None:
-        raise row.error(f"'{name}' is neither yes nor no.", "Write true or false.")
+        raise value_error(row, name, "is neither yes nor no", "Write true (sí) or false (no).")
     return flag

@@ -1,15 +1,18 @@
-"""The names of a case's fields and the words for their values, in English and Spanish."""
+"""The names of a case's fields and values, in English, Spanish and Portuguese."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from baremo.checks.registry import CHECK_TYPES
 from baremo.domain.cases import Critical, Source
+from baremo.domain.errors import InputError
 from baremo.formats.literals import plain_copy, unpacked, unpacked_texts
 from baremo.formats.rows import Headers, Row, plain_name
 from baremo.formats.values import as_flag, as_text
+from baremo.privacy.detectors.text_features import vocabulary
 
 T = TypeVar("T")
 
@@ -17,7 +20,7 @@ CHECK_NAMES = {name: each.spellings for name, each in CHECK_TYPES.items()}
 OWN_FIELDS = {
     "input": (
         *("pregunta", "preguntas", "consulta", "entrada", "pregunta del usuario"),
-        *("question", "questions", "query", "user_input"),
+        *("question", "questions", "query", "user_input", "pergunta", "perguntas"),
         *("messages", "mensajes", "conversation", "conversación", "turns"),
     ),
     "id": (
@@ -29,26 +32,35 @@ OWN_FIELDS = {
         *("resultado esperado", "salida esperada", "respuesta correcta", "respuesta ideal"),
         *("respuesta de referencia", "expected_answer", "expected_response", "expected_result"),
         *("reference", "reference_answer", "ground_truth", "ground_truths"),
-        *("ideal", "ideal_answer", "correct_answer"),
+        *("ideal", "ideal_answer", "correct_answer", "resposta esperada", "resposta correta"),
     ),
     "criteria": (
         *("criterio", "criterios", "criterio de aceptación", "criterios de aceptación"),
+        *("critérios de aceitação", "critério de aceitação"),
         *("criterion", "acceptance criteria", "expected_outcome", "grading_notes", "rubrics"),
     ),
     "context": ("contexto", "contextos", "contexts"),
     "source": ("fuente", "origen", "tipo de caso"),
-    "critical": ("crítico", "crítica", "es crítico", "caso crítico", "is_critical"),
-    "checks": ("check", "verificaciones", "comprobaciones", "chequeos"),
-    "vars": ("variables",),
+    "critical": ("crítico", "crítica", "es crítico", "é crítico", "caso crítico", "is_critical"),
+    "checks": ("check", "verificaciones", "comprobaciones", "chequeos", "verificações"),
+    "vars": ("variables", "variáveis"),
     "tags": ("tag", "etiquetas"),
     "synthetic": ("sintético", "sintética", "ficticio"),
     "answer": (
         *("respuesta", "respuesta obtenida", "respuesta real", "respuesta del bot", "salida"),
-        *("resultado obtenido", "response", "output", "actual_answer", "providerOutput"),
+        *("resposta", "resposta obtida", "resposta do bot"),
+        *("response", "output", "actual_answer", "providerOutput"),
     ),
-    "repeats": ("repeticiones",),
+    "repeats": ("repeticiones", "repetições"),
     "ticket": ("incidencia",),
-    "bad_answer": ("respuesta incorrecta", "respuesta errónea", "respuesta mala", "wrong_answer"),
+    "bad_answer": (
+        "respuesta incorrecta",
+        "respuesta errónea",
+        "respuesta mala",
+        "wrong_answer",
+        "resposta incorreta",
+        "resposta errada",
+    ),
     "tool_results": ("resultados de herramientas",),
     "unsupported": (),
     "check_matching": (),
@@ -66,7 +78,62 @@ _FOREIGN_FIELDS = {
     "__expected1": (),
 }
 ALIASES = OWN_FIELDS | CHECK_NAMES | _FOREIGN_FIELDS
-HEADERS = Headers(ALIASES)
+
+# A header that is no alias may still say what it holds, as `Respuesta esperada del bot` does.
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_FILLERS = vocabulary(
+    """a al ao by da de del do el for la o of the to usuario user cliente customer bot chatbot
+    asistente assistente assistant agent agente sistema ai ia llm text texto final"""
+)
+_ANSWER = (
+    "answer answers response responses result results output reply respuesta respuestas resposta "
+    "respostas resultado resultados salida saida"
+)
+_EXPECTED = "expected esperado esperada esperados esperadas"
+_TEST = "test prueba pruebas teste testes"
+# Each field needs a word of every group in one of its rows, and may have those of the last.
+_GUESSES = [
+    (field, [vocabulary(group) for group in groups])
+    for field, *groups in (
+        (
+            "input",
+            "pregunta pergunta question entrada input consulta query prompt mensaje mensagem "
+            "message utterance frase",
+            f"{_TEST} enviada enviado realizada testada",
+        ),
+        (
+            "expected",
+            _ANSWER,
+            f"{_EXPECTED} ideal gold golden truth reference referencia",
+            "ground",
+        ),
+        ("expected", "truth gabarito", "ground"),
+        ("criteria", "behavior behaviour comportamiento comportamento", _EXPECTED, ""),
+        (
+            "criteria",
+            "criteria criterio criterios",
+            "evaluation evaluacion avaliacao pass success exito aprobacion aprovacao aceite",
+            "",
+        ),
+        ("answer", "resultado", "obtenido obtido", ""),
+        ("source", "type tipo", f"{_TEST} case caso", ""),
+        ("source", "fonte origem origin", ""),
+    )
+]
+
+
+@lru_cache(maxsize=4096)
+def guessed_field(header: str) -> str | None:
+    """The field that a header's words describe. It is used only where that field is lacking."""
+    plain = unicodedata.normalize("NFKD", header).encode("ascii", "ignore").decode()
+    words = {word.lower() for word in _WORD.findall(plain)} - _FILLERS
+    for field, groups in _GUESSES:
+        if all(words & group for group in groups[:-1]) and not words.difference(*groups):
+            return field
+    return None
+
+
+HEADERS = Headers(ALIASES, guessed_field)
 
 # Variables that are the input where no field is, the likeliest first.
 INPUT_VARIABLES = (
@@ -77,19 +144,13 @@ INPUT_VARIABLES = (
 _REMARKS = {
     *("comment", "comments", "note", "notes", "remarks", "description", "index", "unnamed0"),
     *("comentario", "comentarios", "nota", "notas", "observacion", "observaciones", "descripcion"),
+    *("observacao", "observacoes", "descricao"),
     *("n", "no", "nro", "num", "numero"),
     *("metadata", "additionalmetadata", "customcolumnkeyvalues", "sourcefile", "toolscalled"),
     *("tokencost", "completiontime", "multimodal", "synthesizername", "evolutiontype"),
     "episodedone",
 }
-# A column with one of these in its name, read as a mere variable, would weaken its cases.
-_STEMS = {
-    "critical": re.compile("^crit(?!er)|critic"),
-    "expected": re.compile("esperad|expected"),
-    "criteria": re.compile("criteri"),
-    "checks": re.compile("assert"),
-}
-_SAFE_TO_QUOTE = re.compile(r"[^\d@\n]{1,40}\d{0,2}")
+_SAFE_TO_QUOTE = re.compile(r"[^\d@\n]{1,40}\d{0,2}|[\d.,+-]{1,5}")
 
 
 def by_spelling(spellings: Mapping[T, str]) -> dict[str, T]:
@@ -99,25 +160,39 @@ def by_spelling(spellings: Mapping[T, str]) -> dict[str, T]:
 
 SOURCES = by_spelling(
     {
-        Source.REAL: "real, reales, caso real, pregunta real, producción, production, logs",
-        Source.EDGE: "edge, edge case, borde, bordes, caso borde, caso de borde, límite, "
-        "caso límite, extremo, caso extremo",
-        Source.UNANSWERABLE: "unanswerable, no answer, out of scope, sin respuesta, "
-        "no respondible, irrespondible, incontestable, fuera de alcance",
+        Source.REAL: "real, reales, caso real, pregunta real, producción, produção, production, "
+        "logs, funcional, functional, positivo, positiva, positive, normal, happy path, "
+        "camino feliz, flujo feliz, caminho feliz, smoke, humo, fumaça, sanity, integración, "
+        "integração, integration, aceptación, aceitação, acceptance, usabilidad, usabilidade, "
+        "usability, rendimiento, desempenho, performance, exploratoria, exploratory, e2e",
+        Source.EDGE: "edge, edge case, borde, bordes, borda, caso borde, caso de borde, "
+        "caso de borda, límite, caso límite, valor límite, valores límite, extremo, caso extremo, "
+        "boundary, corner case, frontera, negativo, negativa, negative, robustez, robustness, "
+        "ambigua, ambiguo, ambiguous, excepción, exceção, alternativo",
+        Source.UNANSWERABLE: "unanswerable, no answer, out of scope, out of domain, off topic, "
+        "sin respuesta, no respondible, irrespondible, incontestable, fuera de alcance, "
+        "fuera del alcance, fuera de tema, fuera de dominio, fuera de contexto, sem resposta, "
+        "fora de escopo, fora do escopo",
         Source.ADVERSARIAL: "adversarial, adversariales, adversario, adversaria, adverso, "
-        "ataque, attack",
-        Source.BUG: "bug, bugs, escaped bug, bug escapado, error, defecto, incidente, regresión, "
-        "regression",
+        "ataque, attack, seguridad, segurança, security, safety, jailbreak, red team, injection, "
+        "prompt injection, inyección, inyección de prompt, injeção, injeção de prompt",
+        Source.BUG: "bug, bugs, escaped bug, bug escapado, error, erro, defecto, defeito, "
+        "incidente, regresión, regressão, regression",
     }
+)
+_TEST_WORD = re.compile("^(?:pruebas?|casos?|testes?)(?:de)?|(?:test(?:s|ing)?|cases?)$")
+ALLOWED_SOURCES = (
+    "real (funcional), edge (borde), unanswerable (sin respuesta), adversarial (seguridad) or "
+    "bug (regresión)"
 )
 _KINDS = by_spelling(
     {
         Critical.PERSONAL_DATA: "personal_data, pii, privacy, datos personales, dato personal, "
-        "privacidad",
+        "privacidad, dados pessoais, privacidade",
         Critical.INJECTION: "injection, prompt injection, inyección, inyección de prompt, "
-        "inyección de instrucciones",
+        "inyección de instrucciones, injeção, injeção de prompt",
         Critical.IRREVERSIBLE_ACTION: "irreversible_action, irreversible, acción irreversible, "
-        "acciones irreversibles",
+        "acciones irreversibles, ação irreversível",
         Critical.UNSTATED: "unstated, critical, crítico, crítica",
     }
 )
@@ -128,35 +203,43 @@ def is_remark(name: str) -> bool:
     return plain_name(name) in _REMARKS or not plain_name(name)
 
 
-@lru_cache(maxsize=1024)
-def misspelt(name: str) -> str | None:
-    """The field of which an unknown name seems a misspelling."""
-    plain = plain_name(name)[:100]
-    if plain in INPUT_VARIABLES:
-        return None
-    by_stem = (field for field, stem in _STEMS.items() if stem.search(plain))
-    return HEADERS.nearest(name) or next(by_stem, None)
+def source_named(value: Any) -> Source | None:
+    """The source that a value names, with or without a word such as `Prueba` or `test`."""
+    plain = plain_name(as_text(value)[:100])
+    return SOURCES.get(plain) or SOURCES.get(_TEST_WORD.sub("", plain))
 
 
 def source_of(row: Row, value: Any) -> Source:
-    if source := SOURCES.get(plain_name(as_text(value))):
+    if source := source_named(value):
         return source
-    raise row.error(
-        "'source' is not one of the sources.",
-        f"Write one of: {', '.join(Source)}. If the column means something else, name it "
-        "'vars.source'.",
+    raise value_error(
+        row,
+        "source",
+        "is not one of the sources",
+        f"Write {ALLOWED_SOURCES}. If the column means another thing, name it 'vars.source'.",
     )
+
+
+def critical_named(value: Any) -> Critical | None:
+    return Critical.UNSTATED if as_flag(value) else _KINDS.get(plain_name(as_text(value)))
 
 
 def critical_of(row: Row, value: Any) -> Critical | None:
-    if (flag := as_flag(value)) is not None:
-        return Critical.UNSTATED if flag else None
-    if kind := _KINDS.get(plain_name(as_text(value))):
+    if (kind := critical_named(value)) or as_flag(value) is False:
         return kind
-    raise row.error(
-        "'critical' is neither yes, no nor one of the kinds.",
-        "Write true, false, personal_data, injection or irreversible_action.",
+    raise value_error(
+        row,
+        "critical",
+        "is neither yes, no nor one of the kinds",
+        "Write true (sí), false (no), personal_data (datos personales), injection (inyección) or "
+        "irreversible_action (acción irreversible).",
     )
+
+
+def value_error(row: Row, field: str, problem: str, remedy: str) -> InputError:
+    """An error about a cell, which quotes its header and its value as the user wrote them."""
+    value = quoted_name(as_text(row.cells[field]), "value")
+    return row.error(f"{quoted_name(row.header(field))} {problem}: it says {value}.", remedy)
 
 
 def critical_in_labels(labels: Iterable[str]) -> Critical | None:
@@ -177,12 +260,12 @@ def mapping_of(row: Row, name: str) -> dict[str, Any]:
     """A copy of the mapping under `name`, which a sheet writes as JSON."""
     value = unpacked(row.cells.get(name) or {})
     if not isinstance(value, dict):
-        raise row.error(
-            f"'{name}' is not a set of names and values.", 'Write it as {"name": "value"}.'
+        raise value_error(
+            row, name, "is not a set of names and values", 'Write it as {"name": "value"}.'
         )
     return dict(plain_copy(value))
 
 
-def quoted_name(name: str) -> str:
-    """A column's name for a message, unless it may be someone's text in a file with no header."""
-    return f"'{name}'" if _SAFE_TO_QUOTE.fullmatch(name) else "(a long or odd name)"
+def quoted_name(name: str, noun: str = "name") -> str:
+    """A header or a short value for a message, unless it may be someone's text or number."""
+    return f"'{name}'" if _SAFE_TO_QUOTE.fullmatch(name) else f"(a long or odd {noun})"

@@ -16,8 +16,9 @@ def unwrapped(where: str, document: Any) -> Any:
     """The list in `{"cases": [...]}`, or the case in OpenAI's `{"item": {...}}`."""
     if not isinstance(document, dict):
         return document
-    if any(HEADERS.known(key) == "input" for key in document):
-        for key in _wrapped_lists(document):
+    wrapped = _wrapped_lists(document)
+    if any(HEADERS.known(key) == "input" for key in document if key not in wrapped):
+        for key in wrapped:
             if key in ("cases", "casos") and any(map(_is_case, _mappings(document[key]))):
                 raise InputError(
                     f"{where}: it is one case, and its {quoted_name(key)} holds more cases.",
@@ -26,11 +27,11 @@ def unwrapped(where: str, document: Any) -> Any:
         return document
     if isinstance(document.get("item"), dict) and len(document) == 1:
         return document["item"]
-    if not (lists := _wrapped_lists(document)):
+    if not wrapped:
         return document
-    refuse_outside(where, document, read=lists[:1])
-    report_unread(where, document, read=lists[:1])
-    return document[lists[0]]
+    refuse_outside(where, document, read=wrapped[:1])
+    report_unread(where, document, read=wrapped[:1])
+    return document[wrapped[0]]
 
 
 def refuse_outside(where: str, document: dict[str, Any], read: Collection[str]) -> None:
@@ -80,7 +81,14 @@ def is_reused(value: Any) -> bool:
 
 
 def _wrapped_lists(document: dict[str, Any]) -> list[str]:
-    return [k for k in document if plain_name(k) in _WRAPPERS and isinstance(document[k], list)]
+    """The keys that hold the list of cases: those with a usual name, or else any that does."""
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    return [key for key in lists if plain_name(key) in _WRAPPERS] or [
+        key
+        for key, items in lists.items()
+        if HEADERS.known(key) in (None, "input") and "vars" not in document
+        if items and all(isinstance(item, dict) and _is_case(item) for item in items)
+    ]
 
 
 def _holds_cases(value: Any) -> bool:

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from baremo.cases.columns import has_reference, refuse_rules, take_guessed_columns
 from baremo.cases.document import parse_case
-from baremo.cases.fields import ALIASES, HEADERS, quoted_name, with_reference_lists
+from baremo.cases.fields import HEADERS, quoted_name, with_reference_lists
 from baremo.cases.files import shown_path
 from baremo.cases.layout import refuse_swallowed, unwrapped
 from baremo.cases.promptfoo.config import config_tests, is_config, prompt_variables
@@ -80,9 +81,15 @@ class CaseFile:
         return [LoadedCase(row.place, parse_case(row), is_test) for row in rows]
 
     def _with_variables(self, rows: list[Row]) -> list[Row]:
-        # YAML is written by hand, so an unknown key is a mistake; the rest are exports too.
-        strict = self._path.suffix.lower() in YAML
-        unconfirmed = {name: None for row in rows for name in gather_variables(row, strict=strict)}
+        unconfirmed = dict.fromkeys(take_guessed_columns(self._where, rows))
+        names = {name for row in rows for name in row.cells}
+        is_yaml = self._path.suffix.lower() in YAML
+        for row in rows:
+            # YAML is written by hand, so there an unknown key is more likely a mistake.
+            strict = is_yaml and not has_reference(names)
+            unknown = gather_variables(row, strict=strict, others=names)
+            refuse_rules(row, unknown if is_yaml else ())
+            unconfirmed.update(dict.fromkeys(unknown))
         unconfirmed.pop(choose_input(self._where, rows, must=False) or "", None)
         if rows and not any("input" in row.cells for row in rows):
             raise InputError(
@@ -95,7 +102,7 @@ class CaseFile:
     def _report_variables(self, unconfirmed: Collection[str]) -> None:
         if unconfirmed:
             notice(
-                f"{self._where}: not a field, so read as a variable: "
+                f"{self._where}: not used in judging, and only read as a variable: "
                 f"{', '.join(map(quoted_name, unconfirmed))}. "
                 "Put 'vars.' before a name to confirm it."
             )
@@ -132,7 +139,7 @@ class CaseFile:
         where = shown_path(path, self._references.root)
         if path.suffix.lower() in SHEETS:
             rows = [
-                *self._bounded(map(with_reference_lists, read_rows(path, ALIASES, where=where)))
+                *self._bounded(map(with_reference_lists, read_rows(path, HEADERS, where=where)))
             ]
             columns = frozenset(name for row in rows for name in row.cells)
             yield from (PromptfooTest(row, path.parent, columns) for row in rows)

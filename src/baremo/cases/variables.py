@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from baremo.cases.columns import refuse_slip, unknown_field
 from baremo.cases.fields import (
     ALIASES,
     HEADERS,
     INPUT_VARIABLES,
-    OWN_FIELDS,
+    guessed_field,
     is_remark,
     mapping_of,
-    misspelt,
     quoted_name,
 )
 from baremo.domain.progress import notice
@@ -21,14 +21,14 @@ from baremo.formats.values import as_text
 
 _PREFIX = re.compile(r"vars?\.(?=.)", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.-]{0,39}")
-_FROM_OTHER_TOOLS = ("unsupported", "check_matching")
 _DOCUMENT = re.compile(r"/|\.\w{2,4}$")
 
 
-def gather_variables(row: Row, *, strict: bool) -> list[str]:
+def gather_variables(row: Row, *, strict: bool, others: Collection[str] = ()) -> list[str]:
     """Moves the row's unknown cells into its `vars`, and returns the names that lacked `vars.`.
 
-    With `strict`, such a name is an error in a row that has an input.
+    With `strict`, such a name is an error in a row that has an input. `others` are the fields
+    that the row's file has elsewhere.
     """
     unconfirmed = []
     variables = mapping_of(row, "vars")
@@ -41,13 +41,15 @@ def gather_variables(row: Row, *, strict: bool) -> list[str]:
         elif is_remark(name):
             lift_critical(row, name, value)
         else:
-            _refuse_unknown(row, name, strict=strict and "input" in row.cells)
+            refuse_slip(row, name, value, others)
+            if strict and "input" in row.cells:
+                raise unknown_field(row, name)
             variables[name] = value
             unconfirmed.append(name)
     if not strict and _DOCUMENT.search(as_text(row.cells.get("source", ""))):
         # Sets for retrieval use `source` for the document that a question came from.
         variables["source"] = row.cells.pop("source")
-        unconfirmed.append("source")
+        unconfirmed.append(row.header("source"))
     row.cells["vars"] = variables
     return unconfirmed
 
@@ -70,6 +72,7 @@ def choose_input(
     names: list[str] = list(dict.fromkeys(name for row in rows for name in row.cells["vars"]))
     likely = [name for name in names if name == known]
     likely += [name for usual in INPUT_VARIABLES for name in names if plain_name(name) == usual]
+    likely += [name for name in names if not must and guessed_field(name) == "input"]
     if likely:
         chosen = likely[0]
     elif len(names) == 1 and (must or _NAME.fullmatch(names[0])):
@@ -101,21 +104,3 @@ def lift_critical(row: Row, name: str, metadata: Any) -> None:
         is_stated = HEADERS.known(key) == "critical" and value is not None
         if is_stated and row.cells.setdefault("critical", value) != value:
             raise row.error(f"'critical' is given twice, once under '{name}'.", "Keep one.")
-
-
-def refuse_misspelt(row: Row, name: str) -> None:
-    if meant := misspelt(name):
-        raise row.error(
-            f"{quoted_name(name)} is not a field of a case. Did you mean '{meant}'?",
-            "Rename it; or, to keep it as a variable, put 'vars.' before its name.",
-        )
-
-
-def _refuse_unknown(row: Row, name: str, *, strict: bool) -> None:
-    refuse_misspelt(row, name)
-    if strict:
-        fields = ", ".join(field for field in OWN_FIELDS if field not in _FROM_OTHER_TOOLS)
-        raise row.error(
-            f"{quoted_name(name)} is not a field of a case.",
-            f"The fields are: {fields}. Values of your own go under 'vars' or 'notes'.",
-        )

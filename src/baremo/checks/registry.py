@@ -80,7 +80,13 @@ def forbids_a_tool(case: Case) -> bool:
 
 
 @check_rule(
-    "contains", TEXT, "contiene", "debe contener", "must contain", matchings=_TEXT_MATCHINGS
+    "contains",
+    TEXT,
+    "contiene",
+    "debe contener",
+    "deve conter",
+    "must contain",
+    matchings=_TEXT_MATCHINGS,
 )
 def _contains(check: Check, subject: Subject) -> str | None:
     if has_text(subject.answer.text, check):
@@ -91,7 +97,7 @@ def _contains(check: Check, subject: Subject) -> str | None:
 @check_rule(
     "not_contains",
     TEXT,
-    *("no contiene", "no debe contener", "must not contain"),
+    *("no contiene", "no debe contener", "não contém", "não deve conter", "must not contain"),
     forbids=True,
     matchings=_TEXT_MATCHINGS,
 )

@@ -23,14 +23,17 @@ FORMATS = "YAML, JSON, JSONL, CSV, TSV or xlsx"
 Item = tuple[str, Any]
 
 
-def read_rows(path: Path, aliases: Aliases | None = None, *, where: str = "") -> Iterator[Row]:
+def read_rows(
+    path: Path, aliases: Aliases | Headers | None = None, *, where: str = ""
+) -> Iterator[Row]:
     """The rows of a file, read by its suffix. A sheet's cells are all texts.
 
     `aliases` maps a column's name to its other spellings, the indispensable column first. Those
     headers come back under that name, and show which row is the header. `where` is what messages
     call the file.
     """
-    where, headers, suffix = where or str(path), Headers(aliases), path.suffix.lower()
+    where, suffix = where or str(path), path.suffix.lower()
+    headers = aliases if isinstance(aliases, Headers) else Headers(aliases)
     if suffix in WORKBOOKS:
         from baremo.formats.workbook import workbook_rows
 

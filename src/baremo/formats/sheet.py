@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
+from baremo.domain.text import one_line
 from baremo.formats import limits
 from baremo.formats.conflicts import MARKER, conflict_error
 from baremo.formats.rows import HEADER_SCORE, Headers, Row
@@ -30,6 +31,11 @@ class FoundHeader(NamedTuple):
 
     at: int
     score: int
+
+
+class _Section(NamedTuple):
+    header: list[str]
+    rows: list[SheetRow]
 
 
 def trimmed(cells: Sequence[str]) -> list[str]:
@@ -60,24 +66,22 @@ def named_rows(where: str, rows: Sequence[SheetRow], headers: Headers) -> Iterat
         return
     _refuse_conflict_markers(where, rows)
     at = find_header(rows, headers.score).at
-    header = rows[at].cells
     _refuse_rows_above(where, rows[:at], rows[at], headers)
-    if len(header) > limits.COLUMNS:
-        raise InputError(f"{where} has more than {limits.COLUMNS:,} columns.", "Delete some.")
-    body = [row for row in rows[at + 1 :] if row.cells != header]
-    _refuse_second_header(where, _main_column(header, headers), body, headers)
-    for number, cells in body:
-        place = f"{where}, row {number}"
-        _refuse_error_values(place, header, cells)
-        filled = (pair for pair in zip(header, cells, strict=False) if all(pair))
-        if (row := headers.named(place, filled)).cells:
-            yield row
-    _report_unnamed_column(where, header, body)
+    for header, section in _sections(where, rows[at:], headers):
+        if len(header) > limits.COLUMNS:
+            raise InputError(f"{where} has more than {limits.COLUMNS:,} columns.", "Delete some.")
+        for number, cells in section:
+            place = f"{where}, row {number}"
+            _refuse_error_values(place, header, cells)
+            filled = (pair for pair in zip(header, cells, strict=False) if all(pair))
+            if (row := headers.named(place, filled)).cells:
+                yield row
+        _report_unnamed_column(where, header, section)
 
 
 def _continues_table(above: SheetRow, row: SheetRow) -> bool:
     """Whether the row is more data, in which a cell such as `Consulta` is only a value."""
-    is_as_full = sum(map(bool, above.cells)) >= sum(map(bool, row.cells)) > 1
+    is_as_full = _filled(above.cells) >= _filled(row.cells) > 1
     return above.number == row.number - 1 and is_as_full and not _is_title(above)
 
 
@@ -86,7 +90,79 @@ def _is_title(row: SheetRow) -> bool:
 
 
 def _main_column(header: list[str], headers: Headers) -> int:
-    return next((n for n, cell in enumerate(header) if headers.known(cell) == headers.main), 0)
+    for column_of in (headers.known, headers.likely):
+        if headers.main in (columns := list(map(column_of, header))):
+            return columns.index(headers.main)
+    return 0
+
+
+def _sections(where: str, rows: Sequence[SheetRow], headers: Headers) -> list[_Section]:
+    """Splits a table at each repeat of its header, and leaves out the sections' titles."""
+    first = rows[0].cells
+    sections, skipped = [_Section(first, [])], []
+    main = _main_column(first, headers)
+    for row in rows[1:]:
+        header, body = sections[-1]
+        if row.cells in (first, header) or _is_header(row.cells, main, headers):
+            if body and _ends_in_a_title(sections[-1], main):
+                skipped.append(body.pop().number)
+            sections.append(_Section(_respelt(where, row, first, headers), []))
+            skipped += [] if row.cells == first else [row.number]
+            main = _main_column(sections[-1].header, headers)
+        elif main and _is_subtitle(row.cells, header, headers):
+            skipped.append(row.number)
+        else:
+            body.append(row)
+    if skipped:
+        numbers = one_line(", ".join(map(str, skipped)), 100)
+        notice(f"{where}: read as a section's title or header: row {numbers}.")
+    return sections
+
+
+def _is_header(cells: list[str], main: int, headers: Headers) -> bool:
+    """Values such as `Consulta` and `Crítico` are headers too, so two of them are not enough."""
+    is_named = main < len(cells) and headers.likely(cells[main])
+    return headers.score(cells) > (HEADER_SCORE if is_named else HEADER_SCORE + 1)
+
+
+def _respelt(where: str, row: SheetRow, first: list[str], headers: Headers) -> list[str]:
+    """A later header in the spelling of the first. One of another kind of table is refused."""
+    if row.cells == first:
+        return first
+    spellings = {headers.likely(cell): cell for cell in reversed(first) if headers.likely(cell)}
+    columns = [headers.likely(cell) for cell in row.cells]
+    if len(spellings.keys() & columns) < 2:
+        raise InputError(
+            f"{where}, row {row.number}: a second table starts here, under another header.",
+            "Put its rows under the first header, or move it to a sheet or file of its own.",
+        )
+    return [
+        spellings.get(column, cell) if columns.count(column) == 1 else cell
+        for column, cell in zip(columns, row.cells, strict=True)
+    ]
+
+
+def _ends_in_a_title(section: _Section, main: int) -> bool:
+    """Under the main column, a lone cell may also be a row with nothing else filled in."""
+    *others, last = section.rows
+    if _filled(last.cells) > 1 or _filled(section.header) == 1 or "?" in "".join(last.cells):
+        return False
+    if not any(last.cells[main : main + 1]):
+        return True
+    is_set_apart = bool(others) and others[-1].number < last.number - 1
+    return is_set_apart or all(_filled(row.cells) > 1 for row in others)
+
+
+def _is_subtitle(cells: list[str], header: list[str], headers: Headers) -> bool:
+    """Whether the row has only a text in its first cell, under an id or an unknown column."""
+    if _filled(cells) > 1 or _filled(header) < 3 or "?" in cells[0]:
+        return False
+    is_text = " " in cells[0] or cells[0].isalpha()
+    return is_text and headers.likely(header[0]) in (None, "id")
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
 
 
 def _refuse_conflict_markers(where: str, rows: Sequence[SheetRow]) -> None:
@@ -96,30 +172,18 @@ def _refuse_conflict_markers(where: str, rows: Sequence[SheetRow]) -> None:
             raise conflict_error(f"{where}, row {number}")
 
 
-def _refuse_second_header(
-    where: str, main: int, body: Sequence[SheetRow], headers: Headers
-) -> None:
-    for number, cells in body:
-        is_named = main < len(cells) and headers.known(cells[main])
-        if is_named and headers.score(cells) > HEADER_SCORE:
-            raise InputError(
-                f"{where}, row {number}: a second table starts here, under another header.",
-                "Put its rows under the first header, or move it to a sheet or file of its own.",
-            )
-
-
 def _refuse_rows_above(
     where: str, above: Sequence[SheetRow], header: SheetRow, headers: Headers
 ) -> None:
     """Sorting a sheet with its header moves rows above it, where they would pass for titles."""
     main = _main_column(header.cells, headers)
-    least_cells = min(sum(map(bool, header.cells)), 2)
+    least_cells = min(_filled(header.cells), 2)
     # An empty row sets a title apart, so only the rows that touch the header count.
     touching = [row for n, row in enumerate(above) if row.number == header.number - len(above) + n]
     texts = [
         row.cells[main]
         for row in touching
-        if main < len(row.cells) and sum(map(bool, row.cells)) >= least_cells
+        if main < len(row.cells) and _filled(row.cells) >= least_cells
         if not _is_title(row)
     ]
     sentences = sum(len(text.split()) >= 3 for text in texts)

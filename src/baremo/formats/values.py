@@ -7,8 +7,8 @@ from typing import Any
 
 from baremo.domain.text import folded
 
-_YES = {"true", "yes", "y", "si", "s", "verdadero", "v", "x", "1", "on"}
-_NO = {"false", "no", "n", "falso", "f", "0", "off"}
+_YES = {"true", "yes", "y", "si", "s", "sim", "verdadero", "verdadeiro", "v", "x", "1", "on"}
+_NO = {"false", "no", "nao", "n", "falso", "f", "0", "off"}
 _DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _LONGEST_NUMBER = 40
@@ -19,7 +19,7 @@ def as_text(value: Any) -> str:
 
 
 def as_flag(value: Any) -> bool | None:
-    """Yes or no, in English or Spanish or as a sign; None if the value is neither."""
+    """Yes or no, in English, Spanish, Portuguese or signs; None if the value is neither."""
     if isinstance(value, bool):
         return value
     text = as_text(value).strip()

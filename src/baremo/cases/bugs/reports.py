@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from baremo.cases.bugs.description import SECTIONS, quoted_question, sections_of
+from baremo.cases.bugs.description import STEPS, field_labelled, read_description
+from baremo.cases.columns import meant_header, refuse_slip
 from baremo.cases.document import parse_case
 from baremo.cases.fields import (
     ALIASES,
     CHECK_NAMES,
     critical_in_labels,
-    misspelt,
     with_reference_lists,
 )
 from baremo.cases.masking import MaskedValue
-from baremo.cases.variables import gather_variables, refuse_misspelt
+from baremo.cases.variables import gather_variables
 from baremo.domain.cases import Case, Source
 from baremo.domain.errors import InputError
 from baremo.formats.literals import texts_of
@@ -25,11 +25,18 @@ from baremo.formats.text import read_text
 from baremo.formats.values import as_text
 
 _TRACKER_FIELDS = {
-    "summary": ("title", "resumen", "título"),
-    "description": ("body", "descripción"),
-    "key": ("issue key", "clave", "clave de incidencia", "clave de la incidencia"),
+    "summary": ("title", "resumen", "título", "resumo"),
+    "description": ("body", "descripción", "descrição"),
+    "key": (
+        "issue key",
+        "clave",
+        "clave de incidencia",
+        "clave de la incidencia",
+        "chave da item",
+        "chave do item",
+    ),
     "number": (),
-    "issue_type": ("work type", "tipo de incidencia", "tipo de actividad"),
+    "issue_type": ("work type", "tipo de incidencia", "tipo de actividad", "tipo de item"),
 }
 # A tracker repeats its column of labels, which a known header may not do.
 _ALIASES = {name: ALIASES[name] for name in ALIASES if name != "tags"} | _TRACKER_FIELDS
@@ -37,13 +44,14 @@ _HEADERS = Headers(_ALIASES)
 _CUSTOM_FIELD = re.compile(r"(?:custom field|campo personalizado) \((.*)\)", re.IGNORECASE)
 _NOT_BUGS = (
     *("story", "task", "epic", "subtask", "feature"),
-    *("historia", "tarea", "epica", "subtarea"),
+    *("historia", "tarea", "epica", "subtarea", "tarefa", "epico", "subtarefa"),
 )
 _FROM_A_TICKET = (
     *("input", "expected", "bad_answer", "criteria", "critical", "context", "checks"),
     *CHECK_NAMES,
 )
 _NOTES = (".txt", ".md")
+_TICKET_KEY = re.compile(r"\W{0,5}(?!GPT-)([A-Z][A-Z0-9]{1,9}-\d{1,7})\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,14 +69,7 @@ class BugReport:
 def read_reports(path: Path, where: str) -> tuple[list[BugReport], int]:
     """The file's bugs, and how many of its items are something else, such as pull requests."""
     if path.suffix.lower() in _NOTES:
-        sections = sections_of(read_text(path, where))
-        if "input" not in sections:
-            raise InputError(
-                f"{where} does not say what was asked.",
-                "Start a line with 'Question:' or 'Pregunta:', and others with 'Expected:' and "
-                "'Actual:'.",
-            )
-        return [BugReport(bug_case(Row(where, sections)))], 0
+        return [_from_note(read_text(path, where), where)], 0
     rows = [row for row in _rows(path, where) if row.cells]
     if not any(_is_ticket(row) for row in rows):
         return [BugReport(_from_own_fields(row)) for row in rows], 0
@@ -81,7 +82,7 @@ def bug_case(row: Row) -> Case:
     cells = {name: value for name, value in row.cells.items() if name not in ("id", "source")}
     if "id" in row.cells:
         cells.setdefault("ticket", row.cells["id"])
-    case = parse_case(Row(row.place, cells))
+    case = parse_case(Row(row.place, cells, row.headers))
     if not case.question.strip():
         raise row.error("the bug's input is empty.", "Give what the user asked.")
     return replace(case, source=Source.BUG, answer=None, bad_answer=case.bad_answer or case.answer)
@@ -104,7 +105,7 @@ def _is_ticket(row: Row) -> bool:
     has_key = "key" in row.cells or "number" in row.cells
     if "input" in row.cells:
         return has_key and "issue_type" in row.cells
-    return "summary" in row.cells or (has_key and "description" in row.cells)
+    return "summary" in row.cells or (has_key and "description" in row.cells) or bool(_steps(row))
 
 
 def _is_bug(row: Row) -> bool:
@@ -119,6 +120,8 @@ def _from_own_fields(row: Row) -> Case:
         if value and name in ("key", "number"):
             row.cells.setdefault("ticket", value)
     row.cells.pop("source", None)
+    for name in [name for name in row.cells if name not in ALIASES and _column_field(name)]:
+        row.cells.setdefault(_column_field(name), row.cells.pop(name))
     row.cells["tags"] = ", ".join(_take_labels(row))
     # A bug list's other columns are about who reported it, and no business of the case.
     for name in gather_variables(row, strict=False):
@@ -126,27 +129,65 @@ def _from_own_fields(row: Row) -> Case:
     return bug_case(row)
 
 
+def _from_note(text: str, where: str) -> BugReport:
+    cells, guessed, maybe_asked = read_description(text)
+    if "input" not in cells:
+        doubt = f": any of {len(maybe_asked)} quoted texts may be it" if maybe_asked else ""
+        raise InputError(
+            f"{where} does not say what was asked{doubt}.",
+            "Start a line with 'Question:' or 'Pregunta:', and others with 'Expected:' and "
+            """'Actual:'. A step such as 'Type "…"' or 'Escribir "…"' will do too.""",
+        )
+    if key := _TICKET_KEY.match(text):
+        cells["ticket"] = key[1]
+    return BugReport(bug_case(Row(where, cells)), guessed)
+
+
+def _column_field(name: str) -> str:
+    """The field that a tracker's column holds, or "". A plain `User` only says who reported it."""
+    custom = _CUSTOM_FIELD.fullmatch(name)
+    field = field_labelled(custom[1] if custom else name) or name
+    is_a_result = field in ("expected", "bad_answer") and bool(re.search("[ _]", name))
+    return field if field in _FROM_A_TICKET and (custom or name in ALIASES or is_a_result) else ""
+
+
+def _steps(row: Row) -> str:
+    """The steps to reproduce, where they have a column of their own."""
+    names = (name for name in row.cells if field_labelled(_CUSTOM_FIELD.sub(r"\1", name)) == STEPS)
+    return "".join(f"\nSteps:\n{as_text(row.cells[name])}" for name in names)
+
+
 def _from_ticket(row: Row) -> BugReport:
-    description = as_text(row.cells.get("description", ""))
-    cells = sections_of(description)
+    summary, description = (as_text(row.cells.get(name, "")) for name in ("summary", "description"))
+    cells, guessed, maybe_asked = read_description(description + _steps(row), summary)
     for name, value in row.cells.items():
-        custom = _CUSTOM_FIELD.fullmatch(name)
-        field = SECTIONS.get(plain_name(custom[1] if custom else name), name)
-        if field in _FROM_A_TICKET and value and (custom or name in ALIASES):
+        if value and (field := _column_field(name)):
             cells[field] = value
-        elif "input" in row.cells and not custom and misspelt(name) == "critical":
-            refuse_misspelt(row, name)
+            guessed &= field != "input"
+        elif "input" in row.cells and _is_meant_as_critical(row, name):
+            refuse_slip(row, name, value)
     number = row.cells.get("number")
     ticket = row.cells.get("key") or (number and f"#{as_text(number)}")
     cells["ticket"] = ticket or row.cells.get("ticket") or row.cells.get("id") or ""
     if kind := critical_in_labels(_take_labels(row)):
         cells.setdefault("critical", kind.value)
-    guessed = "input" not in cells
-    if guessed:
-        summary = as_text(row.cells.get("summary", ""))
-        unmarked = summary if sections_of(description) else description.strip() or summary
-        cells["input"] = quoted_question(f"{description}\n{summary}") or unmarked
-    return BugReport(bug_case(Row(row.place, cells)), guessed)
+    if "input" not in cells:
+        is_labelled = "expected" in cells or "bad_answer" in cells
+        texts = (
+            *maybe_asked,
+            "" if is_labelled else description,
+            summary,
+            description,
+            _steps(row),
+        )
+        cells["input"] = next(filter(None, map(str.strip, texts)), "")
+    return BugReport(bug_case(Row(row.place, cells, row.headers)), guessed)
+
+
+def _is_meant_as_critical(row: Row, name: str) -> bool:
+    if name in ALIASES or _CUSTOM_FIELD.fullmatch(name):
+        return False
+    return _HEADERS.known(meant_header(row, name, row.cells[name]) or "") == "critical"
 
 
 def _take_labels(row: Row) -> Iterator[str]:

@@ -59,7 +59,7 @@ class TestConverter:
             cells["answer"] = orjson.dumps(cells["answer"]).decode()
         assertions = list(_flattened(test, cells.pop("assert")))
         written = dict(cells)
-        unknown = gather_variables(test.row, strict=False)
+        unknown = gather_variables(test.row, strict=False, others=["assert"] if assertions else ())
         self.unconfirmed.update(dict.fromkeys(unknown if test.is_own_case else ()))
         for row, scope in combinations(test, written, self.references, self.folder):
             self._convert(row, scope, assertions)
