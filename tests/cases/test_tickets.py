@@ -21,7 +21,7 @@ def report(tmp_path):
 @pytest.mark.parametrize(
     "ticket",
     [
-        "Pasos para reproducir:\n1. Ir a <Ayuda>\n2. Escribir <Q> y presionar <Enviar>\n"
+        "Usuario: qa-7\nPasos para reproducir:\n1. Ir a <Ayuda>\n2. Escribir <Q> y tocar <Enviar>\n"
         "Resultado esperado: A\nResultado obtenido: B",
         "h3. Pasos\n# Ingresar a <Mi cuenta>\n# Preguntar al bot <Q>\n# Clic en el botón <Enviar>\n"
         "*Resultado esperado:* A\n*Resultado actual:* El bot responde <B>",
@@ -46,6 +46,8 @@ def test_the_typed_message_is_the_question(report, ticket, marks):
         ("1. Enviar el mensaje: cuanto puedo girar", "cuanto puedo girar"),
         ("1. Preguntar ¿Abren hoy?", "¿Abren hoy?"),
         ("1. Send this:\n```\nSum:\n- 1\n- 2\n```\n2. See the error", "Sum:\n- 1\n- 2"),
+        ('1. Ask "What is "APR" here?"', 'What is "APR" here?'),
+        ('1. Enter "hunter2" in the password field\n2. Then "my balance"', "my balance"),
         ("1. Escribir:\n\n> hay stock\n", "hay stock"),
         ('1. Escribir "abrir cuenta" en el campo "Mensaje"', "abrir cuenta"),
     ],

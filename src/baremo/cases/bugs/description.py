@@ -14,21 +14,22 @@ _OWN_WORDS = {
     "mensaje del usuario, mensagem do usuário, pregunta del cliente, what was asked, my question",
     "expected": "expected output, expected behavior, expected behaviour, comportamiento esperado, "
     "comportamento esperado, expected results, resultados esperados, what should happen, "
-    "debería responder, se esperaba",
+    "what did you expect, what did you expect to happen, debería responder, se esperaba",
     "bad_answer": "actual, actual output, actual result, actual results, actual response, "
     "actual behavior, actual behaviour, current behavior, observed behavior, bot, bot answer, "
     "bot response, assistant, asistente, assistente, obtenido, obtido, observed, got, "
     "resultado obtenido, resultados obtenidos, resultado obtido, resultado actual, "
     "resultado atual, resultado real, resultado observado, respuesta actual, resposta atual, "
     "comportamiento actual, comportamiento observado, comportamento atual, "
-    "comportamento observado, answer, " + ",".join(ALIASES["answer"]),
+    "comportamento observado, what happened, answer, " + ",".join(ALIASES["answer"]),
     "criteria": "",
     "critical": "",
     "": "environment, ambiente, entorno, notes, note, notas, nota, comments, comentarios, version, "
     "versión, versão, description, descripción, descrição, reported by, reportado por, "
     "additional context, severity, severidad, severidade, prioridad, prioridade, priority, "
     "browser, navegador, screenshots, evidencia, evidencias, attachments, adjuntos, anexos, "
-    "observaciones, observações, impact, impacto, preconditions, precondiciones, pré-condições",
+    "observaciones, observações, impact, impacto, preconditions, precondiciones, pré-condições, "
+    "tester, reporter, responsable",
 }
 _FIELDS = by_spelling(
     {
@@ -85,11 +86,19 @@ def field_labelled(label: str) -> str | None:
 def read_description(description: str, summary: str = "") -> Description:
     """Reads the labels, headings and steps of Markdown, Jira's markup or plain text."""
     sections = [*_sections(description), _Section("", "", summary)]
-    cells = _labelled([one for one in sections if one.field not in ("", STEPS) and one.text])
+    steps = [q for one in sections if one.field == STEPS for q in quotes_in(one.written)]
+    marked = [one for one in sections if one.field not in ("", STEPS) and one.text]
+    if _turns(steps) or any(
+        one.field == "input" and one.label not in _USER_LABELS for one in marked
+    ):
+        # Where the question is given elsewhere, `Customer:` only says who asked it.
+        marked = [one for one in marked if one.label not in _USER_LABELS]
+    cells = _labelled(marked)
     if "input" in cells:
         return Description(cells)
-    steps = [q for one in sections if one.field == STEPS for q in quotes_in(one.written)]
-    others = [list(quotes_in(one.written)) for one in sections if one.field in ("", "bad_answer")]
+    # Prose may quote the same message twice, in a title and under it.
+    prose = (one.written for one in sections if one.field in ("", "bad_answer"))
+    others = [list(dict.fromkeys(quotes_in(text))) for text in prose]
     for quotes in (steps, *others):
         if turns := _turns(quotes):
             is_sure = quotes is steps and not any(map(_raises_doubt, quotes))
@@ -102,9 +111,6 @@ def read_description(description: str, summary: str = "") -> Description:
 
 
 def _labelled(sections: list[_Section]) -> dict[str, Any]:
-    if any(one.field == "input" and one.label not in _USER_LABELS for one in sections):
-        # Beside `Question:`, `Customer:` only says who asked it.
-        sections = [one for one in sections if one.label not in _USER_LABELS]
     cells = {one.field: one.text for one in reversed(sections)}
     turns = [(one.field, one.text) for one in sections if one.field in _ROLES]
     if "bad_answer" in cells:
@@ -126,7 +132,7 @@ def _turns(quotes: Sequence[Quote]) -> list[tuple[str, str]]:
     for quote in quotes:
         turn = ("input" if quote.speaker is Speaker.USER else "bad_answer", quote.text)
         is_said = quote.speaker is Speaker.USER or (quote.speaker is Speaker.BOT and turns)
-        if is_said and not quote.is_alternative and turn not in turns[-1:]:
+        if is_said and not quote.is_alternative:
             turns.append(turn)
     return turns
 

@@ -11,11 +11,12 @@ _NEAR = 200
 _QUOTED = re.compile(
     r"""```\w*\n(.{1,4000}?)```
     | \{(?:quote|code|noformat)[^{}]{0,80}\}(.{1,4000}?)\{(?:quote|code|noformat)\}
-    | \{\{([^\n]{1,2000}?)\}\}
+    | \{\{([^\n{}]{1,2000})\}\}
     | ^[ \t]*>[ ]?([^\n]+)
-    | "([^"“”]{1,2000})["”] | [“„”]([^“”]{1,2000})[”“"] | «([^«»]{1,2000})» | `([^`\n]{1,2000})`
-    | (?<!\w)['‘´]([^\n]{1,2000}?)['’´](?!\w)
-    | (¿[^?\n]{1,500}\?)""",
+    | "((?:(?<=\s)"\w[^"\n]{0,80}(?<=\S)"|[^"“”]){1,2000})["”]
+    | [“„”]([^“”]{1,2000})[”“"] | «([^«»]{1,2000})» | `([^`\n]{1,2000})`
+    | (?<!\w)['‘´]((?:[^\n'‘’´]|(?<=\w)['’´](?=\w)){1,2000})['’´](?!\w)
+    | (¿[^¿?\n]{1,500}\?)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 LIST_ITEM = re.compile(r"[ \t]*(?:\d{1,2}[.)-]+|[-*•#]+|(?:[Pp]ass?o|Step) \d{1,2}[.:])[ \t]")
@@ -45,7 +46,7 @@ _CUE = re.compile(
     |(?P<user>(?:{_ASKS}|digit[ae]\w*|tipe\w+|typ(?:e|es|ed|ing)|enter\w*|ingres\w+|introdu\w+|
         insir\w+|inser\w+|mand[aeo]\w*|consult\w+|ped\w+|solicit\w+|decir\w*|dile|dig[ao]|dizer|say|
         tell|responder\w*|responda|contestar\w*|reply|respond|answer|submit|paste|prompt|question|
-        query)\b)
+        query|poner|pon|coloc\w+)\b)
     )""",
     re.VERBOSE,
 )
@@ -53,8 +54,14 @@ _CONTROLS = (
     "boton|botao|button|menu|pestana|aba|tab|opcion|opcao|option|campo|field|link|enlace|icono?|"
     "seccion|secao|section|pagina|page|pantalla|tela|screen|canal|channel|modelo?|archivo|file"
 )
-_CONTROL_BEFORE = re.compile(rf"\b(?:{_CONTROLS})(?: de)?[ *_]*$")
-_CONTROL_AFTER = re.compile(r"[ *_]*(?:button|menu|tab|option|field|link|icon|page|screen)\b")
+_FORMS = "login|formulario|form|buscador|search"
+_CONTROL_BEFORE = re.compile(rf"\b(?:{_CONTROLS}|{_FORMS})(?: de)?[ *_]*$")
+_CONTROL_AFTER = re.compile(
+    r"[ *_]*(?:button|menu|tab|option|field|link|icon|page|screen|"
+    r"(?:in|into|as|en|como|no|na) (?:the |el )?(?:campo (?:de )?)?"
+    rf"(?:{_FORMS}|password|contrasena|clave|senha|username|usuario|e-?mail|correo))\b"
+)
+_NEXT_MESSAGE = re.compile(r"\b(?:luego|despues|depois|then|next|mensaje|mensagem|message)\W*$")
 _OR = re.compile(r"[ ,(]*(?:o|u|ou|or|/)\b.{0,20}")
 
 
@@ -80,7 +87,7 @@ def quotes_in(text: str) -> Iterator[Quote]:
         for found in _QUOTED.finditer(step):
             between = folded(step[end : found.start()][-_NEAR:])
             lead = f"{lead} … {between}"[-_NEAR:]
-            after = folded(step[found.end() : found.end() + 20])
+            after = folded(step[found.end() : found.end() + 40])
             if quoted := "".join(filter(None, found.groups())).strip():
                 yield Quote(quoted, _speaker(lead, after), bool(end and _OR.fullmatch(between)))
             end = found.end()
@@ -103,5 +110,6 @@ def _steps(text: str) -> Iterator[str]:
 def _speaker(lead: str, after: str) -> Speaker:
     if _CONTROL_BEFORE.search(lead) or _CONTROL_AFTER.match(after):
         return Speaker.SCREEN
-    cues = [cue.lastgroup or "" for cue in _CUE.finditer(lead)]
-    return Speaker[cues[-1].removesuffix("_speaks").upper()] if cues else Speaker.UNKNOWN
+    if cues := [cue.lastgroup or "" for cue in _CUE.finditer(lead)]:
+        return Speaker[cues[-1].removesuffix("_speaks").upper()]
+    return Speaker.USER if _NEXT_MESSAGE.search(lead) else Speaker.UNKNOWN
