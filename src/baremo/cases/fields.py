@@ -1,18 +1,16 @@
 """The names of a case's fields and values, in English, Spanish and Portuguese."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import Any, TypeVar
 
+from baremo.cases.header_words import guessed_field
 from baremo.checks.registry import CHECK_TYPES
 from baremo.domain.cases import Critical, Source
 from baremo.domain.errors import InputError
 from baremo.formats.literals import plain_copy, unpacked, unpacked_texts
 from baremo.formats.rows import Headers, Row, plain_name
 from baremo.formats.values import as_flag, as_text
-from baremo.privacy.detectors.text_features import vocabulary
 
 T = TypeVar("T")
 
@@ -78,61 +76,6 @@ _FOREIGN_FIELDS = {
     "__expected1": (),
 }
 ALIASES = OWN_FIELDS | CHECK_NAMES | _FOREIGN_FIELDS
-
-# A header that is no alias may still say what it holds, as `Respuesta esperada del bot` does.
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_FILLERS = vocabulary(
-    """a al ao by da de del do el for la o of the to usuario user cliente customer bot chatbot
-    asistente assistente assistant agent agente sistema ai ia llm text texto final"""
-)
-_ANSWER = (
-    "answer answers response responses result results output reply respuesta respuestas resposta "
-    "respostas resultado resultados salida saida"
-)
-_EXPECTED = "expected esperado esperada esperados esperadas"
-_TEST = "test prueba pruebas teste testes"
-# Each field needs a word of every group in one of its rows, and may have those of the last.
-_GUESSES = [
-    (field, [vocabulary(group) for group in groups])
-    for field, *groups in (
-        (
-            "input",
-            "pregunta pergunta question entrada input consulta query prompt mensaje mensagem "
-            "message utterance frase",
-            f"{_TEST} enviada enviado realizada testada",
-        ),
-        (
-            "expected",
-            _ANSWER,
-            f"{_EXPECTED} ideal gold golden truth reference referencia",
-            "ground",
-        ),
-        ("expected", "truth gabarito", "ground"),
-        ("criteria", "behavior behaviour comportamiento comportamento", _EXPECTED, ""),
-        (
-            "criteria",
-            "criteria criterio criterios",
-            "evaluation evaluacion avaliacao pass success exito aprobacion aprovacao aceite",
-            "",
-        ),
-        ("answer", "resultado", "obtenido obtido", ""),
-        ("source", "type tipo", f"{_TEST} case caso", ""),
-        ("source", "fonte origem origin", ""),
-    )
-]
-
-
-@lru_cache(maxsize=4096)
-def guessed_field(header: str) -> str | None:
-    """The field that a header's words describe. It is used only where that field is lacking."""
-    plain = unicodedata.normalize("NFKD", header).encode("ascii", "ignore").decode()
-    words = {word.lower() for word in _WORD.findall(plain)} - _FILLERS
-    for field, groups in _GUESSES:
-        if all(words & group for group in groups[:-1]) and not words.difference(*groups):
-            return field
-    return None
-
-
 HEADERS = Headers(ALIASES, guessed_field)
 
 # Variables that are the input where no field is, the likeliest first.

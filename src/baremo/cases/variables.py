@@ -9,11 +9,11 @@ from baremo.cases.fields import (
     ALIASES,
     HEADERS,
     INPUT_VARIABLES,
-    guessed_field,
     is_remark,
     mapping_of,
     quoted_name,
 )
+from baremo.cases.header_words import guessed_field
 from baremo.domain.progress import notice
 from baremo.formats.literals import unpacked
 from baremo.formats.rows import Row, plain_name

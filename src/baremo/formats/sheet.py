@@ -12,6 +12,7 @@ from baremo.formats.conflicts import MARKER, conflict_error
 from baremo.formats.rows import HEADER_SCORE, Headers, Row
 
 HEADER_WITHIN = 30
+_MOST_WORDS_IN_A_HEADER = 4
 _SPACES = " \t\u00a0"
 _ERROR_VALUE = re.compile(
     r"#(N/[AD]|[¡¿]?(REF|VALUE|VALOR|DIV/0|NUM|NULL|NULO|SPILL|CALC|ERROR)!|¿?(NAME|NOMBRE)\?)"
@@ -121,8 +122,10 @@ def _sections(where: str, rows: Sequence[SheetRow], headers: Headers) -> list[_S
 
 def _is_header(cells: list[str], main: int, headers: Headers) -> bool:
     """Values such as `Consulta` and `Crítico` are headers too, so two of them are not enough."""
-    is_named = main < len(cells) and headers.likely(cells[main])
-    return headers.score(cells) > (HEADER_SCORE if is_named else HEADER_SCORE + 1)
+    under_main = "".join(cells[main : main + 1])
+    if len(under_main.partition("(")[0].split()) > _MOST_WORDS_IN_A_HEADER:
+        return False
+    return headers.score(cells) > HEADER_SCORE + (0 if headers.likely(under_main) else 1)
 
 
 def _respelt(where: str, row: SheetRow, first: list[str], headers: Headers) -> list[str]:

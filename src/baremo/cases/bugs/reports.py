@@ -27,14 +27,7 @@ from baremo.formats.values import as_text
 _TRACKER_FIELDS = {
     "summary": ("title", "resumen", "título", "resumo"),
     "description": ("body", "descripción", "descrição"),
-    "key": (
-        "issue key",
-        "clave",
-        "clave de incidencia",
-        "clave de la incidencia",
-        "chave da item",
-        "chave do item",
-    ),
+    "key": ("issue key", "clave", "clave de incidencia", "clave de la incidencia", "chave da item"),
     "number": (),
     "issue_type": ("work type", "tipo de incidencia", "tipo de actividad", "tipo de item"),
 }
