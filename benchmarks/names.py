@@ -14,7 +14,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from scripts.name_head.tally import Tally
+from scripts.name_head.counts import MaskingCounts
 
 from baremo.privacy.names import by_model, by_rules
 
@@ -42,8 +42,8 @@ def lowered(row):
     return row | {"text": "".join(letter.lower()[0] for letter in row["text"])}
 
 
-def tally(rows, found):
-    total = Tally()
+def count_names(rows, found):
+    total = MaskingCounts()
     for row, spans in zip(rows, found, strict=True):
         names = [(s["start"], s["end"]) for s in row["spans"] if s["label"] == "PERSON"]
         others = [(s["start"], s["end"]) for s in row["spans"] if s["label"] != "PERSON"]
@@ -58,7 +58,10 @@ def print_accuracy(detectors, sets):
         cells = []
         for rows in sets.values():
             found = detect([*rows, *map(lowered, rows)], alone=False)[0]
-            written, lower = tally(rows, found[: len(rows)]), tally(rows, found[len(rows) :])
+            written, lower = (
+                count_names(rows, found[: len(rows)]),
+                count_names(rows, found[len(rows) :]),
+            )
             over = max(written.over_masking, lower.over_masking)
             cells.append(
                 f"{100 * written.recall:.1f} / {100 * lower.recall:.1f} ({100 * over:.1f})"

@@ -12,7 +12,7 @@ import json
 import re
 from pathlib import Path
 
-from scripts.name_head.tally import Tally
+from scripts.name_head.counts import MaskingCounts
 
 from baremo.config.privacy import PrivacyConfig
 from baremo.config.project import load_project
@@ -37,15 +37,15 @@ def questions(path):
 
 def measure(anonymizer, path, show):
     rows = list(questions(path))
-    tally, plain, changed = Tally(), 0, 0
+    counts, plain, changed = MaskingCounts(), 0, 0
     for (text, names), spans in zip(rows, anonymizer.spans([row[0] for row in rows]), strict=True):
-        missed = tally.missed
-        tally.add(text, names, [], [span[:2] for span in spans])
+        missed = counts.missed
+        counts.add(text, names, [], [span[:2] for span in spans])
         plain += not names
         changed += bool(spans and not names)
-        if show and (tally.missed > missed or (spans and not names)):
+        if show and (counts.missed > missed or (spans and not names)):
             print(f"    {text}  ->  {anonymizer.mask(text)}")
-    return share(changed, plain), share(tally.names - tally.missed, tally.names)
+    return share(changed, plain), share(counts.names - counts.missed, counts.names)
 
 
 def share(part, whole):

@@ -26,7 +26,7 @@ _RUNS_AT_ONCE = 4
 _SECONDS_BETWEEN_POLLS = 3
 
 
-class _Runner(Runner):
+class _DeploymentRunner(Runner):
     """Lets running flows finish when the server is lost. Prefect's own runner would end them."""
 
     lost_server = False
@@ -49,9 +49,9 @@ def _schedules(project: Project) -> dict[str, str | None]:
     return crons
 
 
-def register(project: Project) -> tuple[_Runner, list[dict[str, str | None]]]:
+def register(project: Project) -> tuple[_DeploymentRunner, list[dict[str, str | None]]]:
     """Create the deployments. Returns their runner, and each one's name and cron."""
-    runner = _Runner(limit=_RUNS_AT_ONCE, query_seconds=_SECONDS_BETWEEN_POLLS)
+    runner = _DeploymentRunner(limit=_RUNS_AT_ONCE, query_seconds=_SECONDS_BETWEEN_POLLS)
     served = project.config.schedule.served()
     deployments = [
         (_deployment(project, module, served.get(module, cron)), cron)
@@ -68,7 +68,7 @@ def register(project: Project) -> tuple[_Runner, list[dict[str, str | None]]]:
     return runner, [{"name": f"{d.flow_name}/{d.name}", "cron": cron} for d, cron in deployments]
 
 
-def serve_until_interrupted(runner: _Runner) -> None:
+def serve_until_interrupted(runner: _DeploymentRunner) -> None:
     earlier = set(psutil.Process().children(recursive=True))
     try:
         with suppress(KeyboardInterrupt, TerminationSignal):

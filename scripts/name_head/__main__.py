@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from scripts.name_head.corpus import Example, examples
+from scripts.name_head.counts import MaskingCounts, Spans
 from scripts.name_head.export import write_head
-from scripts.name_head.tally import Spans, Tally
 from scripts.name_head.training import Parameters, Pieces, train
 
 from baremo.local_model.architecture import STATE_LAYERS, WIDTH, Floats, Integers
@@ -65,12 +65,14 @@ def choose_threshold(parameters: Parameters, texts: list[Example], pieces: Piece
     chances = _chances(parameters, pieces, rows)
     costs = {}
     for threshold in THRESHOLDS:
-        tally = Tally()
+        counts = MaskingCounts()
         for example, own in zip(held_out, chances, strict=True):
             found = join(split(example.text), (own / threshold).tolist())
-            tally.add(example.text, example.names, example.unscored, found)
-        costs[threshold] = MISS_COST * tally.missed + tally.wrongly_masked
-        print(f"{threshold:.2f}: recall {tally.recall:.1%}, over-masking {tally.over_masking:.1%}")
+            counts.add(example.text, example.names, example.unscored, found)
+        costs[threshold] = MISS_COST * counts.missed + counts.wrongly_masked
+        print(
+            f"{threshold:.2f}: recall {counts.recall:.1%}, over-masking {counts.over_masking:.1%}"
+        )
     return min(costs, key=costs.__getitem__)
 
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from scripts.name_head.counts import Spans
 from scripts.name_head.fillers import NAME_MARKS, UNSCORED_MARKS, Fillers
-from scripts.name_head.tally import Spans
 from scripts.name_head.typing_habits import as_typed
 
 _TEXTS_A_TEMPLATE = {

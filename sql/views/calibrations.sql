@@ -16,8 +16,8 @@ COMMENT ON COLUMN calibrations.fingerprint IS 'Of the judge, its prompt, and the
 COMMENT ON COLUMN calibrations.served_models IS 'The models that the replies named.';
 COMMENT ON COLUMN calibrations.labels IS 'The distinct answers that counted.';
 COMMENT ON COLUMN calibrations.missing IS 'Those of them that the judge gave no score.';
-COMMENT ON COLUMN calibrations.agreement IS 'The share on which the judge gave the label''s mark.';
+COMMENT ON COLUMN calibrations.agreement IS 'The share on which the judge gave the same score as the label.';
 COMMENT ON COLUMN calibrations.kappa IS 'Cohen''s kappa with quadratic weights; null where it is undefined.';
-COMMENT ON COLUMN calibrations.failures IS 'Labels at the worst mark.';
+COMMENT ON COLUMN calibrations.failures IS 'Labels with the worst score.';
 COMMENT ON COLUMN calibrations.forgiven IS 'Those of them that the judge scored higher, or did not score.';
-COMMENT ON COLUMN calibrations.leniency IS 'How far the judge''s mark is above the label, on average.';
+COMMENT ON COLUMN calibrations.leniency IS 'How far the judge''s score is above the label, on average.';

@@ -5,7 +5,7 @@ SELECT
 FROM raw.labels
 QUALIFY row_number() OVER (PARTITION BY answer_key, lower(labeller) ORDER BY commit_number DESC) = 1;
 
-COMMENT ON VIEW labels IS 'Each labeller''s latest mark on each answer. Those that count today are in calibration.labels.jsonl.';
+COMMENT ON VIEW labels IS 'Each labeller''s latest label on each answer. Those that count today are in calibration.labels.jsonl.';
 COMMENT ON COLUMN labels.answer_key IS 'The same for every label of one answer on one metric.';
 COMMENT ON COLUMN labels.case_id IS 'The case, where it is known.';
 COMMENT ON COLUMN labels.metric IS 'rubric, or a metric''s name.';

@@ -26,7 +26,7 @@ COMMENT ON COLUMN scores.judge_score IS 'The score before any overrule.';
 COMMENT ON COLUMN scores.overruled_by IS 'Who overruled it last.';
 COMMENT ON COLUMN scores.overrule_reason IS 'Their reason.';
 COMMENT ON COLUMN scores.model IS 'The judge''s model, as its reply named it.';
-COMMENT ON COLUMN scores.system_fingerprint IS 'The provider''s own mark of that model''s version.';
+COMMENT ON COLUMN scores.system_fingerprint IS 'The provider''s own identifier of that model''s version.';
 COMMENT ON COLUMN scores.input_tokens IS 'Tokens sent to the judge.';
 COMMENT ON COLUMN scores.output_tokens IS 'Tokens received from it.';
 COMMENT ON COLUMN scores.cached_tokens IS 'The input tokens that its provider had cached.';

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baremo.config.judge import CalibrationConfig
-from baremo.stages.calibrate.rule import ConfusionMatrix, Result, assess
+from baremo.stages.calibrate.rule import Assessment, ConfusionMatrix, assess
 from baremo.statistics.agreement import confusion, kappa_interval, weighted_kappa
 
 DEFAULTS = CalibrationConfig()
@@ -53,22 +53,22 @@ def test_the_interval_covers_the_true_kappa():
 
 
 def test_every_threshold_passes_when_it_is_met_exactly():
-    assert result([[4, 1], [1, 4]]) == (Result.PASSED, [])
+    assert result([[4, 1], [1, 4]]) == (Assessment.PASSED, [])
     for tighter in ({"min_agreement": 0.8001}, {"min_kappa": 0.6001}, {"max_forgiven": 0.1999}):
         outcome, shortfalls = result([[4, 1], [1, 4]], **tighter)
-        assert (outcome, len(shortfalls)) == (Result.FAILED, 1)
+        assert (outcome, len(shortfalls)) == (Assessment.FAILED, 1)
 
 
 def test_a_judge_that_always_says_2_fails_despite_its_agreement():
     assert result([[0, 0, 3], [0, 0, 0], [0, 0, 17]]) == (
-        Result.FAILED,
+        Assessment.FAILED,
         ["kappa is 0, under 0.6", "the judge forgives 3 of 3 failures, over 20%"],
     )
 
 
 def test_a_failure_scored_1_is_forgiven():
     assert result([[2, 1, 0], [0, 5, 0], [0, 0, 12]]) == (
-        Result.FAILED,
+        Assessment.FAILED,
         ["the judge forgives 1 of 3 failures, over 20%"],
     )
 
@@ -84,15 +84,15 @@ def test_a_failure_scored_1_is_forgiven():
 def test_too_few_labels(diagonal, told):
     outcome, (shortfall,) = result([[diagonal[i] * (i == j) for j in range(3)] for i in range(3)])
 
-    assert outcome is Result.TOO_FEW_LABELS
+    assert outcome is Assessment.TOO_FEW_LABELS
     assert told in shortfall
 
 
 def test_missing_scores_leave_it_undecided_only_where_they_could_save_it():
-    assert result([[3, 0], [0, 7]], [2, 0])[0] is Result.UNDECIDED
-    assert result([[3, 0], [0, 6]], [0, 1])[0] is Result.UNDECIDED
-    assert result([[0, 5], [0, 7]], [1, 0])[0] is Result.FAILED
-    assert result([[9, 0], [0, 9]], [1, 1])[0] is Result.PASSED
+    assert result([[3, 0], [0, 7]], [2, 0])[0] is Assessment.UNDECIDED
+    assert result([[3, 0], [0, 6]], [0, 1])[0] is Assessment.UNDECIDED
+    assert result([[0, 5], [0, 7]], [1, 0])[0] is Assessment.FAILED
+    assert result([[9, 0], [0, 9]], [1, 1])[0] is Assessment.PASSED
 
 
 @given(
@@ -103,9 +103,9 @@ def test_missing_scores_leave_it_undecided_only_where_they_could_save_it():
 def test_a_missing_score_never_helps(agreeing, others, lost):
     scored = [(level, level) for level in range(3) for _ in range(agreeing[level])] + others
     missing = [sum(label == level for label, _ in lost) for level in range(3)]
-    tally, whole = ConfusionMatrix(confusion(scored, 3), missing), confusion(scored + lost, 3)
+    matrix, whole = ConfusionMatrix(confusion(scored, 3), missing), confusion(scored + lost, 3)
 
-    assert tally.kappa <= weighted_kappa(whole)
-    if assess(tally, DEFAULTS)[0] is Result.PASSED:
-        assert result(whole)[0] is Result.PASSED
-        assert result(tally.table)[0] is Result.PASSED
+    assert matrix.kappa <= weighted_kappa(whole)
+    if assess(matrix, DEFAULTS)[0] is Assessment.PASSED:
+        assert result(whole)[0] is Assessment.PASSED
+        assert result(matrix.table)[0] is Assessment.PASSED

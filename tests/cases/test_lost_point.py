@@ -13,7 +13,7 @@ from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Case, Check, CheckKind, Critical, Message
 from baremo.store.store import Store
 from support.logs import asked
-from support.on_disk import holding
+from support.on_disk import files_with
 
 # A plan that is named like a person, which the rules mask whatever the name model does.
 PLAN = "cuanto vale el plan Valentina"
@@ -214,7 +214,7 @@ def test_only_a_terminal_is_shown_the_masked_values(make_project, baremo, monkey
     assert "[SECRET_1] in input" in shown and "tigres" not in shown
     assert "[NAME_1] in input" in piped and "[NAME_1] in input" in as_json.json["bugs"][0]["masked"]
     assert "Soto" not in piped + as_json.out
-    assert holding(project.root, "Soto", "12.345.678", but=["raw"]) == []
+    assert files_with(project.root, "Soto", "12.345.678", but=["raw"]) == []
 
 
 def test_the_scheduled_flow_tells_of_a_waiting_bug_and_prefect_learns_no_value(
@@ -227,4 +227,4 @@ def test_the_scheduled_flow_tells_of_a_waiting_bug_and_prefect_learns_no_value(
     assert 'Masked "Valentina"' in baremo("bug").out
     assert load_set(project) == [] and b"1 bug waits" in hook.requests[0].body
     with_prefect.flush()
-    assert holding(with_prefect.home, "Valentina") == []
+    assert files_with(with_prefect.home, "Valentina") == []

@@ -14,7 +14,7 @@ from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges.open import open_judge
 from baremo.stages.calibrate.records import read_record, write_records
-from baremo.stages.calibrate.rule import ConfusionMatrix, Result, assess, score_as_label
+from baremo.stages.calibrate.rule import Assessment, ConfusionMatrix, assess, score_as_label
 from baremo.stages.calibrate.status import calibration_status
 from support.judging import RUBRIC, judge_table, label_lines, obedient
 
@@ -29,7 +29,10 @@ def test_a_missing_score_counts_as_a_disagreement():
     result, shortfalls = assess(
         ConfusionMatrix([[5, 0], [0, 10]], [0, 4]), CalibrationConfig(min_kappa=0.1)
     )
-    assert (result, shortfalls) == (Result.UNDECIDED, ["the judge agrees on 15 of 19, under 80%"])
+    assert (result, shortfalls) == (
+        Assessment.UNDECIDED,
+        ["the judge agrees on 15 of 19, under 80%"],
+    )
 
 
 def test_a_score_at_the_threshold_is_a_pass_as_it_is_in_a_verdict():
@@ -53,13 +56,13 @@ def project(make_project, judge):
     return project
 
 
-def standing_of(project):
+def status_of(project):
     return calibration_status(project, open_judge(project, Anonymizer.of(project)), ())
 
 
 def test_a_calibration_recorded_as_failed_stays_so_whatever_its_scores(project):
     write_records(project, [replace(read_record(project, "rubric"), passed=False)])
-    assert standing_of(project).uncalibrated == {"rubric": "its last calibration failed"}
+    assert status_of(project).uncalibrated == {"rubric": "its last calibration failed"}
 
 
 def test_a_models_labels_on_one_metric_are_not_hidden_by_a_persons_on_another(make_project, judge):
@@ -71,7 +74,7 @@ def test_a_models_labels_on_one_metric_are_not_hidden_by_a_persons_on_another(ma
     Workspace(project).calibration.calibrate(file="labels.jsonl")
     first = read_record(project, project.config.selected_metrics[0].name)
     write_records(project, [replace(first, model_labelled=True)])
-    assert standing_of(project).model_labelled
+    assert status_of(project).model_labelled
 
 
 def test_rescore_asks_for_todays_calibration(project, judge, baremo):

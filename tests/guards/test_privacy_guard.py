@@ -16,7 +16,7 @@ from baremo.privacy.records import mask_scored
 from baremo.stages.calibrate.label_file import masked_items
 from support.judging import fenced, prompt_of
 from support.loopback import Reply
-from support.on_disk import holding
+from support.on_disk import files_with
 from support.shop import RUBRIC, cases
 
 RUT, OTHER, EMAIL = "12.345.678-5", "9.876.543-3", "ana.soto@correo.cl"
@@ -111,7 +111,7 @@ def test_an_internal_judge_sees_what_the_store_and_the_screen_do_not(shop, make_
     result = baremo("run", "--json")
     assert all(value in prompt_of(shop.judge.requests[0]) for value in (RUT, OTHER, EMAIL))
     assert not any(value in result.out for value in (RUT, OTHER, EMAIL))
-    assert result.code == 0 and not holding(project.store_folder, RUT, OTHER, EMAIL)
+    assert result.code == 0 and not files_with(project.store_folder, RUT, OTHER, EMAIL)
 
 
 def test_an_external_judge_gets_only_a_synthetic_cases_own_data(shop, make_project, baremo):

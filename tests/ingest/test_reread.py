@@ -15,7 +15,7 @@ from baremo.app.logs import reread as pipeline
 from baremo.app.workspace import Workspace
 from baremo.cases.load import load_set
 from support.logs import asked, chat, completion, counts, jsonl, stored, user
-from support.on_disk import holding
+from support.on_disk import files_with
 
 RELEASED = Path(__file__).parent / "released"
 FORGOTTEN = ("quiebra", "embargo", "cheques", "divorcio", "cesantia")
@@ -54,7 +54,7 @@ def test_spoiled_questions_are_mended_with_nothing_counted_twice_or_brought_back
     figures = stored(released, FIGURES)
     result = baremo("ingest", "--reread", "logs", "--json").json
     assert counts(released) == MENDED and stored(released, FIGURES) == figures
-    assert holding(released.store_folder, *FORGOTTEN, "Soto", "12.345.678") == []
+    assert files_with(released.store_folder, *FORGOTTEN, "Soto", "12.345.678") == []
     assert [case["question"] for case in result["outdated"]] == ["cuanto cobran de mantencion"]
     assert load_set(released)[0].question == "cuanto cobran de [NAME_1]"
     waiting = baremo("cases", "list", "--candidates", "--json").json
@@ -71,7 +71,7 @@ def test_erasure_still_reaches_a_question_whose_words_changed(released, baremo):
     baremo("ingest", "--reread", "logs")
     assert baremo("forget", "--case", load_set(released)[0].id, "--json").json["asked"] == 3
     baremo("forget", "--user", "u3")
-    assert holding(released.store_folder, "mantencion", "Me llamo") == []
+    assert files_with(released.store_folder, "mantencion", "Me llamo") == []
 
 
 def test_a_log_from_which_a_forgotten_user_was_deleted_and_that_has_grown(released, baremo):
@@ -107,7 +107,7 @@ def test_an_erasure_meanwhile_is_not_undone(released, baremo, monkeypatch):
 
     monkeypatch.setattr(pipeline, "check_identifiers", erase)
     assert "Run it again" in baremo("ingest", "--reread", "logs").err
-    assert holding(released.store_folder, "Me llamo") == []
+    assert files_with(released.store_folder, "Me llamo") == []
 
 
 @pytest.mark.parametrize("lines_deleted", [0, 1])
@@ -122,7 +122,7 @@ def test_an_erased_question_is_never_taken_for_one_that_looks_like_it(
     allow_plans(project)
     (project.root / "log.jsonl").write_bytes(asked(*lines[lines_deleted:]))
     assert baremo("ingest", "--reread", "log.jsonl", "--json").json["logs"][0]["unmatched"] >= 1
-    assert holding(project.store_folder, "divorcio") == []
+    assert files_with(project.store_folder, "divorcio") == []
 
 
 def test_it_gives_what_a_first_ingest_would(make_project, baremo, monkeypatch, tmp_path):

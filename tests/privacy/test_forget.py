@@ -17,7 +17,7 @@ from baremo.store.database import Database
 from baremo.store.journal import Header
 from baremo.store.store import Store
 from support.loopback import completion
-from support.on_disk import holding
+from support.on_disk import files_with
 
 QUESTIONS = {
     "trampolin": "¿venden repuestos para el trampolin de jardín?",
@@ -97,7 +97,7 @@ def _without_great_expectations(monkeypatch):
 
 
 def left(project):
-    return {word for _, word in holding(project.root, *QUESTIONS, but=["logs/"])}
+    return {word for _, word in files_with(project.root, *QUESTIONS, but=["logs/"])}
 
 
 def sizes(project):
@@ -133,7 +133,7 @@ def test_all_that_came_from_it_leaves_the_disk_and_stays_away(project, baremo, b
     assert counts == {"questions": 1, "cases": 1, "answers": 2, "scores": 2, "labels": 1}
     assert ({view: erased[view] for view in VIEWS}, erased["asked"]) == (counts, asked)
     assert baremo("sql", "SELECT * FROM runs", "--json").json == verdicts
-    assert not holding(project.root, "cliente-", but=["logs/"])
+    assert not files_with(project.root, "cliente-", but=["logs/"])
 
     for name in "ab":
         log = project.root / "logs" / f"{name}.jsonl"
@@ -154,7 +154,7 @@ def test_a_case_in_the_users_own_file_is_named_and_left(project, baremo):
     result = baremo("forget", "--case", "horario")
     assert "horario in cases/own.yaml" in result.out
     assert "git history" in result.out
-    assert holding(project.root, "qué hora abren") == [("cases/own.yaml", "qué hora abren")]
+    assert files_with(project.root, "qué hora abren") == [("cases/own.yaml", "qué hora abren")]
 
 
 def test_a_variant_goes_with_the_case_that_it_was_made_from(project, baremo):

@@ -8,7 +8,7 @@ import baremo.flows
 import pytest
 
 from support.loopback import Reply, completion
-from support.on_disk import holding
+from support.on_disk import files_with
 
 PERSON = (
     "soy Eulalia Huenchumilla, rut 17.654.321-3, fono +56 9 7364 5281, correo "
@@ -160,12 +160,12 @@ def test_nothing_planted_is_found_anywhere(make_project, serve, baremo, with_pre
     for name in ("judge", "webhook"):
         sent = [f"{one.path} {one.headers} {one.json}" for one in servers[name].requests]
         (screen / name).write_text("\n".join(sent), "utf-8")
-    assert holding(project.root, *PLANTED, but=["raw/", "baremo.toml"]) == []
-    assert holding(with_prefect.home, *PLANTED) == []
+    assert files_with(project.root, *PLANTED, but=["raw/", "baremo.toml"]) == []
+    assert files_with(with_prefect.home, *PLANTED) == []
 
     assert surprises == []
-    assert {value for _, value in holding(project.root / "raw", *PLANTED)} >= set(PLANTED[:5])
-    masked = " ".join(name for name, _ in holding(project.root, "[RUT_1]"))
+    assert {value for _, value in files_with(project.root / "raw", *PLANTED)} >= set(PLANTED[:5])
+    masked = " ".join(name for name, _ in files_with(project.root, "[RUT_1]"))
     assert all(
         place in masked
         for place in ("answers.parquet", "turns.parquet", "screen/judge", "report.html")

@@ -8,7 +8,7 @@ from contextlib import closing
 import polars as pl
 
 
-def holding(folder, *values, but=()):
+def files_with(folder, *values, but=()):
     """(file, value) for each value in a file's name, bytes or decoded content, in any case."""
     found = []
     for path in sorted(folder.rglob("*")):

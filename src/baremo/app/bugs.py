@@ -38,7 +38,7 @@ class BugsResult:
 
 
 @dataclass(frozen=True)
-class Draft:
+class TypedBug:
     """A masked bug in a temporary file, and the values that masking took out of it."""
 
     path: str
@@ -59,7 +59,7 @@ class Bugs(UseCases):
         return job.result
 
     @contextmanager
-    def draft(self, checks: Sequence[str] = (), **fields: str | None) -> Iterator[Draft]:
+    def draft(self, checks: Sequence[str] = (), **fields: str | None) -> Iterator[TypedBug]:
         """Mask one typed bug into a file for `add`, so that a flow is given a path and no text.
 
         `fields` are named as the columns of a table of bugs are.
@@ -71,7 +71,7 @@ class Bugs(UseCases):
         (masked,) = mask_cases(self.anonymizer, [case])
         write_cases(path, [masked])
         try:
-            yield Draft(str(path), masked_values(case, masked))
+            yield TypedBug(str(path), masked_values(case, masked))
         finally:
             path.unlink(missing_ok=True)
 

@@ -15,7 +15,7 @@ from baremo.domain.text import counted
 from baremo.scoring.judges.open import open_judge
 from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate import label_file
-from baremo.stages.calibrate.evidence import Evidence, gather, refuse_nothing_to_judge
+from baremo.stages.calibrate.evidence import CountedLabels, gather, refuse_nothing_to_judge
 from baremo.stages.calibrate.label_sheets import read_labels, with_case_ids
 from baremo.stages.calibrate.measure import Findings, Measured, measure
 from baremo.stages.calibrate.records import write_records
@@ -79,7 +79,7 @@ class CalibrationJob(UseCases):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._metrics = self.project.config.selected_metrics
-        self._evidence: list[Evidence] = []
+        self._evidence: list[CountedLabels] = []
         self._measured: list[Measured] = []
 
     def read_labels(self, file: str | Path | None = None) -> LabelsRead:
@@ -170,7 +170,7 @@ class CalibrationJob(UseCases):
         """Masked again, since their file can be edited."""
         return label_file.masked_labels(self.anonymizer, label_file.load_labels(self.project))
 
-    def _gather(self, labels: Sequence[Label]) -> list[Evidence]:
+    def _gather(self, labels: Sequence[Label]) -> list[CountedLabels]:
         instructions = self.project.config.judge.instructions
         return gather(self._metrics, labels, self._judge, instructions, self.anonymizer.mask)
 

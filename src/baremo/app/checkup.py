@@ -38,7 +38,7 @@ class JudgeState:
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckupResult:
     """`problems` would stop a run. `judge` is None where the checks alone decide."""
 
     problems: tuple[Problem, ...]
@@ -48,7 +48,7 @@ class Checked:
 
 
 class Checkup(UseCases):
-    def check(self) -> Checked:
+    def check(self) -> CheckupResult:
         """Find what would stop a run, and measure the set's health."""
         project = self.project
         cases = load_set(project)
@@ -61,7 +61,7 @@ class Checkup(UseCases):
                 _problem_of(lambda: [tracked_files(project, kind) for kind in _TRACKED]),
             ]
         coverage = self.workspace.traffic.coverage(cases)
-        return Checked(
+        return CheckupResult(
             tuple(dict.fromkeys(filter(None, problems))),
             health_of(cases, project.config, coverage, near_duplicates),
             tuple(exposure(anonymizer, cases)),

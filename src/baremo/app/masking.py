@@ -12,7 +12,7 @@ from baremo.domain.progress import notice
 from baremo.sources.base import Unreadable
 from baremo.sources.files import STANDARD_INPUT, LogSource, sources_at
 from baremo.sources.streams import text_lines
-from baremo.stages.anonymize.lines import Line, masked_lines
+from baremo.stages.anonymize.lines import MaskedLine, masked_lines
 from baremo.stages.ingest.calls import Call
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Masking(UseCases):
         """Whether `mask_lines` reads the file as JSON records rather than as text."""
         return field is not None or file.lower().endswith((".jsonl", ".ndjson"))
 
-    def mask_lines(self, file: str, *, field: str | None, spans: bool) -> Iterator[Line]:
+    def mask_lines(self, file: str, *, field: str | None, spans: bool) -> Iterator[MaskedLine]:
         """One result for each line: its masked text or, with `spans`, where its data is."""
         jsonl = self.is_jsonl(file, field)
         if jsonl and spans and field is None:

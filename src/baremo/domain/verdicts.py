@@ -140,6 +140,10 @@ class Outcome:
         return CaseCounts.of(self.cases)
 
     @property
+    def label(self) -> str:
+        return self.verdict.label if self.verdict else "Stopped"
+
+    @property
     def was_stopped(self) -> bool:
         return self.verdict is None and bool(self.reasons)
 

@@ -1,1 +1,1 @@
-"""Files that people keep rows in: CSV, TSV, xlsx, JSON, JSONL and YAML."""
+"""One reader each for text, tables, JSON, YAML, dotted paths, chat messages and event streams."""

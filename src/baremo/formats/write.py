@@ -12,7 +12,7 @@ from baremo.formats.delimited import escape_cell
 from baremo.formats.values import as_text
 
 TABLES = (".csv", ".tsv", ".xlsx")
-_LONGEST_XLSX_CELL = 32_767
+LONGEST_XLSX_CELL = 32_767
 _Grid = list[list[Any]]
 
 
@@ -67,10 +67,10 @@ def _workbook(path: Path, grid: _Grid) -> bytes:
             for column, cell in enumerate(row):
                 if not isinstance(cell, str):
                     sheet.write_number(at, column, cell, number)
-                elif len(cell) > _LONGEST_XLSX_CELL:
+                elif len(cell) > LONGEST_XLSX_CELL:
                     raise InputError(
                         f"Cannot write {path}: row {at + 1} has a text of more than "
-                        f"{_LONGEST_XLSX_CELL:,} characters, which a workbook would cut short.",
+                        f"{LONGEST_XLSX_CELL:,} characters, which a workbook would cut short.",
                         "Write a .csv file instead.",
                     )
                 elif cell:

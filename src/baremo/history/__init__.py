@@ -1,1 +1,1 @@
-"""Runs set against each other: what changed, whether it got worse, and trends."""
+"""Comparing runs: what changed, whether it got worse, and trends."""

@@ -1,1 +1,1 @@
-"""The one way out: an async HTTP client, with its retries, breaker and tokens."""
+"""The async HTTP client, with its retries, breaker and tokens."""

@@ -30,7 +30,7 @@ from baremo.providers.faults import (
     error_text,
     of_transport,
 )
-from baremo.providers.options import Options, TokenLimit
+from baremo.providers.options import RequestOptions, TokenLimit
 from baremo.providers.protocols import anthropic, converse, openai, responses
 
 T = TypeVar("T")
@@ -84,7 +84,7 @@ class ChatModel:
         self._provider = provider
         self._config = config
         self._dialect = DIALECTS[provider]
-        self._options = Options.of(self._dialect, config, judging=judging)
+        self._options = RequestOptions.of(self._dialect, config, judging=judging)
         limited = judging and not config.max_tokens
         self._token_limit = TokenLimit(self._dialect.judge_tokens) if limited else None
         # A judge's JSON is read strictly, which shows a cut that the server does not name.

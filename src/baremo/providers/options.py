@@ -24,7 +24,7 @@ _OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": 
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class RequestOptions:
     """`json_modes` are the ways still left to ask for JSON, the strictest first."""
 
     json_modes: tuple[JsonMode, ...]
@@ -39,7 +39,7 @@ class Options:
     reasoning_back: bool
 
     @classmethod
-    def of(cls, dialect: Dialect, config: ChatModelConfig, *, judging: bool) -> "Options":
+    def of(cls, dialect: Dialect, config: ChatModelConfig, *, judging: bool) -> "RequestOptions":
         thinks = config.thinking or bool(_ALWAYS_REASONS.search(config.model or ""))
         left_on = thinks or (judging and dialect.judge_keeps_thinking)
         ours = config.temperature is None
@@ -58,7 +58,9 @@ class Options:
         chosen = {"temperature": self.temperature, self.limit_field: limit}
         return self.thinking_off | {k: value for k, value in chosen.items() if value is not None}
 
-    def amended(self, complaint: str, dialect: Dialect, *, asked_json: bool) -> "Options | None":
+    def amended(
+        self, complaint: str, dialect: Dialect, *, asked_json: bool
+    ) -> "RequestOptions | None":
         """These options with the change that the complaint calls for, if it calls for one."""
         if asked_json and self.json_modes and _ABOUT_JSON.search(complaint):
             return replace(self, json_modes=self.json_modes[1:])

@@ -25,7 +25,7 @@ _SCRIPT_PHRASES = (
         "tool_calls",
         "overruled",
     ),
-    *("check_failed", "mark_good", "mark_partly", "mark_bad", "mark_missing", "does_not_apply"),
+    *("check_failed", "tone_good", "tone_partly", "tone_bad", "tone_missing", "does_not_apply"),
 )
 
 
@@ -103,7 +103,7 @@ def _answer(record: CaseRecord, scored: ScoredAnswer, texts: _Texts, say: Words)
         "notes": [(key, texts(text)) for key, text in _notes(scored)],
     }
     if (on_rubric := effective_score(scored, RUBRIC)) is not None:
-        shown["mark"] = f"{on_rubric:g}"
+        shown["score"] = f"{on_rubric:g}"
     if lines := conversation_lines(answer.turns, say):
         shown["turns"] = [(printable(speaker), texts(text)) for speaker, text in lines]
     if not isinstance(answer, Answer):

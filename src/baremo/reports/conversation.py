@@ -8,18 +8,20 @@ from baremo.domain.run_json import to_json
 from baremo.reports.words import Words
 
 
-class Line(NamedTuple):
+class SpeakerLine(NamedTuple):
     """Who spoke, in the report's language, and what they said. Neither is escaped."""
 
     speaker: str
     text: str
 
 
-def conversation_lines(turns: Sequence[Turn], say: Words, most: int | None = None) -> list[Line]:
+def conversation_lines(
+    turns: Sequence[Turn], say: Words, most: int | None = None
+) -> list[SpeakerLine]:
     """A line for each message and tool call. Those beyond `most` are cut from before the last."""
     lines = [line for turn in turns for line in _lines(turn, say)]
     if most is not None and len(lines) > most:
-        lines[most - 2 : -1] = [Line("…", say("and_more", len(lines) - most + 1))]
+        lines[most - 2 : -1] = [SpeakerLine("…", say("and_more", len(lines) - most + 1))]
     return lines
 
 
@@ -28,9 +30,9 @@ def format_call(call: ToolCall) -> str:
     return f"{call.name}({to_json(call.arguments).decode()}){result}"
 
 
-def _lines(turn: Turn, say: Words) -> Iterator[Line]:
+def _lines(turn: Turn, say: Words) -> Iterator[SpeakerLine]:
     for call in turn.tool_calls:
-        yield Line(say.name("speaker", "tool"), format_call(call))
+        yield SpeakerLine(say.name("speaker", "tool"), format_call(call))
     if turn.text or not turn.tool_calls:
         speaker = "scripted" if turn.role == "assistant" and turn.scripted else turn.role
-        yield Line(say.name("speaker", speaker), turn.text)
+        yield SpeakerLine(say.name("speaker", speaker), turn.text)

@@ -7,7 +7,7 @@ from baremo.domain.answers import Answer, Score, ScoredAnswer
 from baremo.domain.metrics import RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.text import printable
-from baremo.formats.write import write_table
+from baremo.formats.write import LONGEST_XLSX_CELL, write_table
 from baremo.reports.conversation import conversation_lines, format_call
 from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord, case_records
@@ -16,13 +16,12 @@ from baremo.verdict.scores import effective_score
 _FIRST = ("run_id", "verdict", "case_id", "repeat", "source", "critical", "tags", "case_passed")
 _TEXTS = ("input", "expected", "answer", "missing", "failed_checks")
 _LAST = ("overruled_by", "context", "tool_calls", "seconds", "tokens", "cost")
-_LONGEST_XLSX_CELL = 32_767
 
 
 def export(run: Run, path: Path) -> None:
     """Write the table in the format that the path's suffix names."""
     of_metrics = [f"{m.name}_{part}" for m in run.rules.metrics for part in ("score", "reasoning")]
-    longest = _LONGEST_XLSX_CELL if path.suffix.lower() == ".xlsx" else None
+    longest = LONGEST_XLSX_CELL if path.suffix.lower() == ".xlsx" else None
     rows = (
         {name: _cell(value, longest) for name, value in _row(run, record, scored).items()}
         for record in case_records(run).values()

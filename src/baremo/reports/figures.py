@@ -13,7 +13,7 @@ from baremo.verdict.case_records import CaseRecord, case_records
 
 
 @dataclass(frozen=True)
-class Figure:
+class RunFigure:
     """The mean, the overall score or the pass rate of a run.
 
     `met` is None where the figure has no threshold, or missing scores leave it undecided.
@@ -44,26 +44,26 @@ class Figure:
         return say.interval(self.interval, ".0%" if self.name == "pass_rate" else ".2f")
 
 
-def figures(run: Run) -> list[Figure]:
+def figures(run: Run) -> list[RunFigure]:
     """The run's headline figures, with the pass rate last."""
     outcome, rules = run.outcome, run.rules
     found = []
     if rubric := rules.metric(RUBRIC):
         met = _met(run, outcome.mean, rubric.threshold, ReasonKind.MEAN_LOW)
         found.append(
-            Figure("mean", outcome.mean, rubric.threshold, rubric.best, outcome.interval, met)
+            RunFigure("mean", outcome.mean, rubric.threshold, rubric.best, outcome.interval, met)
         )
     if g_eval := rules.metric(G_EVAL):
         met = _met(run, outcome.overall, g_eval.threshold, ReasonKind.OVERALL_LOW)
         interval = None if rubric else outcome.interval
         found.append(
-            Figure("overall", outcome.overall, g_eval.threshold, g_eval.best, interval, met)
+            RunFigure("overall", outcome.overall, g_eval.threshold, g_eval.best, interval, met)
         )
     counts = outcome.counts
     threshold = rules.pass_rate if rules.gates_on_pass_rate else None
     met = _met(run, outcome.pass_rate, threshold, ReasonKind.PASS_RATE_LOW)
     interval = wilson(counts.passed, counts.decided) if counts.decided else None
-    return [*found, Figure("pass_rate", outcome.pass_rate, threshold, 1, interval, met)]
+    return [*found, RunFigure("pass_rate", outcome.pass_rate, threshold, 1, interval, met)]
 
 
 def metric_means(run: Run) -> dict[str, float | None]:

@@ -53,7 +53,7 @@ def _add_verdict(suite: Element, run: Run) -> None:
     if verdict is Verdict.GO:
         SubElement(test, "system-out").text = _block(reasons)
         return
-    label = verdict.label if verdict else "Stopped"
+    label = run.outcome.label
     tag = "failure" if verdict is Verdict.NO_GO else "error"
     SubElement(test, tag, type=label, message=_line(f"{label}: {reasons}")).text = _block(reasons)
 

@@ -75,8 +75,8 @@ def _fits_first_release(db: "Database", key: bytes) -> bool:
 
 def _log_starts(db: "Database") -> Iterator[tuple[str, list[int]]]:
     for commit in db.commits("ingest"):
-        marks = db.read(commit, CHECKPOINTS).filter(kind="head").sort("position")
-        yield from marks.group_by("log").agg("digest").iter_rows()
+        heads = db.read(commit, CHECKPOINTS).filter(kind="head").sort("position")
+        yield from heads.group_by("log").agg("digest").iter_rows()
 
 
 def _predates_first_ingest(db: "Database", path: Path) -> bool:

@@ -18,7 +18,7 @@ _HEADER_SAFE = string.punctuation + " "
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class FilledRequest:
     url: str
     headers: dict[str, str]
     params: dict[str, str]
@@ -60,8 +60,8 @@ class RequestTemplate:
         self._params = {name: TextTemplate(value) for name, value in config.params.items()}
         self._body = _compiled(config.body)
 
-    def request(self, values: Values) -> Request:
-        return Request(
+    def request(self, values: Values) -> FilledRequest:
+        return FilledRequest(
             self._url.text(values, _for_url),
             {name: text.text(values, _for_header) for name, text in self._headers.items()},
             {name: text.text(values) for name, text in self._params.items()},

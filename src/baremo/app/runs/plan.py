@@ -27,7 +27,7 @@ from baremo.targets.target import Target
 
 
 @dataclass(frozen=True)
-class Selection:
+class RunSelection:
     """Which cases to run, and how many times. By default, the whole set as configured."""
 
     cases: tuple[str, ...] = ()
@@ -39,7 +39,7 @@ class Selection:
         return self != WHOLE_SET
 
 
-WHOLE_SET = Selection()
+WHOLE_SET = RunSelection()
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class RunOptions:
     accept_set_change: bool = False
 
     @property
-    def selection(self) -> Selection:
-        return Selection(tuple(self.cases), tuple(self.tags), self.repeats)
+    def selection(self) -> RunSelection:
+        return RunSelection(tuple(self.cases), tuple(self.tags), self.repeats)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Plan:
     """`cases` are as their files have them, and `filled` as the target gets them."""
 
     workspace: Workspace
-    selection: Selection
+    selection: RunSelection
     cases: list[Case]
     filled: list[Case]
     applying: Applying
@@ -83,7 +83,7 @@ class Plan:
         return self.selection.repeats or case.repeats or self.project.config.repeats
 
 
-def plan_run(workspace: Workspace, selection: Selection = WHOLE_SET) -> Plan:
+def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
     """Calls nothing and writes nothing."""
     project, config = workspace.project, workspace.project.config
     refuse_missing_folders(project)
@@ -111,7 +111,7 @@ def plan_run(workspace: Workspace, selection: Selection = WHOLE_SET) -> Plan:
     return Plan(workspace, selection, cases, filled, applying, target, judge)
 
 
-def _select(cases: list[Case], selection: Selection) -> list[Case]:
+def _select(cases: list[Case], selection: RunSelection) -> list[Case]:
     if selection.repeats is not None and selection.repeats < 1:
         raise ConfigError("--repeats must be 1 or more.", "Leave it out to use the config's.")
     if not selection.cases and not selection.tags:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from baremo.app.runs.baselines import BaselineChoice, inherit
 from baremo.app.runs.identity import Identity, new_run_id
-from baremo.app.runs.plan import Plan, Selection
+from baremo.app.runs.plan import Plan, RunSelection
 from baremo.domain.answers import Missing, ScoredAnswer
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import notice
@@ -43,9 +43,9 @@ def claim(store: Store) -> JournalledRun | None:
         raise
 
 
-def selection_of(header: Header, asked: Selection) -> Selection:
+def selection_of(header: Header, asked: RunSelection) -> RunSelection:
     """A resumed run keeps its cases, tags and repeats."""
-    own = Selection(header.cases, header.tags, header.repeats)
+    own = RunSelection(header.cases, header.tags, header.repeats)
     if asked.is_partial and asked != own:
         raise ConfigError(
             f"Run {header.run_id} began with other --case, --tag or --repeats.",

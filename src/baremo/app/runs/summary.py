@@ -89,7 +89,7 @@ class RunSummary:
         outcome = run.outcome
         return cls(
             run_id=run.run_id,
-            label=outcome.verdict.label if outcome.verdict else "Stopped",
+            label=outcome.label,
             reasons=tuple(
                 _reason_text(r) for r in outcome.reasons if r.kind is not ReasonKind.PARTIAL
             ),

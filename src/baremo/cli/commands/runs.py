@@ -28,7 +28,7 @@ from baremo.domain.run_json import run_document
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Reports:
+class ReportPaths:
     """Files to write.
 
     Parameters
@@ -46,7 +46,7 @@ class Reports:
     html: File | None = None
 
 
-_NO_REPORTS = Reports()
+_NO_REPORTS = ReportPaths()
 
 
 def run(
@@ -59,7 +59,7 @@ def run(
     tag: Annotated[Several, Parameter(metavar="TAG")] = (),
     repeats: Count | None = None,
     dry_run: Flag = False,
-    reports: Reports = _NO_REPORTS,
+    reports: ReportPaths = _NO_REPORTS,
     options: Options = DEFAULTS,
 ) -> int:
     """

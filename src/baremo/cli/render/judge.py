@@ -12,7 +12,7 @@ from baremo.config.settings import Config
 from baremo.domain.text import counted, one_line
 from baremo.stages.calibrate import label_file, records
 from baremo.stages.calibrate.measure import Disagreement, Findings
-from baremo.stages.calibrate.rule import SETTLED_FAILURES, Result, percent
+from baremo.stages.calibrate.rule import SETTLED_FAILURES, Assessment, percent
 from baremo.stages.calibrate.scales import label_name
 
 if TYPE_CHECKING:
@@ -21,15 +21,15 @@ if TYPE_CHECKING:
     from baremo.app.calibration import CalibrationResult
 
 _NEXT = {
-    Result.FAILED: "Mend the rubric, the criteria or the judge's `instructions` by the "
+    Assessment.FAILED: "Mend the rubric, the criteria or the judge's `instructions` by the "
     "disagreements above, or choose another judge. Then `baremo calibrate` again.",
-    Result.TOO_FEW_LABELS: "Label more answers, good and bad: `baremo label -n 40`.",
-    Result.UNDECIDED: "Once the judge gives every score, `baremo calibrate` again.",
+    Assessment.TOO_FEW_LABELS: "Label more answers, good and bad: `baremo label -n 40`.",
+    Assessment.UNDECIDED: "Once the judge gives every score, `baremo calibrate` again.",
 }
 
 
 def print_labelling_intro(console: Console, sample: Sample) -> None:
-    intro = f"Labelling {sample.metric.name} as {sample.labeller}. Each mark is saved at once."
+    intro = f"Labelling {sample.metric.name} as {sample.labeller}. Each label is saved at once."
     console.print(styled(intro))
     console.print("Personal data is masked: the same placeholder is the same value.", style="dim")
     for level in sample.metric.levels:
@@ -82,10 +82,10 @@ def print_calibration(console: Console, calibration: CalibrationResult, config: 
 
 def _print_figures(console: Console, found: Findings, config: CalibrationConfig) -> None:
     values = range(len(found.confusion))[::-1]
-    names = [label_name(mark, len(values)) for mark in values]
+    names = [label_name(value, len(values)) for value in values]
     counts = (
-        [f"label {name}", *found.confusion[mark][::-1]]
-        for mark, name in zip(values, names, strict=True)
+        [f"label {name}", *found.confusion[value][::-1]]
+        for value, name in zip(values, names, strict=True)
     )
     console.print(table(["", *(f"judge {name}" for name in names)], counts), "")
     low, high = found.agreement_interval
@@ -104,7 +104,7 @@ def _print_figures(console: Console, found: Findings, config: CalibrationConfig)
             f"up to {found.forgiven_at_most:.0%}",
             f"{percent(config.max_forgiven)} or less",
         ),
-        ("leniency", f"{found.leniency:+.2f} a mark", None, None),
+        ("leniency", f"{found.leniency:+.2f} points", None, None),
     ]
     console.print(table(["", "measured", "95% sure", "needed"], figures), "")
     for pair in found.labellers:
@@ -128,7 +128,7 @@ def _print_disagreement(console: Console, each: Disagreement, levels: int) -> No
 def _print_result(console: Console, found: Findings) -> None:
     if found.missing == found.labels:
         console.print(styled("Nothing was measured; any earlier calibration stays.", "bold red"))
-    elif found.result is not Result.PASSED:
+    elif found.result is not Assessment.PASSED:
         console.print(styled(f"Not calibrated: {'; '.join(found.shortfalls)}.", "bold red"))
     else:
         console.print(styled(f"Calibrated on {found.metric}.", "bold green"))

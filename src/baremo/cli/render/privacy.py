@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from baremo.app.erasure import Erased
-    from baremo.stages.anonymize.lines import Line
+    from baremo.stages.anonymize.lines import MaskedLine
     from baremo.stages.anonymize.name_report import NameReport
 
 
-def print_masked_lines(lines: Iterable[Line], *, spans: bool, jsonl: bool, as_json: bool) -> int:
+def print_masked_lines(
+    lines: Iterable[MaskedLine], *, spans: bool, jsonl: bool, as_json: bool
+) -> int:
     """Print each line as it comes, and return how many had a fault."""
     faults = count = 0
     for count, line in enumerate(lines, 1):
@@ -37,7 +39,7 @@ def print_masked_lines(lines: Iterable[Line], *, spans: bool, jsonl: bool, as_js
     return faults
 
 
-def _shown(line: Line, spans: bool) -> str:
+def _shown(line: MaskedLine, spans: bool) -> str:
     document: dict[str, object] = (
         {"spans": [span._asdict() for span in line.spans]} if spans else {}
     )

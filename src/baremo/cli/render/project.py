@@ -15,7 +15,7 @@ from baremo.domain.text import counted, one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from baremo.app.checkup import Checked, JudgeState
+    from baremo.app.checkup import CheckupResult, JudgeState
     from baremo.app.new_project import NewProject
     from baremo.app.runs.live import Trial
 
@@ -41,19 +41,19 @@ def print_new_project(console: Console, result: NewProject) -> None:
     say(console, "\n".join(lines))
 
 
-def check_document(checked: Checked, trial: Trial | None) -> dict[str, Any]:
+def check_document(checked: CheckupResult, trial: Trial | None) -> dict[str, Any]:
     ok = not checked.problems and (trial is None or trial.ok)
     return {"ok": ok, **vars(checked), "live": trial and _live_document(trial)}
 
 
-def print_check(console: Console, checked: Checked, trial: Trial | None) -> None:
+def print_check(console: Console, checked: CheckupResult, trial: Trial | None) -> None:
     _print_checked(console, checked)
     if trial:
         console.print()
         _print_live(console, trial)
 
 
-def _print_checked(console: Console, checked: Checked) -> None:
+def _print_checked(console: Console, checked: CheckupResult) -> None:
     console.print(grid([*_set_rows(checked.health), *_privacy_and_judge_rows(checked)]))
     if (coverage := checked.health.coverage) and coverage.uncovered:
         topics = [(f"{t.share:.0%}", one_line(t.example, 90)) for t in coverage.uncovered]
@@ -86,7 +86,7 @@ def _set_rows(health: SetHealth) -> Iterator[tuple[str, str]]:
         yield "coverage", "unknown until `baremo ingest` has read a log"
 
 
-def _privacy_and_judge_rows(checked: Checked) -> Iterator[tuple[str, str]]:
+def _privacy_and_judge_rows(checked: CheckupResult) -> Iterator[tuple[str, str]]:
     judge = checked.judge
     held = "refused" if judge and judge.external else "masked"
     exposed = []

@@ -63,7 +63,7 @@ _NEXT = {
 
 def print_run(console: Console, run: Run, reused: bool = False) -> None:
     verdict = run.outcome.verdict
-    label, colour = (verdict.label, VERDICT_COLOURS[verdict]) if verdict else ("Stopped", "yellow")
+    label, colour = run.outcome.label, VERDICT_COLOURS[verdict] if verdict else "yellow"
     console.print(styled(f" {label} ", f"bold reverse {colour}"), styled(_about(run), "dim"))
     if reused:
         console.print("Nothing that is tracked has changed, so this is the last run's verdict.")

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from baremo.privacy.placeholders import PLACEHOLDER
-from baremo.privacy.structure.nodes import Leaf, Node, Record
+from baremo.privacy.structure.nodes import Leaf, Node, RecordNode
 
 _DEEPEST = 40
 _WORD_KEY = r"[^\W\d][\w.-]{0,60}+"
@@ -34,7 +34,7 @@ class _Container:
 
     start: int = 0
     in_braces: bool = False
-    record: Record = field(default_factory=Record)
+    record: RecordNode = field(default_factory=RecordNode)
     items: list[Node] = field(default_factory=list)
     key: Leaf | None = None
     assigns: bool = False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from baremo.privacy.structure.contexts import ROOT, is_cue
 from baremo.privacy.structure.key_words import is_known
-from baremo.privacy.structure.nodes import Leaf, Node, Record
+from baremo.privacy.structure.nodes import Leaf, Node, RecordNode
 
 _LINE = re.compile(
     r"^(?P<lead>[^\w\n\[(+]{0,60}?)(?:\d\d?[.)] )?(?P<rest>-?[\w\[(+].*)", re.MULTILINE
@@ -16,10 +16,10 @@ _BULLET = re.compile(r"[-*•+] ")
 _DEEPEST = 20
 
 
-def read_labelled_lines(text: str) -> Record:
-    top = Record()
+def read_labelled_lines(text: str) -> RecordNode:
+    top = RecordNode()
     # Each label that has no value on its own line: its indentation, and what is under it.
-    headings: list[tuple[int, Record, list[Node]]] = []
+    headings: list[tuple[int, RecordNode, list[Node]]] = []
     done = 0
     for line in _LINE.finditer(text):
         start, end = line.span("rest")
@@ -36,7 +36,7 @@ def read_labelled_lines(text: str) -> Record:
             key = Leaf(text, *label.span(1)) if label else Leaf(text, start, end)
             if len(headings) < _DEEPEST:
                 items: list[Node] = []
-                headings.append((depth, Record(), items))
+                headings.append((depth, RecordNode(), items))
                 record.members.append((key, [headings[-1][1], items]))
         elif headings and (bullet or start - done <= depth + 2):
             headings[-1][2].append(Leaf(text, start, end))

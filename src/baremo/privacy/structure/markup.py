@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from baremo.privacy.structure.nodes import Leaf, Node, Record
+from baremo.privacy.structure.nodes import Leaf, Node, RecordNode
 
 _TAG = re.compile(
     r"<(?P<closes>/?)(?:\w{1,20}+:)?(?P<name>[^\W\d][\w.-]{0,60}+)(?P<rest>[\s/][^<>]{0,2000}+)?>"
@@ -52,13 +52,13 @@ def _tables(tags: list[re.Match[str]], plain: str) -> Iterator[Node]:
         yield list(rows[titled:])
 
 
-def _elements(text: str, tags: list[re.Match[str]], plain: str) -> Record:
-    top = Record()
-    opened: list[tuple[re.Match[str], Record]] = []
+def _elements(text: str, tags: list[re.Match[str]], plain: str) -> RecordNode:
+    top = RecordNode()
+    opened: list[tuple[re.Match[str], RecordNode]] = []
     for tag in tags:
         if not tag["closes"]:
             if not tag[0].endswith("/>") and len(opened) < _DEEPEST:
-                opened.append((tag, Record()))
+                opened.append((tag, RecordNode()))
             continue
         names = [opening["name"] for opening, _ in opened]
         if tag["name"] not in names:
@@ -69,7 +69,7 @@ def _elements(text: str, tags: list[re.Match[str]], plain: str) -> Record:
             opening, inner = opened.pop()
         value: Node = inner if inner.members else Leaf(plain, opening.end(), tag.start())
         if named := _NAMED.search(text, *opening.span()):
-            value = Record([(Leaf(text, *named.span(1)), value)])
+            value = RecordNode([(Leaf(text, *named.span(1)), value)])
         (opened[-1][1] if opened else top).members.append((Leaf(text, *tag.span("name")), value))
     for _, inner in opened:
         top.members += inner.members

@@ -18,7 +18,7 @@ class Leaf(str):
 
 
 @dataclass(slots=True)
-class Record:
+class RecordNode:
     """Keys and their values. Unlike a dict, it may have the same key twice."""
 
     members: "list[tuple[Leaf, Node]]" = field(default_factory=list)
@@ -37,4 +37,4 @@ class Record:
         yield list(one.values())
 
 
-Node: TypeAlias = "Leaf | Record | list[Node]"
+Node: TypeAlias = "Leaf | RecordNode | list[Node]"

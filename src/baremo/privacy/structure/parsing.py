@@ -11,7 +11,7 @@ from baremo.privacy.structure.contexts import ROOT, KeyContext, item_contexts, m
 from baremo.privacy.structure.json_like import JsonLike
 from baremo.privacy.structure.labelled_lines import read_labelled_lines
 from baremo.privacy.structure.markup import read_markup, without_tags
-from baremo.privacy.structure.nodes import Leaf, Node, Record
+from baremo.privacy.structure.nodes import Leaf, Node, RecordNode
 from baremo.privacy.structure.roles import Role
 from baremo.privacy.structure.tables import read_tables
 
@@ -81,7 +81,7 @@ class _TextParser(NamedTuple):
             if in_strings and self.depth < _MOST_NESTED_STRINGS:
                 above = KeyContext(context.path)
                 yield from _TextParser(self.decoded, str(node), start, self.depth + 1).fields(above)
-        elif isinstance(node, Record):
+        elif isinstance(node, RecordNode):
             for members in node.records():
                 for (key, value), inner in zip(
                     members, member_contexts(members, context), strict=True

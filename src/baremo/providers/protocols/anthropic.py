@@ -8,13 +8,13 @@ from baremo.formats.json_values import JsonObject, as_object, text_or_none
 from baremo.formats.messages.content import said_in
 from baremo.providers.completion import ChatRequest, Completion, tool_call
 from baremo.providers.faults import FaultKind, ModelFault
-from baremo.providers.options import Options
+from baremo.providers.options import RequestOptions
 
 _REQUIRED_LIMIT = 4096
 _SYSTEM_ROLES = ("system", "developer")
 
 
-def request(chat: ChatRequest, options: Options) -> JsonObject:
+def request(chat: ChatRequest, options: RequestOptions) -> JsonObject:
     limit = chat.limit or _REQUIRED_LIMIT
     body: JsonObject = {
         "max_tokens": limit,

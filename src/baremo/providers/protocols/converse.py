@@ -6,11 +6,11 @@ from baremo.formats.json_values import JsonObject, as_object
 from baremo.formats.messages.content import said_in
 from baremo.providers.completion import ChatRequest, Completion
 from baremo.providers.faults import FaultKind, ModelFault
-from baremo.providers.options import Options
+from baremo.providers.options import RequestOptions
 from baremo.providers.protocols.anthropic import alternating_turns, openai_call, system_text
 
 
-def request(chat: ChatRequest, options: Options) -> JsonObject:
+def request(chat: ChatRequest, options: RequestOptions) -> JsonObject:
     said = alternating_turns(chat.messages, _blocks)
     if said and said[0]["role"] != "user":  # most models refuse that, and a blank text too
         said.insert(0, {"role": "user", "content": [{"text": "."}]})

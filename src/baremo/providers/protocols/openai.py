@@ -6,10 +6,10 @@ from baremo.formats.messages.tool_calls import listed_calls
 from baremo.formats.paths import find
 from baremo.providers.completion import ChatRequest, Completion
 from baremo.providers.faults import FaultKind, ModelFault
-from baremo.providers.options import Options
+from baremo.providers.options import RequestOptions
 
 
-def request(chat: ChatRequest, options: Options) -> JsonObject:
+def request(chat: ChatRequest, options: RequestOptions) -> JsonObject:
     body = {"messages": chat.messages, **options.fields(chat.limit)}
     if chat.tools:
         body["tools"] = chat.tools

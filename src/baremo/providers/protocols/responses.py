@@ -4,10 +4,10 @@ from baremo.formats.json_values import JsonObject, as_list, as_object, text_or_n
 from baremo.formats.messages.replies import output_text
 from baremo.providers.completion import ChatRequest, Completion
 from baremo.providers.faults import FaultKind, ModelFault
-from baremo.providers.options import Options
+from baremo.providers.options import RequestOptions
 
 
-def request(chat: ChatRequest, options: Options) -> JsonObject:
+def request(chat: ChatRequest, options: RequestOptions) -> JsonObject:
     chosen = {"temperature": options.temperature, "max_output_tokens": chat.limit}
     return {
         "input": [item for message in chat.messages for item in _items(message)],

@@ -76,8 +76,8 @@ function drawPage() {
 }
 
 function cell(answer, index) {
-  const shown = make("span", `cell ${answer.tone}`, answer.mark ?? SIGNS[answer.tone]);
-  shown.title = `${say.repeat} ${index + 1}: ${say[`mark_${answer.tone}`]}`;
+  const shown = make("span", `cell ${answer.tone}`, answer.score ?? SIGNS[answer.tone]);
+  shown.title = `${say.repeat} ${index + 1}: ${say[`tone_${answer.tone}`]}`;
   return shown;
 }
 

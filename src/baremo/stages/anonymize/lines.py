@@ -17,7 +17,7 @@ _DEEPEST = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class MaskedLine:
     """One line's masked text or its spans, whichever was asked for, or why it could not be read."""
 
     number: int
@@ -42,7 +42,7 @@ class _ParsedLine:
 
 def masked_lines(
     lines: Iterable[str], anonymizer: Anonymizer, *, jsonl: bool, field: str | None, spans: bool
-) -> Iterator[Line]:
+) -> Iterator[MaskedLine]:
     numbered = enumerate((("", line) for line in lines) if jsonl else with_headers(lines), 1)
     while batch := list(islice(numbered, _LINES_AT_ONCE)):
         records = [
@@ -84,27 +84,27 @@ def _locate(document: Any, field: str) -> tuple[Any, Any]:
     return _locate(document[key], rest) if dot else (document, key)
 
 
-def _spans(anonymizer: Anonymizer, records: list[_ParsedLine]) -> Iterator[Line]:
+def _spans(anonymizer: Anonymizer, records: list[_ParsedLine]) -> Iterator[MaskedLine]:
     texts = [record.value if isinstance(record.value, str) else "" for record in records]
     for record, found in zip(records, anonymizer.spans(texts), strict=True):
         textual = record.value is None or isinstance(record.value, str)
         fault = record.fault if textual else "has a field that is not text"
         lead = record.lead
         own = (Span(max(a - lead, 0), b - lead, kind) for a, b, kind in found if b > lead)
-        yield Line(record.number, spans=tuple(own), fault=fault)
+        yield MaskedLine(record.number, spans=tuple(own), fault=fault)
 
 
 def _masked(
     anonymizer: Anonymizer, records: list[_ParsedLine], field: str | None
-) -> Iterator[Line]:
+) -> Iterator[MaskedLine]:
     values = mask_data(anonymizer, [record.value for record in records])
     for record, value in zip(records, values, strict=True):
         if record.document is None:
             own = value.rpartition("\n")[2] if record.lead else value
-            yield Line(record.number, own, fault=record.fault)
+            yield MaskedLine(record.number, own, fault=record.fault)
             continue
         if field is not None:
             holder, key = _locate(record.document, field)
             holder[key] = value
             value = record.document
-        yield Line(record.number, json.dumps(value, ensure_ascii=False))
+        yield MaskedLine(record.number, json.dumps(value, ensure_ascii=False))

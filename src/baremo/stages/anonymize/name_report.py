@@ -135,7 +135,7 @@ def _names_in(texts: list[str], found: list[list[Span]], asked: int) -> list[Mas
 def _masked_around(text: str, spans: list[Span], span: Span) -> tuple[str, str]:
     edits = [(start, end, f"[{kind}_2]") for start, end, kind in spans]
     before = EditedText(text[: span.start], [edit for edit in edits if edit[1] <= span.start])
-    later = [(a - span.end, b - span.end, mark) for a, b, mark in edits if a >= span.end]
+    later = [(a - span.end, b - span.end, text) for a, b, text in edits if a >= span.end]
     return before.text, EditedText(text[span.end :], later).text
 
 

@@ -1,1 +1,1 @@
-"""How a judge earns its say: labels, the pass rule, and the record of the result."""
+"""Calibrating a judge: the labels, the rule for passing, and the record of the result."""

@@ -26,7 +26,7 @@ class LabellerAgreement:
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class CountedLabels:
     """The labels that count for a metric, with notes on those that were left out."""
 
     metric: Metric
@@ -41,7 +41,7 @@ def gather(
     judge: Judge,
     instructions: str | None,
     mask: Callable[[str], str],
-) -> list[Evidence]:
+) -> list[CountedLabels]:
     """The evidence for each of the metrics that has labels.
 
     The labels are masked, so the prompt's own texts are compared with them under `mask`.
@@ -50,7 +50,7 @@ def gather(
     return [_evidence(m, labels, judge, instructions, mask) for m in metrics if m.name in labelled]
 
 
-def refuse_nothing_to_judge(gathered: Sequence[Evidence]) -> None:
+def refuse_nothing_to_judge(gathered: Sequence[CountedLabels]) -> None:
     if not gathered:
         raise InputError(
             f"{FILE} has no labels on the rubric or the selected metrics.",
@@ -68,7 +68,7 @@ def _evidence(
     judge: Judge,
     instructions: str | None,
     mask: Callable[[str], str],
-) -> Evidence:
+) -> CountedLabels:
     by_answer: defaultdict[str, list[Label]] = defaultdict(list)
     for label in labels:
         if label.item.metric == metric.name:
@@ -87,7 +87,7 @@ def _evidence(
         reworded=sum(label.given_under != today for label in counting),
     )
     between = _between_labellers(list(by_answer.values()), metric)
-    return Evidence(metric, tuple(counting), between, notes)
+    return CountedLabels(metric, tuple(counting), between, notes)
 
 
 def _deciding_label(group: list[Label]) -> Label:
@@ -123,7 +123,7 @@ def _notes(*, examples: int, refusals: list[str], disputed: int, reworded: int) 
         )
     if disputed:
         notes.append(
-            f"The labellers differ on {counted(disputed, 'answer')}: a person's mark counts "
+            f"The labellers differ on {counted(disputed, 'answer')}: a person's label counts "
             "before a model's, and then the lower one."
         )
     if reworded:

@@ -14,10 +14,10 @@ from baremo.domain.progress import Advance, progress
 from baremo.domain.text import counted
 from baremo.runtime.blocking import run_sync
 from baremo.scoring.scorer import Judge
-from baremo.stages.calibrate.evidence import Evidence, LabellerAgreement
+from baremo.stages.calibrate.evidence import CountedLabels, LabellerAgreement
 from baremo.stages.calibrate.rule import (
+    Assessment,
     ConfusionMatrix,
-    Result,
     Scores,
     assess,
     counted_scores,
@@ -53,7 +53,7 @@ class Findings:
     """
 
     metric: str
-    result: Result
+    result: Assessment
     shortfalls: tuple[str, ...]
     provisional: bool
     model_labelled: bool
@@ -88,11 +88,11 @@ class Measured:
 
     @property
     def is_decided(self) -> bool:
-        return self.findings.result in (Result.PASSED, Result.FAILED)
+        return self.findings.result in (Assessment.PASSED, Assessment.FAILED)
 
 
 def measure(
-    judge: Judge, gathered: Sequence[Evidence], config: Config, mask: Callable[[str], str]
+    judge: Judge, gathered: Sequence[CountedLabels], config: Config, mask: Callable[[str], str]
 ) -> list[Measured]:
     """Calibrate each metric. The judge is never shown a label, and is closed at the end."""
     judge.load()
@@ -105,10 +105,12 @@ def measure(
     return measured
 
 
-def _record(judge: Judge, evidence: Evidence, judged: Judged, found: Findings) -> CalibrationRecord:
+def _record(
+    judge: Judge, evidence: CountedLabels, judged: Judged, found: Findings
+) -> CalibrationRecord:
     return CalibrationRecord(
         metric=evidence.metric.name,
-        passed=found.result is Result.PASSED,
+        passed=found.result is Assessment.PASSED,
         withdrawn=False,
         calibrated_at=datetime.now(UTC).replace(microsecond=0),
         judge=judge.name,
@@ -120,11 +122,11 @@ def _record(judge: Judge, evidence: Evidence, judged: Judged, found: Findings) -
 
 
 async def _judge_all(
-    judge: Judge, evidence: Sequence[Evidence], concurrency: int, advance: Advance
+    judge: Judge, evidence: Sequence[CountedLabels], concurrency: int, advance: Advance
 ) -> list[Judged]:
     slots = asyncio.Semaphore(concurrency)
 
-    async def score(each: Evidence, number: int) -> Score | Missing:
+    async def score(each: CountedLabels, number: int) -> Score | Missing:
         item = each.labels[number].item
         async with slots:
             result = await judge.score(item.case, item.answer, each.metric)
@@ -144,7 +146,7 @@ async def _judge_all(
     return [[task.result() for task in of_metric] for of_metric in tasks]
 
 
-def _counted_scores(evidence: Evidence, judged: Judged) -> Scores:
+def _counted_scores(evidence: CountedLabels, judged: Judged) -> Scores:
     return counted_scores(
         (label.value, score.value if isinstance(score, Score) else None)
         for label, score in zip(evidence.labels, judged, strict=True)
@@ -152,7 +154,7 @@ def _counted_scores(evidence: Evidence, judged: Judged) -> Scores:
 
 
 def _findings(
-    evidence: Evidence, judged: Judged, config: CalibrationConfig, mask: Callable[[str], str]
+    evidence: CountedLabels, judged: Judged, config: CalibrationConfig, mask: Callable[[str], str]
 ) -> Findings:
     matrix = ConfusionMatrix.of(_counted_scores(evidence, judged), evidence.metric)
     result, shortfalls = assess(matrix, config)
@@ -188,7 +190,7 @@ def _leniency(table: list[list[int]]) -> float | None:
 
 
 def _disagreements(
-    evidence: Evidence, judged: Judged, mask: Callable[[str], str]
+    evidence: CountedLabels, judged: Judged, mask: Callable[[str], str]
 ) -> tuple[Disagreement, ...]:
     """Forgiven failures first: they are what lets a bad release through."""
     found = [

@@ -19,7 +19,7 @@ _MISSING = "missing"
 Scores = dict[str, dict[str, int]]
 
 
-class Result(StrEnum):
+class Assessment(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     TOO_FEW_LABELS = "too_few_labels"
@@ -94,15 +94,15 @@ def counted_scores(pairs: Iterable[tuple[int, float | None]]) -> Scores:
     return {label: dict(sorted(counts[label].items())) for label in sorted(counts)}
 
 
-def assess(matrix: ConfusionMatrix, config: CalibrationConfig) -> tuple[Result, list[str]]:
+def assess(matrix: ConfusionMatrix, config: CalibrationConfig) -> tuple[Assessment, list[str]]:
     """The result, and each shortfall as a clause."""
     shortfalls = _too_few(matrix, config) + _too_poor(matrix, config)
     at_best = matrix.filled(range(len(matrix.table)))
     if not shortfalls:
-        return Result.PASSED, []
+        return Assessment.PASSED, []
     if _too_few(at_best, config):
-        return Result.TOO_FEW_LABELS, shortfalls
-    return Result.FAILED if _too_poor(at_best, config) else Result.UNDECIDED, shortfalls
+        return Assessment.TOO_FEW_LABELS, shortfalls
+    return Assessment.FAILED if _too_poor(at_best, config) else Assessment.UNDECIDED, shortfalls
 
 
 def _too_few(matrix: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
@@ -127,7 +127,7 @@ def _too_poor(matrix: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
             f"the judge agrees on {same} of {matrix.labels}, under {percent(config.min_agreement)}"
         )
     if kappa is None:
-        shortfalls.append("kappa is undefined, since all the marks are the same")
+        shortfalls.append("kappa is undefined, since all the labels and scores are the same")
     elif kappa < exact(config.min_kappa):
         rounded_down = kappa * 1000 // 1 / 1000
         shortfalls.append(f"kappa is {rounded_down:g}, under {config.min_kappa:g}")

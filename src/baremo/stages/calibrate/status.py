@@ -11,7 +11,7 @@ from baremo.domain.runs import CalibrationStatus, Run
 from baremo.domain.text import counted, one_line
 from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate.records import UnreadableRecord, read_record, readable_record
-from baremo.stages.calibrate.rule import ConfusionMatrix, Result, assess
+from baremo.stages.calibrate.rule import Assessment, ConfusionMatrix, assess
 from baremo.statistics.agreement import Agreement, agreed
 
 _CLOCK_SKEW = timedelta(days=1)
@@ -89,7 +89,7 @@ def _not_passed(record: CalibrationRecord, metric: Metric, config: CalibrationCo
     if not record.passed:
         return "its last calibration failed"
     result, shortfalls = assess(ConfusionMatrix.of(record.scores, metric), config)
-    if result is not Result.PASSED:
+    if result is not Assessment.PASSED:
         return f"its calibration does not meet today's thresholds ({shortfalls[0]})"
     return None
 

@@ -22,7 +22,7 @@ _BOT_ROLES = (None, "assistant")
 _MOST_NAMED = 5
 
 
-class Piece(NamedTuple):
+class StreamPiece(NamedTuple):
     """The text that one event holds."""
 
     text: str
@@ -36,7 +36,7 @@ _Found = tuple[str, tuple[str, ...]]
 _TextFinder = Callable[[Event], _Found | None]
 
 
-def answer_pieces(events: list[Event], config: HttpTargetConfig) -> list[Piece] | Missing:
+def answer_pieces(events: list[Event], config: HttpTargetConfig) -> list[StreamPiece] | Missing:
     """The pieces at the first path that has text, so that an empty field hides no later one."""
     events = _visible(events)
     by_path = [_pieces(events, finder, config.answer_event) for finder in _finders(config.answer)]
@@ -52,7 +52,7 @@ def answer_pieces(events: list[Event], config: HttpTargetConfig) -> list[Piece] 
     return _final(_unquoted([piece for piece in chosen if piece.text or _replaces(piece)]))
 
 
-def joined(pieces: list[Piece]) -> str:
+def joined(pieces: list[StreamPiece]) -> str:
     """The whole text. Most streams send what is new; some send all so far, or end with it all."""
     texts = [piece.text for piece in pieces]
     if len(set(texts)) > 2 and all(later.startswith(text) for text, later in pairwise(texts)):
@@ -86,9 +86,13 @@ def _text_at(path: str, event: Event) -> _Found | None:
     return text, (*event.names, *inner)
 
 
-def _pieces(events: list[Event], finder: _TextFinder, answer_event: str | None) -> list[Piece]:
+def _pieces(
+    events: list[Event], finder: _TextFinder, answer_event: str | None
+) -> list[StreamPiece]:
     hits = ((event, hit) for event in events if (hit := finder(event)))
-    return [Piece(text, event, names, _kind(names, answer_event)) for event, (text, names) in hits]
+    return [
+        StreamPiece(text, event, names, _kind(names, answer_event)) for event, (text, names) in hits
+    ]
 
 
 def _kind(names: tuple[str, ...], answer_event: str | None) -> EventKind:
@@ -118,7 +122,7 @@ def _visible(events: list[Event]) -> list[Event]:
     return shown
 
 
-def _final(pieces: list[Piece]) -> list[Piece] | Missing:
+def _final(pieces: list[StreamPiece]) -> list[StreamPiece] | Missing:
     """What stands at the end: after any replacement, and once if a closing event repeats it."""
     pieces = pieces[max((at for at, p in enumerate(pieces) if _replaces(p)), default=0) :]
     written = [piece for piece in pieces if piece.kind is not EventKind.CLOSING]
@@ -130,7 +134,7 @@ def _final(pieces: list[Piece]) -> list[Piece] | Missing:
     return written if whole in repeats else _cannot_tell(pieces)
 
 
-def _unquoted(pieces: list[Piece]) -> list[Piece]:
+def _unquoted(pieces: list[StreamPiece]) -> list[StreamPiece]:
     """Bare tokens may each be a JSON string."""
     if not all(isinstance(piece.event.data, str) for piece in pieces):
         return pieces
@@ -138,18 +142,18 @@ def _unquoted(pieces: list[Piece]) -> list[Piece]:
     return parsed if all(isinstance(piece.text, str) for piece in parsed) else pieces
 
 
-def _replaces(piece: Piece) -> bool:
+def _replaces(piece: StreamPiece) -> bool:
     return piece.kind is EventKind.REPLACING
 
 
-def _message_id(piece: Piece) -> Any:
+def _message_id(piece: StreamPiece) -> Any:
     """AG-UI and OpenAI's Responses may send several messages in one reply."""
     data = as_object(piece.event.data)
     is_ag_ui = any(name.startswith("TEXT_MESSAGE") for name in piece.names)
     return data.get("messageId") if is_ag_ui else data.get("output_index")
 
 
-def _cannot_tell(pieces: list[Piece]) -> Missing:
+def _cannot_tell(pieces: list[StreamPiece]) -> Missing:
     names = dict.fromkeys(max(p.names or ("message",), key=lambda n: kind_of([n])) for p in pieces)
     listed = ", ".join(f'"{excerpt(name)}"' for name in list(names)[:_MOST_NAMED])
     return Missing(

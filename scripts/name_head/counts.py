@@ -7,7 +7,7 @@ _WORD = re.compile(r"\[[A-Z_]+_\d+\]|(\w+)")
 
 
 @dataclass
-class Tally:
+class MaskingCounts:
     """A name counts as masked only if all its letters are; another word, if any of them is."""
 
     names: int = 0
