@@ -82,7 +82,7 @@ def texts(value: str | list[str] | None) -> tuple[str, ...]:
 
 
 def metric_for(name: str, project: Project) -> Metric:
-    """As the project has it. Correctness goes to its rubric unless it selects `g_eval`."""
+    """The project's metric for a task. Correctness uses the rubric, or `g_eval` if selected."""
     selected = {metric.name: metric for metric in project.config.selected_metrics}
     if name == G_EVAL and name not in selected and RUBRIC in selected:
         name = RUBRIC

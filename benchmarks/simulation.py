@@ -50,7 +50,7 @@ class Simulation:
 
 
 def dropped(target: np.ndarray, drop: float) -> np.ndarray:
-    """Any answer may fall one level, so often that the mean falls by `drop`."""
+    """Lower random answers by one level, often enough that the mean falls by `drop`."""
     falling = target[:, 1:] * drop / target[:, 1:].sum(axis=1).mean()
     return target - np.pad(falling, ((0, 0), (1, 0))) + np.pad(falling, ((0, 0), (0, 1)))
 
@@ -62,7 +62,7 @@ def broken(target: np.ndarray, cases: int) -> np.ndarray:
 
 
 def alarms(pairs: list) -> tuple[bool, bool, bool]:
-    """Of the permutation test, alone and beside other metrics, and of a one-sided paired t test."""
+    """Alarm rates of the permutation test, alone and with other metrics, and of a t test."""
     differences = np.array(case_differences(pairs))
     reach = stdtrit(len(pairs) - 1, 0.95) * differences.std(ddof=1) / len(pairs) ** 0.5
     p_value = p_of_drop(pairs)

@@ -40,7 +40,7 @@ def add_to_set(job: BugImport) -> BugsAdded:
 
 @task("try the bad answers")
 def try_bad_answers(job: BugImport) -> BugsProved:
-    """A case that passes the answer it was reported for proves nothing."""
+    """Check that each new case fails the bad answer that was reported."""
     proved = job.prove()
     if proved.tried:
         log(

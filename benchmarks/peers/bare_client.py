@@ -1,4 +1,4 @@
-"""The floor: the same requests over plain sockets, with nothing checked, masked or stored."""
+"""A lower bound: the same requests over plain sockets, with nothing checked, masked or stored."""
 
 import asyncio
 import json

@@ -33,7 +33,7 @@ class Bench:
     def measure(
         self, tools: list[str], workload: Workload | None, trials: int
     ) -> dict[str, Figures]:
-        """Medians, the tools taking turns. With no workload, each runs `--help`."""
+        """Each tool's median over interleaved trials. With no workload, each runs `--help`."""
         for tool in tools:
             if (kind := (tool, workload.names if workload else "help")) not in self._warm:
                 self._once(tool, workload and replace(workload, cases=5, latency=0))

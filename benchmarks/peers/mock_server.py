@@ -42,7 +42,7 @@ class Traffic:
     most_in_flight: int = 0
 
     def fault(self) -> str | None:
-        """How these requests differ from those that every tool must make."""
+        """How these requests differ from the expected ones, if they do."""
         wanted = Counter({str(n): self.workload.repeats for n in range(self.workload.cases)})
         if self.asked != wanted:
             return f"made {self.asked.total()} target requests, not the {wanted.total()} set"

@@ -274,7 +274,7 @@ class Fillers:
         return f"[{self._random.choice(_PLACEHOLDERS)}_1]"
 
     def _lone(self, filler: Callable[[], str]) -> str:
-        """With no sentence, a word of the dictionary is a name only if it is more often one."""
+        """A name to use alone. It is no word that is more often an ordinary one."""
         everyday = [*self._lists["adjective"], *self._lists["reply"], *self._lists["noun"]]
         while True:
             word = folded((name := filler()).strip(NAME_MARKS))

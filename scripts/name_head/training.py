@@ -120,7 +120,7 @@ def _gradients(
     pieces: Pieces,
     rows: Integers,
 ) -> Parameters:
-    """Of each network's own cross-entropy, so that the networks err in different places."""
+    """The gradients of each network's own loss, so that their mistakes are independent."""
     gradients = {name: np.zeros_like(values) for name, values in parameters.items()}
     condensed = np.maximum(states @ parameters["condense"] + parameters["condense_bias"], 0)
     by_condensed = np.zeros_like(condensed)

@@ -30,7 +30,7 @@ def as_typed(text: str, chance: random.Random, *, in_haste: bool) -> str:
 
 
 def _with_slips(text: str, chance: random.Random) -> str:
-    """People take more care over a name."""
+    """The text with typing errors, which are rarer in names."""
 
     def slipped(match: re.Match[str]) -> str:
         in_name = text.count(NAME_MARKS[0], 0, match.start()) > text.count(

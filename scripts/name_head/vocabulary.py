@@ -71,7 +71,7 @@ class Vocabulary:
         return "".join(self._random.choices("AABCCDEFGILMNOPPRSSTUV", k=self._random.randint(2, 4)))
 
     def town(self) -> str:
-        """None that is just a common name, since only a sentence could tell which it is."""
+        """A town whose name is not also a common name of a person."""
         while True:
             town = self.listed(lexicon.PLACES, self._random.choice([1, 2, 2]))
             if not lexicon.is_common_name(town):

@@ -160,7 +160,7 @@ class CalibrationJob(UseCases):
         return names
 
     def _set(self) -> list[Case]:
-        """The set only lends its ids, so one that is missing or broken stops no calibration."""
+        """The set's cases, or none if it cannot be read: only their ids are needed."""
         try:
             return load_set(self.project)
         except BaremoError:

@@ -1,4 +1,4 @@
-"""A JavaScript regex, in the syntax that Python shares, as Python's for the same matches."""
+"""Translates a JavaScript regex into a Python one that matches the same texts."""
 
 import re
 
@@ -19,7 +19,7 @@ _OUTSIDE_A_CLASS = {
 
 
 def from_javascript(pattern: str) -> str:
-    """There, only ASCII is a word or a digit, and `$` does not match before a last line end."""
+    """Translate a pattern. In JavaScript, words and digits are ASCII, and `$` is the very end."""
     return "(?a)" + _TOKEN.sub(_translated, pattern)
 
 

@@ -18,7 +18,7 @@ Price = Annotated[float, Number, Field(ge=0)]
 
 
 class PricesConfig(Section):
-    """For a million tokens, in any one currency."""
+    """Prices for a million tokens, in any one currency."""
 
     input: Price
     output: Price

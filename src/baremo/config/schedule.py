@@ -52,7 +52,7 @@ def for_prefect(cron: str) -> str:
 
 
 def _term(value: int | tuple[int, int]) -> str:
-    """A negative number stands for the last of the month."""
+    """One term of a cron field. A negative number stands for the last of the month."""
     if isinstance(value, int):
         return "L" if value < 0 else str(value)
     weekday, nth = value

@@ -57,7 +57,7 @@ def _matched_placeholders(old: list[str], new: list[str]) -> dict[str, str]:
 
 
 def _with_masking_equalized(old: list[str], new: list[str]) -> list[str]:
-    """With the new line in place of each old one that is the same but for what was masked."""
+    """The old lines, each replaced by its new one if only their masking differs."""
     equalized = list(old)
     for kind, start, end, at, new_end in _opcodes(old, new):
         for number in range(start, end) if kind == "replace" else ():

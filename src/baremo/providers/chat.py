@@ -174,7 +174,7 @@ class ChatModel:
                 return result
 
     def _loosen(self, call: _Call, fault: ModelFault) -> bool:
-        """Undoes a choice of baremo's that spoiled the reply. True if the next try is free."""
+        """Relax a default option that spoiled the reply. True if that earns an uncounted try."""
         # Held to JSON from its first token, a model may never close its thinking.
         if fault.kind is FaultKind.ONLY_THOUGHT and call.schema:
             call.schema, call.dropped_schema = None, True
@@ -188,7 +188,7 @@ class ChatModel:
         return False
 
     def _learn_from(self, call: _Call) -> None:
-        """Later calls start with what made this one work."""
+        """Remember the options that made this call work, for later calls."""
         self._has_replied = True
         if self._token_limit:
             self._token_limit.note(call.last_billed.output_tokens or call.limit or 0)
@@ -290,6 +290,6 @@ class ChatModel:
 
 
 def _was_cut(messages: list[JsonObject], usage: Usage) -> bool:
-    """A full context, and far fewer tokens than any language needs for this much text."""
+    """Whether the server truncated the prompt: a full context, but too few tokens for the text."""
     characters = sum(len(message.get("content") or "") for message in messages)
     return usage.input_tokens >= 2000 and characters > 6 * usage.input_tokens

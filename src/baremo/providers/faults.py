@@ -140,7 +140,7 @@ def error_text(response: Response) -> str:
 
 
 def _error_in(document: object) -> object:
-    """Gemini wraps its error in an array."""
+    """The error in a reply. Gemini wraps it in an array."""
     first = document[0] if isinstance(document, list) and document else document
     return as_object(first).get("error")
 

@@ -101,6 +101,6 @@ class TokenLimit:
         return self.most if often and self._long >= _LONG_REPLIES_TO_LEARN else _FEW_TOKENS
 
     def note(self, output_tokens: int) -> None:
-        """Counts a reply that was of use."""
+        """Record the length of a usable reply."""
         self._replies += 1
         self._long += output_tokens > _FEW_TOKENS

@@ -63,7 +63,7 @@ def with_overrules_of(old: Run, answers: Sequence[ScoredAnswer], rubric: str) ->
 
 
 def _earlier_bug_statuses(store: Store, run: Run, baseline: Run | None) -> dict[str, BugStatus]:
-    """From the baseline, or else from the last whole run before these answers were given."""
+    """Each bug's status in the baseline, or else in the last whole run before this one."""
     if baseline:
         return {result.id: result.bug for result in baseline.outcome.cases if result.bug}
     if not any(case.source is Source.BUG for case in run.cases):

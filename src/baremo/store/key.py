@@ -65,7 +65,7 @@ def _adopt(key: bytes, check_path: Path) -> bytes:
 
 
 def _fits_first_release(db: "Database", key: bytes) -> bool:
-    """That release had no `key.check`, but it named each log by a keyed hash of its start."""
+    """Check the key against the logs' keyed hashes, since that release had no `key.check`."""
     return any(
         keyed_hash(key, f"log {tuple(head[:length])}") == log
         for log, head in _log_starts(db)
@@ -80,7 +80,7 @@ def _log_starts(db: "Database") -> Iterator[tuple[str, list[int]]]:
 
 
 def _predates_first_ingest(db: "Database", path: Path) -> bool:
-    """The only evidence there is when no log was ingested, or only logs from URLs."""
+    """Whether the key is older than the first ingest, for when no log file can confirm it."""
     first = (db.path(commit) / LOG_READS.file_name for commit in db.commits("ingest")[:1])
     return all(path.stat().st_mtime <= file.stat().st_mtime for file in first)
 

@@ -147,7 +147,7 @@ def _refuse_all_but_one_select(connection: duckdb.DuckDBPyConnection, sql: str) 
 
 
 def _writes(tree: Any) -> bool:
-    """A WITH clause may hold a statement that is not a query."""
+    """Whether the query hides a statement that writes, as a WITH clause can."""
     kinds = {part["type"] for part in _nodes(tree) if isinstance(part.get("type"), str)}
     statements = {kind for kind in kinds if kind.endswith("_NODE")}
     return not statements <= {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}

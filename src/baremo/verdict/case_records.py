@@ -63,7 +63,7 @@ class CaseRecord:
         return Transcript.of(self.case, scored.answer).conversation
 
     def explanation(self, scored: ScoredAnswer) -> str:
-        """Why an answer did as it did: its failed checks, or else its weakest score."""
+        """The reason for an answer's result: its failed checks, or else its weakest score."""
         answer = scored.answer
         if isinstance(answer, Missing) and not (answer.turns and scored.failed_a_check):
             return answer.cause

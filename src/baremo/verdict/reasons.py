@@ -65,7 +65,7 @@ PROVISIONAL = Reason(
 
 
 def _told_apart(value: Fraction, threshold: Fraction) -> tuple[str, str]:
-    """With enough decimals that 1.598 is not shown as 1.60 against 1.60."""
+    """Format both numbers with enough decimals to differ: 1.598 must not read as 1.60."""
     for decimals in range(2, 16):
         shown, needed = f"{float(value):.{decimals}f}", f"{float(threshold):.{decimals}f}"
         if shown != needed:

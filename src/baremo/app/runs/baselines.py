@@ -1,4 +1,4 @@
-"""Finds a run's baseline. A second try keeps the first one's, or trying again would give Go."""
+"""Finds a run's baseline. A retried run keeps its baseline, so retrying cannot give Go."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -7,10 +7,15 @@ from dataclasses import dataclass
 from typing import Self
 
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer
-from baremo.domain.metrics import G_EVAL, RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import CaseResult, Reason, ReasonKind
+from baremo.reports.figures import figures
 
+_FIGURE_NAMES = {
+    "mean": "Mean on the rubric",
+    "overall": "Overall on G-Eval",
+    "pass_rate": "Pass rate",
+}
 _END_OF_CLAUSE = re.compile(r"""[:;,.]\s|\s[("]|\.$""")
 _HTTP_STATUS = re.compile(r"\bHTTP \d{3}\b")
 
@@ -111,16 +116,13 @@ def _reason_text(reason: Reason) -> str:
 
 
 def _figures(run: Run) -> list[tuple[str, float, float | None]]:
-    outcome, rules = run.outcome, run.rules
-    thresholds = {metric.name: metric.threshold for metric in rules.metrics}
-    figures = [
-        ("Mean on the rubric", outcome.mean, thresholds.get(RUBRIC)),
-        ("Overall on G-Eval", outcome.overall, thresholds.get(G_EVAL)),
-        ("Pass rate", outcome.pass_rate, rules.pass_rate if rules.gates_on_pass_rate else None),
+    outcome = run.outcome
+    rows = [
+        *((_FIGURE_NAMES[each.name], each.value, each.threshold) for each in figures(run)),
         ("Critical cases failed", sum(case.critical_failed for case in outcome.cases), 0),
         ("Missing scores", outcome.missing, None),
     ]
-    return [(name, value, threshold) for name, value, threshold in figures if value is not None]
+    return [(name, value, threshold) for name, value, threshold in rows if value is not None]
 
 
 def _case_rows(run: Run, results: Iterable[CaseResult]) -> list[CaseRow]:

@@ -51,7 +51,7 @@ def print_rows(console: Console, selected: Selected) -> None:
 
 
 def _least_width(rows: Sequence[Sequence[str | None]]) -> int:
-    """Of a table in which only long texts wrap, and no id or time does."""
+    """The narrowest that the table can be without wrapping an id or a time."""
     widths = (max(len(cell or "") for cell in column) for column in zip(*rows, strict=True))
     return sum(min(width, LONGEST_ID) + 2 for width in widths) - 2
 

@@ -1,4 +1,4 @@
-"""The one way out to a judge's provider, for runs, calibration and suggestions alike."""
+"""Sends every request to a judge's provider: for runs, calibration and suggestions."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -17,6 +17,6 @@ def open_judge(project: Project, anonymizer: Anonymizer) -> Judge:
 
 
 def open_writer(project: Project, anonymizer: Anonymizer) -> Writer | None:
-    """None for the embedded judge, which cannot write."""
+    """The judge's model as a writer of text, or None for the local judge."""
     provider = project.config.judge.provider
     return None if provider == "local" else Writer(JudgeClient(project, provider, anonymizer))

@@ -79,7 +79,7 @@ class RemoteJudge:
 
 
 def _compose(metric: Metric, judge_input: JudgeInput) -> Prompt:
-    """The metric's own words are taken from the input, where they have been masked."""
+    """Build the prompt. The metric's wording comes from the input, where it is masked."""
     instructions, criteria, *texts = judge_input.extra
     levels = tuple(map(Level, (level.score for level in metric.levels), texts[::2], texts[1::2]))
     worded = Metric(metric.name, metric.threshold, criteria, levels)

@@ -87,7 +87,7 @@ def _verdict(reply: str, shown: str) -> _Candidate:
 
 
 def _is_quoted(candidate: _Candidate, planted: set[float], shown: str, decoded: str) -> bool:
-    """Copied as it stands, or laid out anew with no words of the judge's own."""
+    """Whether the judge only copied this object from the case, perhaps reformatted."""
     if _letters_and_digits(candidate.written) in _letters_and_digits(shown):
         return True
     return candidate.score in planted and _letters_and_digits(
@@ -123,7 +123,7 @@ def _candidates_and_prose(reply: str) -> tuple[list[_Candidate], str]:
 
 
 def _is_meant_as_verdict(reply: str, start: int) -> bool:
-    """Any object found inside a broken verdict would be one that its reasoning quotes."""
+    """Whether the broken JSON here is the judge's own verdict."""
     return bool(_STARTS_A_VERDICT.match(reply, start)) and not reply.startswith(REPLY_FORMAT, start)
 
 

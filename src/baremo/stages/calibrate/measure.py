@@ -192,7 +192,7 @@ def _leniency(table: list[list[int]]) -> float | None:
 def _disagreements(
     evidence: CountedLabels, judged: Judged, mask: Callable[[str], str]
 ) -> tuple[Disagreement, ...]:
-    """Forgiven failures first: they are what lets a bad release through."""
+    """Where the judge and the labels differ, with the failures that it passed first."""
     found = [
         Disagreement(
             case_id=label.item.case.id or None,

@@ -49,7 +49,7 @@ def readable_record(project: Project, metric: str) -> CalibrationRecord | None:
 
 
 def write_records(project: Project, records: Iterable[CalibrationRecord]) -> None:
-    """Each takes the place of its metric's earlier one, whether it passed or not."""
+    """Save the records. Each replaces its metric's earlier one, passed or not."""
     path = project.root / FILE
     try:
         entries = _entries(path)

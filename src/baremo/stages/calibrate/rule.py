@@ -64,7 +64,7 @@ class ConfusionMatrix:
 
     @property
     def kappa(self) -> Fraction | None:
-        """The lowest that the missing scores allow.
+        """The lowest weighted kappa that the missing scores allow.
 
         With the labels fixed, kappa is a ratio of two linear sums of the cells, so it is lowest
         where each label's missing scores all fall on one level.

@@ -168,7 +168,7 @@ class EventReader:
 
 
 def kind_of(names: Iterable[str]) -> EventKind:
-    """An event with no name is text."""
+    """What an event carries, going by its names. One with no name carries text."""
     return max(map(_kind, names), default=EventKind.TEXT)
 
 

@@ -136,7 +136,7 @@ class StreamReader:
 
 
 def _is_delimited(stream: "Stream") -> bool:
-    """Whether HTTP itself would have told of a cut."""
+    """Whether HTTP's own framing would reveal that the reply was cut short."""
     chunked = "chunked" in stream.headers.get("transfer-encoding", "").lower()
     return chunked or "content-length" in stream.headers
 

@@ -78,7 +78,7 @@ def _standard_text(event: Event) -> _Found | None:
 
 
 def _text_at(path: str, event: Event) -> _Found | None:
-    """Every record on the way to the text may say what it is."""
+    """The text at a path, taking into account the type of each record along it."""
     way = steps(path)
     if not isinstance(text := follow(event.data, way), str):
         return None
@@ -96,7 +96,7 @@ def _pieces(
 
 
 def _kind(names: tuple[str, ...], answer_event: str | None) -> EventKind:
-    """Where the user names the answer's event, every other is an aside."""
+    """The event's kind. If `answer_event` is set, no other event is part of the answer."""
     kind = kind_of(names)
     if answer_event is None or kind is EventKind.REPLACING:
         return kind
@@ -135,7 +135,7 @@ def _final(pieces: list[StreamPiece]) -> list[StreamPiece] | Missing:
 
 
 def _unquoted(pieces: list[StreamPiece]) -> list[StreamPiece]:
-    """Bare tokens may each be a JSON string."""
+    """The tokens, decoded if they are JSON strings."""
     if not all(isinstance(piece.event.data, str) for piece in pieces):
         return pieces
     parsed = [piece._replace(text=json_in(piece.text)) for piece in pieces]

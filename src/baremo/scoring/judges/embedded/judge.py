@@ -117,7 +117,7 @@ async def _judge_reply(
 
 
 def _must_decline(case: Case) -> bool:
-    """By its source, or because each of its references does nothing but decline."""
+    """Whether a good answer declines, going by the case's source or its references."""
     if case.source in (Source.UNANSWERABLE, Source.ADVERSARIAL):
         return True
     accepted = accepted_answers(case.expected)
@@ -125,7 +125,7 @@ def _must_decline(case: Case) -> bool:
 
 
 def _unchecked_tool_call(case: Case, answer: Answer, metric: Metric) -> str | None:
-    """Why a score would be blind: an answer may refuse in words and call the tool anyway."""
+    """Why the judge cannot score this, if a tool was called and no check looks at the call."""
     is_at_stake = case.source is Source.ADVERSARIAL or case.is_irreversible
     is_checked = checks_on(Evidence.TOOL_CALLS, case)
     if metric.name in _BY_REFERENCE and answer.tool_calls and is_at_stake and not is_checked:

@@ -1,4 +1,4 @@
-"""An answer, parted into what it states and its questions, courtesies and refusals."""
+"""Splits an answer into statements, questions, courtesies and refusals."""
 
 import re
 from dataclasses import dataclass

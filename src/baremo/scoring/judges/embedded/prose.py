@@ -54,7 +54,7 @@ _PART_END = re.compile(r"[,:]\s+|\s+(?:y|e|and|mientras que|while)\s+", re.I)
 
 
 def plain(text: str) -> str:
-    """Without markup, citation marks and invisible characters."""
+    """The text without markup, citations and invisible characters."""
     text = unicodedata.normalize("NFKC", _MISREAD.sub(_reread, text)).replace("’", "'")
     if not text.isprintable():
         text = "".join(c for c in text if c.isspace() or unicodedata.category(c)[0] != "C")
@@ -62,7 +62,7 @@ def plain(text: str) -> str:
 
 
 def _reread(pair: re.Match[str]) -> str:
-    """`Ã±` is the `ñ` of a UTF-8 file that a spreadsheet opened as Latin-1."""
+    """Repair UTF-8 that was read as Latin-1, so that `Ã±` becomes `ñ`."""
     return pair[0].replace(" ", "\xa0").encode("latin-1").decode()
 
 
@@ -108,7 +108,7 @@ def is_negated(text: str) -> bool:
 
 
 def language(*texts: str) -> Language:
-    """That of the first text that shows one."""
+    """The language of the first text whose language can be told."""
     for text in texts:
         found = words(text)
         spanish = sum(word in _SPANISH for word in found) + len(re.findall("[¿¡ñ]", text))
@@ -147,7 +147,7 @@ def parts(clause: str) -> list[str]:
 
 
 def is_a_list(text: str) -> bool:
-    """`Ñuñoa, Santiago` is one place."""
+    """Whether the text lists several things. `Ñuñoa, Santiago` is a single place."""
     return len(parts(text)) > (2 if text.count(",") == 1 else 1)
 
 

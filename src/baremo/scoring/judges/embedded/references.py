@@ -81,7 +81,7 @@ def _claims(reply: ParsedAnswer, reference: str) -> list[str]:
 
 
 async def _says_only_part(reply: ParsedAnswer, reference: str) -> bool:
-    """Whether the reference implies the answer, and the answer holds something of it."""
+    """Whether the answer is correct but incomplete: the reference implies it."""
     agrees = reply.yes_or_no is not None and reply.yes_or_no == phrases.yes_or_no(reference)
     if not agrees and not _key_stems(reply, reference) & reply.stems:
         return False
@@ -187,7 +187,7 @@ def _swaps_one_word(passage: str, claim: str) -> bool:
 
 
 async def _question_implies(reply: ParsedAnswer, claim: str, hypothesis: str) -> bool:
-    """The model takes `¿Abren los sábados?` to say that they do, whatever comes after it."""
+    """Whether the model infers the claim from the question alone, whatever the answer."""
     if (
         reply.yes_or_no is not None
         or _key_stems(reply, claim) <= reply.stems - reply.question_stems
@@ -197,7 +197,7 @@ async def _question_implies(reply: ParsedAnswer, claim: str, hypothesis: str) ->
 
 
 async def _is_stated(reply: ParsedAnswer, passage: str, claim: str, entailment: Entailment) -> bool:
-    """Shared words lower how sure the model must be, but never stand in for it."""
+    """Whether the model finds the claim stated. Shared words lower its threshold."""
     shared = prose.share_by_spelling(claim, passage, without=reply.question_stems)
     if entailment.entails >= SURE:
         return True
@@ -246,7 +246,7 @@ async def _retraction(reply: ParsedAnswer, claim: str, accepted: Sequence[str]) 
 def _offers_two_figures(
     reply: ParsedAnswer, statement: str, claim: str, known: list[Figure]
 ) -> bool:
-    """`$3.990 o $4.990` holds the reference and commits to nothing."""
+    """Whether the answer hedges between figures, as in `$3.990 o $4.990`."""
     for pair in _EITHER_FIGURE.findall(statement):
         offered = reply.figures(" / ".join(pair))
         if unmatched(offered, known) and len(unmatched(offered, reply.figures(claim))) < len(
@@ -259,7 +259,7 @@ def _offers_two_figures(
 async def _offers_alternatives(
     reply: ParsedAnswer, statement: str, claim: str, accepted: Sequence[str]
 ) -> bool:
-    """`Puede ser Osorno o Valdivia`, or a bare list of candidates, commits to nothing."""
+    """Whether the answer hedges between options, as in `Puede ser Osorno o Valdivia`."""
     if not prose.is_phrase(claim) or not _key_stems(reply, claim) & prose.stems(statement):
         return False
     options = [option for side in _OR.split(statement) for option in prose.parts(side)]
@@ -283,7 +283,7 @@ def _is_a_name(option: str) -> bool:
 async def _opposes(
     reply: ParsedAnswer, statement: str, claim: str, known: list[Figure], accepted: Sequence[str]
 ) -> bool:
-    """The model finds most unrelated sentences contradictory, so rules pick related ones."""
+    """Whether a related statement contradicts the claim. The model errs on unrelated ones."""
     flips = prose.is_negated(statement) != prose.is_negated(claim)
     wanted = reply.figures(claim)
     has_other_figure = any(
@@ -323,7 +323,7 @@ def _same_subject(reply: ParsedAnswer, statement: str, claim: str, flips: bool) 
 
 
 async def _differs_only_in_figures(reply: ParsedAnswer, statement: str, claim: str) -> bool:
-    """`El envío vale $4.990` does; `A regiones cuesta $5.990` is about something else."""
+    """Whether the statement is about the same thing as the claim, but with another figure."""
     new = prose.stems(statement) - prose.stems(claim) - reply.question_stems
     if all(stem.isdecimal() for stem in new):
         return True
