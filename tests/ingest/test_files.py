@@ -15,6 +15,7 @@ from baremo.formats import limits
 from baremo.formats import parquet as parquet_logs
 from baremo.formats.write import write_table
 from baremo.stages.ingest.log_formats.times import parse_time
+from support.export_shapes import EXPORTS, TURNS
 from support.log_shapes import SHAPES
 from support.logs import asked, jsonl, read
 
@@ -206,10 +207,13 @@ def _places(value):
 ODD_VALUES = [None, True, -1, 1e308, "", " ", "{", '"[', [], [[]], [None, 1], {}, {"a": {}}, [{}]]
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+FUZZED = SHAPES | {export.__name__: export(TURNS[:4]) for export in EXPORTS}
+
+
+@pytest.mark.parametrize("shape", FUZZED)
 def test_no_wrong_value_in_any_place_crashes_a_format(reading, shape):
     lines = []
-    for record in json.loads(json.dumps(SHAPES[shape])):
+    for record in json.loads(json.dumps(FUZZED[shape])):
         for holder, key in list(_places(record)):
             original = holder[key]
             for holder[key] in ODD_VALUES:

@@ -30,6 +30,35 @@ def langchain(kind, text):
     return {"lc": 1, "id": ["langchain", "schema", kind], "kwargs": {"content": text}}
 
 
+def otlp_logs(*events):
+    def typed(value):
+        if not isinstance(value, dict):
+            return {"stringValue": value}
+        return {
+            "kvlistValue": {"values": [{"key": k, "value": typed(v)} for k, v in value.items()]}
+        }
+
+    ids = {"traceId": "t1", "spanId": "s1", "observedTimeUnixNano": f"{SECONDS * 1e9:.0f}"}
+    records = [ids | {"eventName": name, "body": typed(body)} for name, body in events]
+    return {"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}
+
+
+def mlflow_trace(question, answer):
+    def span(name, parent, kind, inputs, outputs):
+        values = {"spanType": kind, "spanInputs": inputs, "spanOutputs": outputs}
+        attributes = {f"mlflow.{key}": json.dumps(value) for key, value in values.items()}
+        return {"trace_id": "AQ==", "span_id": name, "parent_span_id": parent} | {
+            "attributes": attributes
+        }
+
+    spans = [
+        span("a", None, "UNKNOWN", {"question": question}, answer),
+        span("b", "a", "CHAT_MODEL", {"messages": [user(question)]}, completion(answer)),
+    ]
+    info = {"trace_id": "tr-1", "trace_location": {}, "request_time": ISO}
+    return {"info": info, "data": {"spans": spans}}
+
+
 OPENINFERENCE = {
     "openinference.span.kind": "LLM",
     "llm.input_messages.0.message.role": "user",
@@ -38,6 +67,10 @@ OPENINFERENCE = {
     "llm.output_messages.0.message.content": A,
 }
 BEDROCK = {"schemaType": "ModelInvocationLog", "timestamp": ISO}
+GUARDED = [
+    {"guardContent": {"text": {"text": text, "qualifiers": [qualifier]}}}
+    for text, qualifier in (("Zonas de despacho", "grounding_source"), (Q, "query"))
+]
 RUN = {"id": "r1", "trace_id": "t1", "dotted_order": "a.b"}
 SHAPES = {
     "chat": [chat(Q, A, timestamp=ISO)],
@@ -123,6 +156,26 @@ SHAPES = {
             ],
         }
     ],
+    "genai log events": [
+        otlp_logs(("gen_ai.user.message", {"content": Q})),
+        otlp_logs(("gen_ai.choice", {"message": assistant(A)})),
+    ],
+    "genai inference details": [
+        {
+            "event_name": "gen_ai.client.inference.operation.details",
+            "observed_timestamp": ISO,
+            "attributes": {
+                "gen_ai.input.messages": json.loads(parts("user", Q)),
+                "gen_ai.output.messages": json.loads(parts("assistant", A)),
+            },
+        }
+    ],
+    "mlflow": [mlflow_trace(Q, A)],
+    "mlflow without spans": [
+        mlflow_trace(Q, A)["info"]
+        | {"trace_metadata": {}, "request_preview": json.dumps({"question": Q})}
+        | {"response_preview": json.dumps(A)}
+    ],
     "openinference": [otlp({"attributes": OPENINFERENCE})],
     "a root span alone": [otlp({"attributes": {"input.value": Q, "output.value": A}})],
     "a phoenix frame": [
@@ -169,6 +222,11 @@ SHAPES = {
     "bedrock converse": [
         BEDROCK
         | {"input": {"inputBodyJson": {"messages": [user([{"text": Q}])]}}}
+        | {"output": {"outputBodyJson": {"output": {"message": assistant([{"text": A}])}}}}
+    ],
+    "bedrock with a guardrail": [
+        BEDROCK
+        | {"input": {"inputBodyJson": {"messages": [user(GUARDED)]}}}
         | {"output": {"outputBodyJson": {"output": {"message": assistant([{"text": A}])}}}}
     ],
     "bedrock titan": [

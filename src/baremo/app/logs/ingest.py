@@ -1,5 +1,6 @@
 """The steps of one ingest, which the command and the flow call in the same order."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -127,6 +128,7 @@ class Ingest:
             logs=self._files,
             patterns=patterns,
             expectations=self._identifiers.expectations + self._quality.expectations,
+            left_out=dict(sum((scan.left_out for _, scan in self._batch.logs), Counter[str]())),
         )
 
     def _jobs(self, logs: Sequence[Log]) -> list[ScanJob]:

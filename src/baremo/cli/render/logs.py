@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from baremo.app.traffic import SampleResult
     from baremo.stages.ingest.report import IngestResult, LogReport
 
+_LEFT_OUT = {
+    "redacted": "the tool that wrote the log redacted the text",
+    "evaluator": "sent by an evaluator, such as an LLM judge, and not by a user",
+}
+
 
 def print_ingest(console: Console, result: IngestResult) -> None:
     rows = [
@@ -32,6 +37,8 @@ def print_ingest(console: Console, result: IngestResult) -> None:
         console.print(styled(f"{counted(passed_over, 'file')} could not be read.", "red"))
     if result.erased:
         console.print(f"Left out {counted(result.erased, 'question')}: `baremo forget` names them.")
+    for reason, count in result.left_out.items():
+        console.print(f"Left out {counted(count, 'prompt')}: {_LEFT_OUT[reason]}.")
     for warning in result.warnings:
         say(console, warning, "yellow")
     if not result.questions:

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from baremo.formats.json_values import as_list, as_object, storable, well_formed
+from baremo.formats.json_values import JsonObject, as_list, as_object, storable, well_formed
 
 # Gemini's and Bedrock's blocks have no type, and are known by their keys.
 _TEXT_TYPES = (None, "text", "input_text", "output_text")
@@ -30,10 +30,19 @@ def block_text(block: Any) -> Any:
     """What a block holds as its text, whether said or thought. None for an image or a call."""
     if not isinstance(block, dict):
         return block
+    if "guardContent" in block:
+        return _guarded_text(as_object(as_object(block["guardContent"]).get("text")))
     text = block.get("text")
     if text in (None, "") and block.get("type") in _TEXT_TYPES:
         return block.get("content", text)  # as OpenTelemetry writes it
     return text
+
+
+def _guarded_text(guarded: JsonObject) -> Any:
+    """The text that Bedrock passes to a guardrail. A grounding source is a retrieved passage."""
+    qualifiers = as_list(guarded.get("qualifiers"))
+    is_source = "grounding_source" in qualifiers and "query" not in qualifiers
+    return None if is_source else guarded.get("text")
 
 
 def said_texts(content: Any) -> list[str]:
@@ -66,7 +75,7 @@ def has_tool_result(content: Any) -> bool:
 def are_blocks(value: Any) -> bool:
     """Tells a list of content blocks from other JSON, such as a user may paste."""
     types = (*_TEXT_TYPES[1:], *_CALL_TYPES, *_RESULT_TYPES)
-    return _has_block(value, types, "toolUse", "toolResult") or any(
+    return _has_block(value, types, "toolUse", "toolResult", "guardContent") or any(
         as_object(block).keys() == {"text"} for block in as_list(value)
     )
 

@@ -35,6 +35,13 @@ class Call:
     outer: bool = False
     # What joins a batch's request to its answer in another file.
     batch_id: str | None = None
+    # Its own step of the trace and that step's parent, where the log has them.
+    span: str | None = None
+    parent: str | None = None
+    # Made by an evaluator, such as an LLM judge, and not for a user.
+    evaluator: bool = False
+    # The name and message of an OpenTelemetry event, which is only a part of a call.
+    event: tuple[str, JsonObject] | None = None
     # Only for `--reread`: the number of the ingest that first read its record.
     ingest: int = 0
     rating: Rating | None = None
@@ -63,7 +70,11 @@ class ChatMessage:
     comment: str | None = None
     # The log's own number for it, which orders the messages that have the same time.
     position: int | None = None
-    # Its record was read before, so it is only the context of newer messages.
+    # What tells it from every other message, however often it is exported.
+    id: str | None = None
+    # The session was restarted, so nothing before this message is history.
+    restarts: bool = False
+    # It is only the context of other messages: its record was read before, or it is a command.
     counted: bool = False
     ingest: int = 0
     rating: Rating | None = None
@@ -86,7 +97,7 @@ def exchange(request: Any, response: Any = None) -> Call:
     later: list[LoggedMessage] = []
     while messages and not (messages[-1][0] == "user" and messages[-1][1]):
         later.append(messages.pop())
-    if not messages:
+    if not messages or (response is not None and _has_unlogged_question(later)):
         return Call(answer=answer)
     call = Call(messages.pop()[1], dialogue(messages), answer)
     if later and response is None:  # a saved conversation, which ends in its answer
@@ -95,3 +106,8 @@ def exchange(request: Any, response: Any = None) -> Call:
     elif later:
         call.continues = any(role == "tool" for role, _ in later)
     return call
+
+
+def _has_unlogged_question(later: list[LoggedMessage]) -> bool:
+    """Whether the user's last text was answered, and a message with no text came after it."""
+    return len(later) > 1 and later[0][0] == "user" and later[1][0] == "assistant"

@@ -67,9 +67,17 @@ class Conversations:
     def _close(self, session: str | None) -> list[Call]:
         messages = self._sessions.pop(session)
         self._held -= sum(map(_size, messages))
+        if messages[0].id:
+            messages = _last_versions(messages)
         if (self._trend_in_sessions or self._trend_in_log) < 0:
             messages.reverse()
-        return _calls(_in_order(messages), has_session=session is not None)
+        ordered = _in_order(messages)
+        restarts = [at for at, message in enumerate(ordered) if message.restarts]
+        return [
+            call
+            for start, end in pairwise([0, *restarts, len(ordered)])
+            for call in _calls(ordered[start:end], has_session=session is not None)
+        ]
 
     def _cut(self, session: str | None) -> list[Call]:
         """The calls of a long session but its last few, which wait for their neighbours."""
@@ -89,6 +97,11 @@ class Conversations:
 
 def _size(message: ChatMessage) -> int:
     return 1 + len(message.text or "") // _USUAL_CHARACTERS
+
+
+def _last_versions(messages: list[ChatMessage]) -> list[ChatMessage]:
+    """A webhook sends a message again whenever it changes."""
+    return list({message.id or at: message for at, message in enumerate(messages)}.values())
 
 
 def _step(one: ChatMessage, other: ChatMessage) -> int:
@@ -129,8 +142,10 @@ def _calls(messages: list[ChatMessage], *, has_session: bool) -> list[Call]:
         if not question.counted:
             call = _answered(question, replies)
             call.history, call.user = recent_turns(turns), call.user or user
-            if question.session and question.time:
-                # Exports overlap, so the question is known by more than its record.
+            # Exports overlap, so the question is known by more than its record.
+            if question.id:
+                call.trace = question.id
+            elif question.session and question.time:
                 call.trace = f"{question.session} {question.time} {same_time[question.time]}"
             calls.append(call)
         if not has_session:

@@ -1,12 +1,14 @@
 """Step 2, extract: calls become the questions that users asked."""
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from baremo.domain.cases import Message
 from baremo.privacy.detectors.cues import cue_for
 from baremo.sources.checkpoints import Hasher
 from baremo.stages.ingest.calls import Call
+from baremo.stages.ingest.left_out import asked_by_users, mark_evaluations
+from baremo.stages.ingest.log_formats.genai_events import join_events
 
 # The longest texts that are kept, as docs/reference/logs.md states.
 QUESTION_CHARACTERS = 20_000
@@ -18,7 +20,13 @@ _LOOP_WINDOW = 2000
 _PUNCTUATION = " ¿?¡!.,;…"
 
 
-def questions_in(calls: Iterable[Call]) -> Iterator[Call]:
+def questions_in(calls: Iterable[Call], left_out: Counter[str] | None = None) -> Iterator[Call]:
+    """The questions that users asked. `left_out` counts the others by reason."""
+    questions = _one_call_a_question(join_events(calls))
+    return asked_by_users(questions, Counter() if left_out is None else left_out)
+
+
+def _one_call_a_question(calls: Iterable[Call]) -> Iterator[Call]:
     """One call for each question, with its final answer. An agent makes many for one question."""
     waiting: OrderedDict[Hashable, list[Call]] = OrderedDict()
     for call in calls:
@@ -43,9 +51,17 @@ def questions_in(calls: Iterable[Call]) -> Iterator[Call]:
 
 
 def _merge_steps(steps: list[Call]) -> list[Call]:
-    """The questions in one trace or loop. Its outer steps supply what the model calls lack."""
+    """The questions in one trace or loop. An evaluator's steps are kept apart from the rest."""
     if len(steps) == 1:
         return steps if steps[0].question else []
+    mark_evaluations(steps)
+    evaluations = [step for step in steps if step.evaluator]
+    own = _questions_of([step for step in steps if not step.evaluator])
+    return own + _questions_of(evaluations) if evaluations else own
+
+
+def _questions_of(steps: list[Call]) -> list[Call]:
+    """The outer steps supply what the model calls lack."""
     if all(step.time for step in steps if not step.outer):
         steps.sort(key=lambda step: step.time or 0)
     inner = _distinct_questions([step for step in steps if not step.outer])

@@ -1,6 +1,5 @@
 """Step 1, read: a log's records become calls. Those read by an earlier ingest are left out."""
 
-import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -17,6 +16,8 @@ from baremo.sources.lookahead import Lookahead
 from baremo.stages.ingest.calls import Call, ChatMessage, Speaker
 from baremo.stages.ingest.columns import Columns, Doubt, Held, Survey
 from baremo.stages.ingest.conversations import Conversations
+from baremo.stages.ingest.left_out import is_redacted
+from baremo.stages.ingest.log_formats.containers import inner_records
 from baremo.stages.ingest.log_formats.detect import FormatReader
 
 _LINES_SHOWN = 20
@@ -27,13 +28,6 @@ _STUDIED = 1000
 _STUDIED_BYTES = 4 * MEGABYTE
 # How many records that were read before are searched for a first chat message.
 _RECALLED = 100
-# The keys under which an API or an exporter lists its records.
-_TRACE_LISTS = ("spans", "runs", "traces", "observations")
-_LISTS = (
-    *(*_TRACE_LISTS, "data", "logs", "records", "items", "results", "rows", "events", "logEvents"),
-    *("entries", "hits", "conversations", "questions"),
-)
-_PROSE = re.compile(r"[^\W\d] [^\W\d]")
 
 
 @dataclass
@@ -129,8 +123,7 @@ class RecordReader:
                 self.columns.settle(found[1], lambda doubt: self._doubt(doubt, record.line, digest))
             self._checkpoint(digest, *found)
             return self._joined(found[1])
-        if depth < WRAPPINGS and (items := _items_of(value)) is not None:
-            inner = (Record.of(record.line, item) for item in items)
+        if depth < WRAPPINGS and (inner := inner_records(record, value)) is not None:
             return (call for item in inner for call in self._read(item, depth + 1))
         self._skip(record.line, value)
         return ()
@@ -166,8 +159,8 @@ class RecordReader:
         if found and not _lacks_question(found[1]):
             yield record, found[1]
         elif depth < WRAPPINGS:
-            for item in _items_of(value) or ():
-                yield from self._held_in(Record.of(record.line, item), depth + 1)
+            for item in inner_records(record, value) or ():
+                yield from self._held_in(item, depth + 1)
 
     def _doubt(self, doubt: Doubt, line: int, digest: int) -> None:
         if without_question(digest) not in self._seen:
@@ -214,7 +207,7 @@ def without_question(digest: int) -> int:
 def _is_used(one: Call | ChatMessage) -> bool:
     """A batch's answer counts too, since later batches may use its id again."""
     if isinstance(one, Call):
-        return bool(one.question or one.batch_id)
+        return bool(one.question or one.batch_id) and not is_redacted(one.question)
     return one.speaker is Speaker.USER and bool(one.text)
 
 
@@ -222,7 +215,7 @@ def _lacks_question(held: Sequence[Call | ChatMessage]) -> bool:
     """A part of a trace or of a batch may leave the question to another record."""
     if len(held) != 1 or not isinstance(call := held[0], Call):
         return False
-    return not (call.question or call.trace or call.batch_id)
+    return not (call.question or call.trace or call.batch_id or call.event)
 
 
 def read_head(
@@ -254,35 +247,12 @@ def _first_rows(records: Iterator[Record], formats: FormatReader) -> Iterator[Js
 
 def _innermost(record: Record, formats: FormatReader, depth: int = 0) -> Iterator[Record]:
     value = embedded_json(record.value)
-    items = _items_of(value) if depth < WRAPPINGS else None
+    items = inner_records(record, value) if depth < WRAPPINGS else None
     if isinstance(value, dict) and (items is None or formats.read(value)):
         yield record
     else:
         for item in items or ():
-            yield from _innermost(Record.of(record.line, item), formats, depth + 1)
-
-
-def _items_of(record: Any) -> list[Any] | None:
-    """The records in a list, or in an API's page: an object with a list and no prose beside it."""
-    if isinstance(record, dict):
-        name = next((name for name in _LISTS if _holds_list(record.get(name))), None)
-        beside = (value for key, value in record.items() if key != name)
-        if name is None or (name not in _TRACE_LISTS and any(map(_has_prose, beside))):
-            return None
-        record = [record[name]] if isinstance(record[name], dict) else record[name]
-    if not isinstance(record, list) or not all(isinstance(item, dict) for item in record[:1]):
-        return None
-    return record
-
-
-def _holds_list(value: Any) -> bool:
-    inner = (value.get(name) for name in _LISTS) if isinstance(value, dict) else (value,)
-    return any(isinstance(each, list) for each in inner)
-
-
-def _has_prose(value: Any) -> bool:
-    values = value.values() if isinstance(value, dict) else (value,)
-    return any(isinstance(each, str) and _PROSE.search(each) for each in values)
+            yield from _innermost(item, formats, depth + 1)
 
 
 def _field_paths(value: Any, prefix: str = "", depth: int = 0) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What an ingest tells its user: counts, line numbers and masked names, never a log's text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from baremo.config.settings import IngestConfig
 from baremo.domain.errors import InputError
@@ -59,6 +59,8 @@ class IngestResult:
     logs: tuple[LogReport, ...]
     patterns: tuple[PatternReport, ...]
     expectations: tuple[Expectation, ...]
+    # How many prompts were not a user's question, by reason: `redacted` or `evaluator`.
+    left_out: dict[str, int] = field(default_factory=dict)
 
     @property
     def warnings(self) -> list[str]:

@@ -1,6 +1,7 @@
 """Runs steps 1 to 4 on each log. A scan may run on a Dask worker, so it returns no raw text."""
 
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -53,6 +54,7 @@ class LogScan:
     stats: list[ReadStats] = field(default_factory=list)
     profile: LogProfile = field(default_factory=LogProfile)
     erased: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
     records: Digests = field(default_factory=digests)
     traces: Digests = field(default_factory=digests)
     batch_requests: set[int] = field(default_factory=set)
@@ -79,7 +81,8 @@ MapJobs = Callable[[Callable[[ScanJob], LogScan], Sequence[ScanJob]], Iterable[L
 def scan_log(job: ScanJob) -> LogScan:
     scan, hasher = LogScan(job.log.key), Hasher(job.secret)
     counter = QuestionCounter(hasher, job.keep)
-    questions = _not_yet_counted(questions_in(_read(job, scan, hasher)), job, scan, hasher)
+    asked = questions_in(_read(job, scan, hasher), scan.left_out)
+    questions = _not_yet_counted(asked, job, scan, hasher)
     with progress("Reading questions", None) as advance:
         for call, user in _not_erased(questions, job, scan):
             scan.profile.add_question(call)

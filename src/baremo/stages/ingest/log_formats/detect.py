@@ -6,7 +6,17 @@ from functools import lru_cache
 from baremo.config.settings import IngestConfig
 from baremo.formats.json_values import JsonObject, as_record, first
 from baremo.stages.ingest.calls import Call, ChatMessage, Format, Speaker
-from baremo.stages.ingest.log_formats import model_apis, opentelemetry, platforms
+from baremo.stages.ingest.log_formats import (
+    chatwoot,
+    dify,
+    mlflow,
+    model_apis,
+    open_webui,
+    opentelemetry,
+    platforms,
+    rasa,
+    transcripts,
+)
 from baremo.stages.ingest.log_formats.flat import FlatFormat
 from baremo.stages.ingest.log_formats.message_rows import MessageRows, find_message_rows
 from baremo.stages.ingest.log_formats.speakers import speaker_named
@@ -16,10 +26,16 @@ FORMATS = (
     model_apis.BEDROCK,
     model_apis.LITELLM,
     model_apis.BATCH,
+    mlflow.MLFLOW,
     platforms.LANGSMITH,
     opentelemetry.OTLP,
     opentelemetry.SPANS,
     platforms.LANGFUSE,
+    chatwoot.CHATWOOT,
+    dify.DIFY,
+    open_webui.OPEN_WEBUI,
+    rasa.RASA,
+    transcripts.TRANSCRIPT,
     model_apis.CHAT,
 )
 # Where CloudWatch, Docker, Cloud Logging, Elasticsearch and others put the original line.
@@ -85,6 +101,8 @@ class FormatReader:
                 calls = list(known.calls(record))
                 if known is model_apis.CHAT and isinstance(calls[0], Call):
                     self._fields.add_envelope(calls[0], record)
+                elif known is transcripts.TRANSCRIPT:
+                    transcripts.add_envelopes(calls, record, self._fields.add_envelope)
                 return known.name, calls
         return None
 

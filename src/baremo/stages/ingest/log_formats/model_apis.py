@@ -1,5 +1,8 @@
 """Logged calls to a model's API: OpenAI, Anthropic, their batch files, Bedrock and LiteLLM."""
 
+import re
+
+from baremo.domain.cases import Message
 from baremo.formats.json_values import JsonObject, as_id, as_record, embedded_json, first
 from baremo.formats.paths import at
 from baremo.stages.ingest.calls import Call, Format, exchange
@@ -8,8 +11,8 @@ from baremo.stages.ingest.log_formats.times import parse_time
 _REQUESTS = ("request", "request_body", "requestBody")
 _RESPONSES = ("response", "response_body", "responseBody")
 _BATCH_BODIES = ("body", "params", "response", "result", "error")
+_GUARD_TAG = re.compile(r"</?amazon-bedrock-guardrails-guardContent_\w+>")
 _LITELLM_CHAT_TYPES = ("completion", "responses", "messages", "generate_content")
-_LITELLM_REDACTED = "redacted-by-litellm"
 
 
 def _read_pair(request: JsonObject, response: object) -> Call:
@@ -57,9 +60,17 @@ def _bedrock_calls(record: JsonObject) -> list[Call]:
     if "embed" in str(record.get("modelId")):
         return []
     call = exchange(at(record, "input.inputBodyJson"), at(record, "output.outputBodyJson") or {})
+    call.question = call.question and _guarded(call.question)
+    call.history = tuple(Message(turn.role, _guarded(turn.content)) for turn in call.history)
     call.time = parse_time(record.get("timestamp"))
     call.user = as_id(first(as_record(record.get("requestMetadata")), "user_id", "userId", "user"))
     return [call]
+
+
+def _guarded(prompt: str) -> str:
+    """The user's own words, where a prompt tags them for a guardrail."""
+    pieces = _GUARD_TAG.split(prompt)
+    return "\n".join(piece.strip() for piece in pieces[1::2]) or prompt
 
 
 def _litellm_calls(record: JsonObject) -> list[Call]:
@@ -70,7 +81,7 @@ def _litellm_calls(record: JsonObject) -> list[Call]:
     call = exchange(request, record.get("response") or {})
     call.time = parse_time(record["startTime"])
     call.user = as_id(record.get("end_user") or at(record, "metadata.user_api_key_end_user_id"))
-    return [] if call.question == _LITELLM_REDACTED else [call]
+    return [call]
 
 
 CHAT = Format("chat", (*_REQUESTS, "messages", "contents", "model"), _is_chat, _chat_calls)

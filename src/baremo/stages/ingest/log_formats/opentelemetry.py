@@ -1,4 +1,7 @@
-"""OpenTelemetry spans (OTLP JSON, SDK dumps, Phoenix) in the GenAI or OpenInference conventions."""
+"""OpenTelemetry spans and log records, as OTLP JSON, an SDK's console dump or Phoenix's export.
+
+Their attributes may follow the conventions of GenAI, OpenInference or MLflow.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,51 +14,94 @@ from baremo.formats.json_values import (
     clean_text,
     embedded_json,
     first,
+    unquoted,
 )
 from baremo.formats.limits import WRAPPINGS
 from baremo.formats.paths import at
 from baremo.stages.ingest.calls import Call, Format, exchange
+from baremo.stages.ingest.log_formats.genai_events import CHOICE, ROLES, event_call
 from baremo.stages.ingest.log_formats.ratings import named_rating
 from baremo.stages.ingest.log_formats.times import parse_time
 
-_RESOURCES = ("resourceSpans", "resource_spans", "batches", "resourceLogs")
-_SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs")
+_RESOURCES = ("resourceSpans", "resource_spans", "batches", "resourceLogs", "resource_logs")
+_SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs", "scope_logs")
 _TRACE_IDS = ("traceId", "trace_id", "context.trace_id")
 _SPAN_IDS = ("spanId", "span_id", "context.span_id")
 _PARENTS = ("parentSpanId", "parent_span_id", "parent_id", "parent")
-_STARTS = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "timeUnixNano")
+_TIMES = (
+    *("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime"),
+    *("timeUnixNano", "time_unix_nano", "timestamp"),
+    *("observedTimeUnixNano", "observed_time_unix_nano", "observed_timestamp"),
+)
+_EVENT_NAMES = ("eventName", "event_name")
 _USERS = ("user.id", "enduser.id", "traceloop.association.properties.user_id", "llm.user")
 _NOT_CONVERSATIONS = ("execute_tool", "embeddings", "retrieval", "create_agent")
+_OUTER_KINDS = ("", "CHAIN", "AGENT", "WORKFLOW", "EVALUATOR", "UNKNOWN")
 _AGENT_OPERATIONS = ("invoke_agent", "invoke_workflow")
-_SPEAKERS = {f"gen_ai.{role}.message": role for role in ("user", "assistant", "tool")}
+_KINDS = ("openinference.span.kind", "mlflow.spanType")
 
 
 def _otlp_calls(record: JsonObject) -> Iterator[Call]:
     for resource in as_records(first(record, *_RESOURCES)):
         for scope in as_records(first(resource, *_SCOPES)):
-            for span in as_records(first(scope, "spans", "logRecords")):
-                yield from _span_calls(span)
+            for span in as_records(first(scope, "spans", "logRecords", "log_records")):
+                yield from span_calls(span)
 
 
 def _is_span(record: JsonObject) -> bool:
     if "context.span_id" in record or "span_kind" in record:
+        return True
+    if str(first(record, *_EVENT_NAMES)).startswith("gen_ai."):
         return True
     return "attributes" in record and (
         any(name in record for name in _SPAN_IDS) or at(record, "context.span_id") is not None
     )
 
 
-def _span_calls(span: JsonObject) -> Iterator[Call]:
-    attributes = _attributes(span)
-    root = not first(span, *_PARENTS)
+def span_calls(span: JsonObject) -> Iterator[Call]:
+    """The call in a span or a log record, if it adds anything to its trace."""
+    attributes, context = _attributes(span), as_record(span.get("context"))
+    parent = first(span, *_PARENTS)
+    kind = str(unquoted(first(attributes, *_KINDS)) or span.get("span_kind") or "").upper()
     call = (
-        _genai_call(span, attributes) or _openinference_call(span, attributes, root=root) or Call()
+        _log_event_call(span, attributes)
+        or _genai_call(span, attributes)
+        or _mlflow_call(attributes, kind, root=not parent)
+        or _openinference_call(span, attributes, kind, root=not parent)
+        or Call(outer=True)
     )
-    call.trace = as_id(first(span, *_TRACE_IDS) or at(span, "context.trace_id"))
-    call.time = parse_time(first(span, *_STARTS))
+    call.trace = _valid_id(first(span, *_TRACE_IDS) or context.get("trace_id"))
+    call.span = _valid_id(first(span, *_SPAN_IDS) or context.get("span_id"))
+    call.parent = as_id(parent.get("span_id") if isinstance(parent, dict) else parent)
+    call.time = next(filter(None, (parse_time(span[key]) for key in _TIMES if key in span)), None)
     call.user = as_id(first(attributes, *_USERS))
-    if call.question or call.answer or call.user:
+    call.evaluator = kind == "EVALUATOR"
+    if call.question or call.answer or call.user or call.event or (kind and call.trace):
         yield call
+
+
+def _valid_id(value: Any) -> str | None:
+    """An id of zeros means that nothing was being traced."""
+    written = as_id(value)
+    return written if written and written.strip("0x") else None
+
+
+def _log_event_call(record: JsonObject, attributes: JsonObject) -> Call | None:
+    name = first(record, *_EVENT_NAMES) or attributes.get("event.name")
+    if not isinstance(name, str):
+        return None
+    body = _untyped(record.get("body")) or attributes.get("gen_ai.event.content")
+    return event_call(name, as_record(body) or {"content": body or attributes.get("content")})
+
+
+def _mlflow_call(attributes: JsonObject, kind: str, *, root: bool) -> Call | None:
+    model = kind in ("LLM", "CHAT_MODEL")
+    request, response = attributes.get("mlflow.spanInputs"), attributes.get("mlflow.spanOutputs")
+    if request is None or not (model or (root and kind in _OUTER_KINDS)):
+        return None
+    call = exchange(unquoted(request), unquoted(response) or {})
+    call.outer = not model
+    return call
 
 
 def _genai_call(span: JsonObject, attributes: JsonObject) -> Call | None:
@@ -68,12 +114,12 @@ def _genai_call(span: JsonObject, attributes: JsonObject) -> Call | None:
     request = (
         first(merged, "gen_ai.input.messages", "gen_ai.prompt", "ai.prompt.messages")
         or _genai_messages(merged, "gen_ai.prompt")
-        or [{"role": _SPEAKERS[name], **fields} for name, fields in events if name in _SPEAKERS]
+        or [{"role": ROLES[name], **fields} for name, fields in events if name in ROLES]
     )
     response = (
         first(merged, "gen_ai.output.messages", "gen_ai.completion", "gen_ai.output")
         or _genai_messages(merged, "gen_ai.completion")[:1]
-        or [_choice(fields) for name, fields in events if name == "gen_ai.choice"]
+        or [_choice(fields) for name, fields in events if name == CHOICE]
         or merged.get("ai.response.text")
     )
     if not request and not response:
@@ -96,11 +142,12 @@ def _choice(fields: JsonObject) -> Any:
     return {"content": first(fields, "message.content", "content", "message")}
 
 
-def _openinference_call(span: JsonObject, attributes: JsonObject, *, root: bool) -> Call | None:
-    kind = attributes.get("openinference.span.kind") or span.get("span_kind")
+def _openinference_call(
+    span: JsonObject, attributes: JsonObject, kind: str, *, root: bool
+) -> Call | None:
     request = _openinference_messages(attributes, "llm.input_messages")
     model = kind == "LLM" or bool(request)
-    if not model and not (root and kind in (None, "CHAIN", "AGENT", "UNKNOWN")):
+    if not model and not (root and kind in _OUTER_KINDS):
         return None
     request_value = request or first(attributes, "llm.prompts", "input.value")
     response = _openinference_messages(attributes, "llm.output_messages") or attributes.get(
@@ -195,4 +242,6 @@ def _pairs(pairs: Any, depth: int) -> JsonObject:
 OTLP = Format(
     "otlp", _RESOURCES, lambda record: isinstance(first(record, *_RESOURCES), list), _otlp_calls
 )
-SPANS = Format("spans", ("attributes", "span_kind", "context.span_id"), _is_span, _span_calls)
+SPANS = Format(
+    "spans", ("attributes", "span_kind", "context.span_id", *_EVENT_NAMES), _is_span, span_calls
+)

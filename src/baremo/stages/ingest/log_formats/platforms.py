@@ -1,13 +1,22 @@
-"""Exports of the tracing platforms Langfuse and LangSmith."""
+"""Exports of the tracing platforms Langfuse and LangSmith.
 
+Langfuse's score columns are those of its batch export (worker/src/features/database-read-stream).
+An evaluator's run is known by what the LangSmith SDK sets in evaluation/_runner.py.
+"""
+
+import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
 
 from baremo.formats.json_values import (
     JsonObject,
     as_id,
+    as_list,
     as_record,
     as_records,
     clean_text,
+    embedded_json,
     first,
     unquoted,
 )
@@ -17,6 +26,12 @@ from baremo.stages.ingest.log_formats.ratings import named_rating
 from baremo.stages.ingest.log_formats.times import parse_time
 
 _LANGFUSE_TRACE_KEYS = ("observations", "htmlPath", "bookmarked", "projectId", "project_id")
+_RATING_COLUMN = re.compile(
+    r"^(?!.*(comment|text|reason)).*(feedback|thumb|rating|like(?!l)|vote|stars|csat|satisf"
+    r"|calificaci|valoraci|estrellas)",
+    re.IGNORECASE,
+)
+_LANGFUSE_JUDGE = "langfuse-llm-as-a-judge"
 _LANGSMITH_RUN_LISTS = ("post", "patch", "child_runs")
 
 
@@ -43,28 +58,48 @@ def _langfuse_calls(record: JsonObject) -> Iterator[Call]:
     trace = as_record(record.get("trace")) or record
     whole = _langfuse_exchange(trace)
     whole.trace, whole.outer = as_id(trace.get("id")), True
-    whole.rating, comment = named_rating(
-        (score.get("name"), first(score, "stringValue", "value"), score.get("comment"))
-        for score in as_records(trace.get("scores"))
-        if score.get("source") != "EVAL"
-    )
-    whole.comment = clean_text(comment)
-    yield whole
+    yield _with_scores(whole, trace)
     yield from map(_observation, as_records(record.get("observations")))
 
 
 def _observation(record: JsonObject) -> Call:
     generation = record.get("type") == "GENERATION"
-    root = not first(record, "parentObservationId", "parent_observation_id")
-    call = _langfuse_exchange(record) if generation or root else Call()
+    parent = as_id(first(record, "parentObservationId", "parent_observation_id"))
+    call = _langfuse_exchange(record) if generation or not parent else Call()
     call.trace, call.outer = as_id(first(record, "traceId", "trace_id")), not generation
+    call.span, call.parent = as_id(record.get("id")), parent
+    call.evaluator = call.evaluator or record.get("type") == "EVALUATOR"
+    return _with_scores(call, record)
+
+
+def _with_scores(call: Call, record: JsonObject) -> Call:
+    call.rating, comment = named_rating(_scores(record))
+    call.comment = clean_text(comment)
     return call
+
+
+def _scores(record: JsonObject) -> Iterator[tuple[Any, Any, Any]]:
+    """Each score's name, value and comment. An export has a column of values for each name."""
+    for score in as_records(record.get("scores")):
+        if score.get("source") != "EVAL":
+            yield score.get("name"), first(score, "stringValue", "value"), score.get("comment")
+    for name, cell in (record | as_record(record.get("scores"))).items():
+        if cell not in (None, "", "null") and _is_rating_column(name):
+            values = as_list(embedded_json(cell)) or [cell]
+            yield name, values[-1], None
+
+
+@lru_cache(maxsize=256)
+def _is_rating_column(name: str) -> bool:
+    """A column does not say who gave it, and `user_distress` may well be an evaluator's."""
+    return _RATING_COLUMN.search(name) is not None
 
 
 def _langfuse_exchange(record: JsonObject) -> Call:
     call = exchange(unquoted(record.get("input")), unquoted(record.get("output")) or {})
     call.time = parse_time(first(record, "startTime", "start_time", "timestamp"))
     call.user = as_id(first(record, "userId", "user_id"))
+    call.evaluator = record.get("environment") == _LANGFUSE_JUDGE
     return call
 
 
@@ -91,7 +126,9 @@ def _langsmith_run(run: JsonObject) -> Call:
     call.outer = not model
     call.trace = as_id(first(run, "trace_id", "parent_run_id", "id"))
     call.time = parse_time(first(run, "start_time", "end_time"))
-    call.user = as_id(at(run, "extra.metadata.user_id"))
+    metadata = as_record(at(run, "extra.metadata"))
+    call.user = as_id(metadata.get("user_id"))
+    call.evaluator = run.get("session_name") == "evaluators" or "reference_run_id" in metadata
     call.rating, _ = named_rating(
         (name, as_record(stats).get("avg"), None)
         for name, stats in as_record(run.get("feedback_stats")).items()
