@@ -97,6 +97,8 @@ def send_now(
     url: str,
     *,
     headers: Mapping[str, str] | None = None,
+    params: Mapping[str, str] | None = None,
+    body: bytes | None = None,
     timeout: float = 30.0,
     connection: ConnectionConfig | None = None,
 ) -> Response:
@@ -104,7 +106,7 @@ def send_now(
 
     async def send() -> Response:
         async with aclosing(Client(timeout, connection)) as client:
-            return await client.send(method, url, headers=headers)
+            return await client.send(method, url, headers=headers, params=params, body=body)
 
     return run_sync(send())
 
