@@ -80,6 +80,13 @@ def test_wrapped_lines_are_joined_and_a_tables_rows_keep_their_columns(tmp_path)
     )
 
 
+def test_a_title_in_plain_text_is_a_heading(tmp_path):
+    text = "1. Cobertura\nLlegamos a todo Chile.\n2. Tiempos de entrega\nSon 3 días."
+    (tmp_path / "a.txt").write_text(text, "utf-8")
+    passages = read_passages(tmp_path / "a.txt", "a.txt")
+    assert [one.headings for one in passages] == [("Cobertura",), ("Tiempos de entrega",)]
+
+
 @pytest.mark.parametrize(
     ("turns", "reference"),
     [

@@ -17,6 +17,7 @@ _NOT_CONTENT = {"script", "style", "title", "nav", "footer", "template", "svg", 
 _LONGEST_HEADING = 80
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
 _EMOJI = "\\u200d\\u2190-\\u2bff\\ufe0f\\U0001f000-\\U0001faff"
+_TITLE = re.compile(r"[A-ZÁÉÍÓÚ][^\W\d]*(?:,? [^\W\d]+){0,6}")
 _BULLETS = ("•", "·", "–", "✅", "✓", "✔")
 # Bullets and emoji before a line, emoji after it, and emphasis that was never closed.
 _DECORATION = re.compile(rf"^[•·–{_EMOJI} ]+|(?<![{_EMOJI} ])[{_EMOJI} ]+$|\*\*+")
@@ -54,7 +55,17 @@ def html_lines(html: str) -> list[Line]:
     reader.feed(html)
     reader.close()
     reader.end_line()
-    return reader.lines
+    lines = [Line("", 1), *reader.lines, Line("", 1)]
+    return list(map(_with_neighbours, lines, lines[1:], lines[2:]))
+
+
+def _with_neighbours(before: Line, line: Line, after: Line) -> Line:
+    """A few words with no full stop, between two paragraphs, are a heading in plain text."""
+    follows_text = before.text.endswith((".", "!")) or (before.level and "?" not in before.text)
+    opens_text = not (after.level or after.is_item) and after.text.endswith((".", ":"))
+    if follows_text and opens_text and not line.level and _TITLE.fullmatch(line.text):
+        return Line(line.text, IMPLIED_HEADING)
+    return line
 
 
 class _HtmlReader(HTMLParser):
