@@ -121,7 +121,7 @@ def test_drafts_wait_for_a_person_and_are_accepted_with_no_typing(shop, baremo):
     assert [one["id"] for one in result.json["drafted"]] == ["q0", "q1"]
     assert [one["input"] for one in result.json["added"]] == [
         "¿Puedo retirar mi compra en la bodega?",
-        "¿Qué me puedes decir sobre Garantía (Tienda)?",
+        "Tienda, Garantía: ¿qué debo saber?",
     ]
     waiting = workspace.cases.waiting()
     assert waiting[0].draft.file == "kb/tienda.md" and "asegurados" in waiting[0].draft.passage

@@ -124,8 +124,8 @@ def _advice(drafted: Sequence[Candidate], sections_left: int) -> list[str]:
     notes = []
     if masked := sum(bool(stray_placeholders(with_reference(one))) for one in drafted):
         notes.append(
-            f"Masking hid a value in {counted(masked, 'draft')}. If it is your own phone, e-mail "
-            "or address, list it in `allow` under [privacy] and draft again."
+            f"Masking hid a value in {counted(masked, 'draft')}. If it is an ordinary word, or your "
+            "own phone or e-mail, list it in `allow` under [privacy] and draft again."
         )
     if sections_left:
         notes.append(

@@ -9,7 +9,7 @@ from baremo.cases.drafts import writing
 from baremo.cases.drafts.documents import Passage
 from baremo.cases.drafts.retrieval import Hit, Retrieved, Retriever
 from baremo.cases.drafts.search import Index
-from baremo.cases.suggestions.wording import wording_for
+from baremo.cases.suggestions.wording import ENGLISH, SPANISH
 from baremo.config.project import Project
 from baremo.domain.answers import Missing
 from baremo.domain.candidates import Draft
@@ -18,6 +18,7 @@ from baremo.domain.errors import BaremoError, ModelError
 from baremo.domain.progress import progress
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.runtime.blocking import run_sync
+from baremo.scoring.judges.embedded.prose import language
 from baremo.scoring.judges.open import open_writer
 
 _PASSAGES_FOR_THE_MODEL = 3
@@ -79,9 +80,9 @@ class Drafter:
             is_answered, doubtful = True, not found.is_answered
         elif number is None:
             is_answered, doubtful = False, found.is_answered and not found.doubtful
-        stock = wording_for([case.question], self._project.config.language).unknowable.expected
+        stock = (SPANISH if language(case.question, hit.passage) == "es" else ENGLISH).unknowable
         return Draft(
-            hit.reference if is_answered else stock,
+            hit.reference if is_answered else stock.expected,
             hit.file,
             hit.passage,
             unanswerable=not is_answered,

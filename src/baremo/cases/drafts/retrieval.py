@@ -142,6 +142,9 @@ class Retriever:
         best, second = sorted(range(len(lines)), key=lambda number: -scores[number])[:2]
         asked = terms(query.own) - terms(" ".join(passage.headings))
         chosen = _with_context(lines, best, asked)
+        has_a_list = sum(lines[number].is_item for number in chosen) > 1
+        if has_a_list and len(passage.body) <= _REFERENCE_CHARACTERS:
+            return passage.body
         both = chosen | _with_context(lines, second, asked)
         fits = sum(len(lines[number].text) for number in both) <= _REFERENCE_CHARACTERS
         if fits and scores[best] - scores[second] < _CLOSE_SCORE:
@@ -169,8 +172,9 @@ def _with_context(lines: Sequence[Line], number: int, asked: set[str]) -> set[in
         end += 1
     chosen = set(range(start, end + 1))
     others = terms(" ".join(lines[at].text for at in chosen - {number}))
-    is_labelled = lines[number].is_item and ": " in lines[number].text
-    if is_labelled and asked & terms(lines[number].text) - others:
+    has_lead_in = any(line.text.endswith(":") for line in lines[max(start - 1, 0) : start + 1])
+    stands_alone = lines[number].is_item and (": " in lines[number].text or not has_lead_in)
+    if stands_alone and asked & terms(lines[number].text) - others:
         chosen = {number}
     if start and (lines[start - 1].text.endswith(":") or _refers_back(lines[start])):
         chosen.add(start - 1)

@@ -1,5 +1,6 @@
 """The sections of the documents, a case for each, and which of them no case touches."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,7 +18,10 @@ FROM_DOCUMENTS = "from-documents"
 
 _TOUCHED = 0.6
 _LEAST_TERMS = 3
-_ABOUT = {"es": "¿Qué me puedes decir sobre {}?", "en": "What can you tell me about {}?"}
+_ABOUT = {"es": "{}: ¿qué debo saber?", "en": "{}: what should I know?"}
+_ASKS_THE_READER = re.compile(
+    r"¿(?:tienes|quieres|necesitas)|(?:do you (?:need|want)|still|need) ", re.I
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +35,10 @@ class Section:
 def sections_of(index: Index, anonymizer: Anonymizer) -> list[Section]:
     """One from each file in turn, a FAQ's entries first. No two have the same question."""
     by_file: defaultdict[str, dict[tuple[str, ...], Passage]] = defaultdict(dict)
+    titles = {(one.file, one.headings[:1]) for one in index.passages if len(one.headings) > 1}
     for passage in index.passages:
-        if passage.question or len(terms(passage.body)) >= _LEAST_TERMS:
+        is_preamble = (passage.file, passage.headings) in titles
+        if _is_worth_a_case(passage) and not is_preamble:
             by_file[passage.file].setdefault(passage.headings, passage)
     rounds = zip_longest(*(of_file.values() for of_file in by_file.values()))
     passages = sorted(filter(None, chain.from_iterable(rounds)), key=lambda one: not one.question)
@@ -55,6 +61,14 @@ def untouched(index: Index, sections: Sequence[Section], cases: Iterable[Case]) 
     return [one for one in sections if (one.passage.file, one.passage.headings) not in touched]
 
 
+def _is_worth_a_case(passage: Passage) -> bool:
+    if passage.body.endswith(":"):
+        return False
+    if passage.question:
+        return not _ASKS_THE_READER.match(passage.question)
+    return len(terms(passage.body)) >= _LEAST_TERMS
+
+
 def _question_for(passage: Passage) -> str:
     """A FAQ's own question, or one about the heading. A short one names the heading above it."""
     *above, title = passage.headings or [PurePath(passage.file).stem.replace("_", " ")]
@@ -62,5 +76,5 @@ def _question_for(passage: Passage) -> str:
     is_vague = parent and len(terms(title)) < _LEAST_TERMS and not terms(title) & terms(parent)
     if passage.question:
         return f"{parent}: {title}" if is_vague else title
-    subject = f"{title} ({parent})" if is_vague else title
+    subject = f"{parent}, {title}" if is_vague else title
     return _ABOUT[language(passage.body)].format(subject.rstrip(".:"))
