@@ -8,14 +8,18 @@ from baremo.app.workspace import UseCases, Workspace
 from baremo.cases.identity import derived_id
 from baremo.cases.load import load_set
 from baremo.cases.masking import lost_question
-from baremo.domain.candidates import Candidate, Status
+from baremo.domain.candidates import Candidate, Status, Votes
 from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.health import Coverage
+from baremo.stages.ingest.mask import is_follow_up
+from baremo.stages.sample.answers import proposal, with_feedback
 from baremo.stages.sample.coverage import coverage_of
+from baremo.stages.sample.follow_ups import context_of
 from baremo.stages.sample.picks import Pick, Question, pick
-from baremo.store.questions import case_input, conversation
+from baremo.stages.sample.similarity import Wording
+from baremo.store.questions import conversation
 
 # Every pair of them is compared.
 _MOST_QUESTIONS = 4000
@@ -44,10 +48,21 @@ class Traffic(UseCases):
 
     def coverage(self, cases: Sequence[Case]) -> Coverage | None:
         """The share of recent traffic that has one of these cases near it; None with no traffic."""
-        rows = self.store.questions.traffic(_MOST_QUESTIONS, self.project.config.sample.recent_days)
+        rows = _stored_questions(self.workspace, self.project.config.sample.recent_days)
         if not rows:
             return None
         return coverage_of([*map(_question, rows)], _masked_questions(self.workspace, cases))
+
+    def with_feedback(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """The candidates, each sampled one with the votes that the store now has for it."""
+        ids = {one.question_id for one in candidates if one.question_id}
+        votes, answers = self.store.questions.votes(ids), self.store.questions.answers(ids)
+        return [
+            with_feedback(one, votes[one.question_id], answers.get(one.question_id, []))
+            if one.question_id in votes
+            else one
+            for one in candidates
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,14 +92,19 @@ class Sampling:
         self._accept = accept
 
     def load_questions(self) -> Loaded:
-        self._rows = self._store.questions.traffic(_MOST_QUESTIONS)
+        self._rows = _stored_questions(self._workspace)
         spoiled = sum(lost_question(conversation(row)) is not None for row in self._rows)
         self._loaded = Loaded(len(self._rows), spoiled)
         return self._loaded
 
     def pick(self) -> CaseIds:
         picks = self._picks() if self._rows else []
-        self._candidates = [_candidate(self._rows[each.index], each) for each in picks]
+        rows = [self._rows[each.index] for each in picks]
+        answers = self._store.questions.answers([row["question_id"] for row in rows])
+        self._candidates = [
+            _candidate(row, answers.get(row["question_id"], []), each)
+            for row, each in zip(rows, picks, strict=True)
+        ]
         return _ids(self._candidates)
 
     def add_candidates(self) -> CaseIds:
@@ -104,7 +124,8 @@ class Sampling:
     @property
     def result(self) -> SampleResult:
         loaded = self._loaded
-        return SampleResult(loaded.questions, tuple(self._candidates), self._accept, loaded.spoiled)
+        candidates = self._workspace.traffic.with_feedback(self._candidates)
+        return SampleResult(loaded.questions, tuple(candidates), self._accept, loaded.spoiled)
 
     def _picks(self) -> list[Pick]:
         project = self._workspace.project
@@ -112,13 +133,13 @@ class Sampling:
         spoiled = [case for case in (*in_set, *(one.case for one in proposed)) if _is_spoiled(case)]
         earlier = [one for one in proposed if not _is_spoiled(one.case)]
         covered = _masked_questions(self._workspace, [c for c in in_set if not _is_spoiled(c)])
-        covered += [one.case.question for one in earlier if one.status is Status.CANDIDATE]
+        covered += [_wording(one.case) for one in earlier if one.status is Status.CANDIDATE]
         return pick(
             [*map(_question, self._rows)],
             self._n,
             covered=covered,
             # An accepted one that is no longer in the set was taken out on purpose.
-            rejected=[one.case.question for one in earlier if one.status is not Status.CANDIDATE],
+            rejected=[_wording(one.case) for one in earlier if one.status is not Status.CANDIDATE],
             spoiled=[case.question for case in spoiled],
             seed=project.config.sample.seed,
         )
@@ -132,21 +153,32 @@ def _is_spoiled(case: Case) -> bool:
     return lost_question(case.messages) is not None
 
 
-def _masked_questions(workspace: Workspace, cases: Sequence[Case]) -> list[str]:
+def _stored_questions(workspace: Workspace, days: int | None = None) -> list[dict[str, Any]]:
+    """A follow-up whose conversation was erased has no meaning left, and is left out."""
+    rows = workspace.store.questions.traffic(_MOST_QUESTIONS, days)
+    return [row for row in rows if row["history_json"] or not is_follow_up(row)]
+
+
+def _wording(case: Case) -> Wording:
+    return Wording(case.question, context_of(case.messages))
+
+
+def _masked_questions(workspace: Workspace, cases: Sequence[Case]) -> list[Wording]:
     """Each case's question, with placeholders where a stored question would have them."""
-    return [workspace.anonymizer.mask_identifiers(case.question) for case in cases]
+    return [Wording(*map(workspace.anonymizer.mask_identifiers, _wording(case))) for case in cases]
 
 
 def _question(row: dict[str, Any]) -> Question:
-    return Question(row["text"], row["traffic"], disliked=row["disliked"] > 0)
+    votes = Votes(row["liked"], row["disliked"])
+    return Question(row["text"], row["traffic"], votes, context_of(conversation(row)))
 
 
-def _candidate(row: dict[str, Any], picked: Pick) -> Candidate:
-    asked, disliked = case_input(row), row["feedback"] == "disliked"
+def _candidate(row: dict[str, Any], answers: list[dict[str, Any]], picked: Pick) -> Candidate:
+    asked, proposed = proposal(row, answers)
+    tags = ("disliked",) if Votes(row["liked"], row["disliked"]).is_disliked else ()
     return Candidate(
-        Case(derived_id(asked), asked, tags=("disliked",) if disliked else ()),
-        # Accepting makes it the reference, which a badly rated answer must not become.
-        proposed=None if disliked else row["answer"],
+        Case(derived_id(asked), asked, tags=tags),
+        proposed=proposed,
         traffic=round(picked.traffic),
         share=picked.share,
         question_id=row["question_id"],

@@ -13,6 +13,41 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Votes:
+    """How often users rated an answer, or all the answers to a question, as good and as bad."""
+
+    liked: int = 0
+    disliked: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.liked or self.disliked)
+
+    @property
+    def is_disliked(self) -> bool:
+        """Whether dislikes are at least half of the votes."""
+        return self.disliked >= max(self.liked, 1)
+
+    @property
+    def rating(self) -> float:
+        """The share of likes, with one vote added each way, so that 20 to 1 beats 1 to 0."""
+        return (self.liked + 1) / (self.liked + self.disliked + 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    """What users said of a candidate's question.
+
+    `votes` are those of all its answers. `comment` came with a dislike of `disliked_answer`.
+    """
+
+    votes: Votes = Votes()
+    proposed_votes: Votes = Votes()
+    disliked_answer: str | None = None
+    disliked_answer_votes: Votes = Votes()
+    comment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Draft:
     """A masked reference that was drawn from the documents, and that nobody has accepted yet.
 
@@ -45,3 +80,5 @@ class Candidate:
     # The ids of the cases that a suggestion is a variant of.
     made_from: tuple[str, ...] = ()
     draft: Draft | None = None
+    # Not stored with the candidate but looked up for review, so it follows ingests and erasures.
+    feedback: Feedback = Feedback()

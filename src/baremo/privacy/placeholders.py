@@ -1,7 +1,7 @@
 """The syntax of placeholders such as `[NAME_1]` and `[PART_A_OF_NAME_1]`."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from string import ascii_uppercase
 
 from baremo.domain.personal import PART
@@ -16,6 +16,27 @@ _LOOK_ALIKE = re.compile(r"\\?\[((?:[A-Za-z]{1,30}+\\?_){1,8}+[0-9]{1,6}+)\\?\]"
 def whole_of(placeholder: re.Match[str]) -> str:
     """The placeholder of the whole value: `[NAME_1]` for itself and for each of its parts."""
     return f"[{placeholder[1]}_{placeholder[2]}]"
+
+
+def placeholders_in(texts: Iterable[str]) -> set[tuple[str, int]]:
+    """The kind and the number of each placeholder."""
+    return {(kind, int(number)) for text in texts for kind, number in PLACEHOLDER.findall(text)}
+
+
+def renumbered(
+    texts: Sequence[str], moved: set[tuple[str, int]], avoiding: set[tuple[str, int]]
+) -> list[str]:
+    """The texts with new numbers for the `moved` placeholders, past theirs and those to avoid."""
+    own = placeholders_in(texts)
+    used, numbers = own | avoiding, {}
+    for kind, number in sorted(own & moved):
+        numbers[kind, str(number)] = new = 1 + max(n for other, n in used if other == kind)
+        used.add((kind, new))
+
+    def moved_one(held: re.Match[str]) -> str:
+        return f"{held[0].rpartition('_')[0]}_{numbers.get((held[1], held[2]), held[2])}]"
+
+    return [PLACEHOLDER.sub(moved_one, text) for text in texts]
 
 
 def part_of(whole: str, indexes: Sequence[int]) -> str:

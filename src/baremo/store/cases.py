@@ -86,10 +86,20 @@ class CandidateRepository:
         if not (sampled := [one for one in new if one.question_id]):
             return ()
         return self._db.query(
-            """SELECT DISTINCT case_id, log_key, user_key
-            FROM (SELECT unnest(?) AS case_id, unnest(?) AS question_id)
-            JOIN raw.question_counts USING (question_id) WHERE example""",
-            [[one.case.id for one in sampled], [one.question_id for one in sampled]],
+            """WITH cases AS (
+                SELECT unnest(?) AS case_id, unnest(?) AS question_id,
+                    unnest(CAST(? AS VARCHAR[])) AS proposed
+            )
+            SELECT case_id, log_key, user_key
+            FROM cases JOIN raw.question_counts USING (question_id) WHERE example
+            UNION SELECT case_id, log_key, user_key
+            FROM cases JOIN raw.answer_votes USING (question_id)
+            WHERE feedback = 'liked' AND answer = proposed""",
+            [
+                [one.case.id for one in sampled],
+                [one.question_id for one in sampled],
+                [one.proposed for one in sampled],
+            ],
         )
 
     def _latest_drafts(self) -> dict[str, Draft]:

@@ -12,7 +12,7 @@ from baremo.store.scrub import idle_journals, journal_lines, splits
 from baremo.store.table import Table, as_stored
 from baremo.store.tables.cases import CANDIDATES
 from baremo.store.tables.labels import LABELS
-from baremo.store.tables.questions import QUESTION_COUNTS
+from baremo.store.tables.questions import ANSWER_VOTES, QUESTION_COUNTS
 from baremo.store.tables.runs import ANSWERS, RUN_CASES, SCORES
 
 
@@ -61,7 +61,7 @@ class Lineage:
         derived = {case for case, question in questions if question in sources}
         if asked.before:
             derived |= {case for case, when in added.rows() if when < as_stored(asked.before)}
-        case_ids = asked.case_ids | derived | self._copied_from(asked)
+        case_ids = asked.case_ids | derived | self._copied_from(asked) | self._answered_by(asked)
         return replace(
             asked, case_ids=case_ids if asked.retention else self._with_variants(case_ids)
         )
@@ -72,6 +72,13 @@ class Lineage:
         return {
             case for case, log, user in origins if log in asked.log_keys or user in asked.user_keys
         }
+
+    def _answered_by(self, asked: Tombstones) -> set[str]:
+        """The cases whose proposed reference is an answer from an erased conversation."""
+        votes = self._erased(ANSWER_VOTES, asked, "question_id", "answer", "feedback")
+        liked = set(votes.filter(feedback="liked").drop("feedback").drop_nulls().rows())
+        cases = self._db.query("SELECT case_id, question_id, proposed FROM raw.candidates").rows()
+        return {case for case, question, proposed in cases if (question, proposed) in liked}
 
     def _with_variants(self, case_ids: frozenset[str]) -> frozenset[str]:
         """Add the suggested cases that were made from these, since they may repeat their text."""

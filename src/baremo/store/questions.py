@@ -3,22 +3,25 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import orjson
 
+from baremo.domain.candidates import Votes
 from baremo.domain.cases import Message
 from baremo.domain.errors import StoreError
 from baremo.domain.files import replace_synced
 from baremo.store.database import Commit, Database
 from baremo.store.disk import parquet, writing
 from baremo.store.erasure import ErasureRepository
-from baremo.store.table import Rows
+from baremo.store.table import Rows, Table
 from baremo.store.tables.questions import (
+    ANSWER_VOTES,
     CHECKPOINTS,
     LOG_PROFILES,
     LOG_READS,
     LOG_VOLUME,
+    LOGGED,
     QUESTION_COUNTS,
 )
 
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _KIND = "ingest"
+# The rows of each table in LOGGED, by table and by the number of the ingest that wrote them.
+StoredRows: TypeAlias = "Mapping[tuple[Table, int], pl.DataFrame]"
 
 
 class Checkpoint(StrEnum):
@@ -79,13 +84,55 @@ class QuestionRepository:
                 SELECT *, sum(traffic) OVER (PARTITION BY heavy) AS whole FROM ranked
                 QUALIFY row_number() OVER (ORDER BY heavy DESC, question_id) <= $most
             )
-            SELECT question_id, text, disliked, history_json, answer, feedback,
+            SELECT question_id, text, liked, disliked, history_json,
                 round(traffic * whole / sum(traffic) OVER (PARTITION BY heavy), 3) AS traffic
             FROM drawn JOIN questions USING (question_id)
             ORDER BY question_id
             """,
             {"days": days, "most": most, "now": datetime.now(UTC).replace(tzinfo=None)},
         ).to_dicts()
+
+    def answers(self, question_ids: Collection[str]) -> dict[str, list[dict[str, Any]]]:
+        """Each question's stored answers, newest first, each with a `feedback` and its `votes`.
+
+        A row with no `text` holds only votes, for the answer with the same `answer_key`. An ingest
+        by an older baremo kept just one rating of a question, which counts as one vote.
+        """
+        if not question_ids:
+            return {}
+        rows = self._db.query(
+            """
+            WITH logged AS (
+                SELECT question_id, answer_key, feedback, count, text, history_json, answer,
+                    comment, asked_at
+                FROM raw.answer_votes
+                UNION ALL
+                SELECT question_id, NULL, feedback, CAST(feedback IS NOT NULL AS INTEGER), text,
+                    history_json, answer, comment, asked_at
+                FROM raw.question_counts
+                WHERE example AND (
+                    feedback IS NULL
+                    OR commit_number NOT IN (SELECT commit_number FROM raw.answer_votes)
+                )
+            )
+            SELECT * EXCLUDE (count, asked_at), CAST(sum(count) AS BIGINT) AS votes
+            FROM logged WHERE question_id IN (SELECT unnest(?))
+            GROUP BY ALL ORDER BY max(asked_at) DESC, answer, text, history_json, comment
+            """,
+            [list(question_ids)],
+        )
+        return {key: some.to_dicts() for (key,), some in rows.group_by("question_id")}
+
+    def votes(self, question_ids: Collection[str]) -> dict[str, Votes]:
+        """The votes of all the answers to each of these questions."""
+        if not question_ids:
+            return {}
+        rows = self._db.query(
+            "SELECT question_id, liked, disliked FROM questions "
+            "WHERE question_id IN (SELECT unnest(?))",
+            [list(question_ids)],
+        )
+        return {key: Votes(liked, disliked) for key, liked, disliked in rows.iter_rows()}
 
 
 def conversation(row: Mapping[str, Any]) -> tuple[Message, ...]:
@@ -192,14 +239,19 @@ class Snapshot:
             days,
         ).to_dicts()
 
-    def rows(self) -> "dict[int, pl.DataFrame]":
-        """Each ingest's rows of `question_counts`, in the order in which they were written."""
-        return {commit.number: self._db.read(commit, QUESTION_COUNTS) for commit in self._commits}
+    def rows(self) -> StoredRows:
+        """What each ingest stored of the conversations, in the order in which it was written."""
+        return {
+            (table, commit.number): self._db.read(commit, table)
+            for commit in self._commits
+            for table in LOGGED
+        }
 
     def save(
         self,
         *,
         questions: Rows,
+        votes: Rows,
         reads: Rows,
         checkpoints: Rows,
         profiles: Rows,
@@ -214,6 +266,7 @@ class Snapshot:
 
         rows = {
             QUESTION_COUNTS: questions,
+            ANSWER_VOTES: votes,
             LOG_READS: reads,
             CHECKPOINTS: checkpoints,
             LOG_PROFILES: profiles,
@@ -221,23 +274,19 @@ class Snapshot:
         }
         return self._db.commit(_KIND, rows, recheck=still_new) is not None
 
-    def rewrite(
-        self,
-        old: "Mapping[int, pl.DataFrame]",
-        new: "Mapping[int, pl.DataFrame]",
-        first: Callable[[], T],
-    ) -> T:
+    def rewrite(self, old: StoredRows, new: StoredRows, first: Callable[[], T]) -> T:
         """Replace ingests' rows if they are still `old`: in place, so no reader sees one twice.
 
         `first` runs before that, with other writers kept out; its result is returned.
         """
         import polars as pl
 
-        commits = [commit for commit in self._commits if commit.number in new]
+        changed = {number for _, number in new}
+        commits = {commit.number: commit for commit in self._commits if commit.number in changed}
         is_erased = pl.col("question_id").is_in(list(self.erased.question_ids))
         with self._db.lock():
-            now = Snapshot(self._db, commits)
-            unchanged = all(rows.equals(old[number]) for number, rows in now.rows().items())
+            now = Snapshot(self._db, list(commits.values()))
+            unchanged = all(rows.equals(old[key]) for key, rows in now.rows().items())
             if now.erased != self.erased or not unchanged:
                 raise StoreError(
                     "Another command changed these questions meanwhile, so this one changed "
@@ -246,9 +295,9 @@ class Snapshot:
                 )
             result = first()
             with writing(self._db.folder):
-                for commit in commits:
-                    path = self._db.path(commit) / QUESTION_COUNTS.file_name
-                    replace_synced(path, parquet(new[commit.number].filter(~is_erased)))
+                for (table, number), rows in new.items():
+                    path = self._db.path(commits[number]) / table.file_name
+                    replace_synced(path, parquet(rows.filter(~is_erased)))
         return result
 
     def _query(self, sql: str, *parameters: object) -> "pl.DataFrame":

@@ -17,7 +17,7 @@ from baremo.store.erasure import Tombstones
 from baremo.store.journal import Journal
 from baremo.store.table import Table, all_tables, as_stored
 from baremo.store.tables.labels import LABELS
-from baremo.store.tables.questions import QUESTION_COUNTS
+from baremo.store.tables.questions import LOGGED
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ def scrub(db: Database, tombstone: Tombstones) -> None:
 
 def _reached(db: Database, table: Table, tombstone: Tombstones) -> pl.Expr | None:
     """The filter for a table's erased rows. Any table with a `case_id` is covered; `runs` stays."""
-    if table is QUESTION_COUNTS:
+    if table in LOGGED:
         keys = {
             "log_key": tombstone.log_keys,
             "user_key": tombstone.user_keys,
@@ -69,7 +69,7 @@ def _reached(db: Database, table: Table, tombstone: Tombstones) -> pl.Expr | Non
     else:
         return None
     tests = [pl.col(column).is_in(list(named)) for column, named in keys.items() if named]
-    if table is QUESTION_COUNTS and tombstone.before:
+    if table in LOGGED and tombstone.before:
         tests.append(pl.col("asked_at") < as_stored(tombstone.before))
     return pl.any_horizontal(tests) if tests else None
 

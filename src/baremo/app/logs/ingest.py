@@ -89,8 +89,11 @@ class Ingest:
 
     def check_identifiers(self) -> Checked:
         """Raises BatchRefused if masking left one."""
-        rows, anonymizer = self._batch.rows, self.workspace.anonymizer
-        self._identifiers = Checked((check_identifiers(rows, anonymizer),) if len(rows) else ())
+        batch, anonymizer = self._batch, self.workspace.anonymizer
+        tables = (batch.rows, batch.votes)
+        self._identifiers = Checked(
+            (check_identifiers(tables, anonymizer),) if len(batch.rows) else ()
+        )
         return self._identifiers
 
     def check_quality(self) -> Checked:

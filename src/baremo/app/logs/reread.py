@@ -21,7 +21,6 @@ from baremo.stages.ingest.reread.rewrite import (
 from baremo.stages.ingest.reread.scan import Rescan, rescan_log
 from baremo.store.questions import Snapshot
 from baremo.store.store import Store
-from baremo.store.tables.questions import QUESTION_COUNTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,13 +71,16 @@ def reread_logs(workspace: Workspace, paths: Sequence[str]) -> RereadResult:
     changes = mask_again(rescans, stored, anonymizer)
     if not changes:
         return RereadResult(0, reports, (), ())
-    rows = QUESTION_COUNTS.frame([change.new for change in changes.values()])
-    check_identifiers(rows, anonymizer)
+    check_identifiers(
+        (table.frame([one.new for one in some.values()]) for (table, _), some in changes.items()),
+        anonymizer,
+    )
+    changed = [one for some in changes.values() for one in some.values()]
     updated = before.rewrite(
-        stored, apply_changes(stored, changes), lambda: _update_candidates(store, changes.values())
+        stored, apply_changes(stored, changes), lambda: _update_candidates(store, changed)
     )
     return RereadResult(
-        questions=rows["question_id"].n_unique(),
+        questions=len({one.new["question_id"] for one in changed}),
         logs=reports,
         candidates=tuple(one.case.id for one in updated if one.status is Status.CANDIDATE),
         outdated=tuple(

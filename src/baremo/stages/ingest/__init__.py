@@ -5,6 +5,7 @@
     columns.py   settles the order of its dates and the scale of its ratings
     extract.py   step 2: calls to questions
     count.py     step 3: count every question, and select the few to keep
+    votes.py     the same for the answers that users rated
     mask.py      step 4: mask those
     scan.py      runs steps 1 to 4 on each log, here or on a Dask worker
     batch.py     joins what the scans found

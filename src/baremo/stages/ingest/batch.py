@@ -8,10 +8,11 @@ import polars as pl
 
 from baremo.sources.files import LogSource
 from baremo.stages.ingest.logs import Log, LogPattern
+from baremo.stages.ingest.mask import FEEDBACK, question_id
 from baremo.stages.ingest.quality.profile import LogProfile
 from baremo.stages.ingest.scan import LogScan
 from baremo.store.questions import Snapshot
-from baremo.store.tables.questions import QUESTION_COUNTS
+from baremo.store.tables.questions import ANSWER_VOTES, QUESTION_COUNTS
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class LogBatch:
     changed: set[str]
     # For `question_counts`.
     rows: pl.DataFrame
+    # For `answer_votes`.
+    votes: pl.DataFrame
     profiles: dict[LogPattern, LogProfile]
 
 
@@ -33,9 +36,13 @@ def join_scans(
 ) -> LogBatch:
     by_key = {log.key: log for log in logs}
     scanned = [(by_key[scan.log_key], scan) for group in groups for scan in group]
-    rows = pl.concat(map(_rows, groups)) if groups else QUESTION_COUNTS.frame([])
-    if before.erased.question_ids:
-        rows = rows.filter(~pl.col("question_id").is_in(list(before.erased.question_ids)))
+    rows = pl.concat([QUESTION_COUNTS.frame([]), *map(_rows, groups)])
+    votes = pl.concat([ANSWER_VOTES.frame([]), *map(_vote_rows, groups)])
+    if erased := before.erased.question_ids:
+        # A follow-up that was erased under the id of its text alone stays out after any question.
+        texts = rows.select("question_id", "text").unique().iter_rows()
+        gone = [own for own, text in texts if own in erased or question_id(text) in erased]
+        rows, votes = (each.filter(~pl.col("question_id").is_in(gone)) for each in (rows, votes))
     skipped = before.skipped_lines()
     new = {log.key: _new_lines(scan, *skipped.get(log.key, (0, 0))) for log, scan in scanned}
     keys: dict[LogPattern, list[str]] = defaultdict(list)
@@ -47,7 +54,7 @@ def join_scans(
         )
         for pattern, own in keys.items()
     }
-    return LogBatch(scanned, {key for key in new if new[key].lines}, rows, profiles)
+    return LogBatch(scanned, {key for key in new if new[key].lines}, rows, votes, profiles)
 
 
 def _new_lines(scan: LogScan, malformed_before: int, unknown_before: int) -> LogProfile:
@@ -71,23 +78,43 @@ def _rows(group: Sequence[LogScan]) -> pl.DataFrame:
     """Every count gets its question's text. Only the example's own count gets the conversation."""
     counts = pl.concat(scan.rows.with_columns(log_key=pl.lit(scan.log_key)) for scan in group)
     examples = pl.concat(scan.examples.with_columns(log_key=pl.lit(scan.log_key)) for scan in group)
-    texts = examples.select("key", "question_id", "text")
-    conversations = examples.drop("question_id", "text").with_columns(example=True)
-    rows = counts.join(texts, on="key", maintain_order="left").join(
-        conversations,
-        on=["key", "log_key", "user", "day"],
+    rows = _with_conversations(
+        counts.join(examples.select("key", "question_id", "text"), "key", maintain_order="left"),
+        examples.drop("question_id", "text"),
+    )
+    asked = sum(int(scan.totals["count"].sum()) for scan in group)
+    scale = pl.when("drawn").then(_scale(rows, asked)).otherwise(1.0)
+    return QUESTION_COUNTS.frame(rows.with_columns(weight=pl.col("count") * scale))
+
+
+def _vote_rows(group: Sequence[LogScan]) -> pl.DataFrame:
+    ids = pl.concat(scan.examples.select("key", "question_id") for scan in group)
+    counts = pl.concat(scan.vote_rows.with_columns(log_key=pl.lit(scan.log_key)) for scan in group)
+    examples = pl.concat(
+        scan.vote_examples.with_columns(log_key=pl.lit(scan.log_key)) for scan in group
+    )
+    rows = _with_conversations(
+        counts.join(ids, "key", maintain_order="left"),
+        examples.drop("question_id", "feedback"),
+        "answer_key",
+        "liked",
+    )
+    feedback = pl.when("liked").then(pl.lit(FEEDBACK[True])).otherwise(pl.lit(FEEDBACK[False]))
+    return ANSWER_VOTES.frame(rows.with_columns(feedback=feedback))
+
+
+def _with_conversations(counts: pl.DataFrame, examples: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """Put each conversation on the count of its own log, user and day, to be erased with it."""
+    return counts.join(
+        examples.with_columns(example=True),
+        on=["key", *keys, "log_key", "user", "day"],
         how="left",
         nulls_equal=True,
         maintain_order="left",
-    )
-    asked = sum(int(scan.totals["count"].sum()) for scan in group)
-    return QUESTION_COUNTS.frame(
-        rows.with_columns(
-            pl.col("example").fill_null(False),
-            user_key=pl.col("user").bin.encode("hex"),
-            asked_at=(pl.col("time") * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us")),
-            weight=pl.col("count") * pl.when("drawn").then(_scale(rows, asked)).otherwise(1.0),
-        )
+    ).with_columns(
+        pl.col("example").fill_null(False),
+        user_key=pl.col("user").bin.encode("hex"),
+        asked_at=(pl.col("time") * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us")),
     )
 
 

@@ -1,7 +1,7 @@
 """Step 5, check: an identifier left in the batch blocks it, and a log that has drifted warns."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,9 +50,10 @@ class BatchRefused(PrivacyError):
         return BatchRefused, (self.expectations,)
 
 
-def check_identifiers(rows: pl.DataFrame, anonymizer: Anonymizer) -> Expectation:
-    """Search rows of `question_counts` once more. Raises BatchRefused if an identifier is found."""
-    conversations = rows.select("question_id", "text", "answer", "comment", "history_json").unique()
+def check_identifiers(tables: Iterable[pl.DataFrame], anonymizer: Anonymizer) -> Expectation:
+    """Search the questions and rated answers once more. Raises BatchRefused on an identifier."""
+    columns = ("question_id", "text", "answer", "comment", "history_json")
+    conversations = pl.concat(rows.select(columns) for rows in tables).unique()
     left = {
         question_id
         for question_id, *texts in conversations.iter_rows()
@@ -65,7 +66,7 @@ def check_identifiers(rows: pl.DataFrame, anonymizer: Anonymizer) -> Expectation
 
 
 def _texts(
-    text: str, answer: str | None, comment: str | None, history: str | None
+    text: str | None, answer: str | None, comment: str | None, history: str | None
 ) -> Iterator[str]:
     yield from filter(None, (text, answer, comment))
     yield from (turn["content"] for turn in orjson.loads(history or "[]"))

@@ -9,16 +9,20 @@ import polars as pl
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.progress import progress
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.sources.field_names import looks_like_a_name
 from baremo.stages.ingest.calls import Call
-from baremo.stages.ingest.count import DAY, Example
 from baremo.stages.ingest.extract import normalized
+from baremo.stages.ingest.votes import DAY, Example, RatedAnswer
+from baremo.stages.sample.follow_ups import context_turns
 
 _MASKED_AT_ONCE = 128
 _FIELDS_SHOWN = 25
-_FEEDBACK = {True: "liked", False: "disliked", None: None}
+FEEDBACK = {True: "liked", False: "disliked", None: None}
 _EXAMPLE_COLUMNS = {
     "key": pl.Int64,
+    "answer_key": pl.Int64,
+    "liked": pl.Boolean,
     "user": pl.Binary,
     "day": pl.Int64,
     **dict.fromkeys(("question_id", "text", "history_json", "answer"), pl.String),
@@ -27,26 +31,49 @@ _EXAMPLE_COLUMNS = {
 
 
 def mask_examples(
-    examples: Mapping[int, Example], anonymizer: Anonymizer, now: float
-) -> pl.DataFrame:
-    """One row for each example, with the user and the day of the count that it belongs to."""
-    masked = mask_calls([example.call for example in examples.values()], anonymizer)
+    examples: Mapping[int, Example],
+    rated: Mapping[RatedAnswer, Example],
+    anonymizer: Anonymizer,
+    now: float,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A row for each question's example, and one for each rated answer's.
+
+    Each has the user and the day of the count that it belongs to.
+    """
+    keys = [*({"key": key} for key in examples), *(one._asdict() for one in rated)]
+    held = [*examples.values(), *rated.values()]
+    masked = mask_calls([example.call for example in held], anonymizer)
     rows = [
-        {"key": key, "user": user, "day": int((call.time or now) // DAY), **columns}
-        for (key, (call, user)), columns in zip(examples.items(), masked, strict=True)
+        {"user": user, "day": int((call.time or now) // DAY), **key, **columns}
+        for key, (call, user), columns in zip(keys, held, masked, strict=True)
     ]
-    return pl.DataFrame(rows, _EXAMPLE_COLUMNS)
+    frame = pl.DataFrame(rows, _EXAMPLE_COLUMNS)
+    return frame[: len(examples)].drop("answer_key", "liked"), frame[len(examples) :]
 
 
 def mask_calls(calls: Sequence[Call], anonymizer: Anonymizer) -> list[dict[str, Any]]:
-    """Each call as the text columns of `question_counts`."""
-    rows: list[dict[str, Any]] = []
-    with progress("Anonymizing", len(calls)) as advance:
-        for start in range(0, len(calls), _MASKED_AT_ONCE):
-            some = calls[start : start + _MASKED_AT_ONCE]
-            rows += map(_columns, some, anonymizer.mask_groups([texts_of(call) for call in some]))
+    """Each call as the text columns of `question_counts`, masked as a conversation of its own."""
+    texts = [tuple(texts_of(call)) for call in calls]
+    distinct = list(dict.fromkeys(texts))
+    masked: dict[tuple[str, ...], list[str]] = {}
+    with progress("Anonymizing", len(distinct)) as advance:
+        for start in range(0, len(distinct), _MASKED_AT_ONCE):
+            some = distinct[start : start + _MASKED_AT_ONCE]
+            masked.update(zip(some, anonymizer.mask_groups(some), strict=True))
             advance(len(some))
-    return rows
+    return [_columns(call, masked[raw]) for call, raw in zip(calls, texts, strict=True)]
+
+
+def question_id(masked: str, context: Iterable[str] = ()) -> str:
+    """A hash of a question and, for a follow-up, of the questions that it follows."""
+    # The numbers of their placeholders depend on the answer, which is masked before them.
+    earlier = (PLACEHOLDER.sub(r"[\1]", text) for text in context)
+    return fingerprint("\n".join(map(normalized, (*earlier, masked))))
+
+
+def is_follow_up(row: Mapping[str, Any]) -> bool:
+    """Whether a stored question was counted apart for the questions that it follows."""
+    return bool(row["question_id"] != question_id(row["text"]))
 
 
 def texts_of(call: Call) -> list[str]:
@@ -61,12 +88,13 @@ def _columns(call: Call, masked: list[str]) -> dict[str, Any]:
         {"role": turn.role, "content": content}
         for turn, content in zip(call.history, contents, strict=True)
     ]
+    context = (contents[at] for at in context_turns(call.question or "", call.history))
     return {
-        "question_id": fingerprint(normalized(question)),
+        "question_id": question_id(question, context),
         "text": question,
         "history_json": orjson.dumps(history).decode() if history else None,
         "answer": answer or None,
-        "feedback": _FEEDBACK[call.liked],
+        "feedback": FEEDBACK[call.liked],
         "comment": comment or None,
     }
 

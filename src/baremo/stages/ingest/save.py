@@ -30,6 +30,7 @@ def save(batch: LogBatch, before: Snapshot, secret: bytes) -> bool:
     }
     return before.save(
         questions=batch.rows,
+        votes=batch.votes,
         reads=[ingest | _read_row(scan, kept.get(log.key, 0)) for log, scan in changed],
         checkpoints=pl.concat(_checkpoints(log, scan, Hasher(secret)) for log, scan in changed),
         profiles=[ingest | {"pattern_key": key} | one.counts() for key, one in profiles.items()],

@@ -16,13 +16,14 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.sources.base import Unreadable
 from baremo.sources.checkpoints import Digests, Hasher, Seen, digests
 from baremo.stages.ingest.calls import Call
-from baremo.stages.ingest.count import Budget, Example, QuestionCounter, Selection, select_across
+from baremo.stages.ingest.count import Budget, QuestionCounter, Selection, select_across
 from baremo.stages.ingest.extract import ANSWER_CHARACTERS, questions_in, trace_digest
 from baremo.stages.ingest.log_formats.message_rows import UnknownSpeakers
 from baremo.stages.ingest.logs import Log, LogCopy
 from baremo.stages.ingest.mask import mask_examples, mask_field_names
 from baremo.stages.ingest.quality.profile import LogProfile
 from baremo.stages.ingest.read import ReadStats, RecordReader
+from baremo.stages.ingest.votes import Example
 from baremo.store.erasure import Tombstones
 
 PROGRESS_STEP = 1000
@@ -63,6 +64,10 @@ class LogScan:
     characters: int = 0
     rows: pl.DataFrame = field(default_factory=pl.DataFrame)
     examples: pl.DataFrame = field(default_factory=pl.DataFrame)
+    # As `totals`, `rows` and `examples`, for the rated answers.
+    vote_totals: pl.DataFrame = field(default_factory=pl.DataFrame)
+    vote_rows: pl.DataFrame = field(default_factory=pl.DataFrame)
+    vote_examples: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     @property
     def malformed(self) -> int:
@@ -95,7 +100,13 @@ def scan_log(job: ScanJob) -> LogScan:
         _join_batch_answers(examples.values(), job.batch_answers, job.config, hasher)
     scan.totals, scan.characters = counter.totals(), counter.characters
     scan.rows = counter.rows(selection, job.now)
-    scan.examples = mask_examples(examples, job.anonymizer, job.now)
+    votes = counter.votes
+    votes.prune(selection.answers)
+    scan.vote_totals = votes.totals()
+    scan.vote_rows = votes.rows(selection.picked | selection.drawn, job.now)
+    scan.examples, scan.vote_examples = mask_examples(
+        examples, votes.examples, job.anonymizer, job.now
+    )
     return scan
 
 
@@ -180,7 +191,8 @@ def _scan_twice(jobs: list[ScanJob], budget: Budget, map_jobs: MapJobs) -> list[
     first = list(map_jobs(scan_log, jobs))
     totals = [scan.totals for scan in first]
     keep = budget.for_size(sum(scan.characters for scan in first), sum(map(len, totals)))
-    selections, repeated = select_across(totals, keep), _repeated_traces(first)
+    selections = select_across(totals, [scan.vote_totals for scan in first], keep)
+    repeated = _repeated_traces(first)
     answers = _pair_batch_files(jobs, first)
     again = [
         replace(

@@ -7,19 +7,19 @@ import numpy as np
 from baremo.domain.health import Coverage, Topic
 from baremo.stages.sample.noise import is_noise, unmasked_share
 from baremo.stages.sample.picks import Question
-from baremo.stages.sample.similarity import NEAR, similarities
+from baremo.stages.sample.similarity import NEAR, Wording, similarities_in_context
 
 _TOPICS = 5
 
 
-def coverage_of(questions: Sequence[Question], cases: Sequence[str]) -> Coverage | None:
+def coverage_of(questions: Sequence[Question], cases: Sequence[Wording]) -> Coverage | None:
     """None if every question is noise."""
     real = [question for question in questions if not is_noise(question.text)]
     if not real:
         return None
     traffic = np.array([question.traffic for question in real])
     total = float(traffic.sum())
-    pairwise, with_cases = similarities([question.text for question in real], cases)
+    pairwise, with_cases = similarities_in_context([question.wording for question in real], cases)
     near = pairwise >= NEAR
     left = np.where(with_cases.max(axis=1, initial=0) >= NEAR, 0, traffic)
     share = 1 - float(left.sum()) / total

@@ -1,6 +1,7 @@
 """Greetings, thanks and stray keys: frequent in any log, and no use as cases."""
 
 import re
+from functools import lru_cache
 
 from baremo.domain.text import folded
 from baremo.privacy.placeholders import PLACEHOLDER
@@ -9,6 +10,7 @@ from baremo.privacy.placeholders import PLACEHOLDER
 _COURTESIES = (
     r"h?ola|holis?|[bw]u?en[ao]?s?( (dias?|tardes?|noches?))|(bu|w)enas|saludos|estimad[oa]s?",
     r"((muchas|muchisimas|mil) )?gracias|por ?fa(vor|s)?|disculp[ae]|perdon|oi|obrigad[oa]",
+    r"bom dia|boa (tarde|noite)|muito obrigad[oa]",
     r"hi|hello|hey|hiya|howdy|greetings|good (morning|afternoon|evening|day)",
     r"(many )?(thanks|thank (you|u)|thx)( (a lot|(so|very) much))?|please|pls|sorry",
 )
@@ -25,6 +27,7 @@ _SMALL_TALK = (
     r"(are you|(is )?any(one|body)) there|(good ?)?bye|good night|see you( later)?|cheers",
     r"have a (nice|good|great) day|for ((the|your) help|everything)|that( i)?s all",
     r"yes|yeah|yep|nope|sure|great|cool|nice|good|fine|perfect|awesome|al ?right|got it",
+    r"tudo (bem|bom|certo)|sim|nao|valeu|beleza|certo|entendi|tchau|ate (logo|mais)",
     r"i ?a?m|my name is|this is",
 )
 _LAUGHTER = r"a?(ja|je|ji|js|ha|he){2,}[jh]?"
@@ -41,6 +44,7 @@ _PHRASES = [
 ]
 
 
+@lru_cache(maxsize=4096)
 def is_noise(text: str) -> bool:
     """Whether it holds nothing but small talk, figures, placeholders and stray keys."""
     plain = _STRETCHED.sub(r"\1", " ".join(_words(text)))
@@ -53,7 +57,12 @@ def is_noise(text: str) -> bool:
 
 def content_words(text: str) -> str:
     """The words that tell one question from another: no courtesies, placeholders or figures."""
-    return " ".join(_COURTESY.sub(" ", " ".join(_words(text))).split()) or folded(text)
+    return without_courtesies(text) or folded(text)
+
+
+def without_courtesies(text: str) -> str:
+    """Its other words, in lower case and without accents."""
+    return " ".join(_COURTESY.sub(" ", " ".join(_words(text))).split())
 
 
 def unmasked_share(text: str) -> float:

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from baremo.domain.candidates import Votes
 from baremo.stages.sample.noise import content_words, is_noise, unmasked_share
-from baremo.stages.sample.similarity import NEAR, DuplicateFinder, Matrix, similarities
+from baremo.stages.sample.similarity import (
+    NEAR,
+    DuplicateFinder,
+    Matrix,
+    Wording,
+    similarities_in_context,
+)
 
 _OWN_TRAFFIC_POWER = 0.3
 _DISTANCE_POWER = 4
-_DISLIKED_BONUS = 2
 _JITTER = 0.05
 
 
@@ -19,7 +25,13 @@ _JITTER = 0.05
 class Question:
     text: str
     traffic: float
-    disliked: bool = False
+    votes: Votes = Votes()
+    # For a follow-up, the questions that it follows.
+    context: str = ""
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.text, self.context)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +47,8 @@ def pick(
     questions: Sequence[Question],
     n: int,
     *,
-    covered: Sequence[str] = (),
-    rejected: Sequence[str] = (),
+    covered: Sequence[Wording] = (),
+    rejected: Sequence[Wording] = (),
     spoiled: Sequence[str] = (),
     seed: int = 0,
 ) -> list[Pick]:
@@ -49,16 +61,17 @@ def pick(
         return []
     texts = [questions[index].text for index in real]
     traffic = np.array([questions[index].traffic for index in real], np.float32)
-    pairwise, with_covered = similarities(texts, covered)
+    wordings = [questions[index].wording for index in real]
+    pairwise, with_covered = similarities_in_context(wordings, covered)
     nearest = with_covered.max(axis=1, initial=0)
 
     # A question's gain is multiplied by its preference, which is 0 once it may not be picked.
     preference = np.random.default_rng(abs(seed)).uniform(1, 1 + _JITTER, len(real))
     preference *= [unmasked_share(text) for text in texts]
-    preference[[questions[index].disliked for index in real]] *= _DISLIKED_BONUS
+    preference *= [1 + _dislike_share(questions[index].votes) for index in real]
     known = set(map(content_words, spoiled))
     preference[[content_words(text) in known for text in texts]] = 0
-    everything = [*texts, *covered, *rejected]
+    everything = [*wordings, *covered, *rejected]
     duplicates = DuplicateFinder(everything)
     for alike in duplicates.duplicates_of(range(len(texts), len(everything))):
         preference[alike[alike < len(texts)]] = 0
@@ -69,6 +82,10 @@ def pick(
         Pick(real[index], amount, min(amount / float(traffic.sum()), 1))
         for index, amount in zip(chosen, represented, strict=True)
     ]
+
+
+def _dislike_share(votes: Votes) -> float:
+    return votes.disliked / (votes.liked + votes.disliked) if votes else 0
 
 
 def _greedy(

@@ -1,7 +1,7 @@
 """Similarity of questions by TF-IDF over character n-grams, which copes with typos."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,33 @@ _ROWS_AT_ONCE = 500
 _EDGE_CHARACTERS = 500
 
 
+class Wording(NamedTuple):
+    """A question's text and, for a follow-up, that of the questions that it follows."""
+
+    text: str
+    context: str = ""
+
+
+def similarities_in_context(
+    questions: Sequence[Wording], others: Sequence[Wording]
+) -> tuple[Matrix, Matrix]:
+    """As `similarities`, but a follow-up is no nearer to another than their contexts are."""
+    matrices = similarities([one.text for one in questions], [one.text for one in others])
+    own, rest = (
+        np.array([bool(one.context) for one in some], bool) for some in (questions, others)
+    )
+    for matrix, columns in zip(matrices, (own, rest), strict=True):
+        matrix[own[:, None] != columns] = 0
+    if own.any():
+        contexts = similarities(
+            *([one.context for one in some if one.context] for some in (questions, others))
+        )
+        for matrix, columns, limit in zip(matrices, (own, rest), contexts, strict=True):
+            pairs = np.ix_(own, columns)
+            matrix[pairs] = np.minimum(matrix[pairs], limit)
+    return matrices
+
+
 def similarities(questions: Sequence[str], others: Sequence[str]) -> tuple[Matrix, Matrix]:
     """Cosine similarity of each question with each question, and with each of `others`."""
     vectors = _vectors([*questions, *others], ngram_range=(3, 5), sublinear_tf=True)
@@ -26,16 +53,23 @@ def similarities(questions: Sequence[str], others: Sequence[str]) -> tuple[Matri
 
 
 class DuplicateFinder:
-    """Finds near-duplicates. It uses no IDF, so the other texts do not affect a pair's result."""
+    """Finds near-duplicates. It uses no IDF, so the other texts do not affect a pair's result.
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    Two follow-ups repeat each other only after the same words.
+    """
+
+    def __init__(self, wordings: Sequence[Wording]) -> None:
+        texts = [one.text for one in wordings]
+        contexts = np.array([content_words(_edges(one.context)) for one in wordings], object)
+        self._contexts = np.unique(contexts, return_inverse=True)[1]
         self._vectors = _vectors(texts, ngram_range=(3, 3), use_idf=False, binary=True)
 
     def duplicates_of(self, indices: Sequence[int]) -> Iterator[NDArray[np.intp]]:
         """For each of these texts, the indices of those that nearly repeat it, with its own."""
         for start in range(0, len(indices), _ROWS_AT_ONCE):
-            some = self._vectors[list(indices[start : start + _ROWS_AT_ONCE])]
-            yield from map(np.flatnonzero, _product(some, self._vectors) >= _DUPLICATE)
+            some = list(indices[start : start + _ROWS_AT_ONCE])
+            alike = _product(self._vectors[some], self._vectors) >= _DUPLICATE
+            yield from map(np.flatnonzero, alike & (self._contexts[some, None] == self._contexts))
 
 
 def near_duplicates(texts: Sequence[str]) -> list[list[int]]:
@@ -44,7 +78,8 @@ def near_duplicates(texts: Sequence[str]) -> list[list[int]]:
         return []
     grouped: set[int] = set()
     groups = []
-    for index, alike in enumerate(DuplicateFinder(texts).duplicates_of(range(len(texts)))):
+    finder = DuplicateFinder([Wording(text) for text in texts])
+    for index, alike in enumerate(finder.duplicates_of(range(len(texts)))):
         group = [other for other in alike.tolist() if other >= index and other not in grouped]
         if index not in grouped and len(group) > 1:
             groups.append(group)

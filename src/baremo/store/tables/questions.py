@@ -23,6 +23,27 @@ QUESTION_COUNTS = Table(
     comment=str,
 )
 
+# The likes or the dislikes that one user gave an answer on one day. `answer_key` is a keyed hash.
+ANSWER_VOTES = Table(
+    "answer_votes",
+    question_id=str,
+    answer_key=int,
+    log_key=str,
+    user_key=str,
+    asked_at=datetime,
+    feedback=str,
+    count=int,
+    # The rest is one user's conversation, and is set only on that user's row.
+    example=bool,
+    text=str,
+    history_json=str,
+    answer=str,
+    comment=str,
+)
+
+# The tables that hold what users said, and are erased by log, user, question and age.
+LOGGED = (QUESTION_COUNTS, ANSWER_VOTES)
+
 # A row for each log with new lines. `malformed` and `unknown` count all its skipped lines.
 LOG_READS = Table(
     "log_reads",

@@ -12,9 +12,12 @@ from functools import lru_cache
 from typing import Any
 
 from baremo.privacy.alignment import could_be_source, unmasked_parts
+from baremo.sources.checkpoints import Hasher
 from baremo.stages.ingest.calls import Call
-from baremo.stages.ingest.count import DAY, example_rank
+from baremo.stages.ingest.count import example_rank, question_in_context
 from baremo.stages.ingest.extract import clip, normalized
+from baremo.stages.ingest.mask import FEEDBACK, is_follow_up
+from baremo.stages.ingest.votes import DAY, answer_key, vote_rank
 
 Row = dict[str, Any]
 _SAME_TIME = 0.001
@@ -42,6 +45,8 @@ class RowMatcher:
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = rows
+        # An older baremo counted a follow-up by its own text, whatever it followed.
+        self._in_context = any(map(is_follow_up, rows))
         self._asked: dict[tuple[str, str | None, int], Original] = {}
         self._fitting = lru_cache(_CACHED_QUESTIONS)(
             _TextIndex(row["text"] for row in rows).fitting
@@ -51,10 +56,15 @@ class RowMatcher:
         for row in (row for row in rows if row["example"]):
             self._answers[_signature(row)[:3]].append(unmasked_parts(row["answer"] or ""))
 
+    def question_of(self, call: Call) -> str:
+        """The form by which the ingest told this question from others."""
+        return question_in_context(call) if self._in_context else normalized(call.question or "")
+
     def add(self, call: Call, user: str | None, time: float) -> None:
-        question, day = normalized(call.question or ""), int(time // DAY)
+        question, day = self.question_of(call), int(time // DAY)
         if (asked := self._asked.get((question, user, day))) is None:
-            if (user, day) not in self._days or not (texts := self._fitting(question)):
+            own_text = question.rpartition("\n")[2]
+            if (user, day) not in self._days or not (texts := self._fitting(own_text)):
                 return
             asked = self._asked[question, user, day] = Original(question, texts, user, call, time)
         answer = clip(call).answer or ""
@@ -85,6 +95,28 @@ class RowMatcher:
         sure = _by_order(options) | {p: o[0] for p, o in options.items() if len(o) == 1}
         claims = Counter(sure.values())
         return {place: asked[at] for place, at in sure.items() if claims[at] == 1}
+
+
+class VoteMatcher:
+    """Matches the votes that one ingest stored of one log, by the keyed hash of their answer."""
+
+    def __init__(self, rows: Sequence[Row], hasher: Hasher) -> None:
+        self.rows = rows
+        # By the row's position, the conversation that an ingest would keep for it.
+        self.calls: dict[int, Call] = {}
+        self._hasher = hasher
+        self._places = {
+            (row["answer_key"], row["feedback"], row["user_key"], _time(row) // DAY): place
+            for place, row in enumerate(rows)
+        }
+
+    def add(self, call: Call, user: str | None, time: float) -> None:
+        if call.liked is None:
+            return
+        answer = answer_key(question_in_context(call), call, self._hasher)
+        place = self._places.get((answer, FEEDBACK[call.liked], user, time // DAY))
+        if place is not None:
+            self.calls[place] = max(self.calls.get(place, call), call, key=vote_rank)
 
 
 def _time(row: Row) -> float:

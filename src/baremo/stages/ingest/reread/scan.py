@@ -1,12 +1,11 @@
 """Reads a log again, and matches each line with the rows of the ingest that first read it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
 
 import numpy as np
-import polars as pl
 
 from baremo.config.settings import IngestConfig
 from baremo.domain.fingerprints import keyed_hash
@@ -17,9 +16,11 @@ from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import questions_in, trace_digest
 from baremo.stages.ingest.logs import Log
 from baremo.stages.ingest.read import ReadStats, RecordReader, without_question
-from baremo.stages.ingest.reread.match import Original, Row, RowMatcher
+from baremo.stages.ingest.reread.match import Original, Row, RowMatcher, VoteMatcher
 from baremo.stages.ingest.scan import PROGRESS_STEP
-from baremo.store.questions import Checkpoint, Snapshot
+from baremo.store.questions import Checkpoint, Snapshot, StoredRows
+from baremo.store.table import Table
+from baremo.store.tables.questions import ANSWER_VOTES, QUESTION_COUNTS
 
 # An ingest's number, and a row's position among those that it stored.
 RowId = tuple[int, int]
@@ -31,6 +32,8 @@ class Rescan:
     """One log, read again. `originals` has the raw question behind each stored row that matched."""
 
     originals: dict[RowId, Original] = field(default_factory=dict)
+    # For each row of `answer_votes` that matched, the `Original.question` and the conversation.
+    votes: dict[RowId, tuple[str, Call]] = field(default_factory=dict)
     stored_rows: int = 0
     # Records that were read before and are still there, were never read, and have gone.
     records: int = 0
@@ -43,16 +46,17 @@ class Rescan:
 def rescan_log(
     log: Log,
     before: Snapshot,
-    stored: Mapping[int, pl.DataFrame],
+    stored: StoredRows,
     config: IngestConfig,
     secret: bytes,
 ) -> Rescan:
-    """`stored` has each ingest's rows of `question_counts`."""
     rescan, hasher, times = Rescan(), Hasher(secret), before.ingest_times(log.key)
-    matchers = {
-        ingest: RowMatcher(stored[ingest].with_row_index().filter(log_key=log.key).to_dicts())
-        for ingest in times
-    }
+
+    def rows_of(table: Table, ingest: int) -> list[Row]:
+        return stored[table, ingest].with_row_index().filter(log_key=log.key).to_dicts()
+
+    matchers = {ingest: RowMatcher(rows_of(QUESTION_COUNTS, ingest)) for ingest in times}
+    votes = {ingest: VoteMatcher(rows_of(ANSWER_VOTES, ingest), hasher) for ingest in times}
     traces = set(before.checkpoints_by_ingest(Checkpoint.TRACE, log.key).iter_rows())
     erased_before = before.erased.before.timestamp() if before.erased.before else 0
     calls = _calls_read_before(log, before, config, hasher, rescan)
@@ -65,6 +69,7 @@ def rescan_log(
             if was_counted and asked_at >= erased_before:
                 user = keyed_hash(secret, call.user) if call.user else None
                 matchers[call.ingest].add(call, user, asked_at)
+                votes[call.ingest].add(call, user, asked_at)
     # If its own line has gone, a row could match an erased question that looks like it.
     may_match_erased = bool(rescan.missing and before.erased.question_ids)
     for ingest, matcher in matchers.items():
@@ -72,6 +77,8 @@ def rescan_log(
         for at, original in matcher.matches().items():
             if not (may_match_erased and _is_anonymous(matcher.rows[at], times[ingest])):
                 rescan.originals[ingest, matcher.rows[at]["index"]] = original
+        for at, call in votes[ingest].calls.items():
+            rescan.votes[ingest, votes[ingest].rows[at]["index"]] = matcher.question_of(call), call
     return rescan
 
 

@@ -1,0 +1,128 @@
+"""Weighs the votes of a question's logged answers: which to propose, and which users disliked."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from baremo.domain.candidates import Candidate, Feedback, Votes
+from baremo.domain.cases import Message
+from baremo.privacy.placeholders import PLACEHOLDER, placeholders_in, renumbered
+from baremo.stages.ingest.extract import normalized
+from baremo.stages.sample.follow_ups import context_of
+from baremo.store.questions import case_input, conversation
+
+Row = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedAnswer:
+    """One answer, with its votes over all the logs and the stored conversations that have it."""
+
+    votes: Votes
+    rows: list[Row]
+
+
+def proposal(question: Row, rows: Sequence[Row]) -> tuple[str | tuple[Message, ...], str | None]:
+    """A stored question as a case's input, and the best-rated of its answers, if any will do.
+
+    The two come from one conversation, so that a placeholder means the same in both.
+    """
+    answers = _answers(rows, conversation(question))
+    # An answer that nobody rated is no safe guess for a question that the bot gets wrong.
+    needs_a_like = Votes(question["liked"], question["disliked"]).is_disliked
+    usable = [
+        (answer.votes.rating, not row["history_json"], row)
+        for answer in answers.values()
+        if not answer.votes.is_disliked
+        for row in answer.rows
+        if row["answer"] and (row["feedback"] == "liked" or not (row["feedback"] or needs_a_like))
+    ]
+    if not usable:
+        return case_input(question), None
+    *_, best = max(usable, key=lambda each: each[:2])
+    was_asked_alone = any(row["text"] and not row["history_json"] for row in rows)
+    if was_asked_alone and not _needs_its_history(best):
+        return best["text"], best["answer"]
+    return case_input(best), best["answer"]
+
+
+def with_feedback(candidate: Candidate, votes: Votes, rows: Sequence[Row]) -> Candidate:
+    """Add what users said. An answer that they have come to dislike is no longer proposed."""
+    answers = _answers(rows, candidate.case.messages)
+    proposed = answers.get(_wording(candidate.proposed)) if candidate.proposed else None
+    if proposed and proposed.votes.is_disliked:
+        candidate, proposed = replace(candidate, proposed=None), None
+    feedback = Feedback(votes, proposed.votes if proposed else Votes())
+    complaints = [
+        (answer.votes, row)
+        for answer in answers.values()
+        for row in answer.rows
+        if row["feedback"] == "disliked"
+    ]
+    if complaints:
+        own, row = max(
+            complaints,
+            key=lambda each: (each[0].is_disliked, each[0].disliked, bool(each[1]["comment"])),
+        )
+        answer, comment = _apart_from(candidate, row)
+        feedback = replace(
+            feedback, disliked_answer=answer, disliked_answer_votes=own, comment=comment
+        )
+    return replace(candidate, feedback=feedback)
+
+
+def _answers(rows: Sequence[Row], asked: Sequence[Message]) -> dict[str, LoggedAnswer]:
+    """By their wording, so that answers that are equal once masked share their votes."""
+    # An older baremo stored a follow-up under one id, whatever question it followed.
+    context = _context(asked)
+    rows = [
+        row
+        for row in rows
+        if row["answer_key"] is not None or _context(conversation(row)) == context
+    ]
+    stored = [row for row in rows if row["text"]]
+    wordings = {row["answer_key"]: _wording(row["answer"]) for row in stored}
+    counts: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        wording = _wording(row["answer"]) if row["text"] else wordings.get(row["answer_key"])
+        counts[wording][row["feedback"]] += row["votes"]
+    answers: dict[str, LoggedAnswer] = {}
+    for row in stored:
+        wording = _wording(row["answer"])
+        votes = Votes(counts[wording]["liked"], counts[wording]["disliked"])
+        answers.setdefault(wording, LoggedAnswer(votes, [])).rows.append(row)
+    return answers
+
+
+def _context(messages: Sequence[Message]) -> str:
+    return _wording(context_of(messages))
+
+
+def _wording(answer: str | None) -> str:
+    return normalized(_unnumbered(answer or ""))
+
+
+def _unnumbered(text: str) -> str:
+    return PLACEHOLDER.sub(r"[\1_1]", text)
+
+
+def _needs_its_history(row: Row) -> bool:
+    """Whether it is a follow-up, or its answer names a value that only an earlier turn gave."""
+    *history, _ = turns = conversation(row)
+    earlier = placeholders_in(turn.content for turn in history) - placeholders_in([row["text"]])
+    return bool(context_of(turns) or earlier & placeholders_in([row["answer"]]))
+
+
+def _apart_from(candidate: Candidate, row: Row) -> tuple[str | None, str | None]:
+    """A conversation's answer and comment, with no placeholder that means another value here."""
+    asked, texts = candidate.case.messages, [row["answer"] or "", row["comment"] or ""]
+    turns = [turn.content for turn in asked]
+    taken = placeholders_in([*turns, candidate.proposed or ""])
+    if conversation(row) == asked:
+        shared = placeholders_in(turns)
+    else:
+        same_question = normalized(row["text"]) == normalized(turns[-1])
+        shared = placeholders_in(turns[-1:] if same_question else [])
+    answer, comment = renumbered(texts, taken - shared, avoiding=taken)
+    return answer or None, comment or None
