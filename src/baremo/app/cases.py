@@ -10,7 +10,7 @@ from baremo.cases.files import new_file_for, refuse_missing_folders, shown_path,
 from baremo.cases.identity import readable_id
 from baremo.cases.load import load_set
 from baremo.cases.masking import lost_point, masked_values, stray_placeholders
-from baremo.cases.review import read_review, with_reference, write_review
+from baremo.cases.review import read_review, with_own_source, with_reference, write_review
 from baremo.cases.write import write_cases
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.case_ids import short_id
@@ -57,10 +57,13 @@ class Cases(UseCases):
 
     def waiting(self) -> list[Candidate]:
         """The candidates that nobody has decided on."""
-        return self.store.candidates.all(Status.CANDIDATE)
+        return self.workspace.traffic.with_feedback(self.store.candidates.all(Status.CANDIDATE))
 
     def rejected(self) -> list[Candidate]:
-        return self.store.candidates.all(Status.REJECTED)
+        return self.workspace.traffic.with_feedback(self.store.candidates.all(Status.REJECTED))
+
+    def count_waiting(self) -> int:
+        return len(self.store.candidates.all(Status.CANDIDATE))
 
     def accept(
         self, ids: Sequence[str] | None, *, references: bool = True, seen: bool = True
@@ -90,7 +93,7 @@ class Cases(UseCases):
         if question is not None:
             case = _with_question(case, question)
         if answer is not None:
-            case = replace(case, expected=(answer,) if answer else ())
+            case = with_own_source(candidate, replace(case, expected=(answer,) if answer else ()))
         return self._decide_edited([replace(candidate, case=case, status=Status.ACCEPTED)])
 
     def review(self, sheet: Path) -> Decided:
@@ -128,7 +131,8 @@ class Cases(UseCases):
                 f"There is no candidate '{unknown[0][:60]}', so nothing was changed.",
                 "`baremo cases list --candidates` shows their ids.",
             )
-        return list({known[name].case.id: known[name] for name in ids}.values())
+        named = {known[name].case.id: known[name] for name in ids}
+        return self.workspace.traffic.with_feedback(list(named.values()))
 
     def _decide(self, decided: Sequence[Candidate], unseen: Collection[str] = ()) -> Decided:
         """Write the decisions to the case files and the store. Flagged `unseen` ones wait."""
@@ -155,7 +159,7 @@ class Cases(UseCases):
             accepted=tuple(one.case.id for one in changed if one.status is Status.ACCEPTED),
             rejected=tuple(one.case.id for one in changed if one.status is Status.REJECTED),
             files=tuple(shown_path(file, self.project.root) for file in files),
-            waiting=len(self.waiting()),
+            waiting=self.count_waiting(),
             flagged=held,
         )
 

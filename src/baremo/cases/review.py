@@ -8,7 +8,7 @@ from baremo.cases.document import case_cells, parse_case
 from baremo.cases.fields import ALIASES, by_spelling, with_reference_lists
 from baremo.cases.masking import lost_point
 from baremo.cases.variables import gather_variables
-from baremo.domain.candidates import Candidate, Status
+from baremo.domain.candidates import Candidate, Draft, Status
 from baremo.domain.cases import Case, Source
 from baremo.formats.read import read_rows
 from baremo.formats.rows import Row, plain_name
@@ -20,7 +20,14 @@ _COLUMNS = (
     *(_DECISION, "id", "traffic", "input", "expected", "criteria"),
     *("source", "critical", "checks", "tags"),
 )
-_ALIASES = {**ALIASES, "decision": ("accept", "aceptar"), "traffic": ("tráfico",), "flag": ()}
+# These only inform. Each follows `expected` if any row has it, and is not read back.
+_EVIDENCE = ("votes", "votes for expected", "disliked answer", "user's comment", "draft", "passage")
+_ALIASES = {
+    **ALIASES,
+    **dict.fromkeys(("flag", *_EVIDENCE), ()),
+    "decision": ("accept", "aceptar"),
+    "traffic": ("tráfico",),
+}
 _DECISIONS = by_spelling(
     {
         Status.ACCEPTED: "accept, accepted, a, ok, aceptar, aceptado, aceptada, acepto, aprobado",
@@ -44,6 +51,25 @@ def with_reference(candidate: Candidate) -> Case:
     return case
 
 
+def with_own_source(candidate: Candidate, edited: Case) -> Case:
+    """A question that was drafted as unanswerable is not, once a person gives another reference."""
+    drafted = with_reference(candidate)
+    if edited.source is drafted.source and edited.expected != drafted.expected:
+        return replace(edited, source=candidate.case.source)
+    return edited
+
+
+def draft_in_use(candidate: Candidate) -> Draft | None:
+    """Its draft, unless it has a reference or a logged answer, which come first."""
+    return None if candidate.case.expected or candidate.proposed else candidate.draft
+
+
+def draft_label(draft: Draft) -> str:
+    if draft.unanswerable:
+        return "draft: unanswerable"
+    return "draft, weak match" if draft.doubtful else "draft"
+
+
 def masking_warning(candidate: Candidate) -> str | None:
     """Why masking may have made the candidate pointless, if it may."""
     return lost_point(with_reference(candidate))
@@ -51,13 +77,26 @@ def masking_warning(candidate: Candidate) -> str | None:
 
 def write_review(path: Path, waiting: Sequence[Candidate]) -> None:
     rows = [
-        case_cells(with_reference(one)) | {"traffic": one.traffic, "flag": masking_warning(one)}
+        case_cells(with_reference(one))
+        | {"traffic": one.traffic, "flag": masking_warning(one)}
+        | _evidence(one)
         for one in waiting
     ]
     columns = list(_COLUMNS)
     if any(row["flag"] for row in rows):
         columns.insert(columns.index("input") + 1, "flag")
+    after = columns.index("expected") + 1
+    columns[after:after] = [name for name in _EVIDENCE if any(row[name] for row in rows)]
     write_table(path, columns, rows)
+
+
+def _evidence(candidate: Candidate) -> dict[str, str | None]:
+    feedback, draft = candidate.feedback, draft_in_use(candidate)
+    votes = (str(each) if each else None for each in (feedback.votes, feedback.proposed_votes))
+    drafted = draft_label(draft) if draft else None
+    passage = f"{draft.file}: {draft.passage}" if draft and draft.passage else None
+    cells = (*votes, feedback.disliked_answer, feedback.comment, drafted, passage)
+    return dict(zip(_EVIDENCE, cells, strict=True))
 
 
 def read_review(path: Path, known: Mapping[str, Candidate]) -> list[Candidate]:
@@ -74,7 +113,7 @@ def read_review(path: Path, known: Mapping[str, Candidate]) -> list[Candidate]:
                 "Leave the ids as they were exported. A new case goes in a case file.",
             )
         candidate = known[case_id]
-        case = _edited(row, candidate.case) if status is Status.ACCEPTED else candidate.case
+        case = _edited(row, candidate) if status is Status.ACCEPTED else candidate.case
         decided[case_id] = replace(candidate, case=case, status=status)
     return list(decided.values())
 
@@ -92,11 +131,11 @@ def _decision(row: Row) -> Status:
     return Status.ACCEPTED if flag else Status.REJECTED
 
 
-def _edited(row: Row, case: Case) -> Case:
-    row.cells.pop("traffic", None)
-    row.cells.pop("flag", None)
+def _edited(row: Row, candidate: Candidate) -> Case:
+    for name in ("traffic", "flag", *_EVIDENCE):
+        row.cells.pop(name, None)
     gather_variables(row, strict=True)
-    own = case_cells(case)
+    own = case_cells(with_reference(candidate))
     kept = {name: own[name] for name in own if name in _KEPT_IF_BLANK or name not in _COLUMNS}
     written = {name: value for name, value in row.cells.items() if value}
-    return parse_case(Row(row.place, kept | written))
+    return with_own_source(candidate, parse_case(Row(row.place, kept | written)))

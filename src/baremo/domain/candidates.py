@@ -22,6 +22,9 @@ class Votes:
     def __bool__(self) -> bool:
         return bool(self.liked or self.disliked)
 
+    def __str__(self) -> str:
+        return f"{self.liked:,} liked, {self.disliked:,} disliked"
+
     @property
     def is_disliked(self) -> bool:
         """Whether dislikes are at least half of the votes."""

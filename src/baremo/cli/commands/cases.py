@@ -53,7 +53,7 @@ def list_cases(
     else:
         in_set = launch(curation.load)
         documents = [case_document(case) for case in in_set]
-        show(options, documents, lambda out: print_cases(out, in_set, len(curation.waiting())))
+        show(options, documents, lambda out: print_cases(out, in_set, curation.count_waiting()))
 
 
 @cases.command

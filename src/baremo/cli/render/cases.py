@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baremo.cases.document import case_document
-from baremo.cases.review import masking_warning, with_reference
+from baremo.cases.review import draft_in_use, draft_label, masking_warning
 from baremo.cli.output import as_typed, say, say_next, styled, table
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.cases import Case
@@ -28,6 +29,7 @@ REVIEW_NEXT = (
     "`baremo cases review`, or in a sheet, `baremo cases export review.xlsx --candidates`."
 )
 _FLAGS_SHOWN = 10
+_LISTED_CHARACTERS = 160
 _CHANGES = {
     "added": "added in {file}",
     "updated": "already in the set; {file} now has this report's details",
@@ -39,7 +41,8 @@ _CHANGES = {
 
 def candidate_document(candidate: Candidate) -> dict[str, Any]:
     facts = {name: getattr(candidate, name) for name in ("status", "proposed", "traffic", "share")}
-    return case_document(candidate.case) | facts | {"flag": masking_warning(candidate)}
+    facts |= {"flag": masking_warning(candidate), "draft": draft_in_use(candidate)}
+    return case_document(candidate.case) | facts | asdict(candidate.feedback)
 
 
 def print_cases(console: Console, cases: Sequence[Case], waiting: int) -> None:
@@ -52,27 +55,54 @@ def print_cases(console: Console, cases: Sequence[Case], waiting: int) -> None:
 
 
 def print_candidates(console: Console, candidates: Sequence[Candidate]) -> None:
-    rows = [
-        (
-            one.case.id,
-            ", ".join(one.case.tags) or one.case.source,
-            None if one.traffic is None else f"{one.traffic:,}",
-            one_line(one.case.question, 70),
-            one_line(one.proposed or "".join(one.case.expected[:1]), 40) or None,
-        )
-        for one in candidates
-    ]
-    if rows:
-        columns = ("candidate", "kind", "stands for", "input", "proposed reference")
-        console.print(table(columns, rows), "")
-    print_flags(console, candidates)
+    """A few lines for each, with long texts cut short. `cases review` shows them whole."""
+    for one in candidates:
+        console.print(styled(one.case.id, "bold"), soft_wrap=True)
+        console.print(styled(f"  {_summary(one)}", "dim"), soft_wrap=True)
+        *earlier, _ = [turn.content for turn in one.case.messages if turn.role == "user"] or [""]
+        asked = [("after", " / ".join(earlier[-2:])), ("input", one.case.question)]
+        for label, text in (*asked, *_evidence(one)):
+            if text:
+                _print_labelled(console, f"  {label}", one_line(text, _LISTED_CHARACTERS))
+        if one.status is Status.CANDIDATE and (flag := masking_warning(one)):
+            say(console, f"  {one.case.id} is flagged: {flag}", "yellow")
+        console.print()
 
 
-def print_flags(console: Console, candidates: Sequence[Candidate]) -> None:
-    waiting = (one for one in candidates if one.status is Status.CANDIDATE)
-    for candidate, flag in ((one, masking_warning(one)) for one in waiting):
-        if flag:
-            say(console, f"{candidate.case.id} is flagged: {flag}", "yellow")
+def _print_labelled(console: Console, label: str, text: str) -> None:
+    console.print(styled(f"{label}: ", "dim") + styled(text), soft_wrap=True)
+
+
+def _summary(candidate: Candidate) -> str:
+    case, votes = candidate.case, candidate.feedback.votes
+    parts = [", ".join(filter(None, [case.source, *case.tags, case.critical and "critical"]))]
+    if candidate.traffic is not None:
+        share = f" ({candidate.share:.1%})" if candidate.share else ""
+        parts.append(f"stands for {counted(candidate.traffic, 'logged question')}{share}")
+    if votes:
+        parts.append(f"votes: {votes}")
+    return "; ".join(parts)
+
+
+def _evidence(candidate: Candidate) -> Iterator[tuple[str, str]]:
+    """The reference that accepting would give it, what that rests on, and what users disliked."""
+    case, feedback = candidate.case, candidate.feedback
+    for reference in case.expected:
+        yield "expected", reference
+    if candidate.proposed and not case.expected:
+        votes = f" ({feedback.proposed_votes})" if feedback.proposed_votes else ""
+        yield f"logged answer{votes}, proposed as reference", candidate.proposed
+    if draft := draft_in_use(candidate):
+        yield draft_label(draft), draft.reference
+        if draft.passage:
+            yield f"{'nearest ' * draft.unanswerable}passage, in {draft.file}", draft.passage
+    if answer := feedback.disliked_answer:
+        if answer == candidate.proposed:
+            yield "disliked answer", "the same one"
+        else:
+            yield f"disliked answer ({feedback.disliked_answer_votes})", answer
+    if feedback.comment:
+        yield "user's comment", feedback.comment
 
 
 def print_decided(console: Console, decided: Decided) -> None:
@@ -139,21 +169,18 @@ def print_exported(console: Console, exported: Exported, for_review: bool) -> No
 
 def print_to_review(console: Console, candidate: Candidate, place: str) -> None:
     console.print(styled(f"\n{place}: {candidate.case.id}", "bold"))
+    console.print(styled(_summary(candidate), "dim"), soft_wrap=True)
     for label, text in _details(candidate):
-        console.print(styled(f"{label}: ", "dim") + styled(text), soft_wrap=True)
+        _print_labelled(console, label, text)
     if flag := masking_warning(candidate):
         say(console, f"Flagged: {flag}", "yellow")
 
 
 def _details(candidate: Candidate) -> Iterator[tuple[str, str]]:
     case = candidate.case
-    yield "source", ", ".join(filter(None, [case.source, *case.tags, case.critical and "critical"]))
-    if candidate.traffic is not None:
-        yield "stands for", f"{candidate.traffic:,} of the logged questions"
     for message in case.messages:
         yield message.role, message.content
-    for reference in with_reference(candidate).expected:
-        yield "expected" if case.expected else "logged answer, proposed as reference", reference
+    yield from _evidence(candidate)
     if case.criteria:
         yield "criteria", case.criteria
     for check in case.checks:

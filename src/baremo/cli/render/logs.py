@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from baremo.cli.output import say, say_next, styled, table
-from baremo.cli.render.cases import REVIEW_NEXT, candidate_document, print_flags
+from baremo.cli.render.cases import REVIEW_NEXT, candidate_document, print_candidates
 from baremo.domain.candidates import Status
 from baremo.domain.text import counted, one_line
 
@@ -145,16 +145,11 @@ def print_sample(console: Console, result: SampleResult) -> None:
             f"Nothing new among {questions}: all are noise, or repeat a case or a candidate."
         )
         return
-    rows = [
-        (one.case.id, f"{one.traffic:,} ({one.share:.1%})", one_line(one.case.question, 80))
-        for one in result.candidates
-    ]
-    console.print(table(("candidate", "stands for", "question"), rows))
-    picked = f"\nPicked {counted(len(rows), 'candidate')} from {questions}"
+    print_candidates(console, result.candidates)
+    picked = f"Picked {counted(len(result.candidates), 'candidate')} from {questions}"
     added = sum(one.status is Status.ACCEPTED for one in result.candidates)
-    if added == len(rows):
+    if added == len(result.candidates):
         console.print(f"{picked}, and added them to the set.")
         return
     console.print(f"{picked}, and added {added:,} to the set." if result.accepted else f"{picked}.")
-    print_flags(console, result.candidates)
     say_next(console, REVIEW_NEXT)

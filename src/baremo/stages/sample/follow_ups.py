@@ -68,9 +68,10 @@ def context_turns(question: str, history: Sequence[Message]) -> list[int]:
 
 
 def context_of(messages: Sequence[Message]) -> str:
-    """The earlier questions that the last message follows up, as one text. Empty if none."""
-    *history, last = messages
-    return "\n".join(history[at].content for at in context_turns(last.content, history))
+    """The earlier questions that the user's last message follows up, as one text, or nothing."""
+    last = max((at for at, turn in enumerate(messages) if turn.role == "user"), default=0)
+    places = context_turns(messages[last].content, messages[:last])
+    return "\n".join(messages[at].content for at in places)
 
 
 def _follows_up(message: str, history: Sequence[Message]) -> bool:

@@ -1,7 +1,7 @@
 """Picks questions greedily: the first half to cover the most traffic, the rest for variety."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ _JITTER = 0.05
 class Question:
     text: str
     traffic: float
-    votes: Votes = Votes()
+    votes: Votes = field(default_factory=Votes)
     # For a follow-up, the questions that it follows.
     context: str = ""
 
