@@ -10,7 +10,13 @@ from baremo.cases.files import new_file_for, refuse_missing_folders, shown_path,
 from baremo.cases.identity import readable_id
 from baremo.cases.load import load_set
 from baremo.cases.masking import lost_point, masked_values, stray_placeholders
-from baremo.cases.review import read_review, with_own_source, with_reference, write_review
+from baremo.cases.review import (
+    draft_in_use,
+    read_review,
+    with_own_source,
+    with_reference,
+    write_review,
+)
 from baremo.cases.write import write_cases
 from baremo.domain.candidates import Candidate, Status
 from baremo.domain.case_ids import short_id
@@ -73,13 +79,17 @@ class Cases(UseCases):
         With `references`, a logged answer becomes the expected one. Unless a person has `seen`
         each candidate, a flagged one keeps waiting.
         """
+        named = self._named(ids)
         chosen = [
             replace(
                 one, case=with_reference(one) if references else one.case, status=Status.ACCEPTED
             )
-            for one in self._named(ids)
+            for one in named
         ]
-        return self._decide(chosen, unseen=() if seen else {one.case.id for one in chosen})
+        decided = self._decide(chosen, unseen=() if seen else {one.case.id for one in chosen})
+        if references and not seen:
+            _warn_of_weak_drafts([one for one in named if one.case.id in decided.accepted])
+        return decided
 
     def reject(self, ids: Sequence[str] | None) -> Decided:
         """Turn down these candidates, or with None, all that wait."""
@@ -195,6 +205,11 @@ class Cases(UseCases):
         in_set = {case.id: case for case in load_set(self.project)} if edited else {}
         for case in (case for case in edited if in_set.get(case.id, case) != case):
             notice(f"{case.id} is already in the set, so make any change to it in its case file.")
+
+
+def _warn_of_weak_drafts(accepted: Sequence[Candidate]) -> None:
+    if ids := [one.case.id for one in accepted if (draft := draft_in_use(one)) and draft.doubtful]:
+        notice(f"Check the references that were drafted from a weak match: {', '.join(ids)}.")
 
 
 def _refuse_rejecting_the_set(decided: Sequence[Candidate], in_set: Collection[str]) -> None:

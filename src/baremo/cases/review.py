@@ -65,9 +65,8 @@ def draft_in_use(candidate: Candidate) -> Draft | None:
 
 
 def draft_label(draft: Draft) -> str:
-    if draft.unanswerable:
-        return "draft: unanswerable"
-    return "draft, weak match" if draft.doubtful else "draft"
+    label = "draft: unanswerable" if draft.unanswerable else "draft"
+    return f"{label}, weak match" if draft.doubtful else label
 
 
 def masking_warning(candidate: Candidate) -> str | None:

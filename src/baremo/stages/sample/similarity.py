@@ -28,20 +28,11 @@ class Wording(NamedTuple):
 def similarities_in_context(
     questions: Sequence[Wording], others: Sequence[Wording]
 ) -> tuple[Matrix, Matrix]:
-    """As `similarities`, but a follow-up is no nearer to another than their contexts are."""
+    """As `similarities`, but 0 between follow-ups to different questions."""
     matrices = similarities([one.text for one in questions], [one.text for one in others])
-    own, rest = (
-        np.array([bool(one.context) for one in some], bool) for some in (questions, others)
-    )
+    own, rest = np.split(_context_numbers([*questions, *others]), [len(questions)])
     for matrix, columns in zip(matrices, (own, rest), strict=True):
         matrix[own[:, None] != columns] = 0
-    if own.any():
-        contexts = similarities(
-            *([one.context for one in some if one.context] for some in (questions, others))
-        )
-        for matrix, columns, limit in zip(matrices, (own, rest), contexts, strict=True):
-            pairs = np.ix_(own, columns)
-            matrix[pairs] = np.minimum(matrix[pairs], limit)
     return matrices
 
 
@@ -60,8 +51,7 @@ class DuplicateFinder:
 
     def __init__(self, wordings: Sequence[Wording]) -> None:
         texts = [one.text for one in wordings]
-        contexts = np.array([content_words(_edges(one.context)) for one in wordings], object)
-        self._contexts = np.unique(contexts, return_inverse=True)[1]
+        self._contexts = _context_numbers(wordings)
         self._vectors = _vectors(texts, ngram_range=(3, 3), use_idf=False, binary=True)
 
     def duplicates_of(self, indices: Sequence[int]) -> Iterator[NDArray[np.intp]]:
@@ -85,6 +75,12 @@ def near_duplicates(texts: Sequence[str]) -> list[list[int]]:
             groups.append(group)
             grouped.update(group)
     return groups
+
+
+def _context_numbers(wordings: Sequence[Wording]) -> NDArray[np.intp]:
+    """A number for each, which those that follow the same words share."""
+    contexts = np.array([content_words(_edges(one.context)) for one in wordings], object)
+    return np.unique(contexts, return_inverse=True)[1]
 
 
 def _vectors(texts: Sequence[str], **options: Any) -> Any:
