@@ -8,7 +8,7 @@ from baremo.cases.load import load_set
 from baremo.domain.candidates import Candidate, Draft, Feedback, Votes
 from baremo.domain.cases import Case, Source
 from support.logs import assistant, chat, ingest, jsonl, stored, user, word
-from support.on_disk import holding
+from support.on_disk import files_with
 
 HOURS, GOOD, BAD = "¿Abren los domingos?", "Sí, de 10 a 14.", "No tengo idea."
 
@@ -113,7 +113,7 @@ def test_erasure_reaches_votes_answers_comments_and_the_case_that_copies_one(mak
     ingest(project, paths=["first.jsonl", "old.jsonl"])
     assert Workspace(project).traffic.sample(accept=True).candidates[0].proposed == "clavicordio"
     Workspace(project).erasure.forget(**erasure)
-    assert holding(project.root, "clavicordio", "ocarina", but=["old.jsonl"]) == []
+    assert files_with(project.root, "clavicordio", "ocarina", but=["old.jsonl"]) == []
     assert stored(project, "SELECT answer FROM raw.answer_votes") == [{"answer": BAD}]
 
 
