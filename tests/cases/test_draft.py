@@ -154,6 +154,17 @@ def test_a_second_run_changes_only_what_an_edited_document_changed(shop):
     assert [case.expected for case in workspace.cases.load()] == [("Casi cinco mil pesos.",)]
 
 
+def test_a_logged_answer_is_replaced_only_on_request(shop):
+    workspace = shop()
+    asked = Case("q", "¿Cuánto cuesta el despacho a regiones?")
+    workspace.store.candidates.add([Candidate(asked, proposed="Es gratis.")])
+    kept = workspace.drafts.propose(n=0, rerank=False)
+    assert not kept.drafted and any("--unrated" in note for note in kept.notes)
+    workspace.drafts.propose(n=0, rerank=False, unrated=True)
+    workspace.cases.accept(["q"])
+    assert workspace.cases.load()[0].expected == ("El despacho a regiones cuesta $4.990.",)
+
+
 def test_the_llm_words_a_draft_unless_it_adds_a_figure(shop, serve):
     def write(request):
         asked = json.loads(request.body)["messages"][-1]["content"]

@@ -1,6 +1,6 @@
 """Draft references for the candidates that lack one, and new cases, from the tracked documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from baremo.app.workspace import UseCases
@@ -31,8 +31,11 @@ class Drafted:
 
 
 class Drafts(UseCases):
-    def propose(self, *, n: int = 10, rerank: bool = True) -> Drafted:
-        """Store the drafts, and add cases from the documents until `n` of those wait for review."""
+    def propose(self, *, n: int = 10, rerank: bool = True, unrated: bool = False) -> Drafted:
+        """Store the drafts, and add cases from the documents until `n` of those wait for review.
+
+        With `unrated`, a draft also replaces a logged answer that no user liked.
+        """
         if n < 0:
             raise ConfigError("-n must be 0 or more.", "Leave it out for 10.")
         index, notes = self._read_documents()
@@ -42,24 +45,39 @@ class Drafts(UseCases):
         sections = sections_of(index, self.anonymizer)
         passages = {section.case.id: section.passage for section in sections}
 
-        waiting = self.store.candidates.all(Status.CANDIDATE)
-        stale = [
-            one for one in waiting if _lacks_reference(one) and not drafter.is_current(one.draft)
-        ]
+        waiting = self.workspace.cases.waiting()
+        if unrated:
+            waiting = [replace(one, proposed=None) if _is_unrated(one) else one for one in waiting]
+        lacking = [one for one in waiting if one.case.lacks_reference and not one.proposed]
+        stale = [one for one in lacking if not drafter.is_current(one.draft)]
         drafted = _with_drafts(drafter, stale, passages)
         room = max(n - sum(FROM_DOCUMENTS in one.case.tags for one in waiting), 0)
         free = self._free_sections(index, sections, drafted)
         added = _with_drafts(drafter, _candidates(drafter, free[:room]), passages)
 
-        with self.store.candidates.editing():
-            none_erased()
-            added = self.store.candidates.add(added)
-            drafts = {one.case.id: one.draft for one in (*drafted, *added) if one.draft}
-            self.store.candidates.save_drafts(drafts)
+        added = self._save(drafted, added, none_erased)
         pairs = zip(stale, drafted, strict=True)
         changed = [new for old, new in pairs if _content(old.draft) != _content(new.draft)]
-        notes += [*drafter.notes, *_advice([*changed, *added], len(free[room:]))]
-        return Drafted(tuple(changed), tuple(added), tuple(dict.fromkeys(notes)))
+        advice = _advice([*changed, *added], len(free[room:]), sum(map(_is_unrated, waiting)))
+        notes = list(dict.fromkeys([*notes, *drafter.notes, *advice]))
+        return Drafted(tuple(changed), tuple(added), tuple(notes))
+
+    def _save(
+        self,
+        drafted: Sequence[Candidate],
+        new: Sequence[Candidate],
+        none_erased: Callable[[], bool],
+    ) -> list[Candidate]:
+        """Store the drafts, in place of any logged answer, and return the candidates added."""
+        candidates = self.store.candidates
+        with candidates.editing() as stored:
+            none_erased()
+            added = candidates.add(new)
+            candidates.save_drafts({o.case.id: o.draft for o in (*drafted, *added) if o.draft})
+            current = (stored[one.case.id] for one in drafted)
+            answered = (one for one in current if one.proposed and one.status is Status.CANDIDATE)
+            candidates.record([replace(one, proposed=None) for one in answered])
+        return added
 
     def _read_documents(self) -> tuple[Index, list[str]]:
         """The passages of the tracked documents, and a note on any that could not be read."""
@@ -96,8 +114,10 @@ class Drafts(UseCases):
         return [section for section in free if short_id(section.case.id) not in taken]
 
 
-def _lacks_reference(candidate: Candidate) -> bool:
-    return candidate.case.lacks_reference and not candidate.proposed
+def _is_unrated(candidate: Candidate) -> bool:
+    """Whether its reference would be a logged answer that no user liked."""
+    is_logged = bool(candidate.proposed) and candidate.case.lacks_reference
+    return is_logged and not candidate.feedback.proposed_votes.liked
 
 
 def _candidates(drafter: Drafter, sections: Sequence[Section]) -> list[Candidate]:
@@ -120,12 +140,17 @@ def _content(draft: Draft | None) -> Draft | None:
     return draft and replace(draft, basis="")
 
 
-def _advice(drafted: Sequence[Candidate], sections_left: int) -> list[str]:
+def _advice(drafted: Sequence[Candidate], sections_left: int, unrated: int) -> list[str]:
     notes = []
+    if unrated:
+        notes.append(
+            f"For {counted(unrated, 'candidate')}, the proposed reference is still what the bot "
+            "said, which no user rated. `--unrated` drafts from the documents in its place."
+        )
     if masked := sum(bool(stray_placeholders(with_reference(one))) for one in drafted):
         notes.append(
-            f"Masking hid a value in {counted(masked, 'draft')}. If it is an ordinary word, or your "
-            "own phone or e-mail, list it in `allow` under [privacy] and draft again."
+            f"Masking hid a value in {counted(masked, 'draft')}. If it is an ordinary word, or "
+            "your own phone or e-mail, list it in `allow` under [privacy] and draft again."
         )
     if sections_left:
         notes.append(

@@ -129,17 +129,26 @@ def suggest(*, n: HowMany = 20, source: Sources = (), options: Options = DEFAULT
 
 
 @cases.command
-def draft(*, n: HowMany = 10, keywords_only: Flag = False, options: Options = DEFAULTS) -> None:
+def draft(
+    *,
+    n: HowMany = 10,
+    unrated: Flag = False,
+    keywords_only: Flag = False,
+    options: Options = DEFAULTS,
+) -> None:
     """Draft the missing references, and new candidates, from the tracked documents.
 
     Parameters
     ----------
     n
         How many candidates made from the documents may wait for review. 0 adds none.
+    unrated
+        Also draft where the proposed reference is a logged answer that no user liked.
     keywords_only
         Search without the reranking model, which is downloaded once (490 MB). It misses more.
     """
-    result = launch(Workspace.open(options.project).drafts.propose, n=n, rerank=not keywords_only)
+    drafts = Workspace.open(options.project).drafts
+    result = launch(drafts.propose, n=n, rerank=not keywords_only, unrated=unrated)
     document = {
         "drafted": [candidate_document(one) for one in result.drafted],
         "added": [candidate_document(one) for one in result.added],
