@@ -7,7 +7,7 @@ from baremo.app.logs.ingest import Checked, Found, Ingest, Read, Saved
 from baremo.app.workspace import Workspace
 from baremo.domain.text import counted
 from baremo.stages.ingest.check import BatchRefused, Expectation
-from baremo.stages.ingest.report import IngestResult, LogError, PatternReport
+from baremo.stages.ingest.report import IngestResult, LogError, PatternReport, no_time_warning
 
 from .support.cluster import map_jobs_for
 from .support.decorators import FlowResult, flow, task
@@ -60,6 +60,9 @@ def read_and_mask(job: Ingest) -> Read:
         raise masked from None
     for pattern in read.patterns:
         log(_what_was_read(pattern))
+        no_time = [no_time_warning(pattern.no_time)] if pattern.no_time else []
+        for warning in (*no_time, *pattern.doubts):
+            log(f"In {pattern.log}, {warning}", logging.WARNING)
     return read
 
 

@@ -45,6 +45,7 @@ def test_the_daily_flow_is_a_graph_that_tells_what_it_read_and_added(make_projec
     run = with_prefect.last_flow_run()
     shown = recorded(with_prefect, run)
     assert "| FAILED | 0.32 |" in shown
+    assert "In logs/, 20 questions have no readable time" in shown
     assert not [raw for raw in ("reservada", "fresia", "eusebio") if raw in shown]
     assert with_prefect.graph(run, tasks=len(EDGES)) == EDGES
 

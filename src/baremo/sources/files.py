@@ -68,6 +68,8 @@ class LogSource:
             return Page(table_logs.parquet_records(self._seekable(chunks)))
         if self.path and self.path.suffix.lower() == ".xlsx":
             return Page(table_logs.xlsx_records(self.path, self.fields))
+        if start.startswith(streams.GZIP_START):
+            raise Unreadable("is gzipped twice.", "Unpack it once, and ingest that.")
         if start.startswith(_OTHER_ARCHIVES):
             raise Unreadable(
                 "is packed in a way that is not read.",
@@ -91,7 +93,8 @@ class LogSource:
 
     def _text_records(self, chunks: Iterator[bytes]) -> Iterator[Record]:
         decoder = LogDecoder()
-        start, chunks = streams.peek(decoder.watch(streams.normalized(chunks)), _LOOKED_AT)
+        chunks = streams.without_blank_stretches(streams.normalized(chunks))
+        start, chunks = streams.peek(decoder.watch(chunks), _LOOKED_AT)
         if json_logs.is_document(start, is_whole_file=len(start) < _LOOKED_AT):
             return json_logs.document_records(chunks, decoder)
         if json_logs.is_json_lines(start):

@@ -12,8 +12,9 @@ from baremo.formats.text import BINARY_STARTS, WIDE, detect_encoding
 from baremo.sources.base import Unfinished, Unreadable, unfinished
 
 PARQUET_START = b"PAR1"
-_GZIP_START = b"\x1f\x8b"
+GZIP_START = b"\x1f\x8b"
 _START_BYTES = 4096
+_PIECE = 64 * 1024
 
 
 def peek(chunks: Iterator[bytes], size: int = _START_BYTES) -> tuple[bytes, Iterator[bytes]]:
@@ -29,7 +30,7 @@ def peek(chunks: Iterator[bytes], size: int = _START_BYTES) -> tuple[bytes, Iter
 
 def decompressed(chunks: Iterator[bytes]) -> Iterator[bytes]:
     start, chunks = peek(chunks)
-    return _gunzipped(chunks) if start.startswith(_GZIP_START) else chunks
+    return _gunzipped(chunks) if start.startswith(GZIP_START) else chunks
 
 
 def normalized(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -42,6 +43,12 @@ def normalized(chunks: Iterator[bytes]) -> Iterator[bytes]:
     if b"\r" in start[:-1] and b"\n" not in start:
         return (chunk.replace(b"\r", b"\n") for chunk in chunks)
     return chunks
+
+
+def without_blank_stretches(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Shortens each long chunk of blank lines to one, at the cost of later lines' numbers."""
+    for chunk in chunks:
+        yield b"\n" if len(chunk) >= _PIECE and chunk.isspace() and b"\n" in chunk else chunk
 
 
 def lines(chunks: Iterator[bytes]) -> Iterator[bytes | None]:
@@ -89,22 +96,41 @@ def read_whole(chunks: Iterator[bytes]) -> bytes:
 
 
 def _gunzipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """With zlib, which says how much it has consumed: that is how a bomb is noticed."""
-    member = zlib.decompressobj(wbits=31)
+    """A stretch that packs like a bomb is held back until it ends, since parsing it is slow."""
+    held: list[bytes] = []
     packed = size = 0
-    for chunk in chunks:
-        packed += len(chunk)
-        while chunk := chunk.lstrip(b"\0") if member.eof else chunk:
+    try:
+        for used, text in _unpacked(chunks):
+            packed, size = packed + used, size + len(text)
+            _refuse_bomb(packed, size)
+            if 2 * len(text) > used * limits.UNPACKED_RATIO or (held and len(text) < _PIECE):
+                held.append(zlib.compress(text, 1))
+            else:
+                yield from map(zlib.decompress, held)
+                held.clear()
+                yield text
+    except Unfinished:
+        yield from map(zlib.decompress, held)
+        raise
+    yield from map(zlib.decompress, held)
+
+
+def _unpacked(chunks: Iterator[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Up to a megabyte of text at a time, each with the number of packed bytes that it took."""
+    member = zlib.decompressobj(wbits=31)
+    # zlib copies the rest of its input after each member, and a log may have one for each line.
+    pieces = (chunk[at : at + _PIECE] for chunk in chunks for at in range(0, len(chunk), _PIECE))
+    for piece in pieces:
+        while piece := piece.lstrip(b"\0") if member.eof else piece:
             if member.eof:
                 member = zlib.decompressobj(wbits=31)
             try:
-                text = member.decompress(chunk, MEGABYTE)
+                text = member.decompress(piece, MEGABYTE)
             except zlib.error:
                 raise Unreadable("is a damaged gzip file.", "Copy or export it again.") from None
-            chunk = member.unused_data if member.eof else member.unconsumed_tail
-            size += len(text)
-            _refuse_bomb(packed - len(chunk), size)
-            yield text
+            rest = member.unused_data if member.eof else member.unconsumed_tail
+            yield len(piece) - len(rest), text
+            piece = rest
     if not member.eof:
         raise Unfinished
 

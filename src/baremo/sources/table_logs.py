@@ -19,6 +19,7 @@ from baremo.sources.base import Record, Unfinished, Unreadable, unfinished
 from baremo.sources.field_names import USUAL_NAMES, looks_like_a_name, usual_fields
 
 _MOST_LINES_IN_A_ROW = 2000
+_CODE_FENCE = "```"
 _AROUND_A_CELL = " \t\xa0\x1a\ufeff"
 
 
@@ -39,7 +40,7 @@ def csv_records(
         cells = _cleaned(row.cells or [], decoder.code_page)
         if row.cells is None or any(cells[len(names) :]):
             yield Record.malformed(row.line)
-        elif any(cells) and cells != names:
+        elif any(cells) and cells != names and cells != [_CODE_FENCE]:
             value = hashed = _named(names, cells)
             if decoder.code_page != USUAL_CODE_PAGE:
                 # The hash must not depend on a guess, which may change as the log grows.

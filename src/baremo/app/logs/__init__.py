@@ -1,6 +1,7 @@
 """The use cases on production logs: `workspace.logs`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from baremo.app.logs.ingest import Ingest
@@ -8,10 +9,19 @@ from baremo.app.logs.reread import RereadResult, reread_logs
 from baremo.app.workspace import UseCases
 from baremo.sources.checkpoints import Hasher
 from baremo.sources.files import sources_at
-from baremo.stages.ingest.logs import identify
-from baremo.stages.ingest.report import IngestResult
+from baremo.stages.ingest.logs import find_logs, identify
+from baremo.stages.ingest.preview import LogPreview, preview_log
+from baremo.stages.ingest.report import IngestResult, Reporter
 from baremo.stages.ingest.scan import MapJobs
 from baremo.store.questions import Checkpoint
+
+_LOGS_PREVIEWED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    logs: tuple[LogPreview, ...]
+    more_logs: int
 
 
 class Logs(UseCases):
@@ -25,6 +35,14 @@ class Logs(UseCases):
             job.check_quality()
             if job.save().done:
                 return job.result
+
+    def preview(self, *, paths: Sequence[str] = ()) -> Preview:
+        """Show how the first few of these logs would be read. The store is not touched."""
+        config, sources = self.project.config.ingest, find_logs(self.project, paths)
+        name = Reporter(sources, config, self.anonymizer).name
+        first = list(sources)[:_LOGS_PREVIEWED]
+        logs = tuple(preview_log(source, name(source), config, self.anonymizer) for source in first)
+        return Preview(logs, len(sources) - len(logs))
 
     def reread(self, *, paths: Sequence[str] = ()) -> RereadResult:
         """Mask the questions already stored from these logs as they would be masked today."""

@@ -76,9 +76,10 @@ class Ingest:
         reporter = Reporter(self._sources, self._config, self.workspace.anonymizer)
         self._before = store.questions.snapshot()
         logs = identify(self._sources, self._before.heads(), self._config, store.key)
-        for copy in (copy for log in logs for copy in log.copies):
-            if copy.fault and copy.source.named:
-                raise reporter.error(copy.source, copy.fault)
+        faults = {copy.source: copy.fault for log in logs for copy in log.copies if copy.fault}
+        for source, fault in faults.items():
+            if source.named or len(faults) == len(self._sources):
+                raise reporter.error(source, fault, others=len(faults) - 1)
         scans = scan_logs(self._jobs(logs), Budget.of(self._config.keep), self._map_jobs)
         self._batch = join_scans(logs, scans, self._sources, self._before)
         self._files = reporter.files(self._batch)
@@ -128,6 +129,7 @@ class Ingest:
             malformed=sum(file.malformed for file in self._files),
             unreadable=sum(pattern.unreadable for pattern in patterns),
             erased=sum(scan.erased for _, scan in self._batch.logs),
+            no_time=sum(pattern.no_time for pattern in patterns),
             logs=self._files,
             patterns=patterns,
             expectations=self._identifiers.expectations + self._quality.expectations,

@@ -7,19 +7,31 @@ from baremo.cli.launch import launch, prefect_session
 from baremo.cli.options import DEFAULTS, Flag, HowMany, Options, Text
 from baremo.cli.output import show
 from baremo.cli.render.logs import print_ingest, print_reread, print_sample, sample_document
-from baremo.domain.errors import InputError
+from baremo.cli.render.preview import print_preview
+from baremo.domain.errors import ConfigError, InputError
 
 
-def ingest(*paths: Text, reread: Flag = False, options: Options = DEFAULTS) -> int:
+def ingest(
+    *paths: Text, preview: Flag = False, reread: Flag = False, options: Options = DEFAULTS
+) -> int:
     """
     Parameters
     ----------
     paths
         Files, folders, globs, URLs, or - for standard input. By default, [ingest] logs.
+    preview
+        Show how the first lines would be read, masked, and the mapping to paste. It stores nothing.
     reread
         Mask anew the questions already stored from these logs, after an upgrade or a change to
         `allow`. It adds and counts nothing.
     """
+    if preview and reread:
+        raise ConfigError("--preview and --reread do not go together.", "Give one of them.")
+    if preview:
+        shown = launch(Workspace.open_or_default(options.project).logs.preview, paths=paths)
+        show(options, shown, print_preview, shown)
+        is_shown = [log.exchanges or log.log.unknown or not log.refusal for log in shown.logs]
+        return 0 if all(is_shown) else InputError.exit_code
     workspace = Workspace.open(options.project)
     project = workspace.project
     if reread:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from baremo.cli.output import say, say_next, styled, table
@@ -19,26 +20,22 @@ if TYPE_CHECKING:
 _LEFT_OUT = {
     "redacted": "the tool that wrote the log redacted the text",
     "evaluator": "sent by an evaluator, such as an LLM judge, and not by a user",
+    "too_long": "too long to keep, so only counted",
 }
+_FILES_LISTED = 20
+_TROUBLES_LISTED = 5
 
 
 def print_ingest(console: Console, result: IngestResult) -> None:
-    rows = [
-        (log.name, ", ".join(log.formats) or None, f"{log.records:,}", f"{log.already_read:,}")
-        for log in result.logs
-    ]
-    if rows:
-        console.print(table(("log", "format", "new records", "read before"), rows))
-        console.print()
-    for log in result.logs:
-        for warning in _warnings(log):
-            console.print(styled(warning, "yellow"))
+    if len(result.logs) > _FILES_LISTED:
+        _print_patterns(console, result)
+    elif result.logs:
+        _print_files(console, result.logs)
     if passed_over := sum(log.error is not None for log in result.logs):
         console.print(styled(f"{counted(passed_over, 'file')} could not be read.", "red"))
     if result.erased:
         console.print(f"Left out {counted(result.erased, 'question')}: `baremo forget` names them.")
-    for reason, count in result.left_out.items():
-        console.print(f"Left out {counted(count, 'prompt')}: {_LEFT_OUT[reason]}.")
+    print_left_out(console, result.left_out)
     for warning in result.warnings:
         say(console, warning, "yellow")
     if not result.questions:
@@ -54,6 +51,44 @@ def print_ingest(console: Console, result: IngestResult) -> None:
     say_next(console, "`baremo sample` picks candidate cases from them.")
 
 
+def print_left_out(console: Console, left_out: Mapping[str, int]) -> None:
+    for reason, count in left_out.items():
+        console.print(f"Left out {counted(count, 'prompt')}: {_LEFT_OUT[reason]}.")
+
+
+def _print_files(console: Console, logs: Sequence[LogReport]) -> None:
+    rows = [
+        (log.name, ", ".join(log.formats) or None, f"{log.records:,}", f"{log.already_read:,}")
+        for log in logs
+    ]
+    console.print(table(("log", "format", "new records", "read before"), rows), "")
+    for log in logs:
+        for warning in warnings_of(log):
+            say(console, warning, "yellow")
+
+
+def _print_patterns(console: Console, result: IngestResult) -> None:
+    """Totals in place of a row for each file, and the troubles of only the first few."""
+    from baremo.stages.ingest.report import no_time_warning
+
+    rows = [
+        (one.log, ", ".join(one.formats) or None, *(f"{count:,}" for count in counts))
+        for one in result.patterns
+        for counts in [(one.files, one.records, one.malformed + one.unknown)]
+    ]
+    console.print(table(("logs", "format", "files", "new records", "skipped"), rows), "")
+    troubled = sorted(filter(_troubles, result.logs), key=lambda log: not log.error)
+    warnings = [warning for log in troubled[:_TROUBLES_LISTED] for warning in _troubles(log)]
+    if more := len(troubled[_TROUBLES_LISTED:]):
+        warnings.append(
+            f"{counted(more, 'more file has', 'more files have')} warnings: see --json."
+        )
+    warnings += [no_time_warning(result.no_time)] if result.no_time else []
+    warnings += [f"In {one.log}, {doubt}" for one in result.patterns for doubt in one.doubts]
+    for warning in warnings:
+        say(console, warning, "yellow")
+
+
 def _checks(result: IngestResult) -> str:
     passed = [each.passed for each in result.expectations if each.log and each.checked]
     if not passed:
@@ -63,7 +98,14 @@ def _checks(result: IngestResult) -> str:
     return f"Great Expectations: {sum(passed)} of {len(passed)} held. The questions were stored."
 
 
-def _warnings(log: LogReport) -> list[str]:
+def warnings_of(log: LogReport) -> list[str]:
+    from baremo.stages.ingest.report import no_time_warning
+
+    no_time = [no_time_warning(log.no_time)] if log.no_time else []
+    return _troubles(log) + [f"{log.name}: {warning}" for warning in (*no_time, *log.doubts)]
+
+
+def _troubles(log: LogReport) -> list[str]:
     from baremo.stages.ingest.report import line_numbers
 
     if log.error:
@@ -84,11 +126,17 @@ def _warnings(log: LogReport) -> list[str]:
 
 def print_reread(console: Console, result: RereadResult) -> None:
     rows = [(log.name, f"{log.records:,}", f"{log.new_records:,}") for log in result.logs]
+    if len(rows) > _FILES_LISTED:
+        again = sum(log.records for log in result.logs)
+        new = sum(log.new_records for log in result.logs)
+        rows = [(counted(len(rows), "log"), f"{again:,}", f"{new:,}")]
     if rows:
         console.print(table(("log", "read again", "never read"), rows), "")
-    for log in result.logs:
-        if log.unmatched:
-            say(console, f"{log.name}: {_unmatched(log)}", "yellow")
+    unmatched = [log for log in result.logs if log.unmatched]
+    for log in unmatched[:_FILES_LISTED]:
+        say(console, f"{log.name}: {_unmatched(log)}", "yellow")
+    if more := len(unmatched[_FILES_LISTED:]):
+        say(console, f"So do questions of {counted(more, 'more log')}: see --json.", "yellow")
     if result.questions:
         console.print(f"{counted(result.questions, 'question is', 'questions are')} masked anew.")
     else:

@@ -12,5 +12,6 @@
     check.py     step 5: look for identifiers left, and for drift (quality/ has the figures)
     save.py      step 6: store it all in one commit
 
+preview.py runs steps 1, 2 and 4 on the start of a log, and report.py words what an ingest found.
 app/logs/ingest.py calls them in order.
 """

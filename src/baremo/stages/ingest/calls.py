@@ -45,6 +45,8 @@ class Call:
     # Only for `--reread`: the number of the ingest that first read its record.
     ingest: int = 0
     rating: Rating | None = None
+    # The log's own word for who asked, which only the preview shows.
+    label: str | None = None
 
 
 class Speaker(StrEnum):
@@ -78,6 +80,7 @@ class ChatMessage:
     counted: bool = False
     ingest: int = 0
     rating: Rating | None = None
+    label: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,6 +58,24 @@ class Evidence:
                         known.add(said)
 
 
+def shared_settings(files: Sequence[Evidence]) -> list[dict[str, DateOrder | int]]:
+    """For files with the same columns, the settings that each cannot tell and the others do."""
+    orders = {one.told for one in files if one.told}
+    together = Evidence(told=orders.pop() if len(orders) == 1 else None)
+    for one in files:
+        for name, points in one.points.items():
+            together.points[name] |= points
+    scales = {name: together.scale(name) for name in together.points}
+    settings: list[dict[str, DateOrder | int]] = [{} for _ in files]
+    for one, own in zip(files, settings, strict=True):
+        if together.told and one.likelier and not one.told:
+            own["date_order"] = together.told
+        if len(one.points) == 1 and not one.scale(name := next(iter(one.points))).certain:
+            top, certain = scales[name]
+            own |= {"rating_scale": top} if top and certain else {}
+    return settings
+
+
 class Columns:
     """Gives one log's calls and messages their final time, and turns ratings into likes.
 
@@ -68,12 +86,12 @@ class Columns:
     def __init__(self, config: IngestConfig, survey: Callable[[], Survey]) -> None:
         self._config = config
         self._survey = survey
-        self._whole, self._before = Evidence(), Evidence()
+        self.evidence, self._before = Evidence(), Evidence()
         self.order: DateOrder | None = None
         self.scales: dict[str, Scale] = {}
 
     def observe(self, held: Held, was_read: bool) -> None:
-        self._whole.add(held)
+        self.evidence.add(held)
         if was_read:
             self._before.add(held)
 
@@ -92,18 +110,18 @@ class Columns:
             self.order = self._config.date_order or self._find_order(report) or time.likelier
         if self.order not in time.readings:
             report(_against(self.order))
-        elif not (self._config.date_order or self._whole.told):
+        elif not (self._config.date_order or self.evidence.told):
             report(_assumed_order(self.order))
         return time.readings.get(self.order, float(time))
 
     def _find_order(self, report: Callable[[Doubt], None]) -> DateOrder | None:
         for held, was_read in self._survey():
             self.observe(held, was_read)
-            if self._whole.told:
+            if self.evidence.told:
                 break
-        if self._before.order not in (None, self._whole.order):
+        if self._before.order not in (None, self.evidence.order):
             report(_NEW_ORDER)
-        return self._whole.order
+        return self.evidence.order
 
     def _liked(self, rating: Rating, report: Callable[[Doubt], None]) -> bool | None:
         said = meaning(rating)
@@ -122,7 +140,7 @@ class Columns:
         if not self.scales:
             for held, was_read in self._survey():
                 self.observe(held, was_read)
-        scale = self._whole.scale(name)
+        scale = self.evidence.scale(name)
         if self._before.points[name] and self._before.scale(name).top != scale.top:
             report(_NEW_SCALE)
         return scale

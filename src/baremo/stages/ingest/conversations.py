@@ -201,4 +201,5 @@ def _answered(question: ChatMessage, replies: list[ChatMessage]) -> Call:
         liked=rated.liked,
         comment=rated.comment,
         ingest=question.ingest,
+        label=question.label,
     )

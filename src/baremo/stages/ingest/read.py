@@ -14,7 +14,7 @@ from baremo.sources.base import Record, Unfinished, Unreadable, unfinished
 from baremo.sources.checkpoints import HEAD_RECORDS, Hasher, Head, Seen
 from baremo.sources.lookahead import Lookahead
 from baremo.stages.ingest.calls import Call, ChatMessage, Speaker
-from baremo.stages.ingest.columns import Columns, Doubt, Held, Survey
+from baremo.stages.ingest.columns import Columns, Doubt, Evidence, Held, Survey
 from baremo.stages.ingest.conversations import Conversations
 from baremo.stages.ingest.left_out import is_redacted
 from baremo.stages.ingest.log_formats.containers import inner_records
@@ -52,6 +52,8 @@ class ReadStats:
     formats: list[str] = field(default_factory=list)
     malformed: Skipped = field(default_factory=Skipped)
     unknown: Skipped = field(default_factory=Skipped)
+    # What its dates and ratings showed.
+    evidence: Evidence = field(default_factory=Evidence)
     doubts: dict[Doubt, Skipped] = field(default_factory=dict)
     unfinished: bool = False
     fault: Unreadable | None = None
@@ -77,7 +79,8 @@ class RecordReader:
         self.stats = ReadStats()
         self.digests = array("q")
         self.unknown_fields: dict[str, None] = {}
-        self.columns = Columns(config, self._survey)
+        self.columns = Columns(config, self.survey)
+        self.stats.evidence = self.columns.evidence
         self._records: Iterable[Record] = ()
         self._formats = FormatReader(config)
         self._conversations = Conversations()
@@ -87,13 +90,15 @@ class RecordReader:
         self._has_messages = False
         self._fault: Unreadable | None = None
 
-    def calls(self, records: Iterable[Record]) -> Iterator[Call]:
-        """Unless `records` is an iterator, a survey of its columns goes through it again."""
+    def calls(
+        self, records: Iterable[Record], surveyed: Iterable[Record] | None = None
+    ) -> Iterator[Call]:
+        """To settle its columns it looks through `surveyed`, or else `records`: again, or ahead."""
         ahead, rest = tee(self._until_fault(records))
         self.stats.mapping = self._formats.study(list(_first_rows(ahead, self._formats)))
         del ahead  # or it would hold every record
         stream = Lookahead(rest) if isinstance(records, Iterator) else None
-        self._records = stream or records
+        self._records = surveyed or stream or records
         for record in stream or rest:
             yield from self._read(record)
         yield from self._conversations.finish()
@@ -143,7 +148,7 @@ class RecordReader:
         self.columns.settle(messages, lambda _: None)
         return self._joined(messages)
 
-    def _survey(self) -> Survey:
+    def survey(self) -> Survey:
         records = self._records
         with suppress(Unfinished, Unreadable):
             for outer in records.ahead() if isinstance(records, Lookahead) else records:
@@ -228,7 +233,7 @@ def read_head(
     try:
         for record in islice(records, _HEAD_WITHIN):
             taken.append(record)
-            head += (hasher(one.raw) for one in islice(_innermost(record, formats), HEAD_RECORDS))
+            head += (hasher(one.raw) for one in islice(innermost(record, formats), HEAD_RECORDS))
             if len(head) >= HEAD_RECORDS:
                 break
     except Unfinished:
@@ -238,21 +243,21 @@ def read_head(
 
 def _first_rows(records: Iterator[Record], formats: FormatReader) -> Iterator[JsonObject]:
     size = 0
-    rows = (one for record in islice(records, _STUDIED) for one in _innermost(record, formats))
+    rows = (one for record in islice(records, _STUDIED) for one in innermost(record, formats))
     for row in islice(rows, _STUDIED):
         yield embedded_json(row.value)
         if (size := size + len(row.raw)) > _STUDIED_BYTES:
             return
 
 
-def _innermost(record: Record, formats: FormatReader, depth: int = 0) -> Iterator[Record]:
+def innermost(record: Record, formats: FormatReader, depth: int = 0) -> Iterator[Record]:
     value = embedded_json(record.value)
     items = inner_records(record, value) if depth < WRAPPINGS else None
     if isinstance(value, dict) and (items is None or formats.read(value)):
         yield record
     else:
         for item in items or ():
-            yield from _innermost(item, formats, depth + 1)
+            yield from innermost(item, formats, depth + 1)
 
 
 def _field_paths(value: Any, prefix: str = "", depth: int = 0) -> Iterator[str]:

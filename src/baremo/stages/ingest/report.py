@@ -1,6 +1,7 @@
 """What an ingest tells its user: counts, line numbers and masked names, never a log's text."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from baremo.config.settings import IngestConfig
@@ -11,8 +12,10 @@ from baremo.sources.base import Unreadable
 from baremo.sources.files import LogSource
 from baremo.stages.ingest.batch import LogBatch
 from baremo.stages.ingest.check import Expectation
-from baremo.stages.ingest.logs import LogPattern
+from baremo.stages.ingest.columns import Doubt
+from baremo.stages.ingest.logs import Log, LogPattern
 from baremo.stages.ingest.read import ReadStats
+from baremo.stages.ingest.scan import LogScan
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,10 @@ class LogReport:
     unknown_lines: tuple[int, ...]
     unfinished: bool
     error: str | None
+    # New questions with no readable time, which are dated by the ingest.
+    no_time: int = 0
+    # What was assumed of its dates and ratings, or could not be read in them.
+    doubts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +52,8 @@ class PatternReport:
     # Files that are damaged or locked, and files with no record in a known format.
     unreadable: int
     unknown_format: int
+    no_time: int = 0
+    doubts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +70,7 @@ class IngestResult:
     expectations: tuple[Expectation, ...]
     # How many prompts were not a user's question, by reason: `redacted` or `evaluator`.
     left_out: dict[str, int] = field(default_factory=dict)
+    no_time: int = 0
 
     @property
     def warnings(self) -> list[str]:
@@ -90,11 +100,12 @@ class Reporter:
     def name(self, source: LogSource) -> str:
         return printable(self._anonymizer.mask(source.name))
 
-    def error(self, source: LogSource, fault: Unreadable) -> LogError:
+    def error(self, source: LogSource, fault: Unreadable, others: int = 0) -> LogError:
         label = self._patterns[source].label
         subject = f"A file in {label}" if source.path else f"The stream of {label}"
-        by_pattern = InputError(f"{subject} {fault.cause}", fault.remedy)
-        error = LogError(f"{self.name(source)} {fault.cause}", fault.remedy, by_pattern)
+        also = f" {counted(others, 'other file')} cannot be read either." if others else ""
+        by_pattern = InputError(f"{subject} {fault.cause}{also}", fault.remedy)
+        error = LogError(f"{self.name(source)} {fault.cause}{also}", fault.remedy, by_pattern)
         # A flow retries after a transient fault, which is safe only if every log can be read again.
         if not self._has_pipe:
             error.__context__ = fault
@@ -103,12 +114,19 @@ class Reporter:
     def files(self, batch: LogBatch) -> tuple[LogReport, ...]:
         """Raises the error of a log that the user named, or the first if no log could be read."""
         stats = self._stats(batch)
-        faults = {source: fault for source in stats if (fault := self._fault(stats[source]))}
+        faults = {
+            source: fault for source in stats if (fault := fault_in(stats[source], self._config))
+        }
         nothing_read = len(faults) == len(stats) and not any(one.records for one in stats.values())
         for source in sorted(faults, key=lambda source: not source.named):
             if source.named or nothing_read:
-                raise self.error(source, faults[source])
-        return tuple(self._file(source, stats[source], faults.get(source)) for source in stats)
+                raise self.error(source, faults[source], others=len(faults) - 1)
+        errors = {source: str(self.error(source, fault)) for source, fault in faults.items()}
+        no_time = {_first_read(log, scan): scan.profile.no_time for log, scan in batch.logs}
+        return tuple(
+            log_report(self.name(source), own, no_time.get(source, 0), errors.get(source))
+            for source, own in stats.items()
+        )
 
     def patterns(self, batch: LogBatch) -> tuple[PatternReport, ...]:
         stats = self._stats(batch)
@@ -124,7 +142,11 @@ class Reporter:
                 malformed=new.malformed,
                 unknown=new.unknown,
                 unreadable=sum(one.fault is not None for one in own),
-                unknown_format=sum(not one.fault and self._fault(one) is not None for one in own),
+                unknown_format=sum(
+                    not one.fault and fault_in(one, self._config) is not None for one in own
+                ),
+                no_time=new.no_time,
+                doubts=_doubts_of_all(own),
             )
             reports.append(report)
         return tuple(reports)
@@ -137,32 +159,64 @@ class Reporter:
         }
         return {source: found[source] for source in self._patterns}
 
-    def _file(self, source: LogSource, stats: ReadStats, fault: Unreadable | None) -> LogReport:
-        return LogReport(
-            name=self.name(source),
-            formats=tuple(stats.formats),
-            records=stats.records,
-            already_read=stats.already_read,
-            malformed=stats.malformed.count,
-            malformed_lines=tuple(stats.malformed.lines),
-            unknown=stats.unknown.count,
-            unknown_lines=tuple(stats.unknown.lines),
-            unfinished=stats.unfinished,
-            error=str(self.error(source, fault)) if fault else None,
-        )
 
-    def _fault(self, stats: ReadStats) -> Unreadable | None:
-        if stats.fault or stats.records or stats.already_read:
-            return stats.fault
-        if stats.unknown.count:
-            return _unknown_format(stats.fields, self._config.fields.question)
-        if count := stats.malformed.count:
-            return Unreadable(
-                f"has no record that can be read: {counted(count, 'is', 'are')} malformed or too "
-                f"long ({line_numbers(count, tuple(stats.malformed.lines))}).",
-                "A log is JSONL, JSON, Parquet, xlsx, or CSV with a header; it may be gzipped.",
-            )
-        return None
+def log_report(name: str, stats: ReadStats, no_time: int, error: str | None) -> LogReport:
+    return LogReport(
+        name=name,
+        formats=tuple(stats.formats),
+        records=stats.records,
+        already_read=stats.already_read,
+        malformed=stats.malformed.count,
+        malformed_lines=tuple(stats.malformed.lines),
+        unknown=stats.unknown.count,
+        unknown_lines=tuple(stats.unknown.lines),
+        unfinished=stats.unfinished,
+        error=error,
+        no_time=no_time,
+        doubts=tuple(
+            _doubt(doubt, met.count, f" ({line_numbers(met.count, tuple(met.lines[:5]))})")
+            for doubt, met in stats.doubts.items()
+        ),
+    )
+
+
+def fault_in(stats: ReadStats, config: IngestConfig) -> Unreadable | None:
+    """Why the file counts as not read, if it does."""
+    if stats.fault or stats.records or stats.already_read:
+        return stats.fault
+    if stats.unknown.count:
+        return _unknown_format(stats.fields, config.fields.question)
+    if count := stats.malformed.count:
+        return Unreadable(
+            f"has no record that can be read: {counted(count, 'is', 'are')} malformed or too "
+            f"long ({line_numbers(count, tuple(stats.malformed.lines))}).",
+            "A log is JSONL, JSON, Parquet, xlsx, or CSV with a header; it may be gzipped.",
+        )
+    return None
+
+
+def no_time_warning(count: int) -> str:
+    return (
+        f"{counted(count, 'question has', 'questions have')} no readable time, so erasure by age "
+        "counts from the ingest. If the log has one, set `time` under [ingest.fields]."
+    )
+
+
+def _first_read(log: Log, scan: LogScan) -> LogSource:
+    """The copy to which a log's questions are credited."""
+    copies = zip(log.copies, scan.stats, strict=True)
+    return next((copy for copy, stats in copies if stats.records), log.copies[0]).source
+
+
+def _doubt(doubt: Doubt, count: int, where: str = "") -> str:
+    return f"{counted(count, 'line has', 'lines have')} {doubt.cause}{where}. {doubt.remedy}"
+
+
+def _doubts_of_all(files: Iterable[ReadStats]) -> tuple[str, ...]:
+    counts: Counter[Doubt] = Counter()
+    for stats in files:
+        counts.update({doubt: met.count for doubt, met in stats.doubts.items()})
+    return tuple(_doubt(doubt, count) for doubt, count in counts.items())
 
 
 def line_numbers(count: int, lines: tuple[int, ...]) -> str:
@@ -178,5 +232,6 @@ def _unknown_format(fields: list[str], mapped: str | None) -> Unreadable:
         "Say in baremo.toml which field holds what (only the question is needed):\n\n"
         "[ingest.fields]\n"
         'question = "FIELD"   # a column, or a dotted path such as payload.text\n'
-        "# answer, history, time, user, feedback and comment are written the same way",
+        "# answer, history, time, user, feedback and comment are written the same way\n\n"
+        "`baremo ingest --preview` proposes a mapping, and shows what it reads.",
     )

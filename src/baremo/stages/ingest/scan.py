@@ -1,7 +1,7 @@
 """Runs steps 1 to 4 on each log. A scan may run on a Dask worker, so it returns no raw text."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -11,11 +11,12 @@ import polars as pl
 
 from baremo.config.settings import IngestConfig
 from baremo.domain.fingerprints import keyed_hash
-from baremo.domain.progress import progress
+from baremo.domain.progress import Watcher, progress, watched_by
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.sources.base import Unreadable
 from baremo.sources.checkpoints import Digests, Hasher, Seen, digests
 from baremo.stages.ingest.calls import Call
+from baremo.stages.ingest.columns import shared_settings
 from baremo.stages.ingest.count import Budget, QuestionCounter, Selection, select_across
 from baremo.stages.ingest.extract import ANSWER_CHARACTERS, questions_in, trace_digest
 from baremo.stages.ingest.log_formats.message_rows import UnknownSpeakers
@@ -188,7 +189,14 @@ def scan_logs(jobs: Sequence[ScanJob], budget: Budget, map_jobs: MapJobs) -> lis
 
 def _scan_twice(jobs: list[ScanJob], budget: Budget, map_jobs: MapJobs) -> list[LogScan]:
     """The first pass only counts. The second brings the questions selected among all the files."""
-    first = list(map_jobs(scan_log, jobs))
+    first = _scan_each(jobs, map_jobs, "Counting in files")
+    if settled := _settled_by_others(jobs, first):
+        jobs = [settled.get(job.log.key, job) for job in jobs]
+        redone = {
+            scan.log_key: scan
+            for scan in _scan_each([*settled.values()], map_jobs, "Counting in files")
+        }
+        first = [redone.get(scan.log_key, scan) for scan in first]
     totals = [scan.totals for scan in first]
     keep = budget.for_size(sum(scan.characters for scan in first), sum(map(len, totals)))
     selections = select_across(totals, [scan.vote_totals for scan in first], keep)
@@ -204,8 +212,32 @@ def _scan_twice(jobs: list[ScanJob], budget: Budget, map_jobs: MapJobs) -> list[
         for at, job in enumerate(jobs)
         if first[at].profile.questions
     ]
-    second = {scan.log_key: scan for scan in map_jobs(scan_log, again)} if again else {}
+    second = {scan.log_key: scan for scan in _scan_each(again, map_jobs, "Reading files")}
     return [second.get(scan.log_key, scan) for scan in first]
+
+
+def _scan_each(jobs: Sequence[ScanJob], map_jobs: MapJobs, label: str) -> list[LogScan]:
+    """With one progress bar for all, since each bar is an artifact in Prefect."""
+    scans = []
+    with progress(label, len(jobs)) as advance, watched_by(Watcher()):
+        for scan in map_jobs(scan_log, jobs) if jobs else ():
+            scans.append(scan)
+            advance(1)
+    return scans
+
+
+def _settled_by_others(jobs: Sequence[ScanJob], scans: Sequence[LogScan]) -> dict[str, ScanJob]:
+    """New jobs for the logs whose date order or rating scale only others like them show."""
+    alike = defaultdict(list)
+    for job, scan in zip(jobs, scans, strict=True):
+        stats = scan.stats[0]
+        alike[*stats.mapping.items()].append((job, stats.evidence))
+    return {
+        job.log.key: replace(job, config=job.config.model_copy(update=settings))
+        for logs in alike.values()
+        for (job, _), settings in zip(logs, shared_settings([one for _, one in logs]), strict=True)
+        if settings
+    }
 
 
 def _repeated_traces(scans: Sequence[LogScan]) -> list[Digests]:
@@ -214,7 +246,8 @@ def _repeated_traces(scans: Sequence[LogScan]) -> list[Digests]:
     logs = np.repeat(np.arange(len(scans)), [len(scan.traces) for scan in scans])
     _, first, same = np.unique(traces, return_index=True, return_inverse=True)
     repeated = logs[first][same] != logs
-    return [traces[repeated & (logs == at)] for at in range(len(scans))]
+    ends = np.searchsorted(logs[repeated], np.arange(1, len(scans)))
+    return np.split(traces[repeated], ends)
 
 
 def _pair_batch_files(jobs: Sequence[ScanJob], scans: Sequence[LogScan]) -> dict[int, LogCopy]:

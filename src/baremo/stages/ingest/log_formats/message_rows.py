@@ -30,6 +30,12 @@ class UnknownSpeakers(Unreadable):
     def __init__(self, column: str, text: str, bot: str) -> None:
         self._columns = [name if looks_like_a_name(name) else "FIELD" for name in (column, text)]
         self._bot = bot
+        self.guess = {
+            "speaker": column,
+            "text": text,
+            "bot_speakers": (bot,),
+            "user_speakers": ("*",),
+        }
         super().__init__(
             "seems to have one message a row, but its speakers cannot be told apart. "
             "Nothing in it was stored.",
@@ -86,7 +92,7 @@ class MessageRows:
         session = as_id(_cell(row, self.session[not is_user])) if self.session else None
         number = written(_cell(row, self.position)) if self.position else ""
         position = int(number) if number.isdecimal() and len(number) < 20 else None
-        return ChatMessage(session, speaker, text, position=position)
+        return ChatMessage(session, speaker, text, position=position, label=who)
 
 
 def find_message_rows(rows: Sequence[JsonObject], fields: FieldsConfig) -> MessageRows | None:

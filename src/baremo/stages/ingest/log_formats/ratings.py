@@ -23,7 +23,7 @@ _DISLIKED = re.compile(
 _NEITHER = re.compile(r"|neutr(al|o|a)|regular|none|null|nan|n/?a|unrated|sin \w+")
 # `4`, `4,5`, `4/5`, `4 de 5`, `4 estrellas` or `1 - Muy malo`.
 _NUMBER = re.compile(
-    r"([+-]?\d{1,9}(?:[.,]\d+)?)(?: ?(?:/|de|of|out of) ?([1-9]\d?\d?))?"
+    r"([+-]?\d{1,9}(?:[.,]\d+)?(?:e[+-]?\d\d?)?)(?: ?(?:/|de|of|out of) ?([1-9]\d?\d?))?"
     r"(?: ?(?:stars?|estrellas?|[★⭐].?)| [-(]\D+|[.:] \D+)?"
 )
 _STARS = re.compile(r"star|estrella|csat|[★⭐]")
