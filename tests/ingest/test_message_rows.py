@@ -139,6 +139,17 @@ def test_with_no_session_the_history_is_the_exchange_before(reading):
     assert exchanges(reading(table)[0]) == EXCHANGES | {"Quiero transferir": before}
 
 
+def test_with_no_session_overlapping_exchanges_are_not_paired(reading):
+    table = rows(TALK[:4], (None, "role", "text", None))
+    assert [call.answer for call in reading(table)[0]] == [None, None]
+
+
+def test_a_loggers_own_message_is_not_the_text(reading):
+    lines = [{"level": "info", "message": "chat"}] * 3
+    table = [lines[0] | row for row in rows(names=("session", "role", "content", "ts"))]
+    assert exchanges(reading(lines + table)[0]) == EXCHANGES
+
+
 def test_only_the_users_lines_are_questions_and_an_agent_answers_if_the_bot_does_not(reading):
     calls, stats = reading(
         said(
@@ -220,6 +231,9 @@ def test_a_growing_log_counts_each_question_once(make_project, order):
         ((None, "emisor", "mensaje", None), "1", "2"),
         (("session", "lado", "mensaje", "ts"), "marta.soto@correo.cl", "canal7"),
         (("session", "author", "content", "ts"), "msoto", "Bot"),
+        (("session", "role", "content", "ts"), "user", "vendedor"),
+        (("session", "message_type", "content", "ts"), "0", "1"),
+        ((None, "Nombre", "Mensaje", None), "msoto", "Bot"),
     ],
 )
 def test_unknown_speakers_stop_the_log_with_a_mapping_that_works(make_project, names, user, bot):
@@ -283,7 +297,7 @@ def test_so_may_a_list_of_questions(reading, name, column, values):
     ("row", "expected"),
     [
         ({"user": "¿Venden pan?", "assistant": "Sí."}, ("¿Venden pan?", "Sí.", None)),
-        ({"Usuario": "hola", "Bot": "Buenas", "user_id": "u1"}, ("hola", "Buenas", "u1")),
+        ({"Usuario": "¿Pan?", "Bot": "Hay", "user_id": "u1"}, ("¿Pan?", "Hay", "u1")),
         ({"usuario": "quiero pan", "respuesta": "Hay."}, ("quiero pan", "Hay.", None)),
         ({"user": "u1", "question": "¿Hay?", "bot": "ventas"}, ("¿Hay?", None, "u1")),
         ({"user": "María de la Luz", "respuesta": "Hay pan."}, None),

@@ -57,7 +57,7 @@ USUAL_NAMES = {
     ),
     "text": _listed(
         """content, contenido, conteudo, body, cuerpo, corpo, message text, message content,
-        message body, texto mensaje, texto mensagem, msg"""
+        message body, texto mensaje, texto mensagem, msg, content parts"""
     ),
     "session": _with_ids(
         """conversation, conversacion, conversa, conv, session, sesion, sessao, chat, thread, hilo,
@@ -67,14 +67,17 @@ USUAL_NAMES = {
 # The names of a text that anyone may have written, unlike a `question`.
 TEXT_NAMES = (*USUAL_NAMES["text"], *_listed("text, texto, utterance, message, mensaje, mensagem"))
 # These often mean something else, so a column's values decide.
-MAYBE_SPEAKER_NAMES = _listed(
-    """role, rol, papel, from, de, origen, origem, origin, source, message type, tipo mensaje,
-    tipo mensagem, type, type name, tipo, event, event type, evento, direccion, user type,
-    tipo usuario, user, usuario"""
+ORIGIN_NAMES = _listed(
+    "papel, from, de, origen, origem, origin, direccion, user type, tipo usuario, user, usuario"
+)
+KIND_NAMES = _listed(
+    """message type, tipo mensaje, tipo mensagem, type, type name, tipo, event, event type, evento,
+    source"""
 )
 SESSION_NAMES = (
     *USUAL_NAMES["session"],
     *_with_ids("ticket, case, caso, folio, protocolo, atencion, atendimento, room, contact"),
+    *_listed("cid, sid, call id, interaction id"),
     *USUAL_NAMES["user"],
     *_listed(
         """sender id, wa id, remote jid, contacto, contato, phone, phone number, telefono, telefone,
@@ -88,6 +91,15 @@ RECIPIENT_NAMES = _listed(
 POSITION_NAMES = _listed(
     """seq, sequence, secuencia, message index, turn, turn index, turn id, turno, position,
     message id, id mensaje, id"""
+)
+NOT_SPEAKER_NAMES = (
+    *RECIPIENT_NAMES,
+    *POSITION_NAMES,
+    *(
+        name
+        for key in ("time", "date", "feedback", "comment", "answer")
+        for name in USUAL_NAMES[key]
+    ),
 )
 # Columns named after who speaks in them, as in {"user": "Hi", "assistant": "Hello"}.
 USER_COLUMN_NAMES = _listed("user, usuario, human, humano, customer, cliente")

@@ -135,12 +135,14 @@ def _calls(messages: list[ChatMessage], *, has_session: bool) -> list[Call]:
         question, text = messages[at], messages[at].text or ""
         turns += _as_turns(replies, text)
         requested = _end_at_request(turns, text)
-        if not (has_session or replies) or (at and _is_pause(messages[at - 1], question)):
+        # With no session, two questions in a row may be two people's, and so may the replies.
+        overlaps = bool(at) and not (has_session or replies)
+        if overlaps or (at and _is_pause(messages[at - 1], question)):
             del turns[: -1 if requested else None]
         replies = messages[at + 1 : end]
         same_time[question.time] += 1
         if not question.counted:
-            call = _answered(question, replies)
+            call = _answered(question, [] if overlaps and len(replies) > 1 else replies)
             call.history, call.user = recent_turns(turns), call.user or user
             # Exports overlap, so the question is known by more than its record.
             if question.id:

@@ -114,20 +114,14 @@ class FlatFormat:
 def _named_by_speaker(rows: Sequence[JsonObject], names: tuple[str, ...]) -> dict[str, str]:
     """The question under `user` and the answer under `bot`, where these hold no ids or names."""
     usual, found = usual_fields(names), {}
-    bots, users = (
-        [name for name in names if plain_words(name) in known]
-        for known in (BOT_COLUMN_NAMES, USER_COLUMN_NAMES)
-    )
-    if "question" not in usual and users:
-        sentences = [name for name in names if _holds_sentences(rows, name)]
-        # Greetings are no sentences, but beside `bot` and no other text they are the questions.
-        only_text = users if bots and set(sentences) <= {*bots} and "text" not in usual else []
-        if asked := [name for name in users if name in sentences] or only_text:
-            found["question"] = asked[0]
-    if "answer" not in usual and (
-        replied := [name for name in bots if _holds_sentences(rows, name)] or (found and bots)
-    ):
-        found["answer"] = next(iter(replied))
+    users = [name for name in names if plain_words(name) in USER_COLUMN_NAMES]
+    bots = [name for name in names if plain_words(name) in BOT_COLUMN_NAMES]
+    asked = [name for name in users if "question" not in usual and _holds_sentences(rows, name)]
+    replied = [name for name in bots if asked or _holds_sentences(rows, name)]
+    if asked:
+        found["question"] = asked[0]
+    if replied and "answer" not in usual:
+        found["answer"] = replied[0]
     return found
 
 

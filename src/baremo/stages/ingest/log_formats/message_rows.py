@@ -1,9 +1,11 @@
 """Logs with one message a row: finds their columns in the first rows, and reads each row."""
 
 import json
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import pairwise
 from typing import Any
 
@@ -18,10 +20,21 @@ from baremo.stages.ingest.calls import ChatMessage, Speaker
 from baremo.stages.ingest.log_formats.speakers import Speakers, flagged_speaker, written
 
 # The share of neighbouring rows in which the speaker must change for them to look like turns.
-_TURN_TAKING = 0.7
-_TURN_TAKING_IF_NAMED = 0.3
+_REGULAR_TURNS = 0.7
+_SOME_TURNS = 0.3
 _MOST_COLUMNS = 200
 _LONGEST_SPEAKER = 60
+
+
+class _Name(Enum):
+    """What a column's name says that it holds."""
+
+    SPEAKER = auto()
+    # A `role` or a `from`, which may also be a user's own role or channel.
+    ORIGIN = auto()
+    # A `type` or an `event`, which may also change from one question to the next.
+    KIND = auto()
+    OTHER = auto()
 
 
 class UnknownSpeakers(Unreadable):
@@ -92,6 +105,7 @@ class MessageRows:
         session = as_id(_cell(row, self.session[not is_user])) if self.session else None
         number = written(_cell(row, self.position)) if self.position else ""
         position = int(number) if number.isdecimal() and len(number) < 20 else None
+        session = session and unicodedata.normalize("NFKC", session)
         return ChatMessage(session, speaker, text, position=position, label=who)
 
 
@@ -102,7 +116,7 @@ def find_message_rows(rows: Sequence[JsonObject], fields: FieldsConfig) -> Messa
     texts = mapped or table.named(*field_names.TEXT_NAMES, *USUAL_NAMES["question"])
     if not texts or fields.speaker == "":
         return None
-    text = mapped[0] if mapped else max(texts, key=table.filled)
+    text = mapped[0] if mapped else max(texts, key=table.variety)
     answer = next(iter(table.mapped_or_named(fields.answer, USUAL_NAMES["answer"])), None)
     sessions = table.mapped_or_named(fields.session, field_names.SESSION_NAMES)
     said = _Table([row for row in rows if _cell(row, text) or (answer and _cell(row, answer))])
@@ -126,8 +140,9 @@ class _Table:
     def has(self, column: str) -> bool:
         return any(_cell(row, column) is not None for row in self.rows)
 
-    def filled(self, column: str) -> int:
-        return sum(bool(_cell(row, column)) for row in self.rows)
+    def variety(self, column: str) -> int:
+        """How many different texts it has, of which a logger's own `message` has few."""
+        return len({_text(_cell(row, column)) for row in self.rows} - {None})
 
     def values(self, column: str) -> list[str]:
         return [written(_cell(row, column)) for row in self.rows]
@@ -149,63 +164,79 @@ def _speaker_column(
     """The first column that has both sides, or else one that has only known speakers so far."""
     session = next((name for name in sessions if _repeats(table.values(name))), None)
     # A column called `question` holds questions, unless the bot plainly speaks in it too.
-    any_text = text == fields.text or text in table.named(*field_names.TEXT_NAMES)
-    may_be_turns = any_text or (text == fields.question and not fields.answer)
+    may_be_turns = text in (fields.text, *table.named(*field_names.TEXT_NAMES)) or (
+        text == fields.question and not fields.answer
+    )
     one_sided = doubt = None
-    for column, is_plain, is_named in _candidates(table, text, fields):
+    for column, name in _candidates(table, text, fields).items():
         values = table.values(column)
         speakers = Speakers(column, set(values), fields)
         sides = Counter(map(speakers.of, filter(None, values)))
         in_session = table.values(session) if session and session != column else None
-        turns = (is_named or in_session) and _takes_turns(values, in_session, is_plain=is_plain)
-        has_bot = sides[Speaker.BOT] and (is_named or (turns and may_be_turns))
-        has_agent = sides[Speaker.AGENT] and may_be_turns and (is_plain or turns)
+        turns = may_be_turns and _takes_turns(values, in_session, name, sides)
+        has_bot = sides[Speaker.BOT] and (turns or name is not _Name.OTHER)
+        has_agent = sides[Speaker.AGENT] and (turns or (may_be_turns and name is _Name.SPEAKER))
         if (has_bot or has_agent) and sides[Speaker.USER] >= max(sides[Speaker.UNKNOWN], 1):
             return column, speakers
         if may_be_turns and sides[Speaker.UNKNOWN]:
-            if turns or (has_bot and len(sides) > 1) or column == fields.speaker:
+            if turns or has_bot or column == fields.speaker:
                 doubt = doubt or UnknownSpeakers(column, text, _likely_bot(values, speakers))
-        elif may_be_turns and sides and (is_plain or (is_named and _only_users(sides))):
+        elif may_be_turns and _is_one_side(name, sides):
             one_sided = one_sided or (column, speakers)
     if doubt and not all("level" in row or "levelname" in row for row in table.rows):
         raise doubt
     return one_sided
 
 
-def _candidates(table: _Table, text: str, fields: FieldsConfig) -> list[tuple[str, bool, bool]]:
-    """Each column that may hold the speaker, whether its name says so, and whether it may."""
+def _candidates(table: _Table, text: str, fields: FieldsConfig) -> dict[str, _Name]:
+    """The columns that may hold the speaker, the likeliest first."""
     if fields.speaker and table.has(fields.speaker):
-        return [(fields.speaker, True, True)]
-    plain = table.named(*USUAL_NAMES["speaker"]) + list(filter(flagged_speaker, table.columns))
-    named = table.named("role", "rol") + plain + table.named(*field_names.MAYBE_SPEAKER_NAMES)
-    other_uses = (USUAL_NAMES[field] for field in ("time", "feedback", "comment", "answer"))
-    not_speakers = table.named(*field_names.RECIPIENT_NAMES, *(n for ns in other_uses for n in ns))
-    return [
-        (column, column in plain, column in named)
-        for column in dict.fromkeys(named + table.columns)
-        if column != text and column not in not_speakers
-    ]
+        return {fields.speaker: _Name.SPEAKER}
+    ranked = (
+        (table.named("role", "rol"), _Name.ORIGIN),
+        (table.named(*USUAL_NAMES["speaker"]), _Name.SPEAKER),
+        (filter(flagged_speaker, table.columns), _Name.SPEAKER),
+        (table.named(*field_names.ORIGIN_NAMES), _Name.ORIGIN),
+        (table.named(*field_names.KIND_NAMES), _Name.KIND),
+        (table.columns, _Name.OTHER),
+    )
+    found: dict[str, _Name] = {}
+    for columns, name in ranked:
+        found |= {column: name for column in columns if column not in found}
+    taken = {text, *table.named(*field_names.NOT_SPEAKER_NAMES)}
+    return {column: name for column, name in found.items() if column not in taken}
 
 
-def _only_users(sides: Counter[Speaker]) -> bool:
-    return Speaker.USER in sides and set(sides) <= {Speaker.USER, Speaker.OTHER}
+def _is_one_side(name: _Name, sides: Counter[Speaker]) -> bool:
+    """A new log, or one sorted by speaker, may show only one side in its first rows."""
+    only_users = Speaker.USER in sides and set(sides) <= {Speaker.USER, Speaker.OTHER}
+    return bool(sides) if name is _Name.SPEAKER else only_users and name is not _Name.OTHER
 
 
 def _repeats(values: list[str]) -> bool:
     return len(set(filter(None, values))) < sum(map(bool, values))
 
 
-def _takes_turns(values: list[str], sessions: list[str] | None, *, is_plain: bool) -> bool:
-    """Whether the commonest value keeps taking turns with the others, as a bot would."""
-    commonest, count = Counter(values).most_common(1)[0]
+def _takes_turns(
+    values: list[str], sessions: list[str] | None, name: _Name, sides: Counter[Speaker]
+) -> bool:
+    """Whether the commonest value keeps taking turns with the others, as a bot would.
+
+    The less that the column's name and values say, the more regular the turns must be.
+    """
+    if not sides or (name is _Name.OTHER and not (sessions or sides[Speaker.BOT])):
+        return False
+    commonest, count = Counter(filter(None, values)).most_common(1)[0]
+    if count == 1 and (name is _Name.OTHER or not sessions):
+        return False
     by_session = defaultdict(list)
     for session, value in zip(sessions or [""] * len(values), values, strict=True):
         if value:
             by_session[session].append(value == commonest)
     changes = [one != other for some in by_session.values() for one, other in pairwise(some)]
-    if is_plain:
-        return (count > 1 or bool(sessions)) and sum(changes) > _TURN_TAKING_IF_NAMED * len(changes)
-    return len(changes) > 1 and count > 1 and sum(changes) > _TURN_TAKING * len(changes)
+    is_likely = name is _Name.ORIGIN or (name is _Name.KIND and sides[Speaker.USER])
+    least = _SOME_TURNS if name is _Name.SPEAKER or (sessions and is_likely) else _REGULAR_TURNS
+    return sum(changes) > least * len(changes)
 
 
 def _likely_bot(values: list[str], speakers: Speakers) -> str:
@@ -253,7 +284,7 @@ def _cell(row: JsonObject, column: str) -> Any:
 def _text(value: Any) -> str | None:
     """A text, a number, or a provider's list of parts."""
     if isinstance(value, str) and not value.startswith("[{"):
-        return clean_text(value)
+        return clean_text(value.strip())
     if isinstance(value, str | list | dict):
         return messages_in({"role": "user", "content": value})[0][1]
     return as_id(value)
