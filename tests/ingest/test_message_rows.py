@@ -7,12 +7,13 @@ import tomllib
 import polars as pl
 import pytest
 
+from baremo.app.logs.ingest import Ingest
 from baremo.app.workspace import Workspace
 from baremo.formats.write import write_table
 from baremo.sources.base import Unreadable
 from baremo.stages.ingest import conversations
 from baremo.stages.ingest.report import LogError
-from support.logs import counts, ingest, jsonl, read, stored, word
+from support.logs import counts, jsonl, read, stored, word
 
 TALK = [
     ("s1", "user", "¿Tienen vuelos a Arica?"),
@@ -51,6 +52,15 @@ def as_csv(table):
     text = io.StringIO()
     csv.writer(text).writerows([table[0], *(row.values() for row in table)])
     return text.getvalue().encode()
+
+
+def ingest(project, paths):
+    """An ingest without the drift checks, which are slow."""
+    job = Ingest(Workspace(project), paths, map)
+    job.find_logs()
+    (new,) = job.read_and_mask().patterns
+    job.save()
+    return new
 
 
 def exchanges(calls):
@@ -218,7 +228,7 @@ def test_a_growing_log_counts_each_question_once(make_project, order):
         result = ingest(project, paths=["a.csv"])
         new.append(result.questions)
     assert new == [2, 1, 1, 0, 0]
-    assert (result.logs[0].records, result.logs[0].already_read) == (0, 8)
+    assert (result.records, result.unknown, result.malformed) == (0, 0, 0)
     masked = {"[SECRET_1]" if text == "girasol#77" else text: 1 for text in EXCHANGES}
     assert counts(project) == masked
     assert Workspace(project).logs.reread(paths=["a.csv"]).logs[0].unmatched == 0
@@ -279,6 +289,16 @@ def test_a_log_of_exchanges_may_have_such_a_column_for_another_purpose(reading, 
     assert exchanges(reading(table)[0]) == {word(n): ([], "Sí.") for n in range(6)}
 
 
+def test_in_a_log_of_exchanges_a_request_is_the_history_of_its_reply(reading):
+    table = [
+        {"session": "a", "question": "Quiero transferir", "answer": "Ingresa tu contraseña"},
+        {"session": "b", "question": "horarios", "answer": "De 9 a 14."},
+        {"session": "a", "question": "girasol", "answer": "Listo."},
+    ]
+    histories = [history for history, _ in exchanges(reading(table)[0]).values()]
+    assert histories == [[], [], ["Ingresa tu contraseña"]]
+
+
 @pytest.mark.parametrize(
     ("name", "column", "values"),
     [
@@ -288,7 +308,7 @@ def test_a_log_of_exchanges_may_have_such_a_column_for_another_purpose(reading, 
         ("text", "sender", tuple("abcdef")),
     ],
 )
-def test_so_may_a_list_of_questions(reading, name, column, values):
+def test_a_list_of_questions_may_have_such_a_column_too(reading, name, column, values):
     table = [{column: value, name: word(n)} for n, value in enumerate(values)]
     assert exchanges(reading(table)[0]) == {word(n): ([], None) for n in range(6)}
 

@@ -42,6 +42,8 @@ class Call:
     evaluator: bool = False
     # The name and message of an OpenTelemetry event, which is only a part of a call.
     event: tuple[str, JsonObject] | None = None
+    # The conversation of a row that has both a question and its answer.
+    session: str | None = None
     # Only for `--reread`: the number of the ingest that first read its record.
     ingest: int = 0
     rating: Rating | None = None

@@ -7,12 +7,13 @@ from itertools import pairwise
 from baremo.domain.cases import Message
 from baremo.privacy.detectors.cues import cue_for
 from baremo.stages.ingest.calls import Call, ChatMessage, Speaker
-from baremo.stages.ingest.extract import HISTORY_TURNS, recent_turns
+from baremo.stages.ingest.extract import HISTORY_CHARACTERS, HISTORY_TURNS, recent_turns
 
 # The limits that docs/reference/logs.md states. A long message counts as several.
 MESSAGES_HELD = 200_000
 SESSION_MESSAGES = 5000
 _USUAL_CHARACTERS = 250
+_ANSWERS_HELD = 2000
 _LONGEST_PAUSE = 86_400
 # How many messages on each side of a question are held with it when a long session is cut.
 _CONTEXT = 4 * HISTORY_TURNS
@@ -24,6 +25,7 @@ class Conversations:
 
     def __init__(self) -> None:
         self._sessions: OrderedDict[str | None, list[ChatMessage]] = OrderedDict()
+        self._last_answers: OrderedDict[str | None, str] = OrderedDict()
         self._held = 0
         self._last: ChatMessage | None = None
         # Steps forward in time less steps back, which tells a log that lists the newest first.
@@ -41,6 +43,16 @@ class Conversations:
                 yield from self._cut(message.session)
         while self._held > MESSAGES_HELD:
             yield from self._close(next(iter(self._sessions)))
+
+    def add_request(self, call: Call) -> None:
+        """Make a session's last answer the history, if it asked for the data in the question."""
+        before = self._last_answers.pop(call.session, None)
+        if before and call.question and not call.history and cue_for(call.question, before):
+            call.history = (Message("assistant", before),)
+        if call.answer and len(call.answer) <= HISTORY_CHARACTERS:
+            self._last_answers[call.session] = call.answer
+            if len(self._last_answers) > _ANSWERS_HELD:
+                self._last_answers.popitem(last=False)
 
     def finish(self) -> Iterator[Call]:
         for session in list(self._sessions):

@@ -122,12 +122,13 @@ class RecordReader:
         value = embedded_json(record.value)
         found = self._formats.read(value) if isinstance(value, dict) else None
         if found and not _lacks_question(found[1]):
-            if any(getattr(one, "speaker", None) is Speaker.UNKNOWN for one in found[1]):
+            log_format, held = found
+            self.columns.settle(held, lambda doubt: self._doubt(doubt, record.line, digest))
+            if held and all(map(_has_no_speaker, held)):
                 self._skip(record.line, value)
             else:
-                self.columns.settle(found[1], lambda doubt: self._doubt(doubt, record.line, digest))
-            self._checkpoint(digest, *found)
-            return self._joined(found[1])
+                self._checkpoint(digest, log_format, held)
+            return self._joined(held)
         if depth < WRAPPINGS and (inner := inner_records(record, value)) is not None:
             return (call for item in inner for call in self._read(item, depth + 1))
         self._skip(record.line, value)
@@ -188,6 +189,9 @@ class RecordReader:
 
     def _joined(self, held: Sequence[Call | ChatMessage]) -> Iterable[Call]:
         calls = [one for one in held if isinstance(one, Call)]
+        for call in calls:
+            if call.session:
+                self._conversations.add_request(call)
         if len(calls) == len(held):
             return calls
         self._has_messages = True
@@ -207,6 +211,10 @@ class RecordReader:
 def without_question(digest: int) -> int:
     """The checkpoint of a record that gave no question, which is not new but is read again."""
     return ~digest
+
+
+def _has_no_speaker(one: Call | ChatMessage) -> bool:
+    return isinstance(one, ChatMessage) and one.speaker is Speaker.UNKNOWN
 
 
 def _is_used(one: Call | ChatMessage) -> bool:

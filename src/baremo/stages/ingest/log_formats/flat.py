@@ -20,7 +20,17 @@ from baremo.stages.ingest.log_formats.ratings import rating_in
 from baremo.stages.ingest.log_formats.times import parse_time
 
 _NOT_THE_USER = ("assistant", "asistente", "bot", "ai", "system", "tool", "agent", "agente")
-_FIELDS = ("question", "answer", "history", "time", "date", "user", "feedback", "comment")
+_FIELDS = (
+    "question",
+    "answer",
+    "history",
+    "time",
+    "date",
+    "user",
+    "feedback",
+    "comment",
+    "session",
+)
 # A question mark, or a second word in lower case, which neither an id nor a name has.
 _SENTENCE = re.compile(r"\?|\w,? (?!(?:de|del|la|da|do|dos|los|van)\b)[a-záéíóú]")
 
@@ -73,6 +83,7 @@ class FlatFormat:
             turns = history_in(history)
             call.history = turns[:-1] if turns and turns[-1].content == call.question else turns
         self._set_metadata(call, values, record)
+        call.session = as_id(values.get("session")) or call.user
         return [call]
 
     def add_envelope(self, call: Call | ChatMessage, record: JsonObject) -> None:

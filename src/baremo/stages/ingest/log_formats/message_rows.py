@@ -116,6 +116,8 @@ def find_message_rows(rows: Sequence[JsonObject], fields: FieldsConfig) -> Messa
     texts = mapped or table.named(*field_names.TEXT_NAMES, *USUAL_NAMES["question"])
     if not texts or fields.speaker == "":
         return None
+    if table.is_application_log:  # its `message` is the logger's own, unless there is no other
+        texts = [name for name in texts if name not in ("message", "msg")] or texts
     text = mapped[0] if mapped else max(texts, key=table.variety)
     answer = next(iter(table.mapped_or_named(fields.answer, USUAL_NAMES["answer"])), None)
     sessions = table.mapped_or_named(fields.session, field_names.SESSION_NAMES)
@@ -137,11 +139,14 @@ class _Table:
         paths = Counter(path for row in rows for path in _paths(row))
         self.columns = [path for path, _ in paths.most_common(_MOST_COLUMNS)]
 
+    @property
+    def is_application_log(self) -> bool:
+        return all("level" in row or "levelname" in row for row in self.rows)
+
     def has(self, column: str) -> bool:
         return any(_cell(row, column) is not None for row in self.rows)
 
     def variety(self, column: str) -> int:
-        """How many different texts it has, of which a logger's own `message` has few."""
         return len({_text(_cell(row, column)) for row in self.rows} - {None})
 
     def values(self, column: str) -> list[str]:
@@ -183,7 +188,7 @@ def _speaker_column(
                 doubt = doubt or UnknownSpeakers(column, text, _likely_bot(values, speakers))
         elif may_be_turns and _is_one_side(name, sides):
             one_sided = one_sided or (column, speakers)
-    if doubt and not all("level" in row or "levelname" in row for row in table.rows):
+    if doubt and not table.is_application_log:
         raise doubt
     return one_sided
 

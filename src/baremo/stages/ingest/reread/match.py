@@ -131,8 +131,8 @@ def _signature(row: Row) -> tuple[Any, ...]:
 def _agrees(row: Row, asked: Original) -> bool:
     if abs(_time(row) - asked.time) > _SAME_TIME:
         return False
-    # A batch's answer is in another file.
-    if not row["example"] or asked.call.batch_id:
+    # A batch's answer is in another file, and the first release left out that of a chat message.
+    if not row["answer"] or asked.call.batch_id:
         return True
     return could_be_source(unmasked_parts(row["answer"] or ""), asked.call.answer or "")
 

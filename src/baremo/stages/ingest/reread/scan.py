@@ -58,6 +58,7 @@ def rescan_log(
     matchers = {ingest: RowMatcher(rows_of(QUESTION_COUNTS, ingest)) for ingest in times}
     votes = {ingest: VoteMatcher(rows_of(ANSWER_VOTES, ingest), hasher) for ingest in times}
     traces = set(before.checkpoints_by_ingest(Checkpoint.TRACE, log.key).iter_rows())
+    with_traces = {ingest for _, ingest in traces}
     erased_before = before.erased.before.timestamp() if before.erased.before else 0
     calls = _calls_read_before(log, before, config, hasher, rescan)
     with progress("Reading questions", None) as advance:
@@ -65,7 +66,9 @@ def rescan_log(
             if count % PROGRESS_STEP == 0:
                 advance(PROGRESS_STEP)
             asked_at = times[call.ingest].timestamp() if call.time is None else call.time
-            was_counted = call.trace is None or (trace_digest(call, hasher), call.ingest) in traces
+            # The first release gave chat messages no trace.
+            has_trace = call.trace is not None and call.ingest in with_traces
+            was_counted = not has_trace or (trace_digest(call, hasher), call.ingest) in traces
             if was_counted and asked_at >= erased_before:
                 user = keyed_hash(secret, call.user) if call.user else None
                 matchers[call.ingest].add(call, user, asked_at)
