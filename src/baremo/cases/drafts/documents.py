@@ -17,13 +17,16 @@ _WITH_A_LIST_CHARACTERS = 900
 _ITEM_CHARACTERS = 250
 _VAGUE_STEMS = 2
 _HTML = (".html", ".htm", ".xhtml")
+_PAGE_ASSETS = (".css", ".js", ".svg", ".ico", ".woff", ".woff2")
 _FAQ_COLUMNS = {
     "question": (
         *("questions", "q", "title", "pregunta", "preguntas", "pregunta frecuente", "consulta"),
-        *("título", "pergunta"),
+        *("pregunta del cliente", "pregunta del usuario", "preguntas frecuentes", "faq"),
+        *("customer question", "user question", "título", "pergunta"),
     ),
     "answer": (
         *("answers", "a", "response", "content", "body", "text", "respuesta", "respuestas"),
+        *("respuesta del bot", "respuesta sugerida", "respuesta esperada", "respuesta tipo"),
         *("respuesta oficial", "contenido", "texto", "resposta"),
     ),
 }
@@ -88,7 +91,11 @@ def _lines(path: Path, name: str) -> list[Line]:
         return list(_data_lines([row.cells for row in read_rows(path, _FAQ_COLUMNS, where=name)]))
     if suffix in SUFFIXES:
         return list(_data_lines([document for _, document in read_documents(path, name)]))
-    return (html_lines if suffix in _HTML else markdown_lines)(read_text(path, name))
+    if suffix in _HTML:
+        return html_lines(read_text(path, name))
+    if suffix in _PAGE_ASSETS:
+        return []
+    return markdown_lines(read_text(path, name), html=suffix != ".txt")
 
 
 def _data_lines(value: Any) -> Iterator[Line]:
@@ -97,14 +104,14 @@ def _data_lines(value: Any) -> Iterator[Line]:
         for item in value:
             yield from _data_lines(item)
     elif isinstance(value, dict):
-        known = {_FAQ_HEADERS.known(str(key)): as_text(cell) for key, cell in value.items() if cell}
+        known = {_FAQ_HEADERS.known(str(key)): cell for key, cell in value.items() if cell}
         if "question" in known and "answer" in known:
-            yield Line(" ".join(known["question"].split()), QUESTION)
-            yield from markdown_lines(known["answer"])
-        elif "question" not in known or len(value) > 1:
+            yield Line(" ".join(as_text(known["question"]).split()), QUESTION)
+            yield from _data_lines(known["answer"])
+        elif not as_text(known.get("question", "")).endswith("?"):
             yield from _record_lines(value)
-    elif isinstance(value, str):
-        yield from markdown_lines(value)
+    elif value is not None:
+        yield from markdown_lines(as_text(value))
 
 
 def _record_lines(record: dict[Any, Any]) -> Iterator[Line]:

@@ -13,6 +13,10 @@ _LEVELS = {f"h{level}": level for level in range(1, 7)} | dict.fromkeys(
     ("dt", "summary", "caption"), IMPLIED_HEADING
 )
 _BLOCKS = {*_LEVELS, "p", "div", "li", "ul", "ol", "dd", "br", "tr", "table", "pre", "section"}
+_EMPTY = {"br", "hr", "img", "input", "link", "meta"}
+# The elements that a tag ends, since HTML lets their end tags be left out.
+_ENDED_BY = {"p": {"p"}, "li": {"li", "p"}, "tr": {"td", "th", "tr"}}
+_ENDED_BY |= {tag: pair for pair in ({"dt", "dd"}, {"td", "th"}) for tag in pair}
 _NOT_CONTENT = {"script", "style", "title", "nav", "footer", "template", "svg", "select"}
 _LONGEST_HEADING = 80
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
@@ -44,9 +48,11 @@ class Line:
     is_item: bool = False
 
 
-def markdown_lines(text: str) -> list[Line]:
+def markdown_lines(text: str, *, html: bool = True) -> list[Line]:
     """Plain text is read this way too, so an indented line is not taken for code."""
-    renderer = MarkdownIt("commonmark", {"breaks": True}).enable("table").disable("code")
+    renderer = (
+        MarkdownIt("commonmark", {"breaks": True, "html": html}).enable("table").disable("code")
+    )
     return html_lines(renderer.render(_WRAPPED.sub(r"\1 ", _FRONT_MATTER.sub("", text))))
 
 
@@ -74,29 +80,35 @@ class _HtmlReader(HTMLParser):
         self.lines: list[Line] = []
         self._open: list[str] = []
         self._text = self._unlinked = self._plain = ""
-        self._starts_item = False
+        self._starts_item = self._is_header = False
         self._header: list[str] = []
         self._cells: list[str] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        while self._open and self._open[-1] in _ENDED_BY.get(tag, ()):
+            self.handle_endtag(self._open[-1])
         if tag in _BLOCKS:
             self.end_line()
         if tag == "table":
             self._header = []
         if tag in ("li", "ul", "ol"):
             self._starts_item = tag == "li"
-        if tag != "br":
+        if tag not in _EMPTY:
             self._open.append(tag)
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in ("td", "th"):
-            self._cells.append(self._take_text())
-        elif tag == "tr":
-            self._end_row()
-        elif tag in _BLOCKS:
-            self.end_line()
-        while tag in self._open and self._open.pop() != tag:
-            pass
+        """Close the element, and any inside it that was left open."""
+        while tag in self._open:
+            inner = self._open[-1]
+            if inner in ("td", "th"):
+                self._cells.append(self._take_text())
+                self._is_header = inner == "th"
+            elif inner == "tr":
+                self._end_row()
+            elif inner in _BLOCKS:
+                self.end_line()
+            if self._open.pop() == tag:
+                break
 
     def handle_data(self, data: str) -> None:
         if _NOT_CONTENT.isdisjoint(self._open):
@@ -112,13 +124,13 @@ class _HtmlReader(HTMLParser):
         level = next((_LEVELS[tag] for tag in self._open if tag in _LEVELS), 0)
         text = self._take_text()
         # A line of nothing but links is a menu or a table of contents.
-        if re.search(r"\w", text) and (level or not is_link or "://" in text or "@" in text):
+        if re.search(r"\w", text) and (level or not is_link or re.search(r"://|@|\?$", text)):
             self.lines += _classified(text, level, is_bold, self._starts_item)
         self._starts_item &= not text
 
     def _end_row(self) -> None:
         cells, self._cells = self._cells, []
-        if not self._header and len(cells) > 1:
+        if self._is_header and len(cells) > 1:
             self._header = cells
         elif len(cells) == 2 and cells[0].endswith("?"):
             self.lines += [Line(cells[0], QUESTION), Line(cells[1])]
