@@ -84,6 +84,13 @@ def test_wrapped_lines_are_joined_and_a_tables_rows_keep_their_columns(tmp_path)
     )
 
 
+def test_a_question_that_opens_a_section_stays_above_its_subsections(tmp_path):
+    text = "## Cambios\n¿Quieres otro color?\n### Plazo\nSon 30 días.\n## Pagos\nCon tarjeta."
+    (tmp_path / "a.md").write_text(text, "utf-8")
+    headings = [one.headings for one in read_passages(tmp_path / "a.md", "a.md")]
+    assert headings == [("Cambios", "¿Quieres otro color?", "Plazo"), ("Pagos",)]
+
+
 def test_a_title_in_plain_text_is_a_heading(tmp_path):
     text = "1. Cobertura\nLlegamos a todo Chile.\n2. Tiempos de entrega\nSon 3 días."
     (tmp_path / "a.txt").write_text(text, "utf-8")

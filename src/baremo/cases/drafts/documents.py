@@ -1,7 +1,7 @@
 """Splits a document into passages: a few sentences, with the headings that they are under."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -71,10 +71,22 @@ def read_passages(path: Path, name: str) -> list[Passage]:
         if line.level:
             titles = tuple(heading.text for heading in above if heading.text)
             passages += [Passage(name, titles, run) for run in _runs(section)]
+            if not section and _introduces(above, line):
+                above[-1] = replace(above[-1], level=above[-2].level)
             above, section = [*(one for one in above if _is_under(line, one)), line], []
         else:
             section.append(line)
     return passages
+
+
+def _introduces(above: Sequence[Line], heading: Line) -> bool:
+    """Whether the last heading is a question that the subsections from this one on answer."""
+    is_question = len(above) > 1 and above[-1].level == QUESTION
+    return (
+        is_question
+        and above[-2].level < heading.level < QUESTION
+        and not heading.text.endswith("?")
+    )
 
 
 def _is_under(heading: Line, earlier: Line) -> bool:

@@ -140,7 +140,7 @@ class Retriever:
         scores = self._scores(query, [passage.under_headings(line.text) for line in lines])
         scores[0] += _CLOSE_SCORE * is_its_question
         best, second = sorted(range(len(lines)), key=lambda number: -scores[number])[:2]
-        asked = terms(query.own) - terms(" ".join(passage.headings))
+        asked = self._index.rare_terms(query.own) - terms(" ".join(passage.headings))
         chosen = _with_context(lines, best, asked)
         has_a_list = sum(lines[number].is_item for number in chosen) > 1
         if has_a_list and len(passage.body) <= _REFERENCE_CHARACTERS:

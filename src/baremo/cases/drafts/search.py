@@ -14,6 +14,7 @@ from baremo.scoring.judges.embedded.prose import stems
 
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTEST_TYPO = 4
+_RARE_SHARE = 0.1
 _TYPO_LIKENESS = 0.82
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.6
 _SHORTHAND = {
@@ -105,6 +106,11 @@ class Index:
         wanted = terms(question)
         found = math.fsum(map(self._rarity, wanted & terms(text)))
         return found / math.fsum(map(self._rarity, wanted)) if wanted else 0.0
+
+    def rare_terms(self, text: str) -> set[str]:
+        """The text's terms that few passages have."""
+        most = max(len(self.passages) * _RARE_SHARE, 1)
+        return {term for term in terms(text) if len(self._postings.get(term, ())) <= most}
 
     def _rarity(self, term: str) -> float:
         return math.log(1 + len(self.passages) / max(len(self._postings.get(term, ())), 1))
