@@ -4,6 +4,7 @@
     read.py      step 1: records to calls, leaving out those already read
     columns.py   settles the order of its dates and the scale of its ratings
     extract.py   step 2: calls to questions
+    left_out.py  drops redacted text and evaluators' prompts from those
     count.py     step 3: count every question, and select the few to keep
     votes.py     the same for the answers that users rated
     mask.py      step 4: mask those
