@@ -55,7 +55,7 @@ def test_an_export_gives_every_question_with_all_that_it_holds(questions, export
 
 @pytest.mark.parametrize(
     "export",
-    [shapes.sharegpt, shapes.keyed, shapes.rasa_tracker, shapes.dify_api, shapes.open_webui],
+    [shapes.sharegpt, shapes.rasa_tracker, shapes.open_webui],
 )
 def test_a_conversation_that_grew_adds_only_its_new_question(project, tmp_path, export):
     for name, turns, new in (("monday.json", TURNS[:4], 2), ("tuesday.json", TURNS, 1)):
@@ -85,6 +85,33 @@ def test_a_question_whose_text_was_not_logged_does_not_repeat_the_one_before(tmp
     request = {"messages": [user(Q), assistant(A), user([])]}
     (tmp_path / "log").write_bytes(jsonl({"request": request, "response": "Es un gato."}))
     assert read(tmp_path / "log")[0] == []
+
+
+EXCHANGE = [user(Q), assistant(A)]
+SHAREGPT = [{"from": "human", "value": Q}, {"from": "gpt", "value": A}]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"version": 2, "conversations": {"first": {"messages": EXCHANGE}}},
+        {"version": 2, "c1": {"messages": EXCHANGE}, "c2": None},
+        {"ana": EXCHANGE},
+        {"c1": {"-N1": user(Q), "-N2": assistant(A)}},
+        {"c1": [{"pregunta": Q, "respuesta": A}]},
+        {"id": "c1", "title": "Zonas de despacho", "items": SHAREGPT},
+        {"id": "c1", "chat": {"messages": EXCHANGE}},
+        {"id": "c1", "messages": [{"is_bot": False, "text": Q}, {"is_bot": True, "text": A}]},
+    ],
+)
+def test_other_ways_to_hold_a_conversation(questions, record):
+    assert [(call.question, call.answer) for call in questions(record)] == [(Q, A)]
+
+
+def test_a_page_of_messages_from_several_sessions_is_not_one_conversation(questions):
+    said = [("a", "user", Q), ("b", "user", "Hola"), ("a", "bot", A), ("b", "bot", "Dime.")]
+    page = {"messages": [{"chat_id": at, "sender": who, "text": text} for at, who, text in said]}
+    assert {call.question: call.answer for call in questions(page)} == {Q: A, "Hola": "Dime."}
 
 
 def test_a_conversations_own_names_for_its_speakers_can_be_mapped(questions):

@@ -23,7 +23,7 @@ def _is_chatwoot(record: JsonObject) -> bool:
     return any(
         as_id(message.get("message_type")) in _TYPES
         and "content" in message
-        and any(name in message for name in ("private", "inbox_id", "inbox"))
+        and any(name in message for name in ("private", "inbox_id", "inbox", "content_attributes"))
         for message in _listed(record)[:1]
     )
 

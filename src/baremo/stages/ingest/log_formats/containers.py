@@ -7,7 +7,14 @@ from typing import Any
 
 from baremo.formats.json_values import JsonObject, as_records, first
 from baremo.sources.base import Record
-from baremo.stages.ingest.log_formats.transcripts import listed_messages, session_of
+from baremo.sources.field_names import usual_fields
+from baremo.stages.ingest.log_formats.transcripts import (
+    has_several_sessions,
+    is_dialogue,
+    listed_messages,
+    saved_messages,
+    session_of,
+)
 
 # The keys under which an API or an exporter lists its records.
 _TRACE_LISTS = ("spans", "runs", "traces", "observations")
@@ -22,22 +29,24 @@ _LIKE_AN_ID = re.compile(r"[\d@]")
 
 def inner_records(record: Record, value: Any) -> Iterable[Record] | None:
     """The records inside one that no format reads. None if it is not a container."""
-    if isinstance(value, dict) and "sender_id" in value and _is_tracker(value):
+    if isinstance(value, dict) and _is_tracker(value):
         return _tracker_events(record.line, value)
     items = _items_of(value)
     if items is None and isinstance(value, dict):
-        items = _message_rows(record, value) or _keyed_by_id(value)
+        items = _keyed_by_id(value) or _message_rows(record, value)
     return None if items is None else (Record.of(record.line, item) for item in items)
 
 
 def _is_tracker(record: JsonObject) -> bool:
-    return any("event" in event for event in as_records(record.get("events"))[:1])
+    has_sender = "sender_id" in record or "latest_message" in record
+    return has_sender and any("event" in event for event in as_records(record.get("events"))[:1])
 
 
 def _tracker_events(line: int, tracker: JsonObject) -> Iterator[Record]:
     """Each event as a row of Rasa's table. It is known by its own JSON, whatever holds it."""
+    sender = tracker.get("sender_id") or session_of(tracker)
     for event in as_records(tracker["events"]):
-        row = event | {"sender_id": tracker["sender_id"], "type_name": event.get("event")}
+        row = event | {"sender_id": sender, "type_name": event.get("event")}
         yield Record(line, Record.of(line, event).raw, row)
 
 
@@ -64,31 +73,40 @@ def _has_prose(value: Any) -> bool:
     return any(isinstance(each, str) and _PROSE.search(each) for each in values)
 
 
-def _message_rows(record: Record, value: JsonObject) -> list[JsonObject]:
-    """A conversation whose speakers are not known, as rows that `[ingest.fields]` can map."""
-    session = session_of(value) or str(zlib.crc32(record.raw))
-    return [{"conversation_id": session} | row for row in listed_messages(value)]
+def _message_rows(record: Record, value: JsonObject) -> list[JsonObject] | None:
+    """Messages that are not a known conversation, as rows that `[ingest.fields]` can map."""
+    rows = saved_messages(value)
+    if not rows or has_several_sessions(value, rows):
+        return rows or None
+    own, shared = usual_fields(tuple(rows[0])), usual_fields(tuple(value))
+    about = {
+        shared[key]: value[shared[key]] for key in ("time", "user") if key in shared.keys() - own
+    }
+    about["conversation_id"] = session_of(value) or str(zlib.crc32(record.raw))
+    return [about | row for row in rows]
 
 
 def _keyed_by_id(record: JsonObject) -> list[JsonObject] | None:
     """The conversations in `{id: conversation}`, which may itself be under a list's usual key."""
     inner = first(record, *_LISTS)
     keyed = inner if isinstance(inner, dict) else record
-    if not keyed or not all(isinstance(value, dict | list) for value in keyed.values()):
-        return None
-    if not all(map(_LIKE_AN_ID.search, keyed)) and not all(map(_has_messages, keyed.values())):
-        return None
-    return [_conversation(key, value) for key, value in keyed.items()]
+    held = {key: value for key, value in keyed.items() if isinstance(value, dict | list)}
+    # Any two are enough: it holds nothing else, its keys look like ids, or it holds dialogues.
+    signs = (len(held) == len(keyed), _are_ids(held), all(map(_is_conversation, held.values())))
+    return [_conversation(*item) for item in held.items()] if held and sum(signs) > 1 else None
 
 
-def _has_messages(value: Any) -> bool:
-    rows = listed_messages(value) if isinstance(value, dict) else as_records(value)
-    return len(rows) > 1 if isinstance(value, list) else bool(rows)
+def _are_ids(keys: Iterable[str]) -> bool:
+    return all(map(_LIKE_AN_ID.search, keys))
+
+
+def _is_conversation(value: Any) -> bool:
+    return is_dialogue(listed_messages(value) if isinstance(value, dict) else as_records(value))
 
 
 def _conversation(key: str, value: JsonObject | list[Any]) -> JsonObject:
     """Under `turns`, a list of messages cannot be taken for the request of one model call."""
-    if isinstance(value, list):
+    if isinstance(value, list) or _are_ids(value):
         return {"conversation_id": key, "turns": value}
     renamed = {"turns" if name == "messages" else name: inner for name, inner in value.items()}
     return {"conversation_id": key} | renamed

@@ -100,6 +100,8 @@ class FormatReader:
             if known.recognises(record):
                 calls = list(known.calls(record))
                 if known is model_apis.CHAT and isinstance(calls[0], Call):
+                    if not calls[0].question and transcripts.saved_messages(record):
+                        return None  # its messages are read as rows
                     self._fields.add_envelope(calls[0], record)
                 elif known is transcripts.TRANSCRIPT:
                     transcripts.add_envelopes(calls, record, self._fields.add_envelope)

@@ -31,8 +31,10 @@ def _info_and_data(record: JsonObject) -> tuple[JsonObject, JsonObject]:
 
 
 def _is_mlflow(record: JsonObject) -> bool:
-    info, _ = _info_and_data(record)
-    if "trace_location" in info or ("request_id" in info and "experiment_id" in info):
+    info, data = _info_and_data(record)
+    if "trace_location" in info or {"request_id", "experiment_id"} <= info.keys():
+        return True
+    if {"trace_id", "request_time"} <= info.keys() and "spans" in data:
         return True
     return any(name.startswith("mlflow.") for name in as_record(first(info, *_METADATA)))
 
@@ -41,9 +43,9 @@ def _mlflow_calls(record: JsonObject) -> Iterator[Call]:
     info, data = _info_and_data(record)
     metadata = as_record(first(info, *_METADATA))
     steps = [call for span in as_records(data.get("spans")) for call in span_calls(span)]
-    whole = (
-        Call() if steps else exchange(_text("request", info, data), _text("response", info, data))
-    )
+    whole = Call()
+    if not any(step.question for step in steps):
+        whole = exchange(_text("request", info, data), _text("response", info, data))
     whole.outer = True
     whole.time = parse_time(first(info, "request_time", "timestamp_ms"))
     whole.user = as_id(metadata.get("mlflow.trace.user"))

@@ -99,7 +99,9 @@ def _langfuse_exchange(record: JsonObject) -> Call:
     call = exchange(unquoted(record.get("input")), unquoted(record.get("output")) or {})
     call.time = parse_time(first(record, "startTime", "start_time", "timestamp"))
     call.user = as_id(first(record, "userId", "user_id"))
-    call.evaluator = record.get("environment") == _LANGFUSE_JUDGE
+    call.evaluator = record.get("environment") == _LANGFUSE_JUDGE or str(
+        record.get("name")
+    ).startswith("Execute evaluator:")
     return call
 
 

@@ -30,7 +30,7 @@ def _is_rasa(record: JsonObject) -> bool:
     event = _event(record)
     name = str(event.get("event"))
     if name in _SPEAKERS:
-        return "text" in event and "timestamp" in event
+        return "text" in event and ("timestamp" in event or "type_name" in record)
     return name in _RESTARTS or name in _OTHER_EVENTS or name == record.get("type_name")
 
 

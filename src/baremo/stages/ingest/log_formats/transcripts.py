@@ -9,7 +9,14 @@ from collections.abc import Callable, Sequence
 
 from baremo.formats.json_values import JsonObject, as_id, as_records, first
 from baremo.formats.messages.logged import messages_in
-from baremo.sources.field_names import TEXT_NAMES, usual_fields
+from baremo.sources.field_names import (
+    RECIPIENT_NAMES,
+    SESSION_NAMES,
+    TEXT_NAMES,
+    USUAL_NAMES,
+    plain_words,
+    usual_fields,
+)
 from baremo.stages.ingest.calls import Call, ChatMessage, Format, Speaker
 from baremo.stages.ingest.log_formats.speakers import speaker_named
 
@@ -29,7 +36,38 @@ def listed_messages(record: JsonObject) -> list[JsonObject]:
     held = first(record, *_LISTS)
     if held is None and first(record, *_HISTORIES) and not _may_hold_question(record):
         held = first(record, *_HISTORIES)
-    return as_records(list(held.values()) if isinstance(held, dict) else held)
+    if isinstance(held, dict):
+        held = first(held, *_LISTS) or list(held.values())
+    if held is None:  # as sharegpt.com wrote them
+        return [row for row in as_records(record.get("items")) if {"from", "value"} <= row.keys()]
+    return as_records(held)
+
+
+def saved_messages(record: JsonObject) -> list[JsonObject]:
+    """Like `listed_messages`, but none for a model call, whose earlier messages are history."""
+    fields = usual_fields(tuple(record))
+    if "question" in fields or "answer" in fields or first(record, *_CALL_FIELDS):
+        return []
+    rows = listed_messages(record)
+    return [] if not rows or _is_request(record, rows) else rows
+
+
+def is_dialogue(rows: list[JsonObject]) -> bool:
+    """Whether every speaker is known, and one is the user."""
+    speakers = set(map(_speaker, rows))
+    return Speaker.USER in speakers and None not in speakers
+
+
+def has_several_sessions(record: JsonObject, rows: list[JsonObject]) -> bool:
+    """Whether it is an API's page of messages, and not one conversation."""
+    names = (
+        SESSION_NAMES + RECIPIENT_NAMES if session_of(record) is None else USUAL_NAMES["session"]
+    )
+    return any(
+        len({as_id(row.get(name)) for row in rows} - {None}) > 1
+        for name in rows[0]
+        if plain_words(name) in names
+    )
 
 
 def _may_hold_question(record: JsonObject) -> bool:
@@ -47,15 +85,8 @@ def session_of(record: JsonObject) -> str | None:
 
 
 def _is_transcript(record: JsonObject) -> bool:
-    """A logged model call lists messages too, but all except its last question are history."""
-    fields = usual_fields(tuple(record))
-    if "question" in fields or "answer" in fields or first(record, *_CALL_FIELDS):
-        return False
-    rows = listed_messages(record)
-    if not rows or _is_request(record, rows):
-        return False
-    speakers = set(map(_speaker, rows))
-    return Speaker.USER in speakers and None not in speakers
+    rows = saved_messages(record)
+    return is_dialogue(rows) and not has_several_sessions(record, rows)
 
 
 def _is_request(record: JsonObject, rows: list[JsonObject]) -> bool:
@@ -109,4 +140,6 @@ def add_envelopes(
         last.rating, last.liked, last.comment = whole.rating, whole.liked, whole.comment
 
 
-TRANSCRIPT = Format("conversation", _LISTS + _HISTORIES, _is_transcript, _transcript_messages)
+TRANSCRIPT = Format(
+    "conversation", (*_LISTS, *_HISTORIES, "items"), _is_transcript, _transcript_messages
+)
