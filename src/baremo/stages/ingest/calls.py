@@ -102,7 +102,7 @@ def exchange(request: Any, response: Any = None) -> Call:
     later: list[LoggedMessage] = []
     while messages and not (messages[-1][0] == "user" and messages[-1][1]):
         later.append(messages.pop())
-    if not messages or (response is not None and _has_unlogged_question(later)):
+    if not messages or (later and response is not None and _has_unlogged_question(later)):
         return Call(answer=answer)
     call = Call(messages.pop()[1], dialogue(messages), answer)
     if later and response is None:  # a saved conversation, which ends in its answer

@@ -13,12 +13,15 @@ _REDACTION = re.compile(
     r"|\[scrubbed due to '[^']*'\])\s*?(\n|$))++",
     re.IGNORECASE,
 )
+_FIRST_CHARACTERS = frozenset("<[(*_Rr")
 _LONGEST_REDACTION = 200
 
 
 def is_redacted(text: str | None) -> bool:
     """Whether all of the text was redacted. A sentence with a redacted part is still a question."""
-    return bool(text and len(text) < _LONGEST_REDACTION and _REDACTION.fullmatch(text))
+    if not text or text[0] not in _FIRST_CHARACTERS:
+        return False
+    return len(text) < _LONGEST_REDACTION and _REDACTION.fullmatch(text) is not None
 
 
 def asked_by_users(questions: Iterable[Call], left_out: Counter[str]) -> Iterator[Call]:
