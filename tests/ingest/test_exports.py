@@ -10,7 +10,17 @@ from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import questions_in
 from support import export_shapes as shapes
 from support.export_shapes import COMMENT, EXPORTS, TURNS
-from support.log_shapes import BEDROCK, ISO, SECONDS, TOOL_CALL, A, Q, mlflow_trace, otlp
+from support.log_shapes import (
+    BEDROCK,
+    ISO,
+    SECONDS,
+    TOOL_CALL,
+    TOOL_RESULT,
+    A,
+    Q,
+    mlflow_trace,
+    otlp,
+)
 from support.logs import assistant, chat, counts, ingest, jsonl, read, user
 
 each_export = pytest.mark.parametrize("export", EXPORTS, ids=lambda export: export.__name__)
@@ -81,8 +91,9 @@ def test_a_history_is_a_conversation_only_with_no_other_text_beside_it(questions
     assert read(tmp_path / "log")[0] == []
 
 
-def test_a_question_whose_text_was_not_logged_does_not_repeat_the_one_before(tmp_path):
-    request = {"messages": [user(Q), assistant(A), user([])]}
+@pytest.mark.parametrize("steps", [[], [assistant(None, tool_calls=TOOL_CALL), TOOL_RESULT]])
+def test_a_question_whose_text_was_not_logged_does_not_repeat_the_one_before(tmp_path, steps):
+    request = {"messages": [user(Q), assistant(A), user([]), *steps]}
     (tmp_path / "log").write_bytes(jsonl({"request": request, "response": "Es un gato."}))
     assert read(tmp_path / "log")[0] == []
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from baremo.domain.cases import Message
@@ -115,4 +116,7 @@ def exchange(request: Any, response: Any = None) -> Call:
 
 def _has_unlogged_question(later: list[LoggedMessage]) -> bool:
     """Whether the user's last text was answered, and a message with no text came after it."""
-    return len(later) > 1 and later[0][0] == "user" and later[1][0] == "assistant"
+    return any(
+        (role, before) == ("user", "assistant") and said
+        for (role, _), (before, said) in pairwise(later)
+    )
