@@ -3,6 +3,7 @@
     logs.py      which logs were named, and which of them were read before
     read.py      step 1: records to calls, leaving out those already read
     columns.py   settles the order of its dates and the scale of its ratings
+    conversations.py  joins its chat messages into calls
     extract.py   step 2: calls to questions
     left_out.py  drops redacted text and evaluators' prompts from those
     count.py     step 3: count every question, and select the few to keep

@@ -44,7 +44,7 @@ class Conversations:
         while self._held > MESSAGES_HELD:
             yield from self._close(next(iter(self._sessions)))
 
-    def add_request(self, call: Call) -> None:
+    def with_request(self, call: Call) -> Call:
         """Make a session's last answer the history, if it asked for the data in the question."""
         before = self._last_answers.pop(call.session, None)
         if before and call.question and not call.history and cue_for(call.question, before):
@@ -53,6 +53,7 @@ class Conversations:
             self._last_answers[call.session] = call.answer
             if len(self._last_answers) > _ANSWERS_HELD:
                 self._last_answers.popitem(last=False)
+        return call
 
     def finish(self) -> Iterator[Call]:
         for session in list(self._sessions):

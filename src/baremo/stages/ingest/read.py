@@ -124,7 +124,7 @@ class RecordReader:
         if found and not _lacks_question(found[1]):
             log_format, held = found
             self.columns.settle(held, lambda doubt: self._doubt(doubt, record.line, digest))
-            if held and all(map(_has_no_speaker, held)):
+            if len(held) == 1 and _has_no_speaker(held[0]):
                 self._skip(record.line, value)
             else:
                 self._checkpoint(digest, log_format, held)
@@ -188,14 +188,15 @@ class RecordReader:
             self.stats.formats.append(log_format)
 
     def _joined(self, held: Sequence[Call | ChatMessage]) -> Iterable[Call]:
-        calls = [one for one in held if isinstance(one, Call)]
-        for call in calls:
-            if call.session:
-                self._conversations.add_request(call)
-        if len(calls) == len(held):
+        calls, messages = [], []
+        for one in held:
+            if isinstance(one, ChatMessage):
+                messages.append(one)
+            else:
+                calls.append(self._conversations.with_request(one) if one.session else one)
+        if not messages:
             return calls
         self._has_messages = True
-        messages = [one for one in held if isinstance(one, ChatMessage)]
         return chain(calls, self._conversations.add(messages))
 
     def _skip(self, line: int, record: Any) -> None:

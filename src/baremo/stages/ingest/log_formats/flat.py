@@ -19,6 +19,8 @@ from baremo.stages.ingest.calls import Call, ChatMessage, exchange
 from baremo.stages.ingest.log_formats.ratings import rating_in
 from baremo.stages.ingest.log_formats.times import parse_time
 
+# For a stray message among exchanges. A log of messages is read by message_rows.py.
+_ROLE_FIELDS = ("role", "rol", "sender", "speaker")
 _NOT_THE_USER = ("assistant", "asistente", "bot", "ai", "system", "tool", "agent", "agente")
 _FIELDS = (
     "question",
@@ -74,8 +76,7 @@ class FlatFormat:
 
     def calls(self, record: JsonObject) -> list[Call]:
         values = self._values(record)
-        role = str(first(record, "role", "rol", "sender", "speaker")).lower()
-        if role in _NOT_THE_USER and not values.get("answer"):
+        if not values.get("answer") and str(first(record, *_ROLE_FIELDS)).lower() in _NOT_THE_USER:
             return []
         call = _question(values.get("question"))
         call.answer = answer_in(values.get("answer")) or call.answer
