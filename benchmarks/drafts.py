@@ -21,6 +21,7 @@ from baremo.cases.drafts.search import Index
 from baremo.domain.cases import Case
 from baremo.local_model.reranker import Reranker
 from baremo.scoring.judges.embedded.prose import share, stems
+from baremo.stages.sample.follow_ups import context_of
 
 
 def index_of(rows: list[dict]) -> Index:
@@ -56,7 +57,8 @@ def main() -> None:
     asked = list({row["input"]: row for row in rows if row["human"]}.values())[: options.questions]
     left_out = {row["input"] for row in asked[1::2]}
     index = index_of([row for row in rows if row["input"] not in left_out])
-    retriever = Retriever(index, None if options.keywords_only else Reranker(None).scores)
+    rerank = None if options.keywords_only else Reranker(None).scores
+    retriever = Retriever(index, rerank, context_of)
     counts: Counter[tuple[str, bool]] = Counter()
     started = time.process_time()
     for row in asked:

@@ -9,6 +9,7 @@ from baremo.cases.drafts.search import Index
 from baremo.cases.drafts.writing import is_supported
 from baremo.domain.candidates import Candidate
 from baremo.domain.cases import Case, Message
+from baremo.stages.sample.follow_ups import context_of
 from support.loopback import completion
 
 TARGET = '[target]\nkind = "recorded"\n[target.tracks]\ndocuments = ["kb"]\n'
@@ -110,7 +111,7 @@ def test_a_title_in_plain_text_is_a_heading(tmp_path):
     ],
 )
 def test_keywords_find_the_sentence_that_answers(index, turns, reference):
-    found = Retriever(index, None).search(asking(*turns), 1)
+    found = Retriever(index, None, context_of).search(asking(*turns), 1)
     assert found.is_answered == (reference is not None)
     assert not reference or found.hits[0].reference.startswith(reference)
     assert not reference or "transporte" not in found.hits[0].reference
@@ -120,7 +121,7 @@ def test_keywords_find_the_sentence_that_answers(index, turns, reference):
 def test_the_reranker_finds_an_answer_that_shares_no_word(index):
     from baremo.local_model.reranker import Reranker
 
-    retriever = Retriever(index, Reranker(None).scores)
+    retriever = Retriever(index, Reranker(None).scores, context_of)
     found = retriever.search(asking("How many months is the warranty on a kettle?"), 1)
     assert found.is_answered and "6 meses" in found.hits[0].reference
     assert not retriever.search(asking("¿Aceptan criptomonedas?"), 1).is_answered
@@ -210,6 +211,13 @@ def test_the_llm_words_a_draft_unless_it_adds_a_figure(shop, serve):
 )
 def test_a_wording_must_rest_on_its_passage(wording, supported):
     assert is_supported(wording, "Pide el cambio en 30 días a [EMAIL_1].", "¿Plazo?") == supported
+
+
+def test_without_the_rerankers_files_keywords_are_used_and_it_is_said(shop, monkeypatch, tmp_path):
+    monkeypatch.setenv("BAREMO_MODEL_FOLDER", str(tmp_path))
+    result = shop("¿Cuánto dura la garantía?").drafts.propose(n=0)
+    assert "6 meses" in result.drafted[0].draft.reference
+    assert any("Only keywords" in note and "reranker" in note for note in result.notes)
 
 
 def test_missing_and_unreadable_documents_are_named(make_project, baremo):

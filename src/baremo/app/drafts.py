@@ -17,6 +17,7 @@ from baremo.domain.case_ids import short_id
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.text import counted, short_list
 from baremo.history.tracks import tracked_files
+from baremo.stages.sample.follow_ups import context_of
 
 _READABLE = "Save each as Markdown, UTF-8 text, HTML, or a sheet of questions and answers."
 
@@ -41,7 +42,7 @@ class Drafts(UseCases):
         index, notes = self._read_documents()
         none_erased = self.store.erasures.watch()
         key = self.store.keyed_hash(repr((index.passages, self.project.config.privacy)))
-        drafter = Drafter(self.project, self.anonymizer, index, key, rerank=rerank)
+        drafter = Drafter(self.project, self.anonymizer, index, key, context_of, rerank=rerank)
         sections = sections_of(index, self.anonymizer)
         passages = {section.case.id: section.passage for section in sections}
 

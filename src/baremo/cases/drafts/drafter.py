@@ -7,7 +7,7 @@ from typing import Any
 
 from baremo.cases.drafts import writing
 from baremo.cases.drafts.documents import Passage
-from baremo.cases.drafts.retrieval import Hit, Retrieved, Retriever
+from baremo.cases.drafts.retrieval import ContextOf, Hit, Rerank, Retrieved, Retriever
 from baremo.cases.drafts.search import Index
 from baremo.cases.suggestions.wording import ENGLISH, SPANISH
 from baremo.config.project import Project
@@ -29,7 +29,14 @@ class Drafter:
     """Drafts references from one set of documents. `notes` collects advice for the user."""
 
     def __init__(
-        self, project: Project, anonymizer: Anonymizer, index: Index, key: str, *, rerank: bool
+        self,
+        project: Project,
+        anonymizer: Anonymizer,
+        index: Index,
+        key: str,
+        context_of: ContextOf,
+        *,
+        rerank: bool,
     ) -> None:
         """`key` is a hash of the documents and of how they are masked."""
         self.notes: list[str] = []
@@ -37,6 +44,7 @@ class Drafter:
         self._anonymizer = anonymizer
         self._index = index
         self._key = key
+        self._context_of = context_of
         self._rerank = rerank
         self._has_writer = self._can_write()
 
@@ -135,16 +143,17 @@ class Drafter:
 
     @cached_property
     def _retriever(self) -> Retriever:
-        if not self._rerank:
-            return Retriever(self._index, None)
+        return Retriever(self._index, self._reranker() if self._rerank else None, self._context_of)
+
+    def _reranker(self) -> Rerank | None:
         from baremo.local_model.reranker import Reranker
 
         try:
-            return Retriever(self._index, Reranker(self._project.model_folder).scores)
+            return Reranker(self._project.model_folder).scores
         except ModelError as error:
             self._rerank = False
             self.notes.append(f"Only keywords were matched, which misses more. {error.cause}")
-            return Retriever(self._index, None)
+            return None
 
     def _basis(self, *, worded: bool) -> str:
         return self._key + "+reranked" * self._rerank + "+worded" * worded

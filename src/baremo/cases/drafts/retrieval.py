@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from baremo.cases.drafts.documents import Passage, text_of
 from baremo.cases.drafts.markup import Line
 from baremo.cases.drafts.search import Index, terms
-from baremo.domain.cases import Case
+from baremo.domain.cases import Case, Message
 from baremo.domain.text import folded
 
 # Takes a question and some texts, and gives each text's logit.
 Rerank = Callable[[str, Sequence[str]], list[float]]
+# Gives the earlier questions that a conversation's last one follows up, if any.
+ContextOf = Callable[[Sequence[Message]], str]
 _Scored = tuple[float, Passage]
 
 # More passages are read before a question is called unanswerable.
@@ -28,10 +30,6 @@ _SURELY_NOT, _ANSWERED, _SURELY = -3.0, 0.0, 2.5
 _CLOSE_SCORE = 1.5
 _CLAUSE_END = re.compile(r"[.,;!?¿]+(?:\s|$)|¿|\b(?:pero|porque|but|because)\b", re.I)
 _CLAUSE_TERMS, _MOST_CLAUSES = 2, 4
-_FOLLOW_UP = re.compile(
-    r"^\W*(?:y|e|pero|entonces|and|but|(?:what|how) about)\b|\b(?:eso|esa|ese|it|that one)\W*$"
-)
-_FOLLOW_UP_TERMS = 4
 _REFERS_BACK = re.compile(
     r"(?:est[aeo]s?|es[aeo]s?|para ello|sin embargo|en (?:ese|este) caso|de lo contrario|"
     r"this|these|it|they|however|otherwise)\b"
@@ -67,7 +65,8 @@ class _Query:
 class Retriever:
     """Shortlists passages by keywords, and orders them with the reranker where there is one."""
 
-    def __init__(self, index: Index, rerank: Rerank | None) -> None:
+    def __init__(self, index: Index, rerank: Rerank | None, context_of: ContextOf) -> None:
+        self._context_of = context_of
         self._index = index
         self._rerank = rerank
 
@@ -96,16 +95,11 @@ class Retriever:
         return Retrieved((Hit(passage.file, passage.text, reference),))
 
     def _query(self, case: Case) -> _Query:
-        asked = [
-            self._index.cleaned(message.content[-_LONGEST_QUESTION:])
-            for message in case.messages
-            if message.role == "user"
-        ]
-        own = first = whole = asked.pop() if asked else ""
-        while asked and _is_follow_up(first):
-            first = asked.pop()
-            whole = f"{first} {whole}".strip()
-        return _Query(own, whole)
+        own, earlier = (
+            self._index.cleaned(text[-_LONGEST_QUESTION:])
+            for text in (case.question, self._context_of(case.messages))
+        )
+        return _Query(own, f"{earlier} {own}".strip())
 
     def _ranked(self, query: _Query, passages: Sequence[Passage]) -> list[_Scored]:
         scores = self._scores(query, [passage.text for passage in passages])
@@ -154,11 +148,6 @@ class Retriever:
 
 def _best_first(scored: _Scored) -> float:
     return -scored[0]
-
-
-def _is_follow_up(question: str) -> bool:
-    count = len(terms(question))
-    return count <= 1 or (count <= _FOLLOW_UP_TERMS and bool(_FOLLOW_UP.search(folded(question))))
 
 
 def _with_context(lines: Sequence[Line], number: int, asked: set[str]) -> set[int]:
