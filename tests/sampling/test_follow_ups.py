@@ -38,6 +38,7 @@ def test_a_follow_up(text):
         *("horario", "¿Cuál es mi saldo?", "¿y cuál es el horario de atención?", "gracias"),
         *("Perdí mi tarjeta, ¿cómo la bloqueo?", "¿En qué horario abren?", "clave olvidada"),
         *("Is it possible to pay later?", "Is there a fee for transfers?", "Qual é o meu saldo?"),
+        *("É possível parcelar a fatura?", "más información de seguros", "e-mail de contacto"),
     ],
 )
 def test_a_question_that_stands_alone(text):

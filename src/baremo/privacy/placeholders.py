@@ -23,6 +23,11 @@ def placeholders_in(texts: Iterable[str]) -> set[tuple[str, int]]:
     return {(kind, int(number)) for text in texts for kind, number in PLACEHOLDER.findall(text)}
 
 
+def unnumbered(text: str) -> str:
+    """The text with only the kind of each placeholder: `[NAME]`."""
+    return PLACEHOLDER.sub(r"[\1]", text)
+
+
 def renumbered(
     texts: Sequence[str], moved: set[tuple[str, int]], avoiding: set[tuple[str, int]]
 ) -> list[str]:

@@ -9,7 +9,7 @@ import polars as pl
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.progress import progress
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.privacy.placeholders import PLACEHOLDER
+from baremo.privacy.placeholders import unnumbered
 from baremo.sources.field_names import looks_like_a_name
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import normalized
@@ -67,7 +67,7 @@ def mask_calls(calls: Sequence[Call], anonymizer: Anonymizer) -> list[dict[str, 
 def question_id(masked: str, context: Iterable[str] = ()) -> str:
     """A hash of a question and, for a follow-up, of the questions that it follows."""
     # The numbers of their placeholders depend on the answer, which is masked before them.
-    earlier = (PLACEHOLDER.sub(r"[\1]", text) for text in context)
+    earlier = map(unnumbered, context)
     return fingerprint("\n".join(map(normalized, (*earlier, masked))))
 
 

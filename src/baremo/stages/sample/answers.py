@@ -7,7 +7,7 @@ from typing import Any
 
 from baremo.domain.candidates import Candidate, Feedback, Votes
 from baremo.domain.cases import Message
-from baremo.privacy.placeholders import PLACEHOLDER, placeholders_in, renumbered
+from baremo.privacy.placeholders import placeholders_in, renumbered, unnumbered
 from baremo.stages.ingest.extract import normalized
 from baremo.stages.sample.follow_ups import context_of
 from baremo.store.questions import case_input, conversation
@@ -96,15 +96,11 @@ def _answers(rows: Sequence[Row], asked: Sequence[Message]) -> dict[str, LoggedA
 
 
 def _context(messages: Sequence[Message]) -> str:
-    return _wording(context_of(messages))
+    return normalized(unnumbered(context_of(messages)))
 
 
 def _wording(answer: str | None) -> str:
-    return normalized(_unnumbered(answer or ""))
-
-
-def _unnumbered(text: str) -> str:
-    return PLACEHOLDER.sub(r"[\1_1]", text)
+    return normalized(answer or "")
 
 
 def _needs_its_history(row: Row) -> bool:

@@ -23,16 +23,19 @@ _COMMON_WORD = re.compile(
     r"el|l[aoe]s?|un[oa]?s?|de|del|al|me|te|se|mis?|sus?|si|no|es|son|esta|estan|hay|seria|mas|"
     r"pued[eo]s?|podrias?|tengo|tienen?|debo|hago|hacer?|necesito|quiero|dame|dime|pasa|sirve|"
     r"cuestan?|valen?|sale|cobran|precio|costo|valor|demoran?|tardan?|tiempo|plazo|funciona|"
-    r"significa|explica(me|r)?|ejemplo|detalles?|otr[oa]|vez|entendi|"
-    r"the|an|of|to|my|you|is|are|was|be|do|does|did|can|could|will|would|should|have|need|want|"
+    r"significa|explica(me|r)?|ejemplos?|detalles?|otr[oa]|vez|entendi|"
+    r"requisitos|documentos|pas+os|opciones|opcoes|requirements|documents|steps|options|"
+    r"the|an|some|of|to|my|you|is|are|was|be|do|does|did|can|could|will|would|should|have|need|want|"
     r"not|so|about|much|many|long|more|else|costs?|price|takes?|works?|means?|happens|tell|give|"
-    r"explain|example|details?|another|again|really|"
+    r"explain|examples?|details?|another|again|really|"
     r"[oa]s|uma?|d[oa]s?|n[oa]s?|eu|meu|minha|nao|sao|tem|posso|pode|faco|fazer|preciso|quero|"
-    r"custam?|fica|preco|leva|tempo|prazo|mais|exemplo|assim|outr[oa]"
+    r"custam?|fica|preco|leva|tempo|prazo|mais|exemplos?|assim|outr[oa]"
 )
 _ACKNOWLEDGEMENT = re.compile(
     r"^((ok|okay|ya|ah|oh|vale|bueno|perfecto|entiendo|genial|great|cool|got it|certo|entendi) )+"
 )
+# Without its accent or its hyphen, each of these would pass for a connector.
+_NO_CONNECTOR = re.compile(r"\b(é\b|más\b|e-)", re.IGNORECASE)
 _CONNECTOR = re.compile(
     r"(y|e|pero|entonces|o sea|tambien|and|but|or|then|(what|how) about|what if|mas|ou|entao) "
 )
@@ -44,6 +47,7 @@ _POINTER = re.compile(
     r"it(?!( \w+){1,2} (to|for)\b)|its|that|those|they|them|their|(this|there|one)$|"
     r"[dn]?(isso|isto|ess[ea]s?)|d?el[ea]s?)\b"
 )
+_NAMES_A_THING = re.compile(r"\b(mis?|una?|my|an?|meu|minha|uma?)\b")
 _OPEN_QUESTION = re.compile(rf"\b({_QUESTION_WORDS}|o|or|ou)\b")
 _OFFER_OF_HELP = re.compile(r"ayud|algo mas|otra |help|assist|else|other |ajud|mais alg|algo mais")
 _REQUEST = re.compile(rf"\b({_QUESTION_WORDS}|quiero|necesito|want|need|quero|preciso)\b")
@@ -82,15 +86,17 @@ def _follows_up(message: str, history: Sequence[Message]) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_incomplete(message: str) -> bool:
-    text = _ACKNOWLEDGEMENT.sub("", without_courtesies(message))
+    text = _ACKNOWLEDGEMENT.sub("", without_courtesies(_NO_CONNECTOR.sub("", message)))
     if connector := _CONNECTOR.match(text):
         text = text[connector.end() :]
         # "y con débito" is a fragment, while "y cuál es el horario de atención" is whole.
         if _topic_words(text) <= (1 if _FULL_QUESTION.match(text) else 5):
             return True
     # In "perdí mi tarjeta, cómo la bloqueo" the pronoun points into the message itself.
-    if (pointer := _POINTER.search(text)) and _topic_words(text[: pointer.start()]) <= 1:
-        return _topic_words(text) <= 4
+    if pointer := _POINTER.search(text):
+        before = text[: pointer.start()]
+        if _topic_words(before) <= (0 if _NAMES_A_THING.search(before) else 3):
+            return _topic_words(text) <= 4
     return _topic_words(text) <= (2 if _FRAGMENT.match(text) else 0)
 
 
