@@ -1,6 +1,6 @@
 """Weighs the votes of a question's logged answers: which to propose, and which users disliked."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,6 +22,9 @@ class LoggedAnswer:
     votes: Votes
     rows: list[Row]
 
+    def is_worded_as(self, text: str | None) -> bool:
+        return bool(text) and any(_wording(row["answer"]) == _wording(text) for row in self.rows)
+
 
 def proposal(question: Row, rows: Sequence[Row]) -> tuple[str | tuple[Message, ...], str | None]:
     """A stored question as a case's input, and the best-rated of its answers, if any will do.
@@ -33,7 +36,7 @@ def proposal(question: Row, rows: Sequence[Row]) -> tuple[str | tuple[Message, .
     needs_a_like = Votes(question["liked"], question["disliked"]).is_disliked
     usable = [
         (answer.votes.rating, not row["history_json"], row)
-        for answer in answers.values()
+        for answer in answers
         if not answer.votes.is_disliked
         for row in answer.rows
         if row["answer"] and (row["feedback"] == "liked" or not (row["feedback"] or needs_a_like))
@@ -50,13 +53,13 @@ def proposal(question: Row, rows: Sequence[Row]) -> tuple[str | tuple[Message, .
 def with_feedback(candidate: Candidate, votes: Votes, rows: Sequence[Row]) -> Candidate:
     """Add what users said. An answer that they have come to dislike is no longer proposed."""
     answers = _answers(rows, candidate.case.messages)
-    proposed = answers.get(_wording(candidate.proposed)) if candidate.proposed else None
+    proposed = next((one for one in answers if one.is_worded_as(candidate.proposed)), None)
     if proposed and proposed.votes.is_disliked:
         candidate, proposed = replace(candidate, proposed=None), None
     feedback = Feedback(votes, proposed.votes if proposed else Votes())
     complaints = [
         (answer.votes, row)
-        for answer in answers.values()
+        for answer in answers
         for row in answer.rows
         if row["feedback"] == "disliked"
     ]
@@ -72,8 +75,8 @@ def with_feedback(candidate: Candidate, votes: Votes, rows: Sequence[Row]) -> Ca
     return replace(candidate, feedback=feedback)
 
 
-def _answers(rows: Sequence[Row], asked: Sequence[Message]) -> dict[str, LoggedAnswer]:
-    """By their wording, so that answers that are equal once masked share their votes."""
+def _answers(rows: Sequence[Row], asked: Sequence[Message]) -> list[LoggedAnswer]:
+    """The distinct answers. Those that are equal once masked share their votes."""
     # An older baremo stored a follow-up under one id, whatever question it followed.
     context = _context(asked)
     rows = [
@@ -81,18 +84,23 @@ def _answers(rows: Sequence[Row], asked: Sequence[Message]) -> dict[str, LoggedA
         for row in rows
         if row["answer_key"] is not None or _context(conversation(row)) == context
     ]
-    stored = [row for row in rows if row["text"]]
-    wordings = {row["answer_key"]: _wording(row["answer"]) for row in stored}
-    counts: dict[str | None, Counter[str]] = defaultdict(Counter)
+    # Masking may word one answer in two ways, in two conversations.
+    wordings = {row["answer_key"]: _wording(row["answer"]) for row in rows if row["text"]}
+    grouped: dict[str | None, list[Row]] = defaultdict(list)
     for row in rows:
-        wording = _wording(row["answer"]) if row["text"] else wordings.get(row["answer_key"])
-        counts[wording][row["feedback"]] += row["votes"]
-    answers: dict[str, LoggedAnswer] = {}
-    for row in stored:
-        wording = _wording(row["answer"])
-        votes = Votes(counts[wording]["liked"], counts[wording]["disliked"])
-        answers.setdefault(wording, LoggedAnswer(votes, [])).rows.append(row)
-    return answers
+        key = row["answer_key"]
+        grouped[_wording(row["answer"]) if key is None else wordings.get(key)].append(row)
+    return [
+        LoggedAnswer(
+            Votes(_count(some, "liked"), _count(some, "disliked")),
+            [row for row in some if row["text"]],
+        )
+        for some in grouped.values()
+    ]
+
+
+def _count(rows: Sequence[Row], feedback: str) -> int:
+    return sum(row["votes"] for row in rows if row["feedback"] == feedback)
 
 
 def _context(messages: Sequence[Message]) -> str:
