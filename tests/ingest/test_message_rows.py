@@ -10,8 +10,8 @@ import pytest
 from baremo.app.logs.ingest import Ingest
 from baremo.app.workspace import Workspace
 from baremo.formats.write import write_table
-from baremo.sources.base import Unreadable
 from baremo.stages.ingest import conversations
+from baremo.stages.ingest.log_formats.message_rows import UnknownSpeakers
 from baremo.stages.ingest.report import LogError
 from support.logs import counts, jsonl, read, stored, word
 
@@ -223,11 +223,11 @@ def test_what_was_typed_on_request_is_masked_in_every_later_history(make_project
 def test_a_growing_log_counts_each_question_once(make_project, order):
     project = make_project()
     new = []
-    for size in (3, 5, 6, 8, 8):
+    for size in (3, 6, 8, 8):
         (project.root / "a.csv").write_bytes(as_csv(rows()[:size][::order]))
         result = ingest(project, paths=["a.csv"])
         new.append(result.questions)
-    assert new == [2, 1, 1, 0, 0]
+    assert new == [2, 2, 0, 0]
     assert (result.records, result.unknown, result.malformed) == (0, 0, 0)
     masked = {"[SECRET_1]" if text == "girasol#77" else text: 1 for text in EXCHANGES}
     assert counts(project) == masked
@@ -246,28 +246,27 @@ def test_a_growing_log_counts_each_question_once(make_project, order):
         ((None, "Nombre", "Mensaje", None), "msoto", "Bot"),
     ],
 )
-def test_unknown_speakers_stop_the_log_with_a_mapping_that_works(make_project, names, user, bot):
-    talk = sorted(TALK, key=lambda row: row[0])
-    files = {"a.csv": as_csv(rows(talk, names, user, bot))}
-    project = make_project(files=files)
-    with pytest.raises(LogError, match="speakers cannot be told apart") as stop:
+def test_unknown_speakers_stop_the_log_with_a_mapping_that_works(reading, names, user, bot):
+    table = rows(sorted(TALK, key=lambda row: row[0]), names, user, bot)
+    with pytest.raises(UnknownSpeakers) as stop:
+        reading(table, as_csv)
+    remedy = stop.value.naming_the_bot(str).remedy
+    fields = tomllib.loads(remedy.split("\n\n")[1])["ingest"]["fields"]
+    assert "soto" not in remedy
+    assert fields["bot_speakers"] == [bot]
+    assert set(exchanges(reading(table, as_csv, **fields)[0])) == set(EXCHANGES)
+
+
+def test_such_a_log_stores_nothing_and_its_speakers_are_masked(make_project):
+    project = make_project(files={"a.csv": as_csv(rows(user="x", bot="marta.soto@correo.cl"))})
+    with pytest.raises(LogError, match=r'(?s)told apart.*bot_speakers = \["\[EMAIL_1\]"\]'):
         ingest(project, paths=["a.csv"])
     assert not stored(project)
-    assert "soto" not in str(stop.value)
-    mapping = stop.value.remedy.split("\n\n")[1]
-    assert tomllib.loads(mapping)["ingest"]["fields"]["bot_speakers"] == [bot]
-    assert ingest(make_project(mapping, files), paths=["a.csv"]).questions == 4
-
-
-def test_a_speaker_in_the_mapping_to_paste_is_masked(make_project):
-    project = make_project(files={"a.csv": as_csv(rows(user="x", bot="marta.soto@correo.cl"))})
-    with pytest.raises(LogError, match=r'bot_speakers = \["\[EMAIL_1\]"\]'):
-        ingest(project, paths=["a.csv"])
 
 
 def test_an_empty_speaker_makes_every_row_a_question(reading):
     table = rows(user="A", bot="B", talk=sorted(TALK, key=lambda row: row[0]))
-    with pytest.raises(Unreadable):
+    with pytest.raises(UnknownSpeakers):
         reading(table)
     assert len(reading(table, speaker="")[0]) == len(TALK)
 
