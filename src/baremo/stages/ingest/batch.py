@@ -3,14 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
+from polars.dataframe.group_by import GroupBy
 
 from baremo.sources.files import LogSource
+from baremo.stages.ingest.blocks import Schema, stacked
+from baremo.stages.ingest.count import OCCURRENCES
 from baremo.stages.ingest.logs import Log, LogPattern
-from baremo.stages.ingest.mask import FEEDBACK, question_id
+from baremo.stages.ingest.mask import EXAMPLE_COLUMNS, FEEDBACK, question_id
 from baremo.stages.ingest.quality.profile import LogProfile
 from baremo.stages.ingest.scan import LogScan
+from baremo.stages.ingest.votes import DAY, VOTES
 from baremo.store.questions import Snapshot
 from baremo.store.tables.questions import ANSWER_VOTES, QUESTION_COUNTS
 
@@ -36,8 +41,9 @@ def join_scans(
 ) -> LogBatch:
     by_key = {log.key: log for log in logs}
     scanned = [(by_key[scan.log_key], scan) for group in groups for scan in group]
-    rows = pl.concat([QUESTION_COUNTS.frame([]), *map(_rows, groups)])
-    votes = pl.concat([ANSWER_VOTES.frame([]), *map(_vote_rows, groups)])
+    now = before.taken_at.timestamp()
+    rows = pl.concat([QUESTION_COUNTS.frame([]), *(_rows(group, now) for group in groups)])
+    votes = pl.concat([ANSWER_VOTES.frame([]), *(_vote_rows(group, now) for group in groups)])
     if erased := before.erased.question_ids:
         # A follow-up that was erased under the id of its text alone stays out after any question.
         texts = rows.select("question_id", "text").unique().iter_rows()
@@ -74,25 +80,30 @@ def _profile(logs: Iterable[LogProfile], rows: pl.DataFrame, before: Snapshot) -
     return profile
 
 
-def _rows(group: Sequence[LogScan]) -> pl.DataFrame:
+def _rows(group: Sequence[LogScan], now: float) -> pl.DataFrame:
     """Every count gets its question's text. Only the example's own count gets the conversation."""
-    counts = pl.concat(scan.rows.with_columns(log_key=pl.lit(scan.log_key)) for scan in group)
-    examples = pl.concat(scan.examples.with_columns(log_key=pl.lit(scan.log_key)) for scan in group)
+    liked = pl.col("liked")
+    counts = _by_user_and_day(
+        [(scan.log_key, rows) for scan in group for rows in scan.rows], OCCURRENCES, ["key"], now
+    ).agg(pl.min("time"), count=pl.len(), liked=liked.sum(), disliked=liked.not_().sum())
+    drawn = list({key for scan in group for key, is_drawn in scan.kept.items() if is_drawn})
+    examples = _examples((scan.log_key, scan.examples) for scan in group)
     rows = _with_conversations(
         counts.join(examples.select("key", "question_id", "text"), "key", maintain_order="left"),
-        examples.drop("question_id", "text"),
-    )
+        examples.drop("question_id", "text", "answer_key", "liked"),
+    ).with_columns(drawn=pl.col("key").is_in(drawn))
     asked = sum(int(scan.totals["count"].sum()) for scan in group)
     scale = pl.when("drawn").then(_scale(rows, asked)).otherwise(1.0)
     return QUESTION_COUNTS.frame(rows.with_columns(weight=pl.col("count") * scale))
 
 
-def _vote_rows(group: Sequence[LogScan]) -> pl.DataFrame:
-    ids = pl.concat(scan.examples.select("key", "question_id") for scan in group)
-    counts = pl.concat(scan.vote_rows.with_columns(log_key=pl.lit(scan.log_key)) for scan in group)
-    examples = pl.concat(
-        scan.vote_examples.with_columns(log_key=pl.lit(scan.log_key)) for scan in group
+def _vote_rows(group: Sequence[LogScan], now: float) -> pl.DataFrame:
+    ids = _examples((scan.log_key, scan.examples) for scan in group).select("key", "question_id")
+    votes = [(scan.log_key, rows) for scan in group for rows in scan.vote_rows]
+    counts = _by_user_and_day(votes, VOTES, ["key", "answer_key", "liked"], now).agg(
+        pl.min("time"), count=pl.len()
     )
+    examples = _examples((scan.log_key, scan.vote_examples) for scan in group)
     rows = _with_conversations(
         counts.join(ids, "key", maintain_order="left"),
         examples.drop("question_id", "feedback"),
@@ -101,6 +112,21 @@ def _vote_rows(group: Sequence[LogScan]) -> pl.DataFrame:
     )
     feedback = pl.when("liked").then(pl.lit(FEEDBACK[True])).otherwise(pl.lit(FEEDBACK[False]))
     return ANSWER_VOTES.frame(rows.with_columns(feedback=feedback))
+
+
+def _by_user_and_day(
+    frames: Sequence[tuple[str, pl.DataFrame]], schema: Schema, keys: Sequence[str], now: float
+) -> GroupBy:
+    """Counts are kept for each log, user and day, so that each can be erased alone."""
+    rows = stacked(frames or [("", pl.DataFrame(schema=schema))], "log_key")
+    return rows.with_columns(pl.col("time").fill_null(now)).group_by(
+        "log_key", *keys, "user", day=(pl.col("time") // DAY).cast(pl.Int64), maintain_order=True
+    )
+
+
+def _examples(logs: Iterable[tuple[str, list[dict[str, Any]]]]) -> pl.DataFrame:
+    rows = [row | {"log_key": log_key} for log_key, own in logs for row in own]
+    return pl.DataFrame(rows, EXAMPLE_COLUMNS)
 
 
 def _with_conversations(counts: pl.DataFrame, examples: pl.DataFrame, *keys: str) -> pl.DataFrame:

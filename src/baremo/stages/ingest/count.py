@@ -11,10 +11,10 @@ import polars as pl
 
 from baremo.domain.candidates import Votes
 from baremo.sources.checkpoints import Hasher
+from baremo.stages.ingest.blocks import Blocks, stacked
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import QUESTION_CHARACTERS, clip, normalized
 from baremo.stages.ingest.votes import (
-    DAY,
     Example,
     RatedAnswer,
     VoteCounter,
@@ -27,8 +27,7 @@ DEFAULT_KEEP = 2000
 # The name model's time goes by characters, so the default keeps fewer of longer conversations.
 _USUAL_CHARACTERS = 250
 _LEAST_SHARE = 1 / 8
-_ROWS_IN_A_BLOCK = 50_000
-_OCCURRENCES = {"number": pl.UInt32, "user": pl.Binary, "time": pl.Float64, "liked": pl.Boolean}
+OCCURRENCES = {"key": pl.Int64, "user": pl.Binary, "time": pl.Float64, "liked": pl.Boolean}
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +70,7 @@ class QuestionCounter:
     def __init__(self, hasher: Hasher, keep: Budget | Selection) -> None:
         self.characters = 0
         self.votes = VoteCounter()
+        self.occurrences = Blocks(OCCURRENCES)
         self._hasher = hasher
         self._keep = keep
         # Questions are numbered as they first appear; the arrays go by that number.
@@ -78,8 +78,6 @@ class QuestionCounter:
         self._keys, self._counts = array("q"), array("I")
         self._likes, self._dislikes = array("I"), array("I")
         self._examples: dict[int, Example] = {}
-        self._block: list[tuple[int, bytes | None, float | None, bool | None]] = []
-        self._blocks: list[pl.DataFrame] = []
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -97,9 +95,7 @@ class QuestionCounter:
             self._dislikes.append(0)
             self.characters += _characters(clip(call))
         self._counts[number] += 1
-        self._block.append((number, user, call.time, call.liked))
-        if len(self._block) == _ROWS_IN_A_BLOCK:
-            self._close_block()
+        self.occurrences.add((key, user, call.time, call.liked))
         if isinstance(self._keep, Budget) or key in self._keep.examples:
             self._offer(number, call, user)
         if call.liked is not None:
@@ -129,24 +125,12 @@ class QuestionCounter:
         numbers = sorted(self._numbers[key] for key in selection.examples if key in self._numbers)
         return {self._keys[number]: self._examples[number] for number in numbers}
 
-    def rows(self, selection: Selection, now: float) -> pl.DataFrame:
-        """One row for each selected question, user and day, so that each can be erased alone."""
-        keys = [key for key in selection.picked | selection.drawn if key in self._numbers]
-        selected = pl.DataFrame(
-            [(self._numbers[key], key, key in selection.drawn) for key in keys],
-            {"number": pl.UInt32, "key": pl.Int64, "drawn": pl.Boolean},
-            orient="row",
+    def kept(self, selection: Selection) -> dict[int, bool]:
+        """The keys of this log's selected questions, and whether each was drawn."""
+        picked, drawn = (
+            self._numbers.keys() & some for some in (selection.picked, selection.drawn)
         )
-        self._close_block()
-        is_selected = pl.col("number").is_in(selected["number"].to_list())
-        time, liked = pl.col("time").fill_null(now), pl.col("liked")
-        return (
-            pl.concat(block.filter(is_selected) for block in self._blocks)
-            .group_by("number", "user", day=(time // DAY).cast(pl.Int64), maintain_order=True)
-            .agg(time.min(), count=pl.len(), liked=liked.sum(), disliked=liked.not_().sum())
-            .join(selected, on="number", maintain_order="left")
-            .drop("number")
-        )
+        return dict.fromkeys(picked, False) | dict.fromkeys(drawn, True)
 
     def _offer(self, number: int, call: Call, user: bytes | None) -> None:
         held = self._examples.get(number)
@@ -170,12 +154,6 @@ class QuestionCounter:
         first_drawn = heapq.nsmallest(keep, self._examples, key=_draw_order)
         self._examples = {number: self._examples[number] for number in picked + first_drawn}
 
-    def _close_block(self) -> None:
-        columns = list(zip(*self._block, strict=True)) or [()] * len(_OCCURRENCES)
-        block = pl.DataFrame(dict(zip(_OCCURRENCES, columns, strict=True)), _OCCURRENCES)
-        self._blocks.append(block)
-        self._block = []
-
 
 def question_in_context(call: Call) -> str:
     """The form that repeats share. A follow-up's begins with the questions that it follows."""
@@ -195,7 +173,7 @@ def select_across(
     A question's example comes from the first log in which it is disliked, or else the first.
     """
     merged = (
-        pl.concat(each.with_columns(log=pl.lit(at)) for at, each in enumerate(totals))
+        stacked(list(enumerate(totals)), "log")
         .group_by("key", maintain_order=True)
         .agg(
             pl.sum("count", "likes", "dislikes"),
@@ -206,8 +184,9 @@ def select_across(
     picked, drawn = _choose(range(len(merged)), counts, likes, dislikes, keep)
     shared = Selection(*(frozenset(merged["key"].gather(some)) for some in (picked, drawn)))
     kept = merged[picked + drawn]
+    examples = {log: frozenset(rows["key"]) for (log,), rows in kept.group_by("log")}
     return [
-        replace(shared, examples=frozenset(kept.filter(log=at)["key"]), answers=answers)
+        replace(shared, examples=examples.get(at, frozenset()), answers=answers)
         for at, answers in enumerate(choose_across(votes, shared.picked | shared.drawn, keep))
     ]
 

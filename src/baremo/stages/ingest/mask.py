@@ -19,7 +19,8 @@ from baremo.stages.sample.follow_ups import context_turns
 _MASKED_AT_ONCE = 128
 _FIELDS_SHOWN = 25
 FEEDBACK = {True: "liked", False: "disliked", None: None}
-_EXAMPLE_COLUMNS = {
+EXAMPLE_COLUMNS = {
+    "log_key": pl.String,
     "key": pl.Int64,
     "answer_key": pl.Int64,
     "liked": pl.Boolean,
@@ -35,7 +36,7 @@ def mask_examples(
     rated: Mapping[RatedAnswer, Example],
     anonymizer: Anonymizer,
     now: float,
-) -> tuple[pl.DataFrame, pl.DataFrame]:
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """A row for each question's example, and one for each rated answer's.
 
     Each has the user and the day of the count that it belongs to.
@@ -47,8 +48,7 @@ def mask_examples(
         {"user": user, "day": int((call.time or now) // DAY), **key, **columns}
         for key, (call, user), columns in zip(keys, held, masked, strict=True)
     ]
-    frame = pl.DataFrame(rows, _EXAMPLE_COLUMNS)
-    return frame[: len(examples)].drop("answer_key", "liked"), frame[len(examples) :]
+    return rows[: len(examples)], rows[len(examples) :]
 
 
 def mask_calls(calls: Sequence[Call], anonymizer: Anonymizer) -> list[dict[str, Any]]:

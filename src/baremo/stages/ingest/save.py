@@ -4,6 +4,7 @@ import secrets
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from baremo.domain.fingerprints import keyed_hash
@@ -32,7 +33,7 @@ def save(batch: LogBatch, before: Snapshot, secret: bytes) -> bool:
         questions=batch.rows,
         votes=batch.votes,
         reads=[ingest | _read_row(scan, kept.get(log.key, 0)) for log, scan in changed],
-        checkpoints=pl.concat(_checkpoints(log, scan, Hasher(secret)) for log, scan in changed),
+        checkpoints=_checkpoints(changed, Hasher(secret)),
         profiles=[ingest | {"pattern_key": key} | one.counts() for key, one in profiles.items()],
         volume=[
             {"ingest_id": ingest_id, "pattern_key": key, "hour": _start_of(hour), "questions": n}
@@ -63,18 +64,23 @@ def _read_row(scan: LogScan, kept: int) -> dict[str, Any]:
     }
 
 
-def _checkpoints(log: Log, scan: LogScan, hasher: Hasher) -> pl.DataFrame:
-    found: dict[Checkpoint, Digests] = {
-        Checkpoint.HEAD: digests(log.head),
-        Checkpoint.ADDRESS: digests([hasher(copy.source.identity) for copy in log.copies]),
-        Checkpoint.RECORD: scan.records,
-        Checkpoint.TRACE: scan.traces,
+def _checkpoints(logs: list[tuple[Log, LogScan]], hasher: Hasher) -> pl.DataFrame:
+    found: dict[Checkpoint, list[Digests]] = {
+        Checkpoint.HEAD: [digests(log.head) for log, _ in logs],
+        Checkpoint.ADDRESS: [
+            digests([hasher(copy.source.identity) for copy in log.copies]) for log, _ in logs
+        ],
+        Checkpoint.RECORD: [scan.records for _, scan in logs],
+        Checkpoint.TRACE: [scan.traces for _, scan in logs],
     }
+    keys = pl.Series([log.key for log, _ in logs])
+    in_head = pl.int_range(pl.len()).over("log")
     return pl.concat(
-        pl.DataFrame({"digest": values}).with_columns(
-            log=pl.lit(log.key),
+        pl.DataFrame({"digest": np.concatenate(values)})
+        .with_columns(log=keys.gather(np.repeat(np.arange(len(keys)), [*map(len, values)])))
+        .with_columns(
             kind=pl.lit(kind.value),
-            position=pl.int_range(pl.len()) if kind is Checkpoint.HEAD else pl.lit(None, pl.Int64),
+            position=in_head if kind is Checkpoint.HEAD else pl.lit(None, pl.Int64),
         )
         for kind, values in found.items()
     )

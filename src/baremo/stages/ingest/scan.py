@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -63,12 +64,14 @@ class LogScan:
     batch_answers: set[int] = field(default_factory=set)
     totals: pl.DataFrame = field(default_factory=pl.DataFrame)
     characters: int = 0
-    rows: pl.DataFrame = field(default_factory=pl.DataFrame)
-    examples: pl.DataFrame = field(default_factory=pl.DataFrame)
+    # The selected questions' keys with whether each was drawn, each asking, and their examples.
+    kept: dict[int, bool] = field(default_factory=dict)
+    rows: list[pl.DataFrame] = field(default_factory=list)
+    examples: list[dict[str, Any]] = field(default_factory=list)
     # As `totals`, `rows` and `examples`, for the rated answers.
     vote_totals: pl.DataFrame = field(default_factory=pl.DataFrame)
-    vote_rows: pl.DataFrame = field(default_factory=pl.DataFrame)
-    vote_examples: pl.DataFrame = field(default_factory=pl.DataFrame)
+    vote_rows: list[pl.DataFrame] = field(default_factory=list)
+    vote_examples: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def malformed(self) -> int:
@@ -100,11 +103,12 @@ def scan_log(job: ScanJob) -> LogScan:
     if job.batch_answers:
         _join_batch_answers(examples.values(), job.batch_answers, job.config, hasher)
     scan.totals, scan.characters = counter.totals(), counter.characters
-    scan.rows = counter.rows(selection, job.now)
+    scan.kept = counter.kept(selection)
+    scan.rows = counter.occurrences.frames(scan.kept.keys())
     votes = counter.votes
     votes.prune(selection.answers)
     scan.vote_totals = votes.totals()
-    scan.vote_rows = votes.rows(selection.picked | selection.drawn, job.now)
+    scan.vote_rows = votes.rows.frames(scan.kept.keys())
     scan.examples, scan.vote_examples = mask_examples(
         examples, votes.examples, job.anonymizer, job.now
     )

@@ -1,17 +1,18 @@
 """Step 3 for ratings: every answer's votes are counted, and a bounded number of answers is kept."""
 
 from collections.abc import Collection, Container
+from functools import cache
 from typing import NamedTuple
 
 import polars as pl
 
 from baremo.sources.checkpoints import Hasher
+from baremo.stages.ingest.blocks import Blocks, stacked
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import clip, normalized
 
 DAY = 86_400
-_ROWS_IN_A_BLOCK = 50_000
-_VOTES = {
+VOTES = {
     **dict.fromkeys(("key", "answer_key"), pl.Int64),
     **dict.fromkeys(("liked", "commented"), pl.Boolean),
     "user": pl.Binary,
@@ -40,30 +41,23 @@ class VoteCounter:
 
     def __init__(self) -> None:
         self.examples: dict[RatedAnswer, Example] = {}
-        self._block: list[tuple[int, int, bool, bool, bytes | None, float | None]] = []
-        self._blocks: list[pl.DataFrame] = []
+        self.rows = Blocks(VOTES)
 
     def add(self, rated: RatedAnswer, call: Call, user: bytes | None, *, hold: bool) -> None:
-        self._block.append((*rated, bool(call.comment), user, call.time))
-        if len(self._block) == _ROWS_IN_A_BLOCK:
-            self._close_block()
+        self.rows.add((*rated, bool(call.comment), user, call.time))
         held = self.examples.get(rated)
         if hold and (held is None or vote_rank(call) > vote_rank(held.call)):
             self.examples[rated] = Example(call, user)
 
     def totals(self) -> pl.DataFrame:
         """Each rated answer's number of `votes`, and whether any was `commented`."""
-        self._close_block()
-        return (
-            pl.concat(self._blocks)
-            .group_by(_RATED_ANSWER, maintain_order=True)
-            .agg(pl.any("commented"), votes=pl.len())
-        )
+        frames = self.rows.frames()
+        return _totals(pl.concat(frames)) if frames else _no_totals()
 
     def choose(self, questions: Collection[int], spare: int) -> frozenset[RatedAnswer]:
         """The answers worth keeping, among those whose conversation is held."""
         held = pl.DataFrame(
-            list(self.examples), {name: _VOTES[name] for name in _RATED_ANSWER}, orient="row"
+            list(self.examples), {name: VOTES[name] for name in _RATED_ANSWER}, orient="row"
         )
         totals = _with_ratings(self.totals()).join(
             held, _RATED_ANSWER, "semi", maintain_order="left"
@@ -73,20 +67,16 @@ class VoteCounter:
     def prune(self, kept: Container[RatedAnswer]) -> None:
         self.examples = {rated: held for rated, held in self.examples.items() if rated in kept}
 
-    def rows(self, questions: Collection[int], now: float) -> pl.DataFrame:
-        """One row for each rated answer, user and day, so that each can be erased alone."""
-        self._close_block()
-        time = pl.col("time").fill_null(now)
-        return (
-            pl.concat(self._blocks)
-            .filter(pl.col("key").is_in(list(questions)))
-            .group_by(*_RATED_ANSWER, "user", day=(time // DAY).cast(pl.Int64), maintain_order=True)
-            .agg(time.min(), count=pl.len())
-        )
 
-    def _close_block(self) -> None:
-        self._blocks.append(pl.DataFrame(self._block, _VOTES, orient="row"))
-        self._block = []
+def _totals(votes: pl.DataFrame) -> pl.DataFrame:
+    return votes.group_by(_RATED_ANSWER, maintain_order=True).agg(
+        pl.any("commented"), votes=pl.len()
+    )
+
+
+@cache
+def _no_totals() -> pl.DataFrame:
+    return _totals(pl.DataFrame(schema=VOTES))
 
 
 def answer_key(question: str, call: Call, hasher: Hasher) -> int:
@@ -138,7 +128,7 @@ def choose_across(
     An answer's conversation comes from the first log that has a comment on it, or else the first.
     """
     merged = (
-        pl.concat(each.with_columns(log=pl.lit(at)) for at, each in enumerate(totals))
+        stacked(list(enumerate(totals)), "log")
         .group_by(_RATED_ANSWER, maintain_order=True)
         .agg(pl.sum("votes"), pl.any("commented"), pl.col("log").get(pl.col("commented").arg_max()))
     )
