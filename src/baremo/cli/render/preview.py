@@ -38,10 +38,7 @@ def _print_log(console: Console, preview: LogPreview) -> None:
     records = f"{'its' if preview.whole else 'its first'} {counted(log.records, 'readable record')}"
     formats = f" ({', '.join(log.formats)})" if log.formats else ""
     say(console, f"{log.name}{formats}: {counted(preview.questions, 'question')} in {records}.")
-    if preview.date_order:
-        console.print(f"Dates are read {preview.date_order}.")
-    if top := preview.rating_scale:
-        console.print(f"Ratings are read as {'thumbs' if top == 1 else f'out of {top}'}.")
+    _print_columns(console, preview)
     if preview.speakers:
         rows = [(one_line(one.value, 40), one.role, one.messages) for one in preview.speakers]
         console.print("", table(("speaker", "read as", "messages"), rows))
@@ -56,6 +53,17 @@ def _print_log(console: Console, preview: LogPreview) -> None:
         say(console, preview.mapping.rstrip())
     elif preview.exchanges:
         console.print("It needs no mapping.")
+
+
+def _print_columns(console: Console, preview: LogPreview) -> None:
+    from baremo.stages.ingest.preview import RECORDS_SURVEYED
+
+    if preview.date_order:
+        console.print(f"Dates are read {preview.date_order}.")
+    if top := preview.rating_scale:
+        console.print(f"Ratings are read as {'thumbs' if top == 1 else f'out of {top}'}.")
+    if not preview.whole and (preview.date_order or top):
+        say(console, f"That is by {RECORDS_SURVEYED:,} records at most; an ingest looks at all.")
 
 
 def _rows(exchange: Exchange) -> list[tuple[str, str]]:

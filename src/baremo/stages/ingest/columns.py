@@ -87,6 +87,7 @@ class Columns:
         self._config = config
         self._survey = survey
         self.evidence, self._before = Evidence(), Evidence()
+        self._saw_all = False
         self.order: DateOrder | None = None
         self.scales: dict[str, Scale] = {}
 
@@ -115,10 +116,7 @@ class Columns:
         return time.readings.get(self.order, float(time))
 
     def _find_order(self, report: Callable[[Doubt], None]) -> DateOrder | None:
-        for held, was_read in self._survey():
-            self.observe(held, was_read)
-            if self.evidence.told:
-                break
+        self._look(until_order_is_told=True)
         if self._before.order not in (None, self.evidence.order):
             report(_NEW_ORDER)
         return self.evidence.order
@@ -137,13 +135,18 @@ class Columns:
     def _find_scale(self, name: str, report: Callable[[Doubt], None]) -> Scale:
         if self._config.rating_scale:
             return Scale(self._config.rating_scale)
-        if not self.scales:
-            for held, was_read in self._survey():
-                self.observe(held, was_read)
+        self._look(until_order_is_told=False)
         scale = self.evidence.scale(name)
         if self._before.points[name] and self._before.scale(name).top != scale.top:
             report(_NEW_SCALE)
         return scale
+
+    def _look(self, *, until_order_is_told: bool) -> None:
+        for held, was_read in () if self._saw_all else self._survey():
+            self.observe(held, was_read)
+            if until_order_is_told and self.evidence.told:
+                return
+        self._saw_all = True
 
 
 UNKNOWN_RATING = Doubt(

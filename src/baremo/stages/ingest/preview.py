@@ -27,7 +27,7 @@ from baremo.stages.ingest.report import LogReport, fault_in, log_report
 
 # The limits that docs/reference/logs.md states.
 RECORDS_READ = 2000
-RECORDS_SURVEYED = 200_000
+RECORDS_SURVEYED = 50_000
 EXCHANGES_SHOWN = 5
 _BYTES_READ = 20 * MEGABYTE
 _SPEAKERS_SHOWN = 10
