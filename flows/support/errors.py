@@ -6,6 +6,7 @@ from typing import TypeVar
 from baremo.app.runs.summary import without_quotes
 from baremo.config.environment import without_secrets
 from baremo.config.privacy import PrivacyConfig
+from baremo.domain.case_ids import shorten_ids
 from baremo.domain.errors import BaremoError, Crash, Stopped
 from baremo.domain.text import printable
 from baremo.privacy.anonymizer import Anonymizer
@@ -36,7 +37,7 @@ class MaskedError(Exception):
 
 
 def mask(text: str) -> str:
-    return printable(_BY_RULES.mask(without_secrets(text)))
+    return printable(_BY_RULES.mask(shorten_ids(without_secrets(text))))
 
 
 def with_masked_errors(work: Callable[[], T]) -> T:

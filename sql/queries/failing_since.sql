@@ -1,4 +1,4 @@
--- Since when has each case been failing or low on the rubric, and what changed in that run?
+-- When did each case that now fails or is low on the rubric become so, and what changed in that run?
 WITH failing AS (
     SELECT
         case_id, max(position) FILTER (holds) AS last_passed,

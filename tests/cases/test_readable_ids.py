@@ -9,21 +9,22 @@ from baremo.app.workspace import Workspace
 from baremo.cases.identity import derived_id
 from baremo.cases.load import load_set
 from baremo.domain.candidates import Candidate
+from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
 from support.logs import chat, ingest, jsonl
 
 QUESTION = "¿Cuánto cuesta el despacho a regiones?"
 SHORT_ID = "case-nnvlsgglkq"
-READABLE_ID = "case-despacho-regiones-nnvlsgglkq"
+READABLE_ID = "case-despacho-regiones-xnnvlsgglkq"
 
 
 @pytest.mark.parametrize(
     ("question", "words"),
     [
-        ("Hola, [NAME_1] [RUT_1]. Bloqueen mi tarjeta", "bloqueen-tarjeta-"),
-        ("transferencia para rosa torres, 12345678", "transferencia-"),
-        ("Necesito hablar con Pedro Calle", "hablar-"),
-        ("How do I descale the kettle? ../CON:", "descale-kettle-"),
+        ("Hola, [NAME_1] [RUT_1]. Bloqueen mi tarjeta", "bloqueen-tarjeta-x"),
+        ("transferencia para rosa torres, 12345678", "transferencia-x"),
+        ("Necesito hablar con Pedro Calle", "hablar-x"),
+        ("How do I descale the kettle? ../CON:", "descale-kettle-x"),
         ("退货怎么办", ""),
     ],
 )
@@ -33,6 +34,11 @@ def test_an_id_holds_only_ordinary_words(question, words):
 
 def test_questions_with_the_same_words_have_different_ids():
     assert derived_id("¿Precio del plan 1?") != derived_id("¿Precio del plan 2?")
+
+
+@pytest.mark.parametrize("own", ["bug-doble-devolucion", "case-cambio-contrasena"])
+def test_a_persons_own_id_is_not_taken_for_words_and_a_hash(own):
+    assert short_id(own) == own
 
 
 @pytest.fixture
@@ -65,6 +71,6 @@ def test_an_earlier_candidate_keeps_its_id_and_gets_a_readable_file(workspace):
 def test_a_bug_is_readable_and_stays_out_once_erased(make_project, baremo):
     make_project(files={"bug.txt": f"Pregunta: {QUESTION}\nEsperado: Mil pesos."})
     (bug,) = baremo("bug", "bug.txt", "--json").json["bugs"]
-    assert re.fullmatch("cases/bug-despacho-regiones-[a-z]{10}.yaml", bug["file"])
+    assert re.fullmatch("cases/bug-despacho-regiones-x[a-z]{10}.yaml", bug["file"])
     baremo("forget", "--case", bug["id"])
     assert baremo("bug", "bug.txt", "--json").json["bugs"][0]["change"] == "removed"

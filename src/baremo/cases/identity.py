@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from baremo.cases.document import case_document, input_document
-from baremo.domain.case_ids import HASH_LETTERS, is_short_id
+from baremo.domain.case_ids import HASH_LETTERS, is_short_id, with_words
 from baremo.domain.cases import Case, Message
 from baremo.domain.fingerprints import masked_fingerprint
 from baremo.domain.text import folded
@@ -33,7 +33,7 @@ _TIE_BREAKERS = (
 
 
 def derived_id(masked_input: str | tuple[Message, ...]) -> str:
-    """The id of a new candidate, such as `case-demora-despacho-regiones-nnvlsgglkq`."""
+    """The id of a new candidate, such as `case-demora-despacho-regiones-xnnvlsgglkq`."""
     return readable_id(hashed_id(masked_input), Case("", masked_input).question)
 
 
@@ -49,8 +49,7 @@ def readable_id(case_id: str, masked_question: str) -> str:
     words = list(islice(_safe_words(masked_question), _MOST_WORDS))
     while len("-".join(words)) > _LONGEST_SLUG:
         words.pop()
-    prefix, letters = case_id.split("-")
-    return "-".join([prefix, *words, letters])
+    return with_words(case_id, words)
 
 
 def _safe_words(masked: str) -> Iterator[str]:

@@ -142,7 +142,7 @@ def own_file(project: Project, case_id: str) -> Path | None:
     with suppress(ConfigError):
         named = file_for(project, case_id)
         # A case with a short id has the question's words in its file's name.
-        with_words = glob.escape(named.name).replace(case_id, case_id.replace("-", "-*-"))
+        with_words = glob.escape(named.name).replace(case_id, case_id.replace("-", "-*-x"))
         for path in (named, *(named.parent.glob(with_words) if is_short_id(case_id) else ())):
             if [case.id for case in _cases_in(project, path)] == [case_id]:
                 return path

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 
 VERDICT_COLOURS = {"go": "green", "no_go": "red", "inconclusive": "yellow"}
-LONGEST_ID = 40
+LONGEST_ID = 41
 _WIDTH_WHEN_PIPED = 120
 
 
