@@ -21,8 +21,7 @@ EDGES = {
 
 
 def recorded(server, run):
-    server.flush()
-    return json.dumps([run, *(server.of_flow_run(what, run) for what in ("logs", "artifacts"))])
+    return json.dumps([run, server.logs(run), server.of_flow_run("artifacts", run)])
 
 
 def test_the_daily_flow_is_a_graph_that_tells_what_it_read_and_added(make_project, with_prefect):
