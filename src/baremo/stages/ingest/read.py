@@ -23,7 +23,7 @@ from baremo.stages.ingest.log_formats.detect import FormatReader
 _LINES_SHOWN = 20
 _HEAD_WITHIN = 1000
 _FIELDS_NOTED = 200
-# A log's columns are told from its first records, as docs/reference/logs.md states.
+# A log's columns are told from its first records, as docs/reference/log-formats.md states.
 _STUDIED = 1000
 _STUDIED_BYTES = 4 * MEGABYTE
 # How many records that were read before are searched for a first chat message.
