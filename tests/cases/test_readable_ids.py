@@ -12,6 +12,7 @@ from baremo.domain.candidates import Candidate
 from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
 from support.logs import chat, ingest, jsonl
+from support.shop import cases
 
 QUESTION = "¿Cuánto cuesta el despacho a regiones?"
 SHORT_ID = "case-nnvlsgglkq"
@@ -66,6 +67,12 @@ def test_an_earlier_candidate_keeps_its_id_and_gets_a_readable_file(workspace):
     assert (decided.accepted, decided.files) == ((SHORT_ID,), (f"cases/{READABLE_ID}.yaml",))
     assert workspace.erasure.forget(cases=[SHORT_ID]).files == decided.files
     assert load_set(workspace.project) == []
+
+
+def test_a_run_takes_the_short_id_that_prefect_shows(shop, make_project, baremo):
+    make_project(shop.config("repeats = 1"), cases(2, q1={"id": READABLE_ID}))
+    ran = baremo("run", "--case", SHORT_ID, "--json").json["cases"]
+    assert [case["id"] for case in ran] == [READABLE_ID]
 
 
 def test_a_bug_is_readable_and_stays_out_once_erased(make_project, baremo):

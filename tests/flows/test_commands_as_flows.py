@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from baremo.app.runs import evaluation
+from baremo.domain.case_ids import short_id
 from baremo.store.questions import QuestionRepository
 from support.loopback import Reply
 from support.shop import RUBRIC, cases
@@ -119,8 +120,8 @@ def test_the_bug_inbox_says_what_it_added(make_project, baremo, with_prefect):
     make_project("", {"inbox/a.csv": "input,expected\n¿Hay algo reservado?,No\n"})
     (bug,) = baremo("bug", "--json").json["bugs"]
     run = with_prefect.last_flow_run()
-    assert run["state"]["message"] == f"Added 1 case: {bug['id']}."
-    assert f"| {bug['id']} | added |" in with_prefect.artifacts(run)["project-bugs"]
+    assert run["state"]["message"] == f"Added 1 case: {short_id(bug['id'])}."
+    assert f"| {short_id(bug['id'])} | added |" in with_prefect.artifacts(run)["project-bugs"]
     assert with_prefect.graph(run, tasks=4) == {
         "read and anonymize": set(),
         "add to the set": {"read and anonymize"},

@@ -70,7 +70,9 @@ def judged(make_project, url, *answers, max_tokens=200):
 
 
 def test_its_verdicts_are_read(make_project, url):
-    results = judged(make_project, url, "Paris.", "It is Lyon.", "The capital is Paris.")
+    # One at a time, so that the last is sure to find the prompt's start in the server's cache.
+    answers = ("Paris.", "It is Lyon.", "The capital is Paris.")
+    results = [result for answer in answers for result in judged(make_project, url, answer)]
 
     read = [result for result in results if isinstance(result, Score)]
     # So small a model may ramble to the limit, and that is the only failure allowed.

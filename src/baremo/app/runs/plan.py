@@ -8,6 +8,7 @@ from baremo.app.workspace import Workspace
 from baremo.cases.files import refuse_missing_folders
 from baremo.cases.load import load_set, refuse_unsupported
 from baremo.config.project import Project
+from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import notice
@@ -116,9 +117,11 @@ def _select(cases: list[Case], selection: RunSelection) -> list[Case]:
         raise ConfigError("--repeats must be 1 or more.", "Leave it out to use the config's.")
     if not selection.cases and not selection.tags:
         return cases
-    _refuse_unknown("id", selection.cases, [case.id for case in cases])
+    wanted = set(map(short_id, selection.cases))
+    names = [name for case in cases for name in (case.id, short_id(case.id))]
+    _refuse_unknown("id", selection.cases, names)
     _refuse_unknown("tag", selection.tags, [tag for case in cases for tag in case.tags])
-    return [c for c in cases if c.id in selection.cases or set(c.tags) & set(selection.tags)]
+    return [c for c in cases if short_id(c.id) in wanted or set(c.tags) & set(selection.tags)]
 
 
 def _refuse_unknown(what: str, wanted: Sequence[str], known: Sequence[str]) -> None:
