@@ -5,9 +5,9 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from baremo.domain.personal import Kind
-from baremo.domain.text import folded
 from baremo.privacy.decoding import DecodedText
 from baremo.privacy.detectors.text_features import LazyPattern, TextFeatures, any_of, vocabulary
+from baremo.privacy.detectors.typed_passwords import ASKING, password_cue
 
 # Besides a Kind, a cue may say that a number is a reference, such as an order, or an amount.
 HARMLESS = "harmless"
@@ -79,31 +79,10 @@ _REQUESTED_DATA = any_of(
     cuenta account tarjeta card direccion domicilio address patente plate nacimiento birth clave
     contrasena password pin senha conta cartao telefone"""
 )
-_ASKING = any_of(
-    """ingresa ingrese ingresar digita digite escribe escriba introduce introduzca indica indique
-    indicame indiqueme envia envie enviame dime dame confirma confirme repite repita necesito
-    cual_es enter type provide send confirm repeat what_is informe insira qual_e"""
-)
 _REQUEST = LazyPattern(
-    rf"""\b(?:tu|su|your|sua|seu|{_ASKING}[ ](?:el|la|the|o|a))[ ]
+    rf"""\b(?:tu|su|your|sua|seu|{ASKING}[ ](?:el|la|the|o|a))[ ]
     (?:(?:numero|fecha|date)[ ](?:de|of|da|do)[ ]|license[ ])?
     (?P<cue>{_REQUESTED_DATA})\b[^.?!]{{0,60}}[.?!:]?\W{{0,4}}\Z"""
-)
-_PASSWORD = any_of("clave contrasena password passcode pin senha")
-# A request, a prompt or a refusal of the last try. Advice may follow it, but no other question.
-_PASSWORD_REQUEST = LazyPattern(
-    rf"""(?:\b{_ASKING}(?:[ ]\w+){{0,4}}[ ]{_PASSWORD}\b[^.?!]{{0,60}}\??|^\W*{_PASSWORD}\W*\Z
-    |\b{_PASSWORD}(?:[ ]\w+){{0,3}}[ ](?:incorr|invalid|erronea|wrong)
-    |\b(?:wrong|incorrect|invalid)[ ]{_PASSWORD})[^?]*\Z"""
-)
-_ONE_WORD = re.compile(r"\s*([^\s?¿]{4,}?)[.!]*\s*")
-# What people say when they do not give the password.
-_NO_PASSWORD = re.compile(
-    r"gracias|thanks|obrigad[oa]|hola|hello|buenas|chao|adios|listo|lista|done|pronto|okay|okey"
-    r"|vale|dale|bueno|claro|perfecto|entendido|genial|great|sure|nope|nunca|never|cual|como|what"
-    r"|porque|ayuda|ajuda|help|menu|volver|voltar|back|salir|sair|exit|stop|espera|wait|agente?"
-    r"|ejecutiv[oa]|humano?|asesor|atendente|(?:cancel|olvid|forgot|esquec|recuper|bloque|cambi)[a-z]*"
-    r"|\W+"
 )
 
 
@@ -178,15 +157,10 @@ def cue_for(reply: str, turn_before: str) -> str | None:
     """
     if len(reply) > _LONGEST_REPLY:
         return None
-    ending, word = turn_before[-200:], _ONE_WORD.fullmatch(reply)
-    if word and _asks_for_password(ending) and not _NO_PASSWORD.fullmatch(folded(word[1])):
-        return "password="
+    ending = turn_before[-200:]
+    if cue := password_cue(reply, ending):
+        return cue
     return _requested_cue(ending) if _TWO_DIGITS.search(reply) else None
-
-
-@lru_cache(maxsize=1024)
-def _asks_for_password(ending: str) -> bool:
-    return _PASSWORD_REQUEST.regex.search(DecodedText(ending).folded) is not None
 
 
 @lru_cache(maxsize=1024)

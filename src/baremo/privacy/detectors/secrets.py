@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from baremo.domain.personal import Kind, Span
 from baremo.privacy.detectors.checksums import digits_of
 from baremo.privacy.detectors.text_features import LazyPattern, TextFeatures, any_of, vocabulary
+from baremo.privacy.detectors.typed_passwords import find_typed_password
 
 _SHORTEST_KEY = 16
 # Keys with a known prefix, and JWTs.
@@ -115,7 +116,7 @@ _CONTEXT_END = re.compile(r"\n|[{}]")
 def find_secrets(features: TextFeatures) -> list[Span]:
     spans: list[Span] = []
     if features.has_any(_CUES):
-        spans += _cued(features)
+        spans += find_typed_password(features.text) or _cued(features)
         if " es " in features.folded or " is " in features.folded:
             spans += _CUED_AFTERWARDS.spans(features.folded, Kind.SECRET)
         if "-----BEGIN" in features.text:
