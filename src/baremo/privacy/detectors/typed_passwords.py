@@ -33,6 +33,7 @@ _NO_PASSWORD = re.compile(
 
 # The cue for a reply of several words, which may be a phrase or have the password among them.
 _PHRASE_CUE = "typed password: "
+_LONGEST_CUED = 200
 _MOST_WORDS = 4
 # es gatito, la clave es gatito, ahí va: gatito
 _LEAD_IN = re.compile(r"\s*(?:(?:\S+ ){0,2}(?:es|era|is|it's|é) |[^:]{1,20}: )?", re.IGNORECASE)
@@ -51,7 +52,8 @@ def password_cue(reply: str, request: str) -> str | None:
 
 def find_typed_password(text: str) -> list[Span]:
     """In a text with the cue: a few words that make no sentence, or else each like `gato77`."""
-    lead_in = _LEAD_IN.match(text, len(_PHRASE_CUE)) if text.startswith(_PHRASE_CUE) else None
+    is_cued = text.startswith(_PHRASE_CUE) and len(text) <= _LONGEST_CUED
+    lead_in = _LEAD_IN.match(text, len(_PHRASE_CUE)) if is_cued else None
     if lead_in is None:
         return []
     words = list(_WORD.finditer(text, lead_in.end()))
