@@ -8,8 +8,9 @@ import pytest
 
 from baremo.config.settings import FieldsConfig
 from baremo.stages.ingest import check
+from baremo.stages.ingest.log_formats.times import HOUR
 from baremo.stages.ingest.quality.figures import figures
-from baremo.stages.ingest.quality.profile import HOUR, LogProfile
+from baremo.stages.ingest.quality.profile import LogProfile
 from baremo.store.tables.questions import QUESTION_COUNTS
 from support.logs import asked, counts, ingest, jsonl, stored, word
 

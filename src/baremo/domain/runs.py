@@ -10,6 +10,9 @@ from baremo.domain.verdicts import NOTES, UNDECIDED, CaseResult, Outcome, Reason
 
 DEFAULT_PASS_RATE = 0.8
 
+# The fields of Fingerprints that each have a NAME_fingerprint column in the history.
+FINGERPRINTED = ("prompt", "documents", "tools", "version", "target", "set", "rubric", "judge")
+
 
 @dataclass(frozen=True, slots=True)
 class Fingerprints:

@@ -6,15 +6,14 @@ from typing import NamedTuple
 import polars as pl
 
 from baremo.domain.errors import ConfigError
-from baremo.domain.runs import Run
+from baremo.domain.runs import FINGERPRINTED, Run
 
-_FINGERPRINTED = ("prompt", "documents", "tools", "version", "target", "set", "rubric", "judge")
 RUN_COLUMNS = (
     *("run_id", "started_at", "verdict", "branch", "git_commit", "partial", "rescored_from"),
     *("mean", "interval_low", "interval_high", "overall", "pass_rate", "metrics_json"),
     *("cases", "missing", "critical_failures", "flaky_cases", "seconds_median", "seconds_p95"),
     *("input_tokens", "output_tokens", "cost", "model", "served_models"),
-    *(f"{name}_fingerprint" for name in _FINGERPRINTED),
+    *(f"{name}_fingerprint" for name in FINGERPRINTED),
 )
 
 
@@ -91,7 +90,7 @@ def steady_stretches(runs: pl.DataFrame) -> list[list[str]]:
 def with_changes(runs: pl.DataFrame) -> pl.DataFrame:
     """Adds each run's `position`, and the list of what `changed` since the one before."""
     served = pl.col("served_models").list.sort().list.join(",").replace("", None)
-    differs = {name: _differs(pl.col(f"{name}_fingerprint")) for name in _FINGERPRINTED}
+    differs = {name: _differs(pl.col(f"{name}_fingerprint")) for name in FINGERPRINTED}
     differs["model"] = _differs(pl.col("model")) | (served != served.forward_fill().shift())
     # A `chat` target's definition holds its prompt, model and tools, which are named already.
     in_target = ("prompt", "model", "documents", "tools", "version")

@@ -24,7 +24,7 @@ from baremo.domain.answers import (
 from baremo.domain.cases import Case, RemaskedCase
 from baremo.domain.metrics import G_EVAL
 from baremo.domain.run_json import parse_as, to_json
-from baremo.domain.runs import Fingerprints, Rules, Run
+from baremo.domain.runs import FINGERPRINTED, Fingerprints, Rules, Run
 from baremo.domain.verdicts import BugStatus, CaseResult, Outcome, Reason, Verdict
 from baremo.store.table import Table
 from baremo.store.tables.runs import (
@@ -52,7 +52,6 @@ _RESULT_FIELDS = ("mean", "passed", "critical_failed", "flaky", "missing")
 _ANSWER_FIELDS = ("text", "model", "seconds", "first_token_seconds", "retries")
 _SCORE_FIELDS = ("explanation", "model", "system_fingerprint")
 _USAGE_FIELDS = ("input_tokens", "output_tokens", "cached_tokens", "cost")
-_FINGERPRINTS = ("prompt", "documents", "tools", "version", "target", "set", "rubric", "judge")
 
 
 def summary_rows(run: Run) -> dict[Table, list[Row]]:
@@ -92,7 +91,7 @@ def _run_row(run: Run) -> Row:
         **_columns(run, (*_RUN_FIELDS, "started_at", "finished_at")),
         **_columns(outcome, _OUTCOME_FIELDS),
         **_columns(run.usage, _USAGE_FIELDS),
-        **{f"{name}_fingerprint": getattr(run.fingerprints, name) for name in _FINGERPRINTS},
+        **{f"{name}_fingerprint": getattr(run.fingerprints, name) for name in FINGERPRINTED},
         "verdict": outcome.verdict and outcome.verdict.value,
         "reasons": [reason.text for reason in outcome.reasons],
         "interval_low": low,

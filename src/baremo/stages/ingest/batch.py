@@ -11,11 +11,12 @@ from polars.dataframe.group_by import GroupBy
 from baremo.sources.files import LogSource
 from baremo.stages.ingest.blocks import Schema, stacked
 from baremo.stages.ingest.count import OCCURRENCES
+from baremo.stages.ingest.log_formats.times import DAY
 from baremo.stages.ingest.logs import Log, LogPattern
 from baremo.stages.ingest.mask import EXAMPLE_COLUMNS, FEEDBACK, question_id
 from baremo.stages.ingest.quality.profile import LogProfile
 from baremo.stages.ingest.scan import LogScan
-from baremo.stages.ingest.votes import DAY, VOTES
+from baremo.stages.ingest.votes import VOTES
 from baremo.store.questions import Snapshot
 from baremo.store.tables.questions import ANSWER_VOTES, QUESTION_COUNTS
 

@@ -13,7 +13,8 @@ from baremo.privacy.placeholders import unnumbered
 from baremo.sources.field_names import looks_like_a_name
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import normalized
-from baremo.stages.ingest.votes import DAY, Example, RatedAnswer
+from baremo.stages.ingest.log_formats.times import DAY
+from baremo.stages.ingest.votes import Example, RatedAnswer
 from baremo.stages.sample.follow_ups import context_turns
 
 _MASKED_AT_ONCE = 128

@@ -1,7 +1,6 @@
 """Step 6, save: the questions, the checkpoints and the logs' profiles go into one commit."""
 
 import secrets
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from baremo.domain.fingerprints import keyed_hash
 from baremo.sources.checkpoints import Digests, Hasher, LogIdentity, digests
 from baremo.stages.ingest.batch import LogBatch
 from baremo.stages.ingest.logs import Log, LogPattern
-from baremo.stages.ingest.quality.profile import HOUR
+from baremo.stages.ingest.quality.profile import hour_start
 from baremo.stages.ingest.scan import LogScan
 from baremo.store.questions import Checkpoint, Snapshot
 
@@ -36,7 +35,7 @@ def save(batch: LogBatch, before: Snapshot, secret: bytes) -> bool:
         checkpoints=_checkpoints(changed, Hasher(secret)),
         profiles=[ingest | {"pattern_key": key} | one.counts() for key, one in profiles.items()],
         volume=[
-            {"ingest_id": ingest_id, "pattern_key": key, "hour": _start_of(hour), "questions": n}
+            {"ingest_id": ingest_id, "pattern_key": key, "hour": hour_start(hour), "questions": n}
             for key, profile in profiles.items()
             for hour, n in sorted(profile.hours.items())
         ],
@@ -46,10 +45,6 @@ def save(batch: LogBatch, before: Snapshot, secret: bytes) -> bool:
 
 def pattern_key(pattern: LogPattern, secret: bytes) -> str:
     return keyed_hash(secret, f"pattern {pattern.text}")
-
-
-def _start_of(hour: int) -> datetime:
-    return datetime.fromtimestamp(hour * HOUR, UTC)
 
 
 def _read_row(scan: LogScan, kept: int) -> dict[str, Any]:

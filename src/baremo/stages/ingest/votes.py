@@ -11,7 +11,6 @@ from baremo.stages.ingest.blocks import Blocks, stacked
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.extract import clip, normalized
 
-DAY = 86_400
 VOTES = {
     **dict.fromkeys(("key", "answer_key"), pl.Int64),
     **dict.fromkeys(("liked", "commented"), pl.Boolean),

@@ -9,7 +9,8 @@ from baremo.config.settings import DateOrder
 from baremo.domain.text import folded
 from baremo.formats.json_values import first
 
-_DAY = 86_400
+HOUR = 3600
+DAY = 24 * HOUR
 _EARLIEST = datetime(2000, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
 _DAYS_TO_1970 = 25_569
@@ -81,7 +82,7 @@ def _from_number(number: float) -> float:
     if _EARLIEST <= number < _LATEST:
         return number
     if number < _MOST_DAYS:
-        return round((number - _DAYS_TO_1970) * _DAY)
+        return round((number - _DAYS_TO_1970) * DAY)
     if digits := _COMPACT.fullmatch(f"{number:.0f}"):
         return _from_text(f"{digits[1]}T{digits[2] or '00'}")
     while _LATEST <= number < 1e20:
@@ -166,17 +167,17 @@ def _numeric_date(days: dict[DateOrder, float], seconds: float, likelier: DateOr
 
 def _on_date(clock: Any, date: float | None) -> float | None:
     """The date with the time of day added, unless it has its own or there is none to add."""
-    if date is None or date % _DAY:
+    if date is None or date % DAY:
         return date
     text = folded(str(clock))
     try:
         if found := _CLOCK.search(text):
             seconds = _time_of_day(found)
         else:  # a spreadsheet's fraction of a day
-            seconds = round(float(text.replace(",", ".")) * _DAY) if text.startswith("0") else 0
+            seconds = round(float(text.replace(",", ".")) * DAY) if text.startswith("0") else 0
     except (ValueError, OverflowError):
         return date
-    if not found and seconds >= _DAY:
+    if not found and seconds >= DAY:
         return date
     if not isinstance(date, NumericDate):
         return date + seconds

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from baremo.config.settings import FieldsConfig
-from baremo.stages.ingest.quality.profile import HOUR, MIN_LINES, Figure, LogProfile, large_enough
+from baremo.stages.ingest.log_formats.times import HOUR
+from baremo.stages.ingest.quality.profile import MIN_LINES, Figure, LogProfile, large_enough
 from baremo.stages.ingest.quality.volume import volume
 
 # Volume is compared with the last four weeks.

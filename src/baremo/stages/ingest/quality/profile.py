@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
 from typing import Any, Self
 
 import polars as pl
 
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.stages.ingest.calls import Call
+from baremo.stages.ingest.log_formats.times import HOUR
 
-HOUR = 3600
 # Fewer new lines say little about a log, so they are checked together with the next ingests'.
 MIN_LINES = 20
 # A longer question counts as this long, so that one pasted document does not move the mean.
@@ -117,3 +118,8 @@ class Figure:
     warning: str
     # The lines or questions at fault, where the figure is a share of them.
     count: int = 1
+
+
+def hour_start(hour: int) -> datetime:
+    """The time at which one of a profile's `hours` begins."""
+    return datetime.fromtimestamp(hour * HOUR, UTC)

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from itertools import pairwise
 from statistics import median
 
-from baremo.stages.ingest.quality.profile import HOUR, Figure, LogProfile
+from baremo.stages.ingest.log_formats.times import HOUR
+from baremo.stages.ingest.quality.profile import Figure, LogProfile, hour_start
 
 _DAY_HOURS = 24
 _WEEKS_COMPARED = 4
@@ -43,9 +43,9 @@ def _per_day(new: LogProfile, earlier: Sequence[LogProfile]) -> Figure | None:
         compared = _same_hours(hours, end, days)
     if not compared or (usual := median(compared)) < _MIN_USUAL:
         return None
-    asked = _day_up_to(hours, end)
+    asked, until = _day_up_to(hours, end), hour_start(end + 1)
     warning = (
-        f"{asked:,} questions were asked in the 24 hours up to {_time(end + 1):%Y-%m-%d %H:%M} UTC "
+        f"{asked:,} questions were asked in the 24 hours up to {until:%Y-%m-%d %H:%M} UTC "
         f"(usually {usual:,.0f} on such a day). {_TOO_FEW if asked < usual else _TOO_MANY}"
     )
     return Figure(asked, usual, usual / _FALL, max(compared) * _RISE, warning)
@@ -83,11 +83,7 @@ def _day_up_to(hours: Counter[int], end: int) -> int:
 
 def _is_weekday(end: int) -> bool:
     """Whether the 24 hours up to `end` fall on Monday to Friday, give or take a time zone."""
-    return all(_time(end - back).weekday() < 5 for back in (5, 18))
-
-
-def _time(hour: int) -> datetime:
-    return datetime.fromtimestamp(hour * HOUR, UTC)
+    return all(hour_start(end - back).weekday() < 5 for back in (5, 18))
 
 
 def _per_ingest(new: LogProfile, earlier: Sequence[LogProfile]) -> Figure | None:

@@ -16,8 +16,9 @@ from baremo.sources.checkpoints import Hasher
 from baremo.stages.ingest.calls import Call
 from baremo.stages.ingest.count import example_rank, question_in_context
 from baremo.stages.ingest.extract import clip, normalized
+from baremo.stages.ingest.log_formats.times import DAY
 from baremo.stages.ingest.mask import FEEDBACK, is_follow_up
-from baremo.stages.ingest.votes import DAY, answer_key, vote_rank
+from baremo.stages.ingest.votes import answer_key, vote_rank
 
 Row = dict[str, Any]
 _SAME_TIME = 0.001
