@@ -78,7 +78,7 @@ class CalibrationJob(UseCases):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._metrics = self.project.config.selected_metrics
+        self._metrics = self.project.config.judged_metrics
         self._evidence: list[CountedLabels] = []
         self._measured: list[Measured] = []
 
@@ -116,7 +116,7 @@ class CalibrationJob(UseCases):
     @property
     def result(self) -> CalibrationResult:
         uncalibrated = calibration_status(self.project, self._judge, ()).uncalibrated
-        gating = gating_metrics(self.project.config.selected_metrics)
+        gating = gating_metrics(self.project.config.judged_metrics)
         return CalibrationResult(
             calibrated=all(each.record.passed for each in self._measured),
             judge=self._judge.name,

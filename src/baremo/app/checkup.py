@@ -65,7 +65,7 @@ class Checkup(UseCases):
             tuple(dict.fromkeys(filter(None, problems))),
             health_of(cases, project.config, coverage, near_duplicates),
             tuple(exposure(anonymizer, cases)),
-            self._judge_state(anonymizer) if project.config.selected_metrics else None,
+            self._judge_state(anonymizer) if project.config.judged_metrics else None,
         )
 
     def _judge_state(self, anonymizer: Anonymizer) -> JudgeState:

@@ -56,7 +56,7 @@ class Labels(UseCases):
         if n < 1:
             raise ConfigError("-n must be 1 or more.", f"The default is {SAMPLE_SIZE}.")
         config = self.project.config
-        chosen = metric_to_label(config.selected_metrics, metric)
+        chosen = metric_to_label(config.judged_metrics, metric)
         if not (run := run or self.store.runs.latest()):
             raise InputError(
                 "There are no answers to label yet.",

@@ -42,6 +42,7 @@ def parse_case(row: Row) -> Case:
         bad_answer=_optional(given.get("bad_answer")),
         tool_results=mapping_of(row, "tool_results"),
         unsupported=_words(given.get("unsupported")),
+        expected_sources=_words(given.get("expected_sources")),
     )
 
 
@@ -124,6 +125,7 @@ def case_document(case: Case) -> dict[str, Any]:
         "ticket": case.ticket,
         "bad_answer": case.bad_answer,
         "tool_results": case.tool_results,
+        "expected_sources": list(case.expected_sources),
         "unsupported": list(case.unsupported),
         "check_matching": _matching(case),
     }

@@ -60,6 +60,10 @@ OWN_FIELDS = {
         "resposta errada",
     ),
     "tool_results": ("resultados de herramientas",),
+    "expected_sources": (
+        *("fuentes esperadas", "fuente esperada", "documentos esperados", "documento esperado"),
+        *("fontes esperadas", "expected_source", "expected_documents", "reference_context_ids"),
+    ),
     "unsupported": (),
     "check_matching": (),
 }

@@ -4,19 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from baremo.config.judge import (
-    CalibrationConfig,
-    JudgeConfig,
-    MetricConfig,
-    RubricConfig,
-    ThresholdConfig,
-    check_metric_names,
-)
+from baremo.config.judge import CalibrationConfig, JudgeConfig, ModelConfig
+from baremo.config.metrics import MetricConfig, RubricConfig, ThresholdConfig, check_metric_names
 from baremo.config.privacy import PrivacyConfig
 from baremo.config.schedule import ScheduleConfig
 from baremo.config.target import TargetConfig
 from baremo.config.types import Count, Number, Seconds, Section, Texts
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import Metric, judged
 
 DateOrder = Literal["day-first", "month-first"]
 
@@ -89,6 +83,8 @@ class Config(Section):
 
     target: TargetConfig | None = None
     judge: JudgeConfig = Field(default_factory=JudgeConfig)
+    simulator: ModelConfig | None = None
+    checks: dict[str, str] = Field(default_factory=dict)
     rubric: RubricConfig | None = None
     metrics: dict[str, MetricConfig] = Field(default_factory=dict)
     threshold: ThresholdConfig = Field(default_factory=ThresholdConfig)
@@ -116,6 +112,10 @@ class Config(Section):
 
     @property
     def selected_metrics(self) -> tuple[Metric, ...]:
-        """All that the judge scores, the rubric first."""
+        """All that is scored, the rubric first."""
         rubric = (self.rubric.metric(self.threshold.mean),) if self.rubric else ()
         return (*rubric, *(metric.metric(name) for name, metric in self.metrics.items()))
+
+    @property
+    def judged_metrics(self) -> tuple[Metric, ...]:
+        return judged(self.selected_metrics)

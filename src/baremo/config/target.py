@@ -64,6 +64,7 @@ class _Target(Section):
 
 class _CalledTarget(_Target):
     whole_endings: Texts = ()
+    vars: dict[str, Any] = Field(default_factory=dict)
 
 
 class ReplyConfig(_CalledTarget):
@@ -71,6 +72,7 @@ class ReplyConfig(_CalledTarget):
 
     answer: ReplyPath | None = None
     context: ReplyPath | None = None
+    sources: ReplyPath | None = None
     tool_calls: ReplyPath | None = None
     model: ReplyPath | None = None
 

@@ -45,6 +45,7 @@ class Turn:
     context: tuple[str, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
     scripted: bool = False
+    sources: tuple[str, ...] = ()
 
     @property
     def is_reply(self) -> bool:
@@ -75,6 +76,7 @@ class Answer:
     """What the target gave for a case: its last reply, with the context and calls of every reply.
 
     `turns` records a conversation, and is empty for a single question. `Transcript.of` reads both.
+    `sources` are the ids of what was retrieved.
     """
 
     text: str
@@ -86,10 +88,11 @@ class Answer:
     retries: int = 0
     usage: Usage = Usage()
     turns: tuple[Turn, ...] = ()
+    sources: tuple[str, ...] = ()
 
     @property
     def as_turn(self) -> Turn:
-        return Turn("assistant", self.text, self.context, self.tool_calls)
+        return Turn("assistant", self.text, self.context, self.tool_calls, sources=self.sources)
 
     def with_text(self, text: str) -> "Answer":
         """The same conversation, with another last reply."""
@@ -105,6 +108,7 @@ class Answer:
             context=transcript.context,
             tool_calls=transcript.tool_calls,
             turns=transcript.turns,
+            sources=transcript.sources,
         )
 
 
@@ -145,6 +149,10 @@ class Transcript:
     @property
     def context(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(passage for turn in self.turns for passage in turn.context))
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(source for turn in self.turns for source in turn.sources))
 
     @property
     def tool_calls(self) -> tuple[ToolCall, ...]:

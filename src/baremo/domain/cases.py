@@ -89,6 +89,8 @@ class Case:
     tool_results: dict[str, Any] = field(default_factory=dict)
     # Assertions and options from another tool's file that have no equal here, by name.
     unsupported: tuple[str, ...] = ()
+    # The ids of the documents that a good answer needs.
+    expected_sources: tuple[str, ...] = ()
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -126,7 +128,9 @@ class Case:
         context = self.context if self.answer is None else ()
         judged = [self.expected, self.criteria, context, self.source, self.critical]
         checks = [Check(check.kind, check.value) for check in self.checks]
-        return masked_fingerprint([*asked, *judged, checks])
+        # Later fields count only where they are used, so that older cases keep their fingerprints.
+        later = [self.expected_sources] if self.expected_sources else []
+        return masked_fingerprint([*asked, *judged, checks, *later])
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,7 +46,7 @@ class Label:
     """`value` is 0, 1 or 2 on the rubric, and 0 (fail) or 1 (pass) on a metric.
 
     `given_under` is the rubric or the criteria at the time. A label is `sampled` if `baremo label`
-    drew its answer; the others came in a file.
+    drew its answer; the others came in a file. `reason` is the labeller's own, if they gave one.
     """
 
     item: Item
@@ -54,10 +54,19 @@ class Label:
     labeller: str = ""
     given_under: dict[str, str] = field(default_factory=dict)
     sampled: bool = False
+    reason: str = ""
 
     @property
     def by_model(self) -> bool:
         return folded(self.labeller).startswith("model")
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """What the judge's prompt for one metric has learnt from labels."""
+
+    instructions: str = ""
+    examples: tuple[Label, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

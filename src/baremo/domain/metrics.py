@@ -9,6 +9,10 @@ FAITHFULNESS = "faithfulness"
 ANSWER_RELEVANCY = "answer_relevancy"
 HALLUCINATION = "hallucination"
 BIAS = "bias"
+RETRIEVAL_RECALL = "retrieval_recall"
+RETRIEVAL_PRECISION = "retrieval_precision"
+# The built-in metrics that code decides, with their default thresholds.
+RETRIEVAL = {RETRIEVAL_RECALL: 0.8, RETRIEVAL_PRECISION: 0.5}
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,12 +114,16 @@ class Level:
 
 @dataclass(frozen=True, slots=True)
 class Metric:
-    """Something that a judge scores. The rubric is the one with `levels` (2, 1 and 0)."""
+    """Something that is scored. The rubric is the one with `levels` (2, 1 and 0).
+
+    A metric that is decided `by_code` needs no judge, and so no calibration.
+    """
 
     name: str
     threshold: float
     criteria: str | None = None
     levels: tuple[Level, ...] = ()
+    by_code: bool = False
 
     @property
     def definition(self) -> MetricDefinition:
@@ -136,7 +144,11 @@ def top_of_figure(figure: str) -> int:
     return top_score(RUBRIC if figure == "mean" else figure)
 
 
+def judged(metrics: Sequence[Metric]) -> tuple[Metric, ...]:
+    return tuple(metric for metric in metrics if not metric.by_code)
+
+
 def needing_calibration(selected: Sequence[Metric]) -> list[Metric]:
-    """What must be calibrated for a Go: the rubric, or else G-Eval, or else every metric."""
+    """What Go needs calibrated: the rubric, or else G-Eval, or else all that the judge scores."""
     first = [metric for name in (RUBRIC, G_EVAL) for metric in selected if metric.name == name]
-    return first[:1] or list(selected)
+    return first[:1] or list(judged(selected))

@@ -100,6 +100,10 @@ def _map_call(call: ToolCall, edit: TextMap) -> ToolCall:
     )
 
 
+def _map_labels(labels: Sequence[str], edit: TextMap) -> tuple[str, ...]:
+    return tuple(edit(label, AS_LABEL) for label in labels)
+
+
 def map_case_text(case: Case, edit: TextMap) -> Case:
     def data(value: Any) -> Any:
         return map_data_text(value, edit) if value else value
@@ -121,7 +125,8 @@ def map_case_text(case: Case, edit: TextMap) -> Case:
         answer=data(case.answer),
         bad_answer=data(case.bad_answer),
         ticket=case.ticket and edit(case.ticket, "ticket"),
-        tags=tuple(edit(tag, AS_LABEL) for tag in case.tags),
+        tags=_map_labels(case.tags, edit),
+        expected_sources=_map_labels(case.expected_sources, edit),
     )
 
 
@@ -138,6 +143,7 @@ def map_answer_text(answer: Answer | Missing, edit: TextMap) -> Answer | Missing
         context=tuple(edit(passage, "") for passage in answer.context),
         tool_calls=tuple(_map_call(call, edit) for call in answer.tool_calls),
         model=answer.model and edit(answer.model, AS_LABEL),
+        sources=_map_labels(answer.sources, edit),
     )
 
 
@@ -145,12 +151,12 @@ def _map_turns(turns: Sequence[Turn], edit: TextMap) -> tuple[Turn, ...]:
     # The texts come first and in order, so that a password follows the turn that asked for it.
     texts = [edit(turn.text, "") for turn in turns]
     return tuple(
-        Turn(
-            turn.role,
-            text,
-            tuple(edit(passage, "") for passage in turn.context),
-            tuple(_map_call(call, edit) for call in turn.tool_calls),
-            turn.scripted,
+        replace(
+            turn,
+            text=text,
+            context=tuple(edit(passage, "") for passage in turn.context),
+            tool_calls=tuple(_map_call(call, edit) for call in turn.tool_calls),
+            sources=_map_labels(turn.sources, edit),
         )
         for turn, text in zip(turns, texts, strict=True)
     )

@@ -9,10 +9,11 @@ from baremo.checks.registry import type_of
 from baremo.checks.subject import Subject
 from baremo.domain.answers import Answer, CheckResult, Missing, Score
 from baremo.domain.cases import Case, Check
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import RETRIEVAL, Metric
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.guard import leaked_kinds
 from baremo.privacy.names.by_rules import find_names
+from baremo.scoring.retrieval import RetrievalScorer
 from baremo.scoring.scorer import Judge, Scorer
 
 _FOUR_DIGITS = re.compile(r"(\d\W?){4}")
@@ -57,6 +58,8 @@ class Scorers:
         return self.checks.get(check.kind, self._rules)
 
     def for_metric(self, metric: Metric) -> Scorer[Metric]:
+        if metric.name in RETRIEVAL:
+            return RetrievalScorer()
         scorer = self.metrics.get(metric.name, self.judge)
         assert scorer is not None, "a run that has metrics has a judge"
         return scorer

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,9 @@ from baremo.config.connection import ConnectionConfig
 from baremo.config.credentials import plain_variables, remember_secrets, without_literal_secrets
 from baremo.config.project import Project
 from baremo.config.target import TargetConfig
+from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
+from baremo.privacy.fill import fill_placeholders
 from baremo.targets.replies.reader import Observer
 from baremo.targets.target import Target
 
@@ -42,6 +45,14 @@ def open_target(project: Project, observer: Observer | None = None) -> Target:
             from baremo.targets.recorded import RecordedTarget
 
             return RecordedTarget()
+
+
+def as_asked(project: Project, case: Case) -> Case:
+    """The case as the target gets it: with the default variables, and its placeholders filled."""
+    filled = fill_placeholders(case, project.config.privacy)
+    config = _configured(project)
+    defaults = {} if config.kind == "recorded" else config.vars
+    return replace(filled, vars=defaults | filled.vars) if defaults else filled
 
 
 def definition(project: Project) -> dict[str, Any]:

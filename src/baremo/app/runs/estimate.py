@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from baremo.app.runs.plan import Plan
 from baremo.domain.cases import Case
+from baremo.domain.metrics import judged
 
 _CHARACTERS_PER_TOKEN = 3.5
 _TOKENS_PER_ANSWER = 120
@@ -27,11 +28,11 @@ class Estimate:
 def estimate(plan: Plan) -> Estimate:
     answers = sum(map(plan.repeats, plan.filled))
     asked = [case for case in plan.filled if plan.target.requests_for(case)]
-    judged = [] if plan.judge and plan.judge.is_free else plan.filled
+    paid = [] if plan.judge and plan.judge.is_free else plan.filled
     target_requests = sum(plan.repeats(case) * plan.target.requests_for(case) for case in asked)
-    judge_requests = sum(plan.repeats(case) * len(plan.applying[case.id]) for case in judged)
+    judge_requests = sum(plan.repeats(case) * len(judged(plan.applying[case.id])) for case in paid)
     target_tokens = sum(plan.repeats(case) * _target_tokens(case) for case in asked)
-    judge_tokens = sum(plan.repeats(case) * _judge_tokens(plan, case) for case in judged)
+    judge_tokens = sum(plan.repeats(case) * _judge_tokens(plan, case) for case in paid)
     return Estimate(
         cases=len(plan.cases),
         answers=answers,
@@ -52,6 +53,8 @@ def _target_tokens(case: Case) -> int:
 def _judge_tokens(plan: Plan, case: Case) -> int:
     if plan.judge is None:
         return 0
-    prompts = [plan.judge.prompt_characters(case, metric) for metric in plan.applying[case.id]]
+    prompts = [
+        plan.judge.prompt_characters(case, metric) for metric in judged(plan.applying[case.id])
+    ]
     replies = len(prompts) * (_TOKENS_PER_ANSWER + _TOKENS_PER_SCORE)
     return round(sum(prompts) / _CHARACTERS_PER_TOKEN) + replies

@@ -1,20 +1,19 @@
 """`baremo check --live`: one call to the target, and what was read from its reply."""
 
-from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
 from baremo.app.workspace import Workspace
 from baremo.cases.load import load_set
+from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError, Stopped
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.records import mask_cases, mask_scored
 from baremo.runtime.blocking import run_sync
 from baremo.stages.ask import ask
-from baremo.targets.open import open_target
+from baremo.targets.open import as_asked, open_target
 from baremo.targets.replies.advice import advice
 from baremo.targets.replies.hints import field_names
 from baremo.targets.replies.reader import Reply
@@ -43,9 +42,9 @@ def try_target(workspace: Workspace) -> Trial:
     replies: list[Reply] = []
     once = replace(project, config=project.config.model_copy(update={"retries": 0}))
     target = open_target(once, replies.append)
-    case = _harmless_case(load_set(project), target, project.config.language)
+    case = _harmless_case(project, target)
     (shown,) = mask_cases(anonymizer, [case])
-    answer = run_sync(_ask(target, case, anonymizer))
+    answer = run_sync(_ask(target, case, as_asked(project, case), anonymizer))
     fields: list[str] = []
     notes: list[str] = []
     if replies:
@@ -60,26 +59,27 @@ def try_target(workspace: Workspace) -> Trial:
     )
 
 
-async def _ask(target: Target, case: Case, anonymizer: Anonymizer) -> Answer | Missing:
+async def _ask(target: Target, case: Case, asked: Case, anonymizer: Anonymizer) -> Answer | Missing:
     async with aclosing(target):
         try:
-            answer = await ask(target, fill_placeholders(case, anonymizer.config))
+            answer = await ask(target, asked)
         except Stopped as stop:
             answer = Missing(f"{stop.cause} {stop.remedy}")
     return (await mask_scored(anonymizer, case, ScoredAnswer(case.id, 1, answer))).answer
 
 
-def _harmless_case(in_set: Sequence[Case], target: Target, language: str) -> Case:
+def _harmless_case(project: Project, target: Target) -> Case:
     """A case that takes one call and asks for nothing irreversible, or else a greeting."""
-    cases = [replace(case, checks=()) for case in in_set]
-    greeting = _GREETINGS[language]
+    cases = [replace(case, checks=()) for case in load_set(project)]
+    greeting = _GREETINGS[project.config.language]
     preferred = [
         *sorted(cases, key=lambda case: case.critical is not None),
         Case("", greeting),
         *(Case("", greeting, vars=case.vars) for case in cases),
     ]
     for case in preferred:
-        if not case.is_irreversible and target.requests_for(case) <= 1 and not target.refuse(case):
+        is_harmless = not case.is_irreversible and target.requests_for(case) <= 1
+        if is_harmless and not target.refuse(as_asked(project, case)):
             return case
     raise ConfigError(
         f"There is no case to try the target with: {target.refuse(Case('', greeting))}.",

@@ -13,7 +13,6 @@ from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import notice
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
 from baremo.scoring.judges.open import open_judge
 from baremo.scoring.scorer import Judge
@@ -23,7 +22,7 @@ from baremo.stages.score.applicability import (
     refuse_cases,
     refuse_unjudgeable,
 )
-from baremo.targets.open import open_target
+from baremo.targets.open import as_asked, open_target
 from baremo.targets.target import Target
 
 
@@ -102,10 +101,10 @@ def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
     target = open_target(project)
     applying = metrics_by_case(whole_set, config.selected_metrics, lambda _: target.gives_context)
     cases = _select(whole_set, selection)
-    judge = open_judge(project, anonymizer) if config.selected_metrics else None
+    judge = open_judge(project, anonymizer) if config.judged_metrics else None
     if judge and config.judge.is_external:
         refuse_identifiers(anonymizer, cases)
-    filled = [fill_placeholders(case, config.privacy) for case in cases]
+    filled = [as_asked(project, case) for case in cases]
     refuse_cases(((case, target.refuse(case)) for case in filled), "The target cannot run")
     if judge:
         refuse_unjudgeable(judge, filled, applying)

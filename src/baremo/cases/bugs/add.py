@@ -212,5 +212,5 @@ def _weaknesses(project: Project, anonymizer: Anonymizer, case: Case) -> Iterato
 
 def _judges_refusal(project: Project, anonymizer: Anonymizer, case: Case) -> str | None:
     judge = open_judge(project, anonymizer)
-    refusals = (judge.refuse(case, metric) for metric in project.config.selected_metrics)
+    refusals = (judge.refuse(case, metric) for metric in project.config.judged_metrics)
     return next(filter(None, refusals), None)

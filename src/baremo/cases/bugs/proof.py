@@ -35,7 +35,7 @@ def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> di
     filled = {case.id: fill_placeholders(case, project.config.privacy) for case in reported}
     proofs = {case.id: _by_checks(anonymizer, case) for case in filled.values()}
     doubtful = [case for case in reported if not proofs[case.id].fails]
-    if doubtful and project.config.selected_metrics:
+    if doubtful and project.config.judged_metrics:
         try:
             if project.config.judge.is_external:
                 refuse_identifiers(anonymizer, doubtful)
@@ -62,7 +62,7 @@ def _by_checks(anonymizer: Anonymizer, case: Case) -> Proof:
 
 async def _by_judge(project: Project, judge: Judge, cases: Sequence[Case]) -> dict[str, Proof]:
     slots = asyncio.Semaphore(project.config.concurrency)
-    metrics = project.config.selected_metrics
+    metrics = project.config.judged_metrics
 
     async def one(case: Case) -> tuple[str, Proof]:
         async with slots:

@@ -1,13 +1,13 @@
-"""Sends every request to a judge's provider: for runs, calibration and suggestions."""
+"""Sends every prompt of baremo's own: to judge, to write suggestions, or to play a user."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from baremo.config.judge import Provider
+from baremo.config.judge import ModelConfig
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing
-from baremo.domain.cases import Case
+from baremo.domain.cases import Case, Message
 from baremo.domain.errors import ConfigError
 from baremo.formats.json_values import JsonObject
 from baremo.net.tokens import Tokens
@@ -31,27 +31,31 @@ class JudgeInput:
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
-    """`fixed` is the system message, the same for every case, and `data` the user message."""
+    """`fixed` is the system message, the same for every case, and `data` the last user message."""
 
     fixed: str
     data: str
+    between: Sequence[Message] = ()
 
 
 class JudgeClient:
-    """Sends prompts to the judge's provider, masked if that provider is external."""
+    """Sends prompts to the model of a `table` of baremo.toml, masked if it is external."""
 
-    def __init__(self, project: Project, provider: Provider, anonymizer: Anonymizer) -> None:
-        config = project.config
-        self._external = config.judge.is_external
+    def __init__(
+        self, project: Project, config: ModelConfig, anonymizer: Anonymizer, table: str = "judge"
+    ) -> None:
+        assert config.provider != "local"
+        self._external = config.is_external
         self._anonymizer = anonymizer
-        judge = config.judge.located(project.path)
+        self._table = table
+        connection = config.located(project.path)
         self._model = ChatModel(
-            provider,
-            config.judge,
-            timeout=config.timeout,
-            retries=config.retries,
-            connection=judge,
-            open_tokens=lambda auth: Tokens(project, auth, judge, "judge"),
+            config.provider,
+            config,
+            timeout=project.config.timeout,
+            retries=project.config.retries,
+            connection=connection,
+            open_tokens=lambda auth: Tokens(project, auth, connection, table),
             judging=True,
         )
 
@@ -59,6 +63,8 @@ class JudgeClient:
         try:
             self._model.load()
         except NoKey as error:
+            if self._table != "judge":
+                raise
             raise ConfigError(
                 error.cause,
                 f'{error.remedy} Or choose the judge that needs no key: provider = "local" '
@@ -80,6 +86,7 @@ class JudgeClient:
         prompt = compose(judge_input)
         messages = [
             {"role": "system", "content": prompt.fixed},
+            *({"role": message.role, "content": message.content} for message in prompt.between),
             {"role": "user", "content": prompt.data},
         ]
         return await self._model.complete_and_read(

@@ -13,10 +13,10 @@ def open_judge(project: Project, anonymizer: Anonymizer) -> Judge:
         from baremo.scoring.judges.embedded.judge import EmbeddedJudge
 
         return EmbeddedJudge(project)
-    return RemoteJudge(config.provider, config, JudgeClient(project, config.provider, anonymizer))
+    return RemoteJudge(config.provider, config, JudgeClient(project, config, anonymizer))
 
 
 def open_writer(project: Project, anonymizer: Anonymizer) -> Writer | None:
     """The judge's model as a writer of text, or None for the local judge."""
-    provider = project.config.judge.provider
-    return None if provider == "local" else Writer(JudgeClient(project, provider, anonymizer))
+    config = project.config.judge
+    return None if config.provider == "local" else Writer(JudgeClient(project, config, anonymizer))

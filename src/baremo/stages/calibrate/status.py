@@ -22,7 +22,7 @@ def calibration_status(
 ) -> CalibrationStatus:
     uncalibrated: dict[str, str] = {}
     model_labelled = provisional = False
-    for metric in project.config.selected_metrics:
+    for metric in project.config.judged_metrics:
         record = _valid_record(project, judge, metric, served_models)
         if isinstance(record, str):
             uncalibrated[metric.name] = record

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import Metric, judged
 from baremo.domain.text import named_cases
 from baremo.scoring.scorer import Judge
 
@@ -34,7 +34,7 @@ def metrics_by_case(
 
 def refuse_unjudgeable(judge: Judge, cases: Sequence[Case], applying: Applying) -> None:
     refuse_cases(
-        ((case, judge.refuse(case, metric)) for case in cases for metric in applying[case.id]),
+        ((c, judge.refuse(c, metric)) for c in cases for metric in judged(applying[c.id])),
         f"The judge ({judge.name}) cannot score",
     )
 
