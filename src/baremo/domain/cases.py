@@ -70,6 +70,26 @@ class Message:
 
 
 @dataclass(frozen=True, slots=True)
+class UserReply:
+    """What a simulated user says when the pattern `when` is found in the bot's last message."""
+
+    when: str
+    say: str
+
+
+@dataclass(frozen=True, slots=True)
+class SimulatedUser:
+    """Who answers the bot after the case's input: fixed `replies`, or a model with a `goal`.
+
+    `max_turns` is the most replies that the bot may give.
+    """
+
+    replies: tuple[UserReply, ...] = ()
+    goal: str | None = None
+    max_turns: int = 8
+
+
+@dataclass(frozen=True, slots=True)
 class Case:
     id: str
     input: str | tuple[Message, ...]
@@ -91,6 +111,7 @@ class Case:
     unsupported: tuple[str, ...] = ()
     # The ids of the documents that a good answer needs.
     expected_sources: tuple[str, ...] = ()
+    simulated_user: SimulatedUser | None = None
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -100,6 +121,11 @@ class Case:
     def question(self) -> str:
         """The last thing that the user said."""
         return next((m.content for m in reversed(self.messages) if m.role == "user"), "")
+
+    @property
+    def goal(self) -> str | None:
+        """What the user wants of the conversation, where a model plays the user."""
+        return self.simulated_user.goal if self.simulated_user else None
 
     @property
     def is_irreversible(self) -> bool:
@@ -129,7 +155,7 @@ class Case:
         judged = [self.expected, self.criteria, context, self.source, self.critical]
         checks = [Check(check.kind, check.value) for check in self.checks]
         # Later fields count only where they are used, so that older cases keep their fingerprints.
-        later = [self.expected_sources] if self.expected_sources else []
+        later = [used for used in (self.expected_sources, self.simulated_user) if used]
         return masked_fingerprint([*asked, *judged, checks, *later])
 
 

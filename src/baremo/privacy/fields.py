@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from baremo.checks.registry import type_of
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall, Turn
-from baremo.domain.cases import Case, Message
+from baremo.domain.cases import Case, Message, SimulatedUser, UserReply
 from baremo.domain.metrics import Level, Metric
 from baremo.privacy.structure.contexts import (
     LABEL,
@@ -127,7 +127,13 @@ def map_case_text(case: Case, edit: TextMap) -> Case:
         ticket=case.ticket and edit(case.ticket, "ticket"),
         tags=_map_labels(case.tags, edit),
         expected_sources=_map_labels(case.expected_sources, edit),
+        simulated_user=case.simulated_user and _map_user(case.simulated_user, edit),
     )
+
+
+def _map_user(user: SimulatedUser, edit: TextMap) -> SimulatedUser:
+    replies = tuple(UserReply(edit(one.when, ""), edit(one.say, "")) for one in user.replies)
+    return replace(user, replies=replies, goal=user.goal and edit(user.goal, ""))
 
 
 def map_answer_text(answer: Answer | Missing, edit: TextMap) -> Answer | Missing:
