@@ -22,7 +22,7 @@ _GROUPS = {
         "cases:bug": "Turn escaped bugs into regression cases.\n\nPersonal data is masked first.",
     },
     "Calibrate the judge": {
-        "judge:label": "Score a sample of answers yourself, blind.",
+        "labels:label": "Score a sample of answers yourself, blind.",
         "judge:calibrate": "Measure the judge against labels.\n\n"
         "It exits 0 if the judge is calibrated, and 1 if not.",
     },

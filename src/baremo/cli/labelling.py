@@ -6,7 +6,7 @@ from rich.console import Console
 
 from baremo.app.labels import Labels, Sample
 from baremo.cli.prompts import ask_choice
-from baremo.cli.render.judge import print_labelling_intro, print_to_label
+from baremo.cli.render.labels import print_labelling_intro, print_to_label
 from baremo.domain.errors import InputError
 
 

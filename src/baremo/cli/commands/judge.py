@@ -1,57 +1,12 @@
-"""Commands that calibrate the judge: label and calibrate."""
+"""The command that calibrates the judge."""
 
-import getpass
 from pathlib import Path
 
-from baremo.app.labels import SAMPLE_SIZE
 from baremo.app.workspace import Workspace
-from baremo.cli.labelling import ask_for_labels
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, File, HowMany, Name, Options, RunName
-from baremo.cli.output import console, show
-from baremo.cli.render.judge import print_calibration, print_labelled
-from baremo.domain.errors import ConfigError
-
-
-def label(
-    *,
-    n: HowMany = SAMPLE_SIZE,
-    export: File | None = None,
-    labeller: Name | None = None,
-    metric: Name | None = None,
-    run: RunName | None = None,
-    options: Options = DEFAULTS,
-) -> None:
-    """
-    Parameters
-    ----------
-    n
-        How many answers. A larger sample extends a smaller one.
-    export
-        A .xlsx or .csv file to fill in, for `baremo calibrate`.
-    labeller
-        Who labels. By default your user name, and in a sheet, nobody.
-    metric
-        What to label. By default, what Go needs calibrated.
-    run
-        The run's id, its start, or `last`. By default, the last whole run.
-    """
-    labels = Workspace.open(options.project).labels
-    name = " ".join((labeller or "").split()) or ("" if export else _user_name())
-    sample = launch(labels.draw, labeller=name, n=n, metric=metric, run=run)
-    labelled, exported = sample.labelled, export if sample.pending else None
-    if exported:
-        labels.export(sample, exported)
-    elif sample.pending:
-        labelled += ask_for_labels(console(stderr=options.json), labels, sample)
-    document = {
-        "run_id": sample.run_id,
-        "metric": sample.metric.name,
-        "answers": sample.size,
-        "labelled": labelled,
-        "file": exported,
-    }
-    show(options, document, print_labelled, sample, labelled, exported, asked=n)
+from baremo.cli.options import DEFAULTS, Options
+from baremo.cli.output import show
+from baremo.cli.render.judge import print_calibration
 
 
 def calibrate(file: Path | None = None, /, *, options: Options = DEFAULTS) -> int:
@@ -65,10 +20,3 @@ def calibrate(file: Path | None = None, /, *, options: Options = DEFAULTS) -> in
     result = launch(workspace.calibration.calibrate, file=str(file.absolute()) if file else None)
     show(options, result, print_calibration, result, workspace.project.config)
     return 0 if result.calibrated else 1
-
-
-def _user_name() -> str:
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError, ImportError):
-        raise ConfigError("Your user name is not known.", "Give --labeller NAME.") from None

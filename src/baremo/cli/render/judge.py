@@ -1,12 +1,10 @@
-"""What `label` and `calibrate` print."""
+"""What `calibrate` prints."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from baremo.app.labels import Sample, shown_to_labeller
-from baremo.cli.output import as_typed, grid, say, say_next, styled, table
+from baremo.cli.output import grid, say_next, styled, table
 from baremo.config.judge import CalibrationConfig
 from baremo.config.settings import Config
 from baremo.domain.text import counted, one_line
@@ -26,42 +24,6 @@ _NEXT = {
     Assessment.TOO_FEW_LABELS: "Label more answers, good and bad: `baremo label -n 40`.",
     Assessment.UNDECIDED: "Once the judge gives every score, `baremo calibrate` again.",
 }
-
-
-def print_labelling_intro(console: Console, sample: Sample) -> None:
-    intro = f"Labelling {sample.metric.name} as {sample.labeller}. Each label is saved at once."
-    console.print(styled(intro))
-    console.print("Personal data is masked: the same placeholder is the same value.", style="dim")
-    for level in sample.metric.levels:
-        console.print(styled(f"  Example of {level.score}: {level.example}", "dim"))
-
-
-def print_to_label(console: Console, sample: Sample, position: int) -> None:
-    rows = [
-        (name, styled(text, "bold" if name in ("input", "answer") else ""))
-        for name, text in shown_to_labeller(sample.pending[position])
-    ]
-    scale = [(str(label), styled(meaning, "dim")) for label, meaning in sample.scale.items()]
-    console.print()
-    console.rule(f"{sample.labelled + position + 1} of {sample.size}", align="left")
-    console.print(grid([*rows, ("", ""), *scale]))
-
-
-def print_labelled(
-    console: Console, sample: Sample, labelled: int, exported: Path | None, asked: int
-) -> None:
-    done = f"Labelled {labelled} of {counted(sample.size, 'answer')} on {sample.metric.name}."
-    if exported:
-        values = "0, 1 or 2" if sample.metric.levels else "1 (pass) or 0 (fail)"
-        say(console, f"Wrote {counted(len(sample.pending), 'answer')} to {exported}.")
-        say(console, f"Fill in 'label' with {values}, and 'labeller' with your name.")
-        say_next(console, f"`baremo calibrate {as_typed(exported)}`.")
-    elif labelled < sample.size:
-        say(console, f"{done} The same command goes on from here.")
-    else:
-        more = "The run has no more." if sample.size < asked else f"-n {2 * asked} draws more."
-        say(console, f"{done} {more}")
-        say_next(console, "`baremo calibrate`.")
 
 
 def print_calibration(console: Console, calibration: CalibrationResult, config: Config) -> None:
