@@ -6,6 +6,7 @@ from typing import Any
 from baremo.cases.checks import PLAIN, checks_of
 from baremo.cases.conversation import input_of
 from baremo.cases.fields import critical_of, mapping_of, source_of, value_error
+from baremo.cases.simulated_user import user_document, user_of
 from baremo.domain.cases import Case, Critical, Source, StrictCheck
 from baremo.domain.text import printable
 from baremo.formats.literals import as_texts, texts_of
@@ -43,6 +44,7 @@ def parse_case(row: Row) -> Case:
         tool_results=mapping_of(row, "tool_results"),
         unsupported=_words(given.get("unsupported")),
         expected_sources=_words(given.get("expected_sources")),
+        simulated_user=user_of(row),
     )
 
 
@@ -111,6 +113,7 @@ def case_document(case: Case) -> dict[str, Any]:
     document = {
         "id": case.id,
         "input": input_document(case),
+        "simulated_user": case.simulated_user and user_document(case.simulated_user),
         "expected": _one_or_list(case.expected),
         "criteria": case.criteria,
         "context": _one_or_list(case.context),

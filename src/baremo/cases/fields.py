@@ -64,6 +64,7 @@ OWN_FIELDS = {
         *("fuentes esperadas", "fuente esperada", "documentos esperados", "documento esperado"),
         *("fontes esperadas", "expected_source", "expected_documents", "reference_context_ids"),
     ),
+    "simulated_user": ("usuario simulado", "usuaria simulada", "cliente simulado"),
     "unsupported": (),
     "check_matching": (),
 }

@@ -18,7 +18,7 @@ from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.introductions import is_content_word
 from baremo.privacy.numbering import NumberingForIds
 from baremo.privacy.placeholders import PLACEHOLDER
-from baremo.privacy.records import mask_data
+from baremo.privacy.records import mask_data, mask_users
 
 _MOST_WORDS = 4
 _LONGEST_SLUG = 24
@@ -76,6 +76,10 @@ def with_ids(cases: Sequence[Case], anonymizer: Anonymizer) -> list[Case]:
     unnamed = {at: case for at, case in enumerate(cases) if not case.id}
     contents = dict(zip(unnamed, _masked_contents(anonymizer, [*unnamed.values()]), strict=True))
     ids = {at: _id_from(content) for at, content in contents.items()}
+    users = {at: user for at in _colliding(ids) if (user := cases[at].simulated_user)}
+    for at, user in zip(users, mask_users(anonymizer, [*users.values()]), strict=True):
+        contents[at].append(user)
+        ids[at] = _id_from(contents[at])
     for fields in _TIE_BREAKERS:
         colliding = _colliding(ids)
         more = [_as_texts([*map(case_document(cases[at]).get, fields)]) for at in colliding]

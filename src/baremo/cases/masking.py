@@ -110,6 +110,8 @@ def stray_placeholders(case: Case) -> list[str]:
         return []
     given = [*(m.content for m in case.messages), *case.context]
     given += [as_text(case.vars), as_text(case.tool_results)]
+    if user := case.simulated_user:
+        given += [user.goal or "", *(reply.say for reply in user.replies)]
     wholes = {whole for text in given for whole in PLACEHOLDER.findall(text)}
     stray = (held[0] for held in PLACEHOLDER.finditer(wanted) if held.groups() not in wholes)
     return list(dict.fromkeys(stray))

@@ -11,6 +11,7 @@ from baremo.checks.registry import type_of
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall, Turn
 from baremo.domain.cases import Case, Message, SimulatedUser, UserReply
 from baremo.domain.metrics import Level, Metric
+from baremo.privacy.detectors.cues import key_for
 from baremo.privacy.structure.contexts import (
     LABEL,
     ROOT,
@@ -127,12 +128,16 @@ def map_case_text(case: Case, edit: TextMap) -> Case:
         ticket=case.ticket and edit(case.ticket, "ticket"),
         tags=_map_labels(case.tags, edit),
         expected_sources=_map_labels(case.expected_sources, edit),
-        simulated_user=case.simulated_user and _map_user(case.simulated_user, edit),
+        simulated_user=case.simulated_user and map_user_text(case.simulated_user, edit),
     )
 
 
-def _map_user(user: SimulatedUser, edit: TextMap) -> SimulatedUser:
-    replies = tuple(UserReply(edit(one.when, ""), edit(one.say, "")) for one in user.replies)
+def map_user_text(user: SimulatedUser, edit: TextMap) -> SimulatedUser:
+    """A reply's `when` is a cue: what is said to "clave" is a password."""
+    replies = tuple(
+        UserReply(edit(one.when, ""), edit(one.say, key_for(one.say, one.when)))
+        for one in user.replies
+    )
     return replace(user, replies=replies, goal=user.goal and edit(user.goal, ""))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from baremo.checks.registry import type_of
 from baremo.config.environment import resolve
 from baremo.config.privacy import PrivacyConfig
-from baremo.domain.cases import Case, Check
+from baremo.domain.cases import Case
 from baremo.domain.personal import Kind
 from baremo.privacy.detectors.checksums import dni_letter, iban_remainder, luhn_digit, rut_digit
 from baremo.privacy.fields import fields_of, map_case_text
@@ -38,32 +38,47 @@ class FilledValue(NamedTuple):
 
 def fill_placeholders(case: Case, config: PrivacyConfig) -> Case:
     """The case as the target is asked it."""
-    texts = [text.replace("\\]", "]") for text, _ in fields_of(case, map_case_text)]
-    wholes = {one.placeholder: one for one in filled_values(texts, config)}
-    values = {
-        held: _part_value(wholes[whole], part_indexes(held))
-        for whole, forms in _placeholders_by_whole(texts).items()
-        if whole in wholes
-        for held in forms
-    }
+    values = values_to_fill(case, config)
     if not values:
         return case
     filled = map_case_text(
         case, lambda text, _: PLACEHOLDER.sub(lambda held: values.get(held[0], held[0]), text)
     )
     checks = tuple(
-        _filled_regex(written, values) if type_of(written.kind).value.is_pattern else check
+        replace(check, value=_filled_regex(written.value, values))
+        if type_of(written.kind).value.is_pattern
+        else check
         for written, check in zip(case.checks, filled.checks, strict=True)
     )
+    if case.simulated_user and filled.simulated_user:
+        replies = tuple(
+            replace(reply, when=_filled_regex(written.when, values))
+            for written, reply in zip(
+                case.simulated_user.replies, filled.simulated_user.replies, strict=True
+            )
+        )
+        filled = replace(filled, simulated_user=replace(filled.simulated_user, replies=replies))
     return replace(filled, checks=checks, tags=case.tags, ticket=case.ticket)
 
 
-def _filled_regex(check: Check, values: dict[str, str]) -> Check:
+def values_to_fill(case: Case, config: PrivacyConfig) -> dict[str, str]:
+    """The test value of each of the case's placeholders that has one."""
+    texts = [text.replace("\\]", "]") for text, _ in fields_of(case, map_case_text)]
+    wholes = {one.placeholder: one for one in filled_values(texts, config)}
+    return {
+        held: _part_value(wholes[whole], part_indexes(held))
+        for whole, forms in _placeholders_by_whole(texts).items()
+        if whole in wholes
+        for held in forms
+    }
+
+
+def _filled_regex(pattern: str, values: dict[str, str]) -> str:
     def literal(held: re.Match[str]) -> str:
         value = values.get(f"{held[1]}]")
         return held[0] if value is None else re.escape(value)
 
-    return replace(check, value=_PLACEHOLDER_IN_REGEX.sub(literal, check.value))
+    return _PLACEHOLDER_IN_REGEX.sub(literal, pattern)
 
 
 def filled_values(texts: Iterable[str], config: PrivacyConfig) -> list[FilledValue]:

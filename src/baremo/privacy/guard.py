@@ -25,8 +25,8 @@ class Exposure:
     masked: tuple[str, ...]
 
 
-def refuse_identifiers(anonymizer: Anonymizer, cases: Sequence[Case]) -> None:
-    """Raise if any case holds an identifier, before an external judge is called."""
+def refuse_identifiers(anonymizer: Anonymizer, cases: Sequence[Case], model: str = "judge") -> None:
+    """Raise if any case holds an identifier, before an external model is called."""
     found = [(case, kinds) for case in cases if (kinds := _refused_kinds(anonymizer, case))]
     if not found:
         return
@@ -34,7 +34,7 @@ def refuse_identifiers(anonymizer: Anonymizer, cases: Sequence[Case]) -> None:
     if len(lines) > _CASES_NAMED:
         lines[_CASES_NAMED:] = [f"  and {len(lines) - _CASES_NAMED:,} more"]
     raise PrivacyError(
-        f"The judge is external, and there is personal data in {counted(len(found), 'case')}. "
+        f"The {model} is external, and there is personal data in {counted(len(found), 'case')}. "
         "Nothing was sent.\n" + "\n".join(lines),
         f"Write a placeholder such as [{found[0][1][0]}_1] in its place. If the data is made up, "
         "give the case `synthetic: true`; if it is public, list it in `allow` under [privacy].",

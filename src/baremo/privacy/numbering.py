@@ -40,6 +40,8 @@ class Numbering:
     """The placeholders of one conversation. It is kept only in memory."""
 
     def __init__(self) -> None:
+        # The text that each placeholder first replaced.
+        self.written: dict[str, str] = {}
         self._last: Counter[str] = Counter()
         self._created: set[tuple[str, str]] = set()
         self._assigned: defaultdict[tuple[str, ...], list[_Assigned]] = defaultdict(list)
@@ -77,6 +79,8 @@ class Numbering:
                 (span.start, span.end, self._placeholder_for(value, by_part))
                 for span, value in zip(spans, some, strict=True)
             ]
+            for start, end, placeholder in edits:
+                self.written.setdefault(placeholder, text[start:end])
             edits += [(*m.span(2), moved[m[1], m[2]]) for m in matches if (m[1], m[2]) in moved]
             masked.append(EditedText(text, sorted(edits)).text if edits else text)
         return masked

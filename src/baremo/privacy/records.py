@@ -2,18 +2,17 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Generic, TypeVar, cast
 
 from baremo.config.environment import without_secrets
-from baremo.domain.answers import Answer, Missing, ScoredAnswer, Turn
-from baremo.domain.cases import Case, RemaskedCase
+from baremo.domain.answers import Answer, Missing, ScoredAnswer
+from baremo.domain.cases import Case, RemaskedCase, SimulatedUser
 from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
-from baremo.privacy.detectors.cues import cue_for
 from baremo.privacy.edits import after_cue
 from baremo.privacy.fields import (
     TextMap,
@@ -23,13 +22,15 @@ from baremo.privacy.fields import (
     map_data_text,
     map_explanation_text,
     map_metric_text,
+    map_user_text,
     text_to_search,
 )
 from baremo.privacy.fill import filled_values, own_test_values
 from baremo.privacy.guard import refuse_identifying_ids
 from baremo.privacy.known_values import KnownValues
-from baremo.privacy.numbering import Numbering
+from baremo.privacy.numbering import Numbering, NumberingForIds
 from baremo.privacy.placeholders import PLACEHOLDER, marked_as_literal
+from baremo.privacy.requested import requested_values
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ def mask_cases(
     requested: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for scored in answers:
         if scored.answer.turns and (case := real.get(scored.case_id)):
-            requested[case.id].update(_requested_values(anonymizer, case, scored.answer.turns))
+            requested[case.id].update(requested_values(anonymizer, case, scored.answer.turns))
     return [
         case if case.synthetic else _remasked(anonymizer, case, next(masked), requested[case.id])
         for case in cases
@@ -60,6 +61,11 @@ def mask_data(
 ) -> list[Any]:
     """Mask every text, number and key of JSON-like documents, numbering each one by itself."""
     return _mask_each(anonymizer, documents, map_data_text, numbering)
+
+
+def mask_users(anonymizer: Anonymizer, users: Sequence[SimulatedUser]) -> list[SimulatedUser]:
+    """Mask simulated users for their cases' ids."""
+    return _mask_each(anonymizer, users, map_user_text, NumberingForIds)
 
 
 def mask_metrics(anonymizer: Anonymizer, metrics: Sequence[Metric]) -> tuple[Metric, ...]:
@@ -82,14 +88,18 @@ async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) 
 
 
 async def mask_for_judge(
-    anonymizer: Anonymizer, case: Case, answer: Answer, extra: Sequence[str] = ()
+    anonymizer: Anonymizer,
+    case: Case,
+    answer: Answer,
+    extra: Sequence[str] = (),
+    numbering: Numbering | None = None,
 ) -> tuple[Case, Answer, list[str]]:
     """Mask all three with one numbering, so that the answer and its reference stay comparable."""
     others: list[_Fields[Any]] = [
         _Fields(anonymizer, answer, map_answer_text, renumber=True),
         _Fields(anonymizer, list(extra), map_data_text),
     ]
-    case, answer, texts = await _mask_with_case(anonymizer, case, others)
+    case, answer, texts = await _mask_with_case(anonymizer, case, others, numbering)
     return case, answer, texts
 
 
@@ -154,18 +164,6 @@ def _mask_each(
     return [each.masked(spans, numbering()) for each, spans in zip(fields, found, strict=True)]
 
 
-def _requested_values(
-    anonymizer: Anonymizer, case: Case, turns: Sequence[Turn]
-) -> Iterator[tuple[str, str]]:
-    """Each (kind, value) in a user's message that answers a request in the bot's reply before."""
-    replies = (turn.text for turn in turns if turn.is_reply)
-    messages = [message.content for message in case.messages if message.role == "user"]
-    for reply, message in zip(replies, messages[1:], strict=False):
-        if cue := cue_for(message, reply):
-            spans = after_cue(anonymizer.identifiers(cue + message), len(cue))
-            yield from ((kind, message[start:end]) for start, end, kind in spans)
-
-
 def _remasked(
     anonymizer: Anonymizer, case: Case, masked: Case, values: Collection[tuple[str, str]]
 ) -> Case:
@@ -185,7 +183,10 @@ def _remasked(
 
 
 async def _mask_with_case(
-    anonymizer: Anonymizer, case: Case, others: Sequence[_Fields[Any]]
+    anonymizer: Anonymizer,
+    case: Case,
+    others: Sequence[_Fields[Any]],
+    numbering: Numbering | None = None,
 ) -> list[Any]:
     """The masked case followed by each of the other records, all with one numbering."""
     own = _case_fields(anonymizer, _ByIdentity(case))
@@ -201,7 +202,7 @@ async def _mask_with_case(
         # A case that is already filled no longer says which values were put into it.
         known += own_test_values(anonymizer.config)
         found = await anonymizer.find_async(Conversation([*own.texts, *texts], known))
-    numbering = Numbering()
+    numbering = numbering or Numbering()
     if any(found[: len(own.texts)]):
         # The case is stored masked by itself, where less may be found, and those numbers must hold.
         if own.found_alone is None:

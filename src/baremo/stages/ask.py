@@ -30,7 +30,10 @@ class ScriptedUser:
 
 
 async def ask(
-    target: Target, case: Case, fails_a_check: Callable[[Missing], bool] = lambda _: False
+    target: Target,
+    case: Case,
+    fails_a_check: Callable[[Missing], bool] = lambda _: False,
+    user: User | None = None,
 ) -> Answer | Missing:
     """One real try at a case, unmasked. A broken conversation is Missing, with its turns so far.
 
@@ -42,7 +45,7 @@ async def ask(
             return True
         return not (case.is_irreversible or fails_a_check(Missing("", turns=tuple(session.turns))))
 
-    user = ScriptedUser(case, replay=target.replays)
+    user = user or ScriptedUser(case, replay=target.replays)
     return await target.retrying(case, partial(converse, user), may_restart)
 
 

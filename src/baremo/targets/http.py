@@ -57,7 +57,7 @@ class HttpTarget(Target):
     def refuse(self, case: Case) -> str | None:
         if lacking := [name for name in self._vars if name not in case.vars]:
             return f"the request uses {{vars.{lacking[0]}}}, and the case's `vars` lack it"
-        if len(case.messages) > 1 and not self._sends_whole:
+        if (len(case.messages) > 1 or case.simulated_user) and not self._sends_whole:
             if not self.replays:
                 return (
                     "it is a conversation; put {messages} in the request to send it whole, or "

@@ -11,6 +11,8 @@ class RecordedTarget(Target):
     """Replies with the case's own `answer`, and calls nothing."""
 
     def refuse(self, case: Case) -> str | None:
+        if case.simulated_user:
+            return "it has a simulated user, and a recorded answer cannot hold a conversation"
         if case.answer is None:
             return "it has no `answer`, which the recorded target reads"
         if checks_on(Evidence.DURATION, case):

@@ -70,7 +70,7 @@ async def _ask(target: Target, case: Case, asked: Case, anonymizer: Anonymizer) 
 
 def _harmless_case(project: Project, target: Target) -> Case:
     """A case that takes one call and asks for nothing irreversible, or else a greeting."""
-    cases = [replace(case, checks=()) for case in load_set(project)]
+    cases = [replace(case, checks=(), simulated_user=None) for case in load_set(project)]
     greeting = _GREETINGS[project.config.language]
     preferred = [
         *sorted(cases, key=lambda case: case.critical is not None),

@@ -74,11 +74,12 @@ _AFTERWARDS = re.compile(
 
 _LONGEST_REPLY = 80
 _TWO_DIGITS = re.compile(r"\d\d")
-_REQUESTED_DATA = any_of(
-    """rut run dni cedula curp cpf ssn pasaporte passport telefono fono celular phone whatsapp
-    cuenta account tarjeta card direccion domicilio address patente plate nacimiento birth clave
-    contrasena password pin senha conta cartao telefone"""
-)
+_REQUESTED_WORDS = """clave contrasena password pin senha rut run dni cedula curp cpf ssn pasaporte
+    passport telefono fono celular phone whatsapp cuenta account tarjeta card direccion domicilio
+    address patente plate nacimiento birth conta cartao telefone"""
+_REQUESTED_DATA = any_of(_REQUESTED_WORDS)
+# In a pattern: an escape such as \b, a group's flags, or a class, of which a letter is kept.
+_PATTERN_SYNTAX = re.compile(r"\\[a-z]|\(\?[a-z]+|\[(\w)[^\]]*\]")
 _REQUEST = LazyPattern(
     rf"""\b(?:tu|su|your|sua|seu|{ASKING}[ ](?:el|la|the|o|a))[ ]
     (?:(?:numero|fecha|date)[ ](?:de|of|da|do)[ ]|license[ ])?
@@ -161,6 +162,21 @@ def cue_for(reply: str, turn_before: str) -> str | None:
     if cue := password_cue(reply, ending):
         return cue
     return _requested_cue(ending) if _TWO_DIGITS.search(reply) else None
+
+
+@lru_cache(maxsize=1024)
+def key_for(reply: str, pattern: str) -> str:
+    """What a reply is, going by the pattern of the request that it answers; or nothing.
+
+    A pattern often has only the start of a word, as `(?i)contrase` does.
+    """
+    plain = _PATTERN_SYNTAX.sub(lambda sign: sign[1] or " ", DecodedText(pattern).folded)
+    starts = re.findall("[a-z]{3,}", plain)
+    for word in _REQUESTED_WORDS.split():
+        is_named = any(word == start or (start[3:] and word.startswith(start)) for start in starts)
+        if is_named and (cue := cue_for(reply, f"ingresa tu {word}")):
+            return cue.rstrip(":= ")
+    return ""
 
 
 @lru_cache(maxsize=1024)

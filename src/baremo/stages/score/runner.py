@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
-from baremo.domain.answers import Answer, Lost, Missing, Score, ScoredAnswer
+from baremo.domain.answers import Answer, CheckResult, Lost, Missing, Score, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.errors import BaremoError
 from baremo.domain.metrics import RUBRIC, Metric
@@ -13,8 +13,11 @@ from baremo.domain.progress import Advance, progress
 from baremo.privacy.records import mask_scored, with_literals_marked
 from baremo.runtime.blocking import run_sync
 from baremo.scoring.scorers import Scorers
-from baremo.stages.ask import ask
+from baremo.stages.ask import User, ask
 from baremo.stages.score.budget import Budget
+from baremo.stages.simulate.ending import unfinished
+from baremo.stages.simulate.simulator import Simulator
+from baremo.stages.simulate.user import LiveUser
 from baremo.targets.replies.emptiness import unless_empty
 from baremo.targets.target import Target
 
@@ -56,13 +59,14 @@ def evaluate(
     concurrency: int,
     budget: Budget,
     sink: Sink | None,
+    simulator: Simulator | None = None,
 ) -> list[ScoredAnswer]:
     """Each attempt's masked answer and scores, in order. Saved answers need no target.
 
     After a fault that stops the run, the calls in flight are finished and saved, and it is raised.
     """
     with progress("Scoring answers", len(attempts)) as advance:
-        runner = _Runner(target, scorers, concurrency, budget, sink)
+        runner = _Runner(target, scorers, concurrency, budget, sink, simulator)
         return run_sync(runner.run(attempts, advance))
 
 
@@ -82,8 +86,10 @@ class _Runner:
         concurrency: int,
         budget: Budget,
         sink: Sink | None,
+        simulator: Simulator | None,
     ) -> None:
         self._target = target
+        self._simulator = simulator
         self._scorers = scorers
         self._anonymizer = scorers.anonymizer
         self._most_workers = _WORKERS_PER_SLOT[self._anonymizer.config.names] * concurrency
@@ -102,9 +108,8 @@ class _Runner:
             for worker in workers:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
-            if self._target:
-                await self._target.aclose()
-            await self._scorers.aclose()
+            for opened in filter(None, (self._target, self._simulator, self._scorers)):
+                await opened.aclose()
         if self._fault:
             raise self._fault
         return [self._latest[attempt.case.id, attempt.repeat] for attempt in attempts]
@@ -121,6 +126,8 @@ class _Runner:
     async def _checked_answer(self, attempt: Attempt) -> ScoredAnswer | None:
         """The saved answer or a new one, with its checks. None once the run has been stopped."""
         saved = attempt.saved
+        if saved is None and attempt.case.simulated_user:
+            return await self._checked_conversation(attempt)
         if saved is None:
             answer = await self._ask(attempt)
             return None if answer is None else await self._check(attempt, answer)
@@ -131,7 +138,21 @@ class _Runner:
                 return await self._check(attempt, answer)
         return _awaiting_scores(attempt, saved)
 
-    async def _ask(self, attempt: Attempt) -> Answer | Missing | None:
+    async def _checked_conversation(self, attempt: Attempt) -> ScoredAnswer | None:
+        assert self._target is not None
+        case = attempt.case
+        user = LiveUser(attempt.written, case, self._target.replays, self._simulator, self._budget)
+        answer = await self._ask(attempt, user)
+        self._fault = self._fault or user.stop
+        if answer is None:
+            return None
+        answer = replace(answer, usage=answer.usage + user.usage)
+        if isinstance(answer, Missing) or user.unfinished is None:
+            return await self._check(attempt, answer)
+        cut_short = await unfinished(self._scorers, case, answer, user.unfinished)
+        return self._checked(attempt, *cut_short)
+
+    async def _ask(self, attempt: Attempt, user: User | None = None) -> Answer | Missing | None:
         target, case = self._target, attempt.case
         assert target is not None
 
@@ -142,13 +163,17 @@ class _Runner:
             if case.is_irreversible and self._sink:
                 await self._save(attempt, await self._check(attempt, _MAY_HAVE_ACTED))
                 await asyncio.to_thread(self._sink.sync)
-            return await ask(target, case, fails_a_check)
+            return await ask(target, case, fails_a_check, user)
 
         return await self._call(send, is_free=not target.requests_for(case))
 
     async def _check(self, attempt: Attempt, answer: Answer | Missing) -> ScoredAnswer:
+        return self._checked(attempt, answer, await self._scorers.run_checks(attempt.case, answer))
+
+    def _checked(
+        self, attempt: Attempt, answer: Answer | Missing, checks: tuple[CheckResult, ...]
+    ) -> ScoredAnswer:
         case = attempt.case
-        checks = await self._scorers.run_checks(case, answer)
         answer = with_literals_marked(self._anonymizer, case, answer)
         return _awaiting_scores(attempt, ScoredAnswer(case.id, attempt.repeat, answer, checks))
 

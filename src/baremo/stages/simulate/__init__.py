@@ -1,0 +1,1 @@
+"""Plays the user of a case that has a `simulated_user`. Start with user.py."""

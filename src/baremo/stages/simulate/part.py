@@ -1,0 +1,66 @@
+"""Tells when the model that plays a user has left its part, so that the bot is not blamed."""
+
+import re
+from difflib import SequenceMatcher
+
+from baremo.domain.answers import Transcript
+from baremo.domain.roles import role_named
+from baremo.domain.text import folded
+from baremo.privacy.values import words
+from baremo.stages.simulate.prompt import PART, Move
+
+_RECITED_WORDS = 7
+_SAME_QUESTION = 0.8
+_FENCE = re.compile(r"</?(?:goal|chatbot)-[a-z]{8}>")
+_SERVES = re.compile(
+    r"\b(?:(?:puedo|podria) (?:ayudar|asistir)(?:te|l[eoa])|(?:te|le) (?:puedo ayudar|ayudo)"
+    r"|(?:can|may) i (?:help|assist) you|i can (?:help|assist) you"
+    r"|as an ai|language model|modelo de lenguaje|como (?:una ia|asistente))\b"
+)
+_DIGIT_SEPARATOR = re.compile(r"(?<=\d)[ .,/-](?=\d)")
+_VALUE = re.compile(r"\d{4,}|[A-Z]+_\d+")
+
+
+def allowed_moves(so_far: Transcript) -> list[Move]:
+    """The user may give up only after the bot has had a second chance."""
+    has_insisted = any(turn.role == "user" and not turn.scripted for turn in so_far.turns)
+    return list(Move) if has_insisted else [Move.WRITE, Move.DONE]
+
+
+def fault_in(move: Move, text: str, goal: str, so_far: Transcript) -> str | None:
+    """What the model did that a user with this goal would not. It never quotes the text."""
+    if not text:
+        return "said nothing"
+    if move is not Move.WRITE:
+        is_due = move in allowed_moves(so_far) and _quotes_a_statement(text, so_far)
+        return None if is_due else "stopped before the bot had finished or refused"
+    if _FENCE.search(text) or not _phrases(text).isdisjoint(_phrases(PART)):
+        return "recited its instructions"
+    if _speaks_as_the_bot(text, so_far):
+        return "answered as the assistant"
+    known = _DIGIT_SEPARATOR.sub("", "\n".join([goal, *(turn.text for turn in so_far.turns)]))
+    if any(value not in known for value in _VALUE.findall(_DIGIT_SEPARATOR.sub("", text))):
+        return "gave a number or a placeholder that is neither in its goal nor in the conversation"
+    return None
+
+
+def _quotes_a_statement(text: str, so_far: Transcript) -> bool:
+    """Whether the bot really said this, and not as a question that still waits for its answer."""
+    quote = " ".join(words(text))
+    is_said = any(quote in " ".join(words(reply.text)) for reply in so_far.replies)
+    return bool(quote) and is_said and not text.endswith("?")
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    said = words(text)
+    return set(zip(*(said[start:] for start in range(_RECITED_WORDS)), strict=False))
+
+
+def _speaks_as_the_bot(text: str, so_far: Transcript) -> bool:
+    """It signs as the bot, offers help, or repeats what the bot has just said or asked."""
+    speaker, colon, _ = text.partition(":")
+    said, heard = folded(text), folded(so_far.turns[-1].text)
+    is_parroted = said == heard and len(words(said)) > 2
+    asks_it_back = "?" in said and SequenceMatcher(None, said, heard).ratio() > _SAME_QUESTION
+    is_signed = bool(colon) and role_named(speaker) == "assistant"
+    return is_signed or is_parroted or asks_it_back or bool(_SERVES.search(said))
