@@ -1,9 +1,13 @@
 CREATE VIEW labels AS
 SELECT
-    answer_key, case_id, metric, input, answer, label, labeller, model_labelled, given_under,
-    labelled_at
-FROM raw.labels
-QUALIFY row_number() OVER (PARTITION BY answer_key, lower(labeller) ORDER BY commit_number DESC) = 1;
+    answer_key, case_id, metric, input, answer, label, given.labeller, model_labelled, given_under,
+    labelled_at, reason
+FROM raw.labels AS given
+LEFT JOIN (
+    SELECT commit_number AS number, answer_key AS key, labeller, reason FROM raw.label_reasons
+) AS why ON number = commit_number AND key = answer_key
+    AND why.labeller IS NOT DISTINCT FROM given.labeller
+QUALIFY row_number() OVER (PARTITION BY answer_key, lower(given.labeller) ORDER BY commit_number DESC) = 1;
 
 COMMENT ON VIEW labels IS 'Each labeller''s latest label on each answer. Those that count today are in calibration.labels.jsonl.';
 COMMENT ON COLUMN labels.answer_key IS 'The same for every label of one answer on one metric.';
@@ -16,3 +20,4 @@ COMMENT ON COLUMN labels.labeller IS 'Who gave it, if they said.';
 COMMENT ON COLUMN labels.model_labelled IS 'Whether a model gave it.';
 COMMENT ON COLUMN labels.given_under IS 'The rubric or the criteria at the time, as JSON.';
 COMMENT ON COLUMN labels.labelled_at IS 'When it was recorded, in UTC.';
+COMMENT ON COLUMN labels.reason IS 'Why the labeller gave it, anonymized, if they said.';

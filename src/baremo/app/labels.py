@@ -1,7 +1,7 @@
 """Labelling: a blind sample of a run's answers, and the labels that a person gives them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from baremo.app.workspace import UseCases
@@ -75,9 +75,13 @@ class Labels(UseCases):
         pending = label_file.unlabelled(items.values(), given, labeller, under)
         return Sample(loaded.run_id, chosen, labeller, len(items), pending, under)
 
-    def give(self, sample: Sample, item: Item, value: int) -> None:
-        """Save one label for an answer of the sample."""
-        self.add([Label(item, value, sample.labeller, sample.given_under, sampled=True)])
+    def give(self, sample: Sample, item: Item, value: int, reason: str = "") -> None:
+        """Save one label for an answer of the sample, with the reason as it was typed."""
+        label = Label(item, value, sample.labeller, sample.given_under, sampled=True)
+        if reason:
+            (masked,) = label_file.masked_labels(self.anonymizer, [replace(label, reason=reason)])
+            label = replace(label, reason=masked.reason)
+        self.add([label])
 
     def export(self, sample: Sample, sheet: Path) -> None:
         """Write the pending answers as a sheet to label in."""
@@ -96,6 +100,8 @@ def shown_to_labeller(item: Item) -> Iterator[tuple[str, str]]:
     """Each part's name and text. The answer is last, so a long context cannot hide it."""
     case = item.case
     yield from (("context", text) for text in case.context)
+    if case.goal:
+        yield "user's goal", case.goal
     *earlier, last = item.turns_before
     for turn in earlier:
         yield from (("tool call", call_text(call)) for call in turn.tool_calls)

@@ -35,7 +35,7 @@ class Item:
             [self.answer.text],
             case.expected,
             case.context,
-            [case.criteria or ""],
+            [case.criteria or "", *filter(None, [case.goal])],
         )
         plain = [[" ".join(text.casefold().split()) for text in part] for part in parts]
         return fingerprint([self.metric, plain, self.answer.tool_calls])

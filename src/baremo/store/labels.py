@@ -9,7 +9,7 @@ import orjson
 
 from baremo.domain.labels import Label
 from baremo.store.database import Database
-from baremo.store.tables.labels import CALIBRATIONS, LABELS
+from baremo.store.tables.labels import CALIBRATIONS, LABEL_REASONS, LABELS
 
 
 class LabelRepository:
@@ -25,7 +25,9 @@ class LabelRepository:
             yield
         now = datetime.now(UTC)
         if masked:
-            self._db.commit("labels", {LABELS: [_row(label, now) for label in masked]})
+            rows = [_row(label, now) for label in masked]
+            reasons = [_reason_row(label) for label in masked if label.reason]
+            self._db.commit("labels", {LABELS: rows, LABEL_REASONS: reasons})
 
     @contextmanager
     def adding_calibrations(self, calibrations: Sequence[Mapping[str, Any]]) -> Iterator[None]:
@@ -34,6 +36,11 @@ class LabelRepository:
             yield
         rows = [{column: each[column] for column in CALIBRATIONS.columns} for each in calibrations]
         self._db.commit("calibration", {CALIBRATIONS: rows})
+
+
+def _reason_row(label: Label) -> dict[str, Any]:
+    labeller = label.labeller or None
+    return {"answer_key": label.item.key, "labeller": labeller, "reason": label.reason}
 
 
 def _row(label: Label, now: datetime) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from baremo.store.disk import parquet, writing
 from baremo.store.erasure import Tombstones
 from baremo.store.journal import Journal
 from baremo.store.table import Table, all_tables, as_stored
-from baremo.store.tables.labels import LABELS
+from baremo.store.tables.labels import LABEL_REASONS, LABELS
 from baremo.store.tables.questions import LOGGED
 
 
@@ -60,7 +60,7 @@ def _reached(db: Database, table: Table, tombstone: Tombstones) -> pl.Expr | Non
             "user_key": tombstone.user_keys,
             "question_id": tombstone.question_ids,
         }
-    elif table is LABELS:
+    elif table in (LABELS, LABEL_REASONS):
         keys = {"answer_key": tombstone.label_keys}
     elif "case_id" in table.columns:
         keys = {"case_id": tombstone.case_ids}

@@ -17,6 +17,7 @@ def print_labelling_intro(console: Console, sample: Sample) -> None:
     intro = f"Labelling {sample.metric.name} as {sample.labeller}. Each label is saved at once."
     console.print(styled(intro))
     console.print("Personal data is masked: the same placeholder is the same value.", style="dim")
+    console.print("You may add why after the label, as in: 0 the price is wrong", style="dim")
     for level in sample.metric.levels:
         console.print(styled(f"  Example of {level.score}: {level.example}", "dim"))
 
@@ -40,6 +41,7 @@ def print_labelled(
         values = "0, 1 or 2" if sample.metric.levels else "1 (pass) or 0 (fail)"
         say(console, f"Wrote {counted(len(sample.pending), 'answer')} to {exported}.")
         say(console, f"Fill in 'label' with {values}, and 'labeller' with your name.")
+        say(console, "If you wish, say why under 'reason'.")
         say_next(console, f"`baremo calibrate {as_typed(exported)}`.")
     elif labelled < sample.size:
         say(console, f"{done} The same command goes on from here.")

@@ -8,7 +8,7 @@ from itertools import chain, islice, zip_longest
 
 from baremo.domain import metrics
 from baremo.domain.answers import Answer, Score
-from baremo.domain.cases import Case
+from baremo.domain.cases import Case, SimulatedUser
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.labels import Item
 from baremo.domain.metrics import Metric
@@ -105,9 +105,10 @@ def _item(metric: Metric, case: Case, answer: Answer) -> Item:
     """Only what the judge would be shown, with the context wherever it came from."""
     turns = tuple(replace(turn, context=()) for turn in answer.turns)
     bare = Case(case.id, case.input, case.expected, case.criteria, source=case.source)
+    user = SimulatedUser(goal=case.goal) if case.goal else None
     return Item(
         metric.name,
-        replace(bare, context=case.context or answer.context),
+        replace(bare, context=case.context or answer.context, simulated_user=user),
         Answer(answer.text, tool_calls=answer.tool_calls, turns=turns),
     )
 

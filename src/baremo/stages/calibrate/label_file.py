@@ -18,7 +18,13 @@ from baremo.formats.values import as_text
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_for_judge
 from baremo.runtime.blocking import run_sync
-from baremo.stages.calibrate.label_rows import HEADERS, item_from, label_cells, value_from
+from baremo.stages.calibrate.label_rows import (
+    HEADERS,
+    item_from,
+    label_cells,
+    reason_from,
+    value_from,
+)
 
 FILE = "calibration.labels.jsonl"
 
@@ -77,23 +83,29 @@ def unlabelled(
 
 
 def masked_labels(anonymizer: Anonymizer, labels: Sequence[Label]) -> list[Label]:
-    items = masked_items(anonymizer, [label.item for label in labels])
+    """A reason is masked along with its answer, so that a value has one placeholder in both."""
     texts = sorted({text for label in labels for text in label.given_under.values()})
     masked = {text: anonymizer.mask(text) for text in texts}
     return [
-        replace(label, item=item, given_under={k: masked[t] for k, t in label.given_under.items()})
-        for label, item in zip(labels, items, strict=True)
+        replace(label, given_under={key: masked[text] for key, text in label.given_under.items()})
+        for label in _with_texts_masked(anonymizer, labels)
     ]
 
 
 def masked_items(anonymizer: Anonymizer, items: Sequence[Item]) -> list[Item]:
-    async def mask(item: Item) -> Item:
-        case = replace(item.case, synthetic=False)
-        case, answer, _ = await mask_for_judge(anonymizer, case, item.answer)
-        return Item(item.metric, replace(case, id=anonymizer.mask_identifiers(case.id)), answer)
+    return [label.item for label in masked_labels(anonymizer, [Label(item, 0) for item in items])]
 
-    async def mask_all() -> list[Item]:
-        return await asyncio.gather(*map(mask, items))
+
+def _with_texts_masked(anonymizer: Anonymizer, labels: Sequence[Label]) -> list[Label]:
+    async def mask(label: Label) -> Label:
+        item = label.item
+        case = replace(item.case, synthetic=False)
+        case, answer, texts = await mask_for_judge(anonymizer, case, item.answer, [label.reason])
+        case = replace(case, id=anonymizer.mask_identifiers(case.id))
+        return replace(label, item=replace(item, case=case, answer=answer), reason=texts[0])
+
+    async def mask_all() -> list[Label]:
+        return await asyncio.gather(*map(mask, labels))
 
     return run_sync(mask_all())
 
@@ -113,4 +125,5 @@ def _label(row: Row) -> Label:
         as_text(cells.get("labeller", "")),
         {key: as_text(text) for key, text in under.items()} if isinstance(under, dict) else {},
         cells.get("sampled") is True,
+        reason_from(row),
     )

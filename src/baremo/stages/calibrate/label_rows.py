@@ -8,12 +8,18 @@ from typing import Any
 
 from baremo.cases.fields import SOURCES
 from baremo.domain.answers import Answer, ToolCall, Turn
-from baremo.domain.cases import Case, Message, Source
+from baremo.domain.cases import Case, Message, SimulatedUser, Source
 from baremo.domain.labels import Item, Label
 from baremo.domain.metrics import RUBRIC
 from baremo.formats.rows import Row, plain_name
 from baremo.formats.values import as_flag, as_number, as_text
 
+# Each is a column of its own, since a sheet may well have two of them.
+_REASONS = (
+    *("reason", "why", "rationale", "explanation", "comment", "comments", "notes"),
+    *("razón", "motivo", "por qué", "justificación", "explicación"),
+    *("comentario", "comentarios", "observación", "observaciones"),
+)
 HEADERS = {
     "input": ("question", "query", "prompt", "pregunta", "entrada", "consulta"),
     "answer": ("output", "actual output", "response", "respuesta", "respuesta del bot", "salida"),
@@ -24,12 +30,14 @@ HEADERS = {
     "labeller": ("labeler", "annotator", "etiquetador", "etiquetadora", "evaluador", "evaluadora"),
     "source": ("fuente", "origen"),
     "criteria": ("criterio", "criterios"),
+    "user_goal": ("objetivo del usuario",),
     "earlier_turns": (),
     "tool_calls": (),
     "case_id": (),
     "scale": (),
     "given_under": (),
     "sampled": (),
+    **dict.fromkeys(_REASONS, ()),
 }
 _PASS_OR_FAIL = {
     **dict.fromkeys(("pass", "passed", "ok", "pasa", "aprueba", "aprobado", "cumple"), True),
@@ -43,7 +51,7 @@ def item_from(row: Row, metric: str) -> Item:
     cells = row.cells
     if "input" not in cells:
         raise row.error("it has no 'input'.", "Each label needs 'input', 'answer' and 'label'.")
-    before = _turns_before(row)
+    before, goal = _turns_before(row), as_text(cells.get("user_goal", ""))
     case = Case(
         id=as_text(cells.get("case_id", "")),
         input=_input(row, before),
@@ -51,6 +59,7 @@ def item_from(row: Row, metric: str) -> Item:
         criteria=as_text(cells["criteria"]) if "criteria" in cells else None,
         context=_texts(cells.get("context")),
         source=_source(row),
+        simulated_user=SimulatedUser(goal=goal) if goal else None,
     )
     answer = Answer(as_text(cells.get("answer", "")), tool_calls=_calls(row, cells))
     if any(turn.is_reply for turn in before):
@@ -75,6 +84,10 @@ def value_from(row: Row, metric: str) -> int:
     return int(number)
 
 
+def reason_from(row: Row) -> str:
+    return "\n".join(as_text(row.cells[name]).strip() for name in _REASONS if name in row.cells)
+
+
 def item_cells(item: Item) -> dict[str, Any]:
     """The item as a row, without the cells that are empty."""
     case, turns = item.case, item.turns_before
@@ -82,6 +95,7 @@ def item_cells(item: Item) -> dict[str, Any]:
     as_rows = [_turn_cell(turn) for turn in turns]
     cells = {
         "metric": item.metric,
+        "user_goal": case.goal,
         "earlier_turns": as_rows[:-1] if ends_in_question else None,
         "input": turns[-1].text if ends_in_question else as_rows,
         "answer": item.answer.text,
@@ -99,7 +113,12 @@ def item_cells(item: Item) -> dict[str, Any]:
 
 
 def label_cells(label: Label) -> dict[str, Any]:
-    given = {"labeller": label.labeller, "sampled": label.sampled, "given_under": label.given_under}
+    given = {
+        "reason": label.reason,
+        "labeller": label.labeller,
+        "sampled": label.sampled,
+        "given_under": label.given_under,
+    }
     filled = {name: cell for name, cell in given.items() if cell}
     return item_cells(label.item) | {"label": label.value} | filled
 

@@ -14,14 +14,20 @@ from baremo.formats.read import read_rows
 from baremo.formats.rows import Row, plain_name
 from baremo.formats.values import as_text
 from baremo.formats.write import write_table
-from baremo.stages.calibrate.label_rows import HEADERS, item_cells, item_from, value_from
+from baremo.stages.calibrate.label_rows import (
+    HEADERS,
+    item_cells,
+    item_from,
+    reason_from,
+    value_from,
+)
 from baremo.stages.calibrate.scales import gating_metrics, meanings, wording
 
 _SHEET_COLUMNS = (
-    *("earlier_turns", "input", "answer", "tool_calls", "expected", "criteria", "context"),
-    *("source", "label", "labeller", "scale", "metric", "case_id"),
+    *("user_goal", "earlier_turns", "input", "answer", "tool_calls", "expected", "criteria"),
+    *("context", "source", "label", "reason", "labeller", "scale", "metric", "case_id"),
 )
-_ALWAYS_IN_SHEET = ("answer", "label", "labeller")
+_ALWAYS_IN_SHEET = ("answer", "label", "reason", "labeller")
 
 
 def read_labels(path: Path, selected: Sequence[Metric]) -> list[Label]:
@@ -64,7 +70,7 @@ def with_case_ids(
 
 def write_sheet(path: Path, items: Sequence[Item], metric: Metric, labeller: str) -> None:
     rows_there = read_rows(path, HEADERS) if path.is_file() and path.stat().st_size else ()
-    if any("label" in row.cells or "scale" not in row.cells for row in rows_there):
+    if any("label" in r.cells or reason_from(r) or "scale" not in r.cells for r in rows_there):
         raise InputError(
             f"{path} holds labels or other work, which a new sheet would overwrite.",
             "Export to another file.",
@@ -81,7 +87,7 @@ def _label(row: Row, selected: Sequence[Metric]) -> Label:
     if value and not item.answer.text and not item.answer.tool_calls:
         raise row.error("it has no 'answer'.", "Add it. An empty answer can only be labelled 0.")
     labeller = " ".join(as_text(row.cells.get("labeller", "")).split())
-    return Label(item, value, labeller, wording(metric), sampled="scale" in row.cells)
+    return Label(item, value, labeller, wording(metric), "scale" in row.cells, reason_from(row))
 
 
 def _metric(row: Row, selected: Sequence[Metric]) -> Metric:

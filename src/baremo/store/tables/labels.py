@@ -18,6 +18,8 @@ LABELS = Table(
     labelled_at=datetime,
 )
 
+LABEL_REASONS = Table("label_reasons", answer_key=str, labeller=str, reason=str)
+
 CALIBRATIONS = Table(
     "calibrations",
     calibrated_at=datetime,
