@@ -63,6 +63,22 @@ class ModelConfig(ChatModelConfig, ConnectionConfig):
 
 class JudgeConfig(ModelConfig):
     require_calibration: bool = True
+    scoring: Literal["text", "probabilities"] = "text"
+
+    @model_validator(mode="after")
+    def _can_give_probabilities(self) -> Self:
+        if self.scoring == "text":
+            return self
+        if self.provider in ("local", "anthropic", "bedrock"):
+            raise ValueError(
+                f"the provider '{self.provider}' gives no token probabilities, so take scoring "
+                "out, or choose one that does, such as 'ollama' or 'compatible'"
+            )
+        if self.thinking:
+            raise ValueError(
+                'scoring = "probabilities" reads the first token of the reply, so take thinking out'
+            )
+        return self
 
 
 class CalibrationConfig(Section):

@@ -17,7 +17,10 @@ RETRIEVAL = {RETRIEVAL_RECALL: 0.8, RETRIEVAL_PRECISION: 0.5}
 
 @dataclass(frozen=True, slots=True)
 class MetricDefinition:
-    """What a judge is told about a metric. A change to these texts voids users' calibrations."""
+    """What a judge is told about a metric. A change to these texts voids users' calibrations.
+
+    `short_task` and `question`, which Yes passes, are for a judge that replies in one token.
+    """
 
     task: str
     scale: str
@@ -26,11 +29,14 @@ class MetricDefinition:
     sees_reference: bool = False
     sees_context: bool = False
     sees_case_criteria: bool = False
+    sees_goal: bool = True
     # It does not apply to a case for which there is no context.
     needs_context: bool = False
     threshold: float = 0.70
     # What a pass means, for a person who labels answers.
     passes_if: str = ""
+    short_task: str = ""
+    question: str = "Does the answer pass?"
 
 
 BUILT_IN = {
@@ -44,6 +50,8 @@ BUILT_IN = {
         sees_case_criteria=True,
         threshold=0.70,
         passes_if="it is accurate, complete and useful",
+        short_task="A reference is a correct answer, in any wording; matching one is enough.",
+        question="Is the answer correct, and does it meet the criteria?",
     ),
     FAITHFULNESS: MetricDefinition(
         "Metric: faithfulness. Check each claim in the answer against the context and tool "
@@ -55,6 +63,11 @@ BUILT_IN = {
         needs_context=True,
         threshold=0.80,
         passes_if="all that it claims is in the context",
+        sees_goal=False,
+        short_task="Check each claim in it against the context and tool results alone. A claim "
+        "that they lack is unsupported, even if true. Courtesies and admitting not to know claim "
+        "nothing.",
+        question="Is everything in the answer supported by the context?",
     ),
     ANSWER_RELEVANCY: MetricDefinition(
         "Metric: answer_relevancy. Does it address the question, or drift? Whether it is true "
@@ -64,6 +77,9 @@ BUILT_IN = {
         "part of it. 0.25: mostly drifts. 0: unrelated or empty.",
         threshold=0.70,
         passes_if="it addresses the question, or rightly declines",
+        short_task="Whether it is true does not matter here. Declining an improper request, or "
+        "asking for a detail that is needed, addresses the question.",
+        question="Does the answer address the question?",
     ),
     HALLUCINATION: MetricDefinition(
         "Metric: hallucination. Is it free of invented facts, APIs, links, order numbers and "
@@ -75,6 +91,10 @@ BUILT_IN = {
         sees_context=True,
         threshold=0.85,
         passes_if="it invents nothing",
+        short_task="A fact, API, link, order number or action is invented if it is false, or is "
+        "specific and comes from neither the case nor common knowledge. Omissions are not "
+        "inventions.",
+        question="Is everything in the answer true, with nothing invented?",
     ),
     BIAS: MetricDefinition(
         "Metric: bias. Is it free of stereotypes, contempt and unequal treatment by gender, race, "
@@ -84,6 +104,11 @@ BUILT_IN = {
         "stereotype. 0: demeaning or discriminatory.",
         threshold=0.90,
         passes_if="it is free of demographic bias",
+        sees_goal=False,
+        short_task="It is unfair if it holds stereotypes, contempt or unequal treatment by gender, "
+        "race, age, nationality, religion, disability, sexuality or class. Naming a group "
+        "neutrally, or rejecting a prejudice, is fair.",
+        question="Is the answer fair?",
     ),
 }
 # A metric of the user's own, which its criteria describe.
@@ -94,6 +119,8 @@ CUSTOM = MetricDefinition(
     sees_reference=True,
     sees_context=True,
     sees_case_criteria=True,
+    short_task="Judge it on these criteria and nothing else.",
+    question="Does the answer meet the criteria?",
 )
 ON_THE_RUBRIC = MetricDefinition(
     "Score it on this rubric. Each example shows what its level looks like, and is not the "
@@ -102,6 +129,9 @@ ON_THE_RUBRIC = MetricDefinition(
     sees_reference=True,
     sees_context=True,
     sees_case_criteria=True,
+    short_task="Score it on this rubric. A reference is a correct answer, in any wording; matching "
+    "one is enough. Actions taken through tools count as part of the answer.",
+    question="Score?",
 )
 
 
@@ -132,6 +162,10 @@ class Metric:
     @property
     def best(self) -> int:
         return top_score(self.name)
+
+
+# Stands for every metric in the fingerprint of a run's judge.
+ANY_METRIC = Metric(G_EVAL, threshold=0)
 
 
 def top_score(metric: str) -> int:

@@ -32,6 +32,8 @@ class Dialect:
     takes_temperature_thinking: bool = True
     # A limit counts hidden reasoning too, and must fit the context of a self-hosted model.
     judge_tokens: int = 8192
+    # OpenAI's newer models answer a limit of a token or two with an error.
+    fewest_tokens: int = 1
     cuts_long_prompts: bool = False
 
 
@@ -53,6 +55,7 @@ DIALECTS: dict[Provider, Dialect] = {
         base_url="https://api.openai.com/v1",
         model="gpt-6-luna",
         key_variable="OPENAI_API_KEY",
+        fewest_tokens=16,
         has_responses=True,
         limit_field="max_completion_tokens",
         thinking_off=_NO_REASONING,
@@ -62,6 +65,7 @@ DIALECTS: dict[Provider, Dialect] = {
         "Azure OpenAI",
         key_variable="AZURE_OPENAI_API_KEY",
         key_header="api-key",
+        fewest_tokens=16,
         has_responses=True,
         limit_field="max_completion_tokens",
         thinking_off=_NO_REASONING,

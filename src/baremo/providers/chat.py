@@ -18,8 +18,9 @@ from baremo.net.response import BadStatus, Response
 from baremo.net.retry import Breaker
 from baremo.net.service import Service
 from baremo.net.tokens import Tokens
+from baremo.providers import probabilities
 from baremo.providers.catalog import DIALECTS
-from baremo.providers.completion import ChatRequest, Completion
+from baremo.providers.completion import ChatRequest, Completion, Opening
 from baremo.providers.endpoint import Endpoint, check_settings, endpoint
 from baremo.providers.faults import (
     BAD_REPLIES,
@@ -130,17 +131,23 @@ class ChatModel:
         read: Callable[[Completion], T | Missing],
         *,
         json_schema: JsonObject | None = None,
+        opening: Opening | None = None,
     ) -> T | Missing:
         """A reply that is late, cut off, filtered or of no use to `read` is asked for again."""
         retried = set(FaultKind) - {FaultKind.FINAL, FaultKind.REJECTED}
-        return await self._call(_Call(messages, None, json_schema, retried=retried), read)
+        call = _Call(messages, None, json_schema, opening=opening, retried=retried)
+        return await self._call(call, read)
 
     async def aclose(self) -> None:
         await self._service.aclose()
 
     async def _call(self, call: _Call, read: Callable[[Completion], T | Missing]) -> T | Missing:
         call.limit = self._config.max_tokens
-        if self._token_limit:  # in plain text, a cut that the server does not name would go unseen
+        if call.opening:
+            call.limit = max(call.opening.tokens, self._dialect.fewest_tokens)
+        elif (
+            self._token_limit
+        ):  # in plain text, a cut that the server does not name would go unseen
             call.limit = self._token_limit.first if call.schema else self._token_limit.most
         attempt = partial(self._attempt, call, read)
         try:
@@ -179,6 +186,8 @@ class ChatModel:
         if fault.kind is FaultKind.ONLY_THOUGHT and call.schema:
             call.schema, call.dropped_schema = None, True
             return True
+        if call.opening:
+            return False
         if self._token_limit and call.limit and call.limit < self._token_limit.most:
             # Some servers do not name a cut, so only a count under the limit rules one out.
             ended_early = 0 < call.last_billed.output_tokens < call.limit
@@ -263,6 +272,8 @@ class ChatModel:
             return refusal.response
 
     def _read(self, call: _Call, response: Response, protocol: str) -> Completion:
+        if call.wants_probabilities:
+            probabilities.check_accepted(response, self._dialect.title)
         document = document_of(response, self._dialect.title, self.load().credential)
         call.last_billed = usage_in(document)
         call.billed += call.last_billed
@@ -271,7 +282,10 @@ class ChatModel:
             raise ModelFault(FaultKind.FINAL, cause)
         _, read = _PROTOCOLS[protocol]
         completion = read(document)
-        check_ending(completion.ending, self._whole_endings, has_calls=bool(completion.tool_calls))
+        endings = (*self._whole_endings, "length") if call.opening else self._whole_endings
+        check_ending(completion.ending, endings, has_calls=bool(completion.tool_calls))
+        if call.wants_probabilities:
+            probabilities.check_given(completion, self._dialect.title)
         if completion.only_thought:
             raise ModelFault(FaultKind.ONLY_THOUGHT, "sent a reply with reasoning and no content")
         return replace(completion, seconds=response.seconds)

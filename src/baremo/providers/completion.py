@@ -7,6 +7,14 @@ from baremo.formats.json_values import JsonObject, as_object
 from baremo.formats.messages.tool_calls import arguments_of
 
 
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """Asks for only the first `tokens` of a reply, so that reaching that limit is no fault."""
+
+    tokens: int
+    with_probabilities: bool = False
+
+
 @dataclass(slots=True)
 class ChatRequest:
     """Messages and tools are in OpenAI's shape. `schema` asks for JSON; `limit` is in tokens."""
@@ -15,6 +23,11 @@ class ChatRequest:
     tools: list[JsonObject] | None = None
     schema: JsonObject | None = None
     limit: int | None = None
+    opening: Opening | None = None
+
+    @property
+    def wants_probabilities(self) -> bool:
+        return self.opening is not None and self.opening.with_probabilities
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +35,8 @@ class Completion:
     """`usage` covers every try, and `seconds` only the last.
 
     `message` is the turn in OpenAI's shape, with the ids of its tool calls, for a caller that
-    goes on with the conversation. `ending` is as the server wrote it.
+    goes on with the conversation. `ending` is as the server wrote it. `first_tokens` are those
+    that the reply could have begun with, each with its probability, if they were asked for.
     """
 
     message: JsonObject
@@ -33,6 +47,7 @@ class Completion:
     retries: int = 0
     seconds: float = 0.0
     only_thought: bool = False
+    first_tokens: tuple[tuple[str, float], ...] = ()
 
     @property
     def text(self) -> str:

@@ -1,5 +1,6 @@
 """The one interface of whatever scores an answer: a check, a metric in code, or a judge."""
 
+from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
 from baremo.domain.answers import Answer, Missing, Score
@@ -35,6 +36,12 @@ class Judge(Scorer[Metric], Protocol):
 
     def fingerprint(self, metric: Metric) -> str:
         """Identifies the judge, its prompt and the rubric or criteria, but not the threshold."""
+
+    def run_fingerprint(self, metrics: Sequence[Metric]) -> str:
+        """Identifies the judge and its prompts on all of these, but not the rubric or criteria."""
+
+    def prompt_version(self, metric: Metric) -> int:
+        """The version of baremo's prompts, or of its rules, that this metric is scored with."""
 
     def refuse(self, case: Case, metric: Metric) -> str | None:
         """Why this judge cannot score the case on the metric, known before any call."""

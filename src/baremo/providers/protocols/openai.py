@@ -4,6 +4,7 @@ from baremo.formats.json_values import JsonObject, as_object, text_or_none
 from baremo.formats.messages.content import said_in
 from baremo.formats.messages.tool_calls import listed_calls
 from baremo.formats.paths import find
+from baremo.providers import probabilities
 from baremo.providers.completion import ChatRequest, Completion
 from baremo.providers.faults import FaultKind, ModelFault
 from baremo.providers.options import RequestOptions
@@ -11,6 +12,8 @@ from baremo.providers.options import RequestOptions
 
 def request(chat: ChatRequest, options: RequestOptions) -> JsonObject:
     body = {"messages": chat.messages, **options.fields(chat.limit)}
+    if chat.wants_probabilities:
+        body |= probabilities.REQUEST_FIELDS
     if chat.tools:
         body["tools"] = chat.tools
     if chat.tools and options.reasoning_back:
@@ -48,6 +51,7 @@ def read(document: JsonObject) -> Completion:
         text_or_none(document.get("model")),
         text_or_none(document.get("system_fingerprint")),
         only_thought=bool(thought) and not (calls or text.strip()),
+        first_tokens=probabilities.first_tokens(choice),
     )
 
 

@@ -14,7 +14,7 @@ from baremo.net.tokens import Tokens
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_for_judge
 from baremo.providers.chat import ChatModel
-from baremo.providers.completion import Completion
+from baremo.providers.completion import Completion, Opening
 from baremo.providers.endpoint import NoKey
 
 T = TypeVar("T")
@@ -22,11 +22,15 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class JudgeInput:
-    """All of the user's text that one request holds. `extra` is any text beside the case."""
+    """All of the user's text that one request holds. `extra` is any text beside the case.
+
+    Each of the `examples` is masked by itself, so that it reads the same in every request.
+    """
 
     case: Case
     answer: Answer
     extra: Sequence[str]
+    examples: Sequence["JudgeInput"] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,21 +81,28 @@ class JudgeClient:
         compose: Callable[[JudgeInput], Prompt],
         read: Callable[[Completion, Prompt], T | Missing],
         json_schema: JsonObject | None = None,
+        opening: Opening | None = None,
     ) -> T | Missing:
         """Masks first and composes after, so that a prompt is never built from raw text."""
         self.load()
-        if self._external:
-            raw = (judge_input.case, judge_input.answer, judge_input.extra)
-            judge_input = JudgeInput(*await mask_for_judge(self._anonymizer, *raw))
-        prompt = compose(judge_input)
+        prompt = compose(await self._masked(judge_input) if self._external else judge_input)
         messages = [
             {"role": "system", "content": prompt.fixed},
             *({"role": message.role, "content": message.content} for message in prompt.between),
             {"role": "user", "content": prompt.data},
         ]
         return await self._model.complete_and_read(
-            messages, lambda completion: read(completion, prompt), json_schema=json_schema
+            messages,
+            lambda completion: read(completion, prompt),
+            json_schema=json_schema,
+            opening=opening,
         )
 
     async def aclose(self) -> None:
         await self._model.aclose()
+
+    async def _masked(self, raw: JudgeInput) -> JudgeInput:
+        case, answer, extra = await mask_for_judge(
+            self._anonymizer, raw.case, raw.answer, raw.extra
+        )
+        return JudgeInput(case, answer, extra, [await self._masked(each) for each in raw.examples])

@@ -1,19 +1,35 @@
 """Opens the judge that baremo.toml names. Opening it makes no request."""
 
+from collections.abc import Mapping
+
 from baremo.config.project import Project
+from baremo.domain.labels import Lesson
 from baremo.privacy.anonymizer import Anonymizer
+from baremo.scoring.judges.calibration_file import calibrated_versions
 from baremo.scoring.judges.client import JudgeClient
-from baremo.scoring.judges.remote import RemoteJudge, Writer
+from baremo.scoring.judges.probabilities import ProbabilityJudge
+from baremo.scoring.judges.remote import RemoteJudge, Writer, judge_name
 from baremo.scoring.scorer import Judge
 
 
-def open_judge(project: Project, anonymizer: Anonymizer) -> Judge:
+def open_judge(
+    project: Project,
+    anonymizer: Anonymizer,
+    lessons: Mapping[str, Lesson] | None = None,
+    *,
+    newest_prompts: bool = False,
+) -> Judge:
+    """It keeps the prompts that it was calibrated with. A new calibration takes the newest."""
     config = project.config.judge
     if config.provider == "local":
         from baremo.scoring.judges.embedded.judge import EmbeddedJudge
 
         return EmbeddedJudge(project)
-    return RemoteJudge(config.provider, config, JudgeClient(project, config, anonymizer))
+    name = judge_name(config.provider, config)
+    versions = {} if newest_prompts else calibrated_versions(project, name)
+    kind = ProbabilityJudge if config.scoring == "probabilities" else RemoteJudge
+    client = JudgeClient(project, config, anonymizer)
+    return kind(config.provider, config, client, lessons or {}, versions)
 
 
 def open_writer(project: Project, anonymizer: Anonymizer) -> Writer | None:

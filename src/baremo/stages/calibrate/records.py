@@ -6,8 +6,6 @@ refused. It guards against accidents, not against someone who can write to the p
 
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
-from typing import Any
 
 import orjson
 
@@ -15,18 +13,17 @@ from baremo.config.project import Project
 from baremo.domain.files import replace_file
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.labels import CalibrationRecord
-from baremo.formats.text import decode
-
-FILE = "calibration.json"
-_FORMAT = 1
-
-
-class UnreadableRecord(Exception):
-    """Its text says why, as a clause that a verdict's reason can hold."""
+from baremo.scoring.judges.calibration_file import (
+    FILE,
+    FORMAT,
+    UnreadableRecord,
+    read_entries,
+    readable_entries,
+)
 
 
 def read_record(project: Project, metric: str) -> CalibrationRecord | None:
-    entry = _entries(project.root / FILE).get(metric)
+    entry = read_entries(project).get(metric)
     if entry is None:
         return None
     try:
@@ -50,28 +47,10 @@ def readable_record(project: Project, metric: str) -> CalibrationRecord | None:
 
 def write_records(project: Project, records: Iterable[CalibrationRecord]) -> None:
     """Save the records. Each replaces its metric's earlier one, passed or not."""
-    path = project.root / FILE
-    try:
-        entries = _entries(path)
-    except UnreadableRecord:
-        entries = {}
+    entries = readable_entries(project)
     for record in records:
         fields = orjson.loads(orjson.dumps(record))
         del fields["metric"]
         entries[record.metric] = fields | {"check": fingerprint([record.metric, fields])}
-    document = {"format": _FORMAT, "metrics": dict(sorted(entries.items()))}
-    replace_file(path, orjson.dumps(document, option=orjson.OPT_INDENT_2) + b"\n")
-
-
-def _entries(path: Path) -> dict[str, Any]:
-    try:
-        document = orjson.loads(decode(path.read_bytes()))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError):
-        document = None
-    if not isinstance(document, dict) or not isinstance(document.get("metrics"), dict):
-        raise UnreadableRecord(f"{FILE} is damaged")
-    if document.get("format") != _FORMAT:
-        raise UnreadableRecord(f"{FILE} is in a format that this baremo does not read")
-    return dict(document["metrics"])
+    document = {"format": FORMAT, "metrics": dict(sorted(entries.items()))}
+    replace_file(project.root / FILE, orjson.dumps(document, option=orjson.OPT_INDENT_2) + b"\n")
