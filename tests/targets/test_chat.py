@@ -59,7 +59,10 @@ def test_a_call_made_before_the_model_failed_is_still_checked(chat, serve):
     assert isinstance(answer, Missing)
     assert [turn.role for turn in answer.turns] == ["user", "assistant"]
     (result,) = run_checks(asked, answer, Anonymizer.of(project))
-    assert (result.passed, result.explanation) == (False, "saldo was called")
+    assert (result.passed, result.explanation) == (
+        False,
+        "saldo was called in turn 1; wanted no call",
+    )
 
 
 @pytest.mark.parametrize("last", [chat_reply(""), chat_reply("<think>Son 10</think>")])

@@ -5,19 +5,26 @@ learn of it from this table. In doubt a check fails, so those that forbid match 
 """
 
 import json
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NoReturn
 
+from baremo.checks import tools
 from baremo.checks.javascript_regex import from_javascript
-from baremo.checks.matching import differing_arguments, has_text, tool_arguments
+from baremo.checks.matching import has_text
+from baremo.checks.patterns import finds
 from baremo.checks.subject import Subject
-from baremo.checks.values import FLAG, PATTERN, POSITIVE_NUMBER, TEXT, TOOL, ValueType
-from baremo.domain.answers import UNREADABLE, Missing
+from baremo.checks.tool_values import (
+    FORBIDDEN_CALL,
+    TOOLS_IN_ORDER,
+    WANTED_CALL,
+    condition,
+    passes_with_no_call,
+)
+from baremo.checks.values import FLAG, PATTERN, POSITIVE_NUMBER, TEXT, ValueType
+from baremo.domain.answers import Missing
 from baremo.domain.cases import Case, Check, Matching, Message, StrictCheck, tool_name
-from baremo.domain.text import folded
 
 # A rule gives the reason why the answer fails, or None if it passes.
 Rule = Callable[[Check, Subject], str | None]
@@ -39,7 +46,7 @@ class CheckType:
     value: ValueType
     spellings: tuple[str, ...] = ()
     evidence: Evidence = Evidence.TEXT
-    # It passes where something is absent, and can fail on a conversation that broke halfway.
+    # It forbids something, and so can fail on a conversation that broke halfway.
     forbids: bool = False
     # The other ways to compare, which an imported promptfoo assertion may ask for.
     matchings: tuple[Matching, ...] = ()
@@ -76,7 +83,7 @@ def checks_on(evidence: Evidence, case: Case) -> list[Check]:
 
 
 def forbids_a_tool(case: Case) -> bool:
-    return any(type_of(check.kind).forbids for check in checks_on(Evidence.TOOL_CALLS, case))
+    return any(map(passes_with_no_call, checks_on(Evidence.TOOL_CALLS, case)))
 
 
 @check_rule(
@@ -110,13 +117,9 @@ def _not_contains(check: Check, subject: Subject) -> str | None:
 
 @check_rule("regex", PATTERN, "expresión regular", matchings=(Matching.JAVASCRIPT,))
 def _regex(check: Check, subject: Subject) -> str | None:
-    import regex  # `re` has no time limit
-
-    pattern, text = (unicodedata.normalize("NFC", t) for t in (check.value, subject.answer.text))
-    if isinstance(check, StrictCheck):
-        pattern = from_javascript(pattern)
+    pattern = from_javascript(check.value) if isinstance(check, StrictCheck) else check.value
     try:
-        if regex.search(pattern, text, timeout=_REGEX_SECONDS):
+        if finds(pattern, subject.answer.text, _REGEX_SECONDS):
             return None
     except TimeoutError:
         return f"{subject.quoted(check)} backtracks too much to match this answer; simplify it"
@@ -137,34 +140,44 @@ def _is_json(check: Check, subject: Subject) -> str | None:
 
 
 @check_rule(
-    "calls_tool", TOOL, "llama herramienta", "llama a herramienta", evidence=Evidence.TOOL_CALLS
+    "calls_tool",
+    WANTED_CALL,
+    *("llama herramienta", "llama a herramienta"),
+    evidence=Evidence.TOOL_CALLS,
+    forbids=True,
 )
 def _calls_tool(check: Check, subject: Subject) -> str | None:
-    name, made = tool_name(check), subject.answer.tool_calls
-    calls = [call for call in made if call.name == name]
-    if not calls:
-        others = ", ".join(dict.fromkeys(call.name for call in made))
-        return f"{name} was not called; " + (f"it called {others}" if others else "no tool was")
-    differing = min((differing_arguments(check, call) for call in calls), key=len)
-    return f"{name} was called with another value of {', '.join(differing)}" if differing else None
+    calls = subject.calls_to(tool_name(check))
+    return (
+        tools.too_early(check, subject, calls, "after", _REGEX_SECONDS)
+        or tools.too_often(check, calls)
+        or (tools.not_as_wanted(check, subject) if subject.is_whole else None)
+    )
 
 
 @check_rule(
     "not_calls_tool",
-    TOOL,
+    FORBIDDEN_CALL,
     *("no llama herramienta", "no llama a herramienta"),
     evidence=Evidence.TOOL_CALLS,
     forbids=True,
 )
 def _not_calls_tool(check: Check, subject: Subject) -> str | None:
-    name = tool_name(check)
-    for call in subject.transcript.tool_calls:
-        if folded(call.name) == folded(name) and (
-            UNREADABLE in call.arguments or not differing_arguments(check, call, folded)
-        ):
-            how = " with the forbidden arguments" if tool_arguments(check) else ""
-            return f"{name} was called{how}"
-    return None
+    calls = tools.forbidden_calls(check, subject)
+    if condition(check, "before"):
+        return tools.too_early(check, subject, calls, "before", _REGEX_SECONDS)
+    return tools.was_called(check, subject, calls[0]) if calls else None
+
+
+@check_rule(
+    "tool_order",
+    TOOLS_IN_ORDER,
+    "orden de herramientas",
+    evidence=Evidence.TOOL_CALLS,
+    forbids=True,
+)
+def _tool_order(check: Check, subject: Subject) -> str | None:
+    return tools.out_of_order(check, subject)
 
 
 @check_rule("no_personal_data", FLAG, "sin datos personales", forbids=True)

@@ -6,11 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from baremo.checks.patterns import repeats_too_much
 from baremo.domain.errors import InputError
-from baremo.formats.literals import plain_copy, unpacked
+from baremo.formats.literals import unpacked
 from baremo.formats.values import as_flag, as_number, as_text
 
-_TOOL_NAME = re.compile(r"[^,;|{}\[\]()\n]+")
+
+@dataclass(frozen=True, slots=True)
+class Edits:
+    """What masking or filling does to each part of a check's value. By default, nothing."""
+
+    # A text, or JSON-like data.
+    data: Callable[[Any], Any] = lambda value: value
+    # The name of a tool or of a field.
+    label: Callable[[str], str] = str
+    pattern: Callable[[str], str] = str
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,12 +28,25 @@ class ValueType:
     """How a check's value is read and masked.
 
     `read` takes the check's name and the written value, and raises InputError if it is wrong.
+    `map_text` gives the value with each of its texts edited.
     """
 
     read: Callable[[str, Any], Any]
-    # Text is masked like the rest of the case, and a pattern is escaped where it is filled in.
+    map_text: Callable[[Any, Edits], Any] = lambda value, edits: edits.data(value)
+    # A list is one value. For other types, it makes one check of each item.
+    is_list: bool = False
     is_text: bool = True
     is_pattern: bool = False
+
+
+def structured(name: str, value: Any) -> Any:
+    """The value, or what it spells in JSON or YAML if it is a text, as a sheet's cell is."""
+    if not isinstance(value := unpacked(value), str):
+        return value
+    from baremo.formats.yaml_text import parse_yaml
+
+    documents = parse_yaml(value, f"the value of '{name}'")
+    return documents[0] if len(documents) == 1 else value
 
 
 def regex_problem(pattern: str) -> str | None:
@@ -34,7 +57,7 @@ def regex_problem(pattern: str) -> str | None:
         return error.msg
     except (RecursionError, OverflowError, ValueError):
         return "too large or too deeply nested"
-    return None
+    return "its repeats are too large" if repeats_too_much(pattern) else None
 
 
 def _flag(name: str, value: Any) -> bool:
@@ -69,29 +92,8 @@ def _positive_number(name: str, value: Any) -> float:
     return number
 
 
-def _tool(name: str, value: Any) -> str | dict[str, Any]:
-    value = unpacked(value)
-    fields = value if isinstance(value, dict) else {"name": value}
-    tool = fields.get("name")
-    is_one_name = isinstance(tool, str) and _TOOL_NAME.fullmatch(tool)
-    if not is_one_name or fields.keys() - {"name", "arguments"}:
-        raise InputError(
-            f"the check '{name}' does not name one tool.",
-            'Write the name, or {"name": "refund", "arguments": {"order": "12"}}.',
-        )
-    arguments = unpacked(fields.get("arguments") or {})
-    if not isinstance(arguments, dict):
-        raise InputError(
-            "'arguments' is not a set of names and values.", 'Write it as {"name": "value"}.'
-        )
-    tool = str(tool).strip()
-    return {"name": tool, "arguments": plain_copy(arguments)} if arguments else tool
-
-
 # Yes or no. A check that is written with no value is on.
-FLAG = ValueType(_flag, is_text=False)
-POSITIVE_NUMBER = ValueType(_positive_number, is_text=False)
+FLAG = ValueType(_flag, lambda value, _: value, is_text=False)
+POSITIVE_NUMBER = ValueType(_positive_number, lambda value, _: value, is_text=False)
 TEXT = ValueType(_text)
-PATTERN = ValueType(_pattern, is_pattern=True)
-# A tool's name, or {name, arguments}.
-TOOL = ValueType(_tool)
+PATTERN = ValueType(_pattern, lambda value, edits: edits.pattern(value), is_pattern=True)

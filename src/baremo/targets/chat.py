@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from baremo.checks.registry import Evidence, checks_on, type_of
+from baremo.checks.registry import Evidence, checks_on
+from baremo.checks.tool_values import passes_with_no_call, tools_named
 from baremo.config.project import Project
 from baremo.config.target import ChatTargetConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
-from baremo.domain.cases import Case, tool_name
+from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.formats.json_values import storable
 from baremo.formats.messages.content import text_of, without_thinking
@@ -49,11 +50,11 @@ class ChatTarget(Target):
         if reason := self._refuse_tool_checks(case, "name a file of `tools` in [target]"):
             return reason
         for check in checks_on(Evidence.TOOL_CALLS, case):
-            if (name := tool_name(check)) not in self._tool_names:
-                outcome = "pass" if type_of(check.kind).forbids else "fail"
+            if unknown := [name for name in tools_named(check) if name not in self._tool_names]:
+                outcome = "pass" if passes_with_no_call(check) else "fail"
                 return (
-                    f"its {check.kind} check would always {outcome}: '{name}' is not among the "
-                    f"target's tools ({', '.join(self._tool_names)})"
+                    f"its {check.kind} check would always {outcome}: '{unknown[0]}' is not "
+                    f"among the target's tools ({', '.join(self._tool_names)})"
                 )
         return None
 
