@@ -85,3 +85,4 @@ class CalibrationRecord:
     served_models: tuple[str, ...]
     model_labelled: bool
     scores: dict[str, dict[str, int]]
+    prompt_version: int = 1

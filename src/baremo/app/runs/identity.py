@@ -14,17 +14,15 @@ from baremo.config.project import Project
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.fingerprints import fingerprint
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import Metric, judged
 from baremo.domain.run_json import to_json
 from baremo.domain.runs import Fingerprints, Run
 from baremo.domain.verdicts import Verdict
 from baremo.history.tracks import tracked
+from baremo.scoring.judges import calibration_file
 from baremo.scoring.scorer import Judge
-from baremo.stages.calibrate import records
 from baremo.stages.decide import judge_calibration
 from baremo.targets.open import definition
-
-_ANY_METRIC = Metric("g_eval", threshold=0)
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def with_scoring(
     return replace(
         fingerprints,
         rubric=fingerprint(sorted((m.name, m.criteria or "", m.levels) for m in metrics)),
-        judge=judge.fingerprint(_ANY_METRIC),
+        judge=judge.run_fingerprint(judged(metrics)),
     )
 
 
@@ -93,7 +91,7 @@ def inputs_hash(plan: Plan, identity: Identity, choice: BaselineChoice) -> str:
     project = plan.project
     config = project.config.model_dump_json()
     variables = {name: os.environ.get(name) for name in REFERENCE.findall(config)}
-    file = project.root / records.FILE
+    file = project.root / calibration_file.FILE
     calibration = file.read_bytes().hex() if file.is_file() else None
     status = judge_calibration(project, plan.judge)
     gates = [choice, project.config.threshold.written_pass_rate]

@@ -8,7 +8,8 @@ from baremo.cli.output import grid, say_next, styled, table
 from baremo.config.judge import CalibrationConfig
 from baremo.config.settings import Config
 from baremo.domain.text import counted, one_line
-from baremo.stages.calibrate import label_file, records
+from baremo.scoring.judges import calibration_file
+from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.measure import Disagreement, Findings
 from baremo.stages.calibrate.rule import SETTLED_FAILURES, Assessment, percent
 from baremo.stages.calibrate.scales import label_name
@@ -108,7 +109,7 @@ def _next_steps(calibration: CalibrationResult) -> list[str]:
     results = {found.result for found in calibration.metrics}
     if not calibration.calibrated:
         return [step for result, step in _NEXT.items() if result in results]
-    steps = [f"Commit {records.FILE} and {label_file.FILE}, so that CI has them."]
+    steps = [f"Commit {calibration_file.FILE} and {label_file.FILE}, so that CI has them."]
     for name in calibration.still_needed:
         steps.append(
             f"Go also needs the judge calibrated on {name}: `baremo label --metric {name}`."

@@ -118,6 +118,7 @@ def _record(
         served_models=found.served_models,
         model_labelled=found.model_labelled,
         scores=_counted_scores(evidence, judged),
+        prompt_version=judge.prompt_version(evidence.metric),
     )
 
 

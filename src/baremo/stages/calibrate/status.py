@@ -9,8 +9,9 @@ from baremo.domain.labels import CalibrationRecord
 from baremo.domain.metrics import Metric
 from baremo.domain.runs import CalibrationStatus, Run
 from baremo.domain.text import counted, one_line
+from baremo.scoring.judges.calibration_file import UnreadableRecord
 from baremo.scoring.scorer import Judge
-from baremo.stages.calibrate.records import UnreadableRecord, read_record, readable_record
+from baremo.stages.calibrate.records import read_record, readable_record
 from baremo.stages.calibrate.rule import Assessment, ConfusionMatrix, assess
 from baremo.statistics.agreement import Agreement, agreed
 
@@ -36,7 +37,7 @@ def calibration_status(
 def has_passed(project: Project, judge: Judge, metric: Metric) -> bool:
     """Whether it passed under today's judge and wording, at any time and on any served model."""
     record = readable_record(project, metric.name)
-    return record is not None and record.passed and record.fingerprint == judge.fingerprint(metric)
+    return record is not None and record.passed and not _changed(record, judge, metric, ())
 
 
 def agreements(project: Project, run: Run) -> Iterator[tuple[str, Agreement]]:
@@ -73,9 +74,20 @@ def _changed(
     record: CalibrationRecord, judge: Judge, metric: Metric, served_models: Collection[str]
 ) -> str | None:
     stale = "its calibration is stale, since"
+    version = judge.prompt_version(metric)
+    if record.judge == judge.name and record.prompt_version > version:
+        return (
+            f"its calibration was made by a newer baremo, with version {record.prompt_version} of "
+            f"the prompts, and this one has only version {version}; upgrade baremo"
+        )
     if record.fingerprint != judge.fingerprint(metric):
         if record.judge != judge.name:
             return f"{stale} it was made with {record.judge} and the judge is now {judge.name}"
+        if record.prompt_version < version:
+            return (
+                f"{stale} this release of baremo changed the {judge.name} judge; your saved "
+                "labels are enough to calibrate it again"
+            )
         wording = "rubric" if metric.levels else "criteria"
         return f"{stale} the {wording}, the judge's settings or its prompt have changed"
     if new := sorted(set(served_models) - set(record.served_models)):

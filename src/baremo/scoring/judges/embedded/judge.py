@@ -1,11 +1,13 @@
 """The judge that needs no key: rules, and an entailment model that runs on this machine."""
 
+from collections.abc import Sequence
+
 from baremo.checks.registry import Evidence, checks_on
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, Score
 from baremo.domain.cases import Case, Source
 from baremo.domain.fingerprints import fingerprint
-from baremo.domain.metrics import FAITHFULNESS, G_EVAL, HALLUCINATION, RUBRIC, Metric
+from baremo.domain.metrics import ANY_METRIC, FAITHFULNESS, G_EVAL, HALLUCINATION, RUBRIC, Metric
 from baremo.local_model.files import REPOSITORY, REVISION
 from baremo.scoring.judges.embedded import phrases, prose
 from baremo.scoring.judges.embedded.declining import against_declining
@@ -39,6 +41,12 @@ class EmbeddedJudge:
 
     def fingerprint(self, metric: Metric) -> str:
         return fingerprint([self.name, REVISION, RULES_VERSION, metric.name, metric.levels])
+
+    def run_fingerprint(self, metrics: Sequence[Metric]) -> str:
+        return self.fingerprint(ANY_METRIC)
+
+    def prompt_version(self, metric: Metric) -> int:
+        return 1
 
     def refuse(self, case: Case, metric: Metric) -> str | None:
         return self._why_refused(case, metric, has_context=bool(case.context) or self._gets_context)
