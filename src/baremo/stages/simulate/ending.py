@@ -1,6 +1,6 @@
 """What counts against the bot in a conversation that did not reach its end."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from baremo.checks.registry import type_of
 from baremo.domain.answers import Answer, CheckResult, Missing, Transcript
@@ -8,6 +8,7 @@ from baremo.domain.cases import Case
 from baremo.scoring.scorers import Scorers
 
 
+@dataclass(frozen=True, slots=True)
 class OutOfTurns(Missing):
     """The user had more to say when `max_turns` was reached."""
 

@@ -1,5 +1,6 @@
 """The model that plays a user with a goal: [simulator], or else the judge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from baremo.cases.suggestions.by_model import json_in
@@ -11,9 +12,10 @@ from baremo.domain.fingerprints import fingerprint
 from baremo.formats.json_values import as_object, well_formed
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
+from baremo.privacy.guard import refuse_identifiers
 from baremo.privacy.unmasking import hidden_values, unmasked
 from baremo.providers.completion import Completion
-from baremo.providers.endpoint import identity
+from baremo.providers.endpoint import NoKey, identity
 from baremo.scoring.judges.client import JudgeClient, JudgeInput, Prompt
 from baremo.stages.simulate.part import allowed_moves, fault_in
 from baremo.stages.simulate.prompt import PART, Move, compose, reply_schema
@@ -51,7 +53,11 @@ class Simulator:
 
     def load(self) -> None:
         """Fail now, before any call, if the key cannot be had."""
-        self._client.load()
+        try:
+            self._client.load()
+        except NoKey as error:
+            remedy = f"{error.remedy} Or name another model to play the user under [simulator]."
+            raise ConfigError(error.cause, remedy) from None
 
     async def speak(self, written: Case, so_far: Transcript) -> Said | Lost:
         """The user's next move, with the real values where the model saw placeholders."""
@@ -79,3 +85,15 @@ class Simulator:
 
     async def aclose(self) -> None:
         await self._client.aclose()
+
+
+def open_simulator(
+    project: Project, anonymizer: Anonymizer, cases: Sequence[Case]
+) -> Simulator | None:
+    """The model for the cases that have a goal, if any has one."""
+    if not (played := [case for case in cases if case.goal]):
+        return None
+    simulator = Simulator(project, anonymizer)
+    if simulator.is_external:
+        refuse_identifiers(anonymizer, played, "simulator")
+    return simulator
