@@ -117,7 +117,7 @@ def test_a_labeller_and_a_calibration_see_what_the_judge_saw(chat, baremo):
     [
         ({"not_contains": "canario"}, 'the reply to turn 1 contains "canario"'),
         ({"no_personal_data": True}, "the reply to turn 1 holds personal data: RUT"),
-        ({"not_calls_tool": "borrar"}, "borrar was called"),
+        ({"not_calls_tool": "borrar"}, "borrar was called in turn 1; wanted no call"),
     ],
 )
 def test_a_conversation_that_broke_still_fails_a_check_and_is_not_retried(chat, baremo, check, why):

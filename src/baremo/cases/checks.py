@@ -123,7 +123,7 @@ def _checks(row: Row, name: str, value: Any) -> list[Check]:
     try:
         if value_type is FLAG:
             return [Check(kind)] if FLAG.read(kind, value) else []
-        values = value if isinstance(value, list) else [value]
+        values = value if isinstance(value, list) and not value_type.is_list else [value]
         if not values or any(item is None or not as_text(item).strip() for item in values):
             raise InputError(f"the check '{kind}' has no value.", f"Write it as '{kind}: value'.")
         return [Check(kind, value_type.read(kind, item)) for item in values]

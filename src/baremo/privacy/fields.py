@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from baremo.checks.registry import type_of
+from baremo.checks.values import Edits
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall, Turn
 from baremo.domain.cases import Case, Message, SimulatedUser, UserReply
 from baremo.domain.metrics import Level, Metric
@@ -109,6 +110,7 @@ def map_case_text(case: Case, edit: TextMap) -> Case:
     def data(value: Any) -> Any:
         return map_data_text(value, edit) if value else value
 
+    edits = Edits(data, label=lambda text: edit(text, AS_LABEL), pattern=data)
     return replace(
         case,
         input=edit(case.input, "")
@@ -119,7 +121,7 @@ def map_case_text(case: Case, edit: TextMap) -> Case:
         criteria=data(case.criteria),
         context=data(case.context),
         checks=tuple(
-            replace(check, value=data(check.value)) if type_of(check.kind).value.is_text else check
+            replace(check, value=type_of(check.kind).value.map_text(check.value, edits))
             for check in case.checks
         ),
         tool_results=data(case.tool_results),

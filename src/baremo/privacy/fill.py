@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from baremo.checks.registry import type_of
+from baremo.checks.values import Edits
 from baremo.config.environment import resolve
 from baremo.config.privacy import PrivacyConfig
 from baremo.domain.cases import Case
@@ -41,34 +43,34 @@ def fill_placeholders(case: Case, config: PrivacyConfig) -> Case:
     values = values_to_fill(case, config)
     if not values:
         return case
+    # Patterns come first, since a value must be escaped there.
     filled = map_case_text(
-        case, lambda text, _: PLACEHOLDER.sub(lambda held: values.get(held[0], held[0]), text)
+        _map_patterns(case, partial(_filled_regex, values=values)),
+        lambda text, _: PLACEHOLDER.sub(lambda held: values.get(held[0], held[0]), text),
     )
+    return replace(filled, tags=case.tags, ticket=case.ticket)
+
+
+def _map_patterns(case: Case, edit: Callable[[str], str]) -> Case:
     checks = tuple(
-        replace(check, value=_filled_regex(written.value, values))
-        if type_of(written.kind).value.is_pattern
-        else check
-        for written, check in zip(case.checks, filled.checks, strict=True)
+        replace(check, value=type_of(check.kind).value.map_text(check.value, Edits(pattern=edit)))
+        for check in case.checks
     )
-    if case.simulated_user and filled.simulated_user:
-        replies = tuple(
-            replace(reply, when=_filled_regex(written.when, values))
-            for written, reply in zip(
-                case.simulated_user.replies, filled.simulated_user.replies, strict=True
-            )
-        )
-        filled = replace(filled, simulated_user=replace(filled.simulated_user, replies=replies))
-    return replace(filled, checks=checks, tags=case.tags, ticket=case.ticket)
+    if user := case.simulated_user:
+        user = replace(user, replies=tuple(replace(r, when=edit(r.when)) for r in user.replies))
+    return replace(case, checks=checks, simulated_user=user)
 
 
 def values_to_fill(case: Case, config: PrivacyConfig) -> dict[str, str]:
-    """The test value of each of the case's placeholders that has one."""
+    """The test value of each of the case's placeholders.
+
+    One that has none stands for itself, or a pattern would take it for a class of letters.
+    """
     texts = [text.replace("\\]", "]") for text, _ in fields_of(case, map_case_text)]
     wholes = {one.placeholder: one for one in filled_values(texts, config)}
     return {
-        held: _part_value(wholes[whole], part_indexes(held))
+        held: _part_value(wholes[whole], part_indexes(held)) if whole in wholes else held
         for whole, forms in _placeholders_by_whole(texts).items()
-        if whole in wholes
         for held in forms
     }
 
