@@ -1,5 +1,6 @@
 """People's labels on answers, and the record of a calibration."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -62,11 +63,40 @@ class Label:
 
 
 @dataclass(frozen=True, slots=True)
+class CutOff:
+    """Stretches a metric's scale, so that the judge's `score` counts as another. 0 and 1 stay."""
+
+    score: float
+    counts_as: float
+
+    def stretched(self, given: float) -> float:
+        if given < self.score:
+            return self.counts_as * given / self.score
+        above = (given - self.score) / (1 - self.score) if given > self.score else 0
+        return min(1, self.counts_as + (1 - self.counts_as) * above)
+
+    def needed_for(self, threshold: float) -> float:
+        """The judge's own score that reaches the threshold."""
+        return CutOff(self.counts_as, self.score).stretched(threshold)
+
+
+@dataclass(frozen=True, slots=True)
 class Lesson:
-    """What the judge's prompt for one metric has learnt from labels."""
+    """What the judge has learnt from labels on one metric.
+
+    `drafted_from` are the labels behind the instructions. `learnt_from` has hashes, between
+    spaces, of every case that shaped the lesson, and so can no longer test the judge.
+    """
 
     instructions: str = ""
     examples: tuple[Label, ...] = ()
+    cut_off: CutOff | None = None
+    drafted_from: tuple[Label, ...] = ()
+    learnt_from: str = ""
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return (*self.examples, *self.drafted_from)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +104,7 @@ class CalibrationRecord:
     """One metric's calibration, with no case text.
 
     `scores` counts the answers by label and then by the judge's score, or `missing`.
+    `unmasked` has the keys of the answers that the judge read with their personal data.
     """
 
     metric: str
@@ -86,3 +117,4 @@ class CalibrationRecord:
     model_labelled: bool
     scores: dict[str, dict[str, int]]
     prompt_version: int = 1
+    unmasked: Sequence[str] = ()
