@@ -5,7 +5,6 @@ from typing import Any
 import orjson
 
 from baremo.config.project import Project
-from baremo.formats.json_values import as_object
 from baremo.formats.text import decode
 
 FILE = "calibration.json"
@@ -36,14 +35,3 @@ def readable_entries(project: Project) -> dict[str, Any]:
         return read_entries(project)
     except UnreadableRecord:
         return {}
-
-
-def calibrated_versions(project: Project, judge_name: str) -> dict[str, int]:
-    """The version of the prompts that each metric was calibrated with on this judge."""
-    entries = {name: as_object(entry) for name, entry in readable_entries(project).items()}
-    return {
-        name: version
-        for name, entry in entries.items()
-        if entry.get("judge") == judge_name
-        and isinstance(version := entry.get("prompt_version", 1), int)
-    }

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from baremo.config.project import Project
 from baremo.domain.labels import Lesson
 from baremo.privacy.anonymizer import Anonymizer
-from baremo.scoring.judges.calibration_file import calibrated_versions
 from baremo.scoring.judges.client import JudgeClient
+from baremo.scoring.judges.lessons import load_lessons
 from baremo.scoring.judges.probabilities import ProbabilityJudge
 from baremo.scoring.judges.remote import RemoteJudge, Writer, judge_name
+from baremo.scoring.judges.versions import calibrated_versions
 from baremo.scoring.scorer import Judge
 
 
@@ -19,7 +20,7 @@ def open_judge(
     *,
     newest_prompts: bool = False,
 ) -> Judge:
-    """It keeps the prompts that it was calibrated with. A new calibration takes the newest."""
+    """The judge as it was calibrated, with the project's lessons and its version of the prompts."""
     config = project.config.judge
     if config.provider == "local":
         from baremo.scoring.judges.embedded.judge import EmbeddedJudge
@@ -29,7 +30,13 @@ def open_judge(
     versions = {} if newest_prompts else calibrated_versions(project, name)
     kind = ProbabilityJudge if config.scoring == "probabilities" else RemoteJudge
     client = JudgeClient(project, config, anonymizer)
-    return kind(config.provider, config, client, lessons or {}, versions)
+    return kind(
+        config.provider,
+        config,
+        client,
+        load_lessons(project) if lessons is None else lessons,
+        versions,
+    )
 
 
 def open_writer(project: Project, anonymizer: Anonymizer) -> Writer | None:

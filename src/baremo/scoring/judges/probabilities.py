@@ -6,13 +6,12 @@ from functools import partial
 from baremo.domain.answers import Answer, Missing, Score
 from baremo.domain.cases import Case
 from baremo.domain.errors import Stopped
-from baremo.domain.labels import Lesson
 from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.text import folded, printable
 from baremo.providers.completion import Completion, Opening
 from baremo.scoring.judges.client import JudgeInput, Prompt
 from baremo.scoring.judges.remote import RemoteJudge, read_text, served_by
-from baremo.scoring.judges.short_prompts import reply_for, short_prompt, why_prompt
+from baremo.scoring.judges.short_prompts import reply_for, why_prompt
 
 _YES_OR_NO = {"yes": 1, "si": 1, "no": 0}
 _LEVELS = {"2": 2, "1": 1, "0": 0}
@@ -35,11 +34,6 @@ class ProbabilityJudge(RemoteJudge):
         if isinstance(score, Missing) or score.value >= metric.threshold:
             return score
         return await self._explained(score, judge_input, metric)
-
-    def _prompt(
-        self, case: Case, answer: Answer, metric: Metric, lesson: Lesson, version: int
-    ) -> Prompt:
-        return short_prompt(case, answer, metric, lesson)
 
     async def _explained(self, score: Score, judge_input: JudgeInput, metric: Metric) -> Score:
         verdict = reply_for(int(score.value), metric)

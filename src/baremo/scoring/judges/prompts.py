@@ -8,12 +8,10 @@ import orjson
 
 from baremo.domain.answers import Answer, ToolCall, Transcript
 from baremo.domain.cases import Case, Source
-from baremo.domain.labels import Label
+from baremo.domain.labels import Label, Lesson
 from baremo.domain.metrics import Metric
+from baremo.scoring.judges.client import Prompt
 
-# A calibration keeps the version of the prompts that it was made with. So a version's text never
-# changes: new wording is a new version.
-NEWEST_VERSION = 1
 REPLY_FORMAT = '{"reasoning": "...", "score": n}'
 OPENING = "You judge one answer given by an AI assistant."
 _CLOSING = (
@@ -51,12 +49,14 @@ _TURN_MARKER = re.compile(r"<[|｜][^<>]{1,40}>|</?(?:start|end)_of_turn>|\[/?IN
 _DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")
 
 
-def fixed_part(
-    metric: Metric,
-    instructions: str | None,
-    examples: Sequence[Label] = (),
-    version: int = NEWEST_VERSION,
-) -> str:
+def text_prompt(case: Case, answer: Answer, metric: Metric, lesson: Lesson) -> Prompt:
+    fields = list(case_fields(case, answer, metric))
+    notes = case_notes(case, answer, metric, {tag for tag, _ in fields})
+    fixed = fixed_part(metric, lesson.instructions, lesson.examples)
+    return Prompt(fixed, "\n".join([*notes, fenced(fields)]))
+
+
+def fixed_part(metric: Metric, instructions: str | None, examples: Sequence[Label] = ()) -> str:
     definition = metric.definition
     parts = [
         f"{OPENING} {definition.task}",
@@ -66,12 +66,6 @@ def fixed_part(
         definition.scale,
     ]
     return "\n".join(parts)
-
-
-def case_part(case: Case, answer: Answer, metric: Metric) -> str:
-    fields = list(case_fields(case, answer, metric))
-    notes = case_notes(case, answer, metric, {tag for tag, _ in fields})
-    return "\n".join([*notes, fenced(fields)])
 
 
 def team_wording(metric: Metric, instructions: str | None) -> list[str]:

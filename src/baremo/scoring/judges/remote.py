@@ -15,14 +15,9 @@ from baremo.providers.catalog import DIALECTS
 from baremo.providers.completion import Completion
 from baremo.providers.endpoint import identity
 from baremo.scoring.judges.client import JudgeClient, JudgeInput, Prompt
-from baremo.scoring.judges.prompts import (
-    NEWEST_VERSION,
-    case_part,
-    fenced,
-    fixed_part,
-    reply_schema,
-)
+from baremo.scoring.judges.prompts import fenced, reply_schema
 from baremo.scoring.judges.replies import read_score
+from baremo.scoring.judges.versions import PROMPTS
 
 # Together they use every line of the prompt for a single reply, so that rewording any line changes
 # the fingerprint.
@@ -60,8 +55,7 @@ class RemoteJudge:
 
     def prompt_version(self, metric: Metric) -> int:
         """A metric with no calibration of its own stays with the oldest that the project has."""
-        oldest = min(self._versions.values(), default=NEWEST_VERSION)
-        return min(self._versions.get(metric.name, oldest), NEWEST_VERSION)
+        return self._versions.get(metric.name, min(self._versions.values(), default=max(PROMPTS)))
 
     def fingerprint(self, metric: Metric) -> str:
         return self._fingerprint(metric, self._lesson(metric), self.prompt_version(metric))
@@ -97,12 +91,6 @@ class RemoteJudge:
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    def _prompt(
-        self, case: Case, answer: Answer, metric: Metric, lesson: Lesson, version: int
-    ) -> Prompt:
-        fixed = fixed_part(metric, lesson.instructions, lesson.examples, version)
-        return Prompt(fixed, case_part(case, answer, metric))
-
     def _lesson(self, metric: Metric) -> Lesson:
         """The metric's lesson, after the instructions in baremo.toml."""
         lesson = self._lessons.get(metric.name, Lesson())
@@ -111,7 +99,8 @@ class RemoteJudge:
 
     def _fingerprint(self, metric: Metric, lesson: Lesson, version: int) -> str:
         config = self._config
-        prompts = [self._prompt(c, _SAMPLE_ANSWER, metric, lesson, version) for c in _SAMPLE_CASES]
+        prompt = PROMPTS[version][config.scoring]
+        prompts = [prompt(case, _SAMPLE_ANSWER, metric, lesson) for case in _SAMPLE_CASES]
         return fingerprint(
             {
                 **identity(self._provider, config),
@@ -139,8 +128,8 @@ class RemoteJudge:
             for label, each in zip(self._lesson(metric).examples, masked.examples, strict=True)
         )
         worded = Metric(metric.name, metric.threshold, criteria, levels)
-        lesson, version = Lesson(instructions, examples), self.prompt_version(metric)
-        return self._prompt(masked.case, masked.answer, worded, lesson, version)
+        prompt = PROMPTS[self.prompt_version(metric)][self._config.scoring]
+        return prompt(masked.case, masked.answer, worded, Lesson(instructions, examples))
 
 
 def judge_name(provider: Provider, config: JudgeConfig) -> str:
