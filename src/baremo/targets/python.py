@@ -1,16 +1,12 @@
 """The `python` target: a function of the user's."""
 
-import sys
-
 from baremo.config.environment import resolve
 from baremo.config.project import Project
 from baremo.config.target import PythonTargetConfig
 from baremo.domain.answers import Answer, Missing
 from baremo.domain.cases import Case
-from baremo.domain.errors import ConfigError
-from baremo.runtime.excerpt import excerpt
-from baremo.runtime.processes import ProcessFault, program_words
-from baremo.targets.python_pool import WorkerPool
+from baremo.runtime.processes import ProcessFault
+from baremo.runtime.python_pool import UserCode, WorkerPool, what_it_raised
 from baremo.targets.replies.reader import Observer, Reply, ReplyReader
 from baremo.targets.target import Session, Target
 
@@ -22,17 +18,10 @@ class PythonTarget(Target):
         self, project: Project, config: PythonTargetConfig, observer: Observer | None
     ) -> None:
         function = resolve(config.callable)
-        place = function.rpartition(":")[0]
-        if place.endswith(".py") and not (project.root / place).is_file():
-            raise ConfigError(
-                f"target.callable names {place}, and there is no such file in {project.root}.",
-                "Write its path from the folder of baremo.toml.",
-            )
-        python = sys.executable
-        if config.python:
-            (python,) = program_words([config.python], project.root, "target.python")
-        workers = config.workers or project.config.concurrency
-        self._pool = WorkerPool(python, function, project.root, workers)
+        place, _, name = function.rpartition(":")
+        title = f"the target '{function}'"
+        code = UserCode("target", place, [name], title, "target", config.python)
+        self._pool = WorkerPool(code, project.root, config.workers or project.config.concurrency)
         self._timeout = project.config.timeout
         self._reader = ReplyReader(config, observer)
         self.gives_context = self._reader.gives_context
@@ -53,8 +42,7 @@ class PythonTarget(Target):
             # Its output is not quoted, since a worker's last lines may be about another case.
             return Missing(f"the function {fault.cause}", fault.timed_out)
         if "raised" in outcome:
-            cause = f"the function raised {outcome['raised']}: {excerpt(outcome['said'])}"
-            return Missing(cause.removesuffix(": "))
+            return Missing(f"the function {what_it_raised(outcome)}")
         if outcome["reply"] is None:
             return Missing("the function returned None")
         reply = Reply([outcome["reply"]], outcome["seconds"], None, outcome["first_token"])
