@@ -33,7 +33,7 @@ def _written_keys(details: ErrorDetails) -> tuple[str, ...]:
     place = [str(key) for key in details["loc"]]
     known = known_keys()
     while len(place) > 1 and details["type"] != "extra_forbidden":
-        if place[-1] in known or place[0] == "metrics":
+        if place[-1] in known or place[0] in ("metrics", "checks"):
             break
         place.pop()
     return tuple(place)

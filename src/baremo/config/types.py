@@ -1,6 +1,7 @@
 """The base of every table in baremo.toml, and the kinds of value that they share."""
 
 import os
+import re
 import shlex
 from typing import Annotated, Any
 
@@ -39,6 +40,15 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Share = Annotated[float, Number, Field(ge=0, le=1)]
 Count = Annotated[int, Number, Field(ge=1)]
 Seconds = Annotated[float, Number, Field(gt=0)]
+
+
+def _names_a_function(written: str) -> str:
+    if not re.fullmatch(r".+:[\w.]+", written):
+        raise ValueError('write it as "module:function" or "file.py:function"')
+    return written
+
+
+Function = Annotated[str, AfterValidator(_names_a_function)]
 
 
 def _words(command: Any) -> Any:
