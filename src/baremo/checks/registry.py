@@ -83,7 +83,9 @@ def checks_on(evidence: Evidence, case: Case) -> list[Check]:
 
 
 def forbids_a_tool(case: Case) -> bool:
-    return any(map(passes_with_no_call, checks_on(Evidence.TOOL_CALLS, case)))
+    """Whether a call that went unseen could let the case pass."""
+    checks = checks_on(Evidence.TOOL_CALLS, case)
+    return case.reads_tool_calls or any(map(passes_with_no_call, checks))
 
 
 @check_rule(

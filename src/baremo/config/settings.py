@@ -5,11 +5,17 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from baremo.config.judge import CalibrationConfig, JudgeConfig, ModelConfig
-from baremo.config.metrics import MetricConfig, RubricConfig, ThresholdConfig, check_metric_names
+from baremo.config.metrics import (
+    MetricConfig,
+    OwnCodeConfig,
+    RubricConfig,
+    ThresholdConfig,
+    check_metric_names,
+)
 from baremo.config.privacy import PrivacyConfig
 from baremo.config.schedule import ScheduleConfig
 from baremo.config.target import TargetConfig
-from baremo.config.types import Count, Number, Seconds, Section, Texts
+from baremo.config.types import Count, Function, Number, Seconds, Section, Texts
 from baremo.domain.metrics import Metric, judged
 
 DateOrder = Literal["day-first", "month-first"]
@@ -84,7 +90,8 @@ class Config(Section):
     target: TargetConfig | None = None
     judge: JudgeConfig = Field(default_factory=JudgeConfig)
     simulator: ModelConfig | None = None
-    checks: dict[str, str] = Field(default_factory=dict)
+    checks: dict[str, Function] = Field(default_factory=dict)
+    own_code: OwnCodeConfig = Field(default_factory=OwnCodeConfig)
     rubric: RubricConfig | None = None
     metrics: dict[str, MetricConfig] = Field(default_factory=dict)
     threshold: ThresholdConfig = Field(default_factory=ThresholdConfig)
@@ -115,6 +122,11 @@ class Config(Section):
         """All that is scored, the rubric first."""
         rubric = (self.rubric.metric(self.threshold.mean),) if self.rubric else ()
         return (*rubric, *(metric.metric(name) for name, metric in self.metrics.items()))
+
+    @property
+    def own_metrics(self) -> dict[str, str]:
+        """The function of each metric that the user's own code scores."""
+        return {name: metric.python for name, metric in self.metrics.items() if metric.python}
 
     @property
     def judged_metrics(self) -> tuple[Metric, ...]:

@@ -17,7 +17,7 @@ from pydantic_core import InitErrorDetails
 from baremo.config.connection import AuthConfig, ConnectionConfig
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.config.placeholders import placeholders_in, refuse_misspelt
-from baremo.config.types import Address, Command, Count, Section, Texts
+from baremo.config.types import Address, Command, Count, Function, Section, Texts
 
 
 def _none_blank(paths: tuple[str, ...]) -> tuple[str, ...]:
@@ -128,16 +128,9 @@ class ChatTargetConfig(_CalledTarget, ChatModelConfig, ConnectionConfig):
 
 class PythonTargetConfig(ReplyConfig):
     kind: Literal["python"]
-    callable: str
+    callable: Function
     python: str | None = None
     workers: Count | None = None
-
-    @field_validator("callable")
-    @classmethod
-    def _names_a_function(cls, written: str) -> str:
-        if not re.fullmatch(r".+:[\w.]+", written):
-            raise ValueError('write it as "module:function" or "file.py:function"')
-        return written
 
 
 class CommandTargetConfig(ReplyConfig):

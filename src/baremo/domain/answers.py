@@ -210,6 +210,12 @@ class ScoredAnswer:
         return any(check.passed is False for check in self.checks)
 
     @property
+    def unrun_checks(self) -> list[CheckResult]:
+        """The checks that have no result, although there was an answer to check."""
+        is_answered = isinstance(self.answer, Answer)
+        return [check for check in self.checks if check.passed is None and is_answered]
+
+    @property
     def usage(self) -> Usage:
         parts = (self.answer, *self.scores.values())
         return sum((part.usage for part in parts), Usage())

@@ -112,6 +112,8 @@ class Case:
     # The ids of the documents that a good answer needs.
     expected_sources: tuple[str, ...] = ()
     simulated_user: SimulatedUser | None = None
+    # Set for a run, if the user's own code reads the tool calls and the target must show them.
+    reads_tool_calls: bool = False
 
     @property
     def messages(self) -> tuple[Message, ...]:

@@ -145,7 +145,7 @@ class ReplyReader:
             values.append(message)
         elif message and _OPENAI_TOOL_CALLS.fullmatch(".".join(steps(path))):
             values = [message]
-        is_checked = bool(checks_on(Evidence.TOOL_CALLS, case))
+        is_checked = case.reads_tool_calls or bool(checks_on(Evidence.TOOL_CALLS, case))
         if is_checked and not values:
             _require_right_path(reply.documents, path, case)
         try:
