@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from baremo.app.workspace import UseCases
 from baremo.cases.files import new_file_for, refuse_missing_folders, shown_path, would_match
@@ -24,6 +24,9 @@ from baremo.domain.cases import Case, Message
 from baremo.domain.errors import InputError
 from baremo.domain.progress import notice
 from baremo.privacy.records import mask_cases
+
+if TYPE_CHECKING:
+    from baremo.app.freezing import Frozen
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,12 @@ class Cases(UseCases):
         cases = load_set(self.project)
         write_cases(file, cases)
         return Exported(str(file), len(cases))
+
+    def freeze(self, case: str, *, run: str, repeat: int | None, turn: int | None) -> "Frozen":
+        """Add a simulated user's failing conversation to the set, as an ordinary case."""
+        from baremo.app.freezing import freeze
+
+        return freeze(self.workspace, case, run, repeat, turn)
 
     def _named(self, ids: Sequence[str] | None) -> list[Candidate]:
         if ids is None:

@@ -3,13 +3,11 @@
 from typing import Any
 
 from baremo.cases.fields import quoted_name
-from baremo.checks.values import regex_problem
+from baremo.checks.values import regex_problem, structured
 from baremo.domain.cases import SimulatedUser, UserReply
 from baremo.domain.errors import InputError
-from baremo.formats.literals import unpacked
 from baremo.formats.rows import Headers, Row
 from baremo.formats.values import as_number, as_text
-from baremo.formats.yaml_text import parse_yaml
 
 _MOST_TURNS = 100
 _USER_KEYS = Headers(
@@ -32,9 +30,10 @@ def user_of(row: Row) -> SimulatedUser | None:
     if value == "":
         return None
     place = f"{row.place}, in {quoted_name(row.header('simulated_user'))}"
-    if isinstance(value := unpacked(value), str):
-        documents = parse_yaml(value, place)
-        value = documents[0] if len(documents) == 1 else None
+    try:
+        value = structured("simulated_user", value)
+    except InputError as error:
+        raise row.error(error.cause, _SHAPE) from None
     user = _named(place, value, _USER_KEYS)
     if ("replies" in user.cells) == ("goal" in user.cells):
         raise user.error("it takes either 'replies' or a 'goal', and not both.", _SHAPE)

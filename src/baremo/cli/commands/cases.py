@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 from baremo.app.workspace import Workspace
 from baremo.cases.document import case_document
 from baremo.cli.launch import launch
-from baremo.cli.options import DEFAULTS, Flag, HowMany, Options, Several, Text
+from baremo.cli.options import DEFAULTS, Flag, HowMany, Options, RunName, Several, Text
 from baremo.cli.output import console, show
 from baremo.cli.render.cases import (
     candidate_document,
@@ -17,6 +17,7 @@ from baremo.cli.render.cases import (
     print_cases,
     print_decided,
     print_exported,
+    print_frozen,
     print_suggested,
 )
 from baremo.cli.render.drafts import print_drafted
@@ -155,6 +156,35 @@ def draft(
         "notes": result.notes,
     }
     show(options, document, print_drafted, result)
+
+
+@cases.command
+def freeze(
+    case: str,
+    /,
+    *,
+    run: RunName = "last",
+    repeat: Annotated[int | None, Parameter(metavar="N")] = None,
+    turn: Annotated[int | None, Parameter(metavar="N")] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Add a simulated user's failing conversation to the set, as an ordinary case.
+
+    Parameters
+    ----------
+    case
+        The id of the case that failed.
+    run
+        The run in which it failed.
+    repeat
+        Which repeat, from 1. By default, the worst.
+    turn
+        End at the bot's reply of this number. By default, at the one where a check first failed.
+    """
+    curation = Workspace.open(options.project).cases
+    frozen = launch(curation.freeze, case, run=run, repeat=repeat, turn=turn)
+    document = {"file": frozen.file, "case": case_document(frozen.case), "why": frozen.why}
+    show(options, document | {"left_out": frozen.left_out}, print_frozen, frozen)
 
 
 @cases.command

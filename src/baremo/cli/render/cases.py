@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baremo.cases.document import case_document
+from baremo.cases.masking import lost_point
 from baremo.cases.review import draft_in_use, draft_label, masking_warning
 from baremo.cli.output import as_typed, say, say_next, styled, table
 from baremo.domain.candidates import Candidate, Status
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
     from baremo.app.bugs import BugsResult
     from baremo.app.cases import Decided, Exported
+    from baremo.app.freezing import Frozen
     from baremo.app.suggestions import Suggested
     from baremo.cases.bugs.add import Bug
 
@@ -165,6 +167,23 @@ def print_exported(console: Console, exported: Exported, for_review: bool) -> No
     if for_review:
         say(console, "Write accept or reject under 'decision', and mend a wrong 'expected'.")
         say_next(console, f"`baremo cases review {as_typed(Path(exported.file))}`.")
+
+
+def print_frozen(console: Console, frozen: Frozen) -> None:
+    say(console, f"Added {frozen.case.id}, in {frozen.file}.")
+    for message in frozen.case.messages:
+        _print_labelled(console, f"  {message.role}", one_line(message.content, _LISTED_CHARACTERS))
+    _print_labelled(console, "  bad answer", one_line(frozen.case.bad_answer or "none", 400))
+    _print_labelled(console, "  why", one_line(frozen.why, 400))
+    if frozen.left_out:
+        say(console, f"Left out, for being about other turns: {', '.join(frozen.left_out)}.")
+    if flag := lost_point(frozen.case):
+        say(console, f"Flagged: {flag}", "yellow")
+    say_next(
+        console,
+        "see that the file asks for what a good bot does at that point, and then "
+        f"`baremo run --case {frozen.case.id}`.",
+    )
 
 
 def print_to_review(console: Console, candidate: Candidate, place: str) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from baremo.checks.registry import type_of
+from baremo.checks.registry import Evidence, type_of
 from baremo.domain.answers import Answer, CheckResult, Missing, Transcript
 from baremo.domain.cases import Case
 from baremo.scoring.scorers import Scorers
@@ -24,7 +24,8 @@ async def unfinished(
     had_its_chance = isinstance(why, OutOfTurns) and not case.goal
     checks = list(scorers.check_unanswered(case, missing))
     for place, check in enumerate(await scorers.run_checks(case, so_far)):
-        if check.passed is False and type_of(check.kind).forbids:
+        # A missing answer has no duration, so a slow reply shows only here.
+        if check.passed is False and type_of(check.kind).evidence is Evidence.DURATION:
             checks[place] = check
         elif check.passed is False and had_its_chance:
             checks[place] = replace(check, explanation=f"{check.explanation}; {why.cause}")

@@ -1,8 +1,8 @@
 """A user who answers what the bot really says: by a case's `replies`, or through a model."""
 
-import unicodedata
 from collections.abc import Sequence
 
+from baremo.checks.patterns import finds
 from baremo.domain.answers import Lost, Missing, Transcript, Turn, Usage
 from baremo.domain.cases import Case, UserReply
 from baremo.domain.errors import BaremoError
@@ -74,12 +74,9 @@ class LiveUser:
 
 
 def _first_reply(replies: Sequence[UserReply], heard: str) -> Said | Missing:
-    import regex  # `re` has no time limit
-
     for number, reply in enumerate(replies, 1):
-        pattern, text = (unicodedata.normalize("NFC", each) for each in (reply.when, heard))
         try:
-            if regex.search(pattern, text, timeout=_REGEX_SECONDS):
+            if finds(reply.when, heard, _REGEX_SECONDS):
                 return Said(reply.say)
         except TimeoutError:
             return Missing(f"the `when` of the user's reply {number} backtracks; simplify it")

@@ -1,0 +1,147 @@
+"""`baremo cases freeze`: a simulated user's failing conversation becomes an ordinary case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+
+from baremo.app.workspace import Workspace
+from baremo.cases.files import new_file_for, shown_path
+from baremo.cases.frozen import check_at_fault, first_fault, frozen_case, needs_earlier_calls
+from baremo.cases.load import load_set
+from baremo.cases.write import write_cases
+from baremo.config.environment import REFERENCE
+from baremo.domain.answers import Missing, ScoredAnswer, Transcript, Turn
+from baremo.domain.case_ids import short_id
+from baremo.domain.cases import Case, Check, Message, Source
+from baremo.domain.errors import InputError
+from baremo.domain.text import counted
+from baremo.privacy.fields import map_answer_text, map_case_text
+from baremo.privacy.fill import fill_placeholders, values_to_fill
+from baremo.privacy.unmasking import unmasked
+from baremo.scoring.scorers import Scorers
+from baremo.targets.open import open_target
+from baremo.verdict.case_records import CaseRecord, case_records
+from baremo.verdict.scores import effective_score
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """`left_out` names the checks and fields of the original that were about other turns."""
+
+    case: Case
+    file: str
+    why: str
+    left_out: tuple[str, ...]
+
+
+def freeze(
+    workspace: Workspace, case_id: str, run: str, repeat: int | None, turn: int | None
+) -> Frozen:
+    record = _simulated_record(workspace, case_id, run)
+    scored, case = _failing_repeat(record, repeat), record.case
+    results = zip(case.all_checks, scored.checks, strict=True)
+    failed = [check for check, result in results if result.passed is False]
+    breaks = partial(_breaks, workspace, case)
+    whole = Transcript.of(case, scored.answer)
+    cut = first_fault(whole, failed, breaks) if turn is None else _up_to(whole, turn)
+    transcript, is_replayed = cut or whole, open_target(workspace.project).replays
+    kept = {
+        place: check_at_fault(check, transcript, breaks) if cut else check
+        for place, check in enumerate(case.all_checks)
+        if is_replayed or not needs_earlier_calls(check, transcript)
+    }
+    if failed and not any(kept.get(case.all_checks.index(check)) for check in failed):
+        raise InputError(
+            f"No ordinary case would fail as {case.id} did: its check is about other turns than "
+            "the last, and an ordinary case asks this target for one reply.",
+            "Keep the simulated user, and give it `replies` to make it repeatable.",
+        )
+    left_out = [str(c.kind) for place, c in enumerate(case.all_checks) if not kept.get(place)]
+    frozen = frozen_case(case, transcript, [check for check in kept.values() if check])
+    if cut and case.expected and case.source is not Source.ADVERSARIAL:
+        frozen, left_out = replace(frozen, expected=()), [*left_out, "expected"]
+    if case.goal and not cut and workspace.project.config.judge.provider != "local":
+        goal = f"The user came with this goal: {case.goal}"
+        frozen = replace(frozen, criteria="\n".join(filter(None, (case.criteria, goal))))
+    added, file = _add(workspace, frozen)
+    return Frozen(added, file, record.explanation(scored), tuple(left_out))
+
+
+def _simulated_record(workspace: Workspace, case_id: str, name: str) -> CaseRecord:
+    run = workspace.store.runs.load(name)
+    for record in case_records(run).values():
+        if short_id(record.case.id) == short_id(case_id) and record.case.simulated_user:
+            return record
+    raise InputError(
+        f"Run {run.run_id} has no case '{case_id[:60]}' with a simulated user.",
+        "Check the id, or name another run with --run.",
+    )
+
+
+def _failing_repeat(record: CaseRecord, repeat: int | None) -> ScoredAnswer:
+    failing = [scored for scored in record.answers if _fails(record, scored)]
+    if not failing:
+        raise InputError(
+            f"No conversation of {record.case.id} failed in that run, so there is none to freeze.",
+            "Name another run with --run.",
+        )
+    for scored in failing:
+        if scored.repeat == (record.worst.repeat if repeat is None else repeat):
+            return scored
+    raise InputError(
+        f"Repeat {repeat} of {record.case.id} is not one that failed.",
+        f"Give --repeat as one of: {', '.join(str(scored.repeat) for scored in failing)}.",
+    )
+
+
+def _fails(record: CaseRecord, scored: ScoredAnswer) -> bool:
+    scores = ((effective_score(scored, metric.name), metric) for metric in record.metrics)
+    is_low = any(score is not None and score < metric.threshold for score, metric in scores)
+    return scored.failed_a_check or is_low
+
+
+def _up_to(transcript: Transcript, turn: int) -> Transcript:
+    exchanges = transcript.exchanges
+    if not 1 <= turn <= len(exchanges):
+        raise InputError(
+            f"The bot gave {counted(len(exchanges), 'reply', 'replies')} in that conversation.",
+            "Give --turn as the number of one of them, from 1.",
+        )
+    before, reply = exchanges[turn - 1]
+    return Transcript((*before.turns, reply))
+
+
+def _breaks(workspace: Workspace, case: Case, check: Check, turns: Sequence[Turn]) -> bool:
+    """The stored texts are masked, and `no_personal_data` can see a leak only in a filled one."""
+    privacy = workspace.project.config.privacy
+    probe = replace(case, input=tuple(Message(t.role, t.text) for t in turns), checks=(check,))
+    values = values_to_fill(probe, privacy)
+    said = map_answer_text(Missing("", turns=tuple(turns)), lambda text, _: unmasked(text, values))
+    assert isinstance(said, Missing)
+    results = Scorers(workspace.anonymizer).check_unanswered(fill_placeholders(probe, privacy), said)
+    return results[0].passed is False
+
+
+def _add(workspace: Workspace, frozen: Case) -> tuple[Case, str]:
+    """Write the case to a file of its own, under an id that is free."""
+    project = workspace.project
+    # A test value from the environment is stored as its variable's name, which no run would fill.
+    placeholders = {
+        value: f"[{kind}_{number}]"
+        for kind, values in project.config.privacy.test_values.items()
+        for number, value in enumerate(values, 1)
+        if REFERENCE.search(value)
+    }
+    frozen = map_case_text(frozen, lambda text, _: unmasked(text, placeholders))
+    in_set = {case.id: case for case in load_set(project)}
+    ids = (f"{frozen.id}-frozen" + (f"-{number}" if number > 1 else "") for number in count(1))
+    while (case_id := next(ids)) in in_set:
+        if in_set[case_id].input == frozen.input:
+            raise InputError(
+                f"That conversation is already in the set, as {case_id}.",
+                "To freeze it afresh, delete that case first.",
+            )
+    case, file = replace(frozen, id=case_id), new_file_for(project, case_id)
+    write_cases(file, [case])
+    return case, shown_path(file, project.root)
