@@ -10,7 +10,8 @@ import orjson
 from baremo.app.runs.plan import RunOptions
 from baremo.app.workspace import Workspace
 from baremo.domain.errors import BaremoError
-from baremo.domain.run_json import run_document, to_json
+from baremo.domain.run_json import to_json
+from baremo.reports.retrieval import document_with_findings
 
 __all__ = ["BaremoError", "Result", "assert_go", "run"]
 
@@ -52,7 +53,7 @@ def run(
         accept_set_change=accept_set_change,
     )
     done = Workspace.open(project).runs.run(options)
-    document = orjson.loads(to_json(run_document(done.run) | {"reused": done.reused}))
+    document = orjson.loads(to_json(document_with_findings(done.run) | {"reused": done.reused}))
     named = ("run_id", "verdict", "reasons", "mean", "overall", "pass_rate", "missing")
     return Result(
         **{name: document[name] for name in named},

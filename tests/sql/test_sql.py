@@ -52,6 +52,7 @@ EXPECTED = {
     "missing_causes": [{"what": "answer", "cause": "HTTP 500", "times": 1}],
     "open_bugs": [{"case_id": "bug"}],
     "overruled_scores": [{"judge_score": 2, "score": 1, "overruled_by": "QA"}],
+    "retrieval_failures": [],
     "run_history": [{"changed": []}, {"changed": ["prompt"]}, {"changed": []}],
     "slowest_cases": [{"case_id": "ok", "most_seconds": 9}, {}, {}],
     "top_questions": [],

@@ -12,6 +12,8 @@ from baremo.formats.values import as_text
 _LONGEST_LITERAL = 200_000
 _STRING = r"""(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""
 _PYTHON_TEXTS = re.compile(rf"\[\s*+(?:{_STRING}\s*+,\s*+)*+{_STRING}\s*+\]")
+_ITEM = rf"(?:np\.\w++\()?({_STRING}|-?\d++(?:\.\d*+)?)\)?"
+_PRINTED_LIST = re.compile(rf"\[\s*+(?:{_ITEM}(?:[,\s]++|(?=\])))++\]")
 
 
 def unpacked(value: Any) -> Any:
@@ -39,6 +41,16 @@ def as_texts(value: Any) -> tuple[str, ...]:
     """The filled items of a list, or a single value, as texts. No text is unpacked."""
     items = value if isinstance(value, list) else [value]
     return tuple(as_text(item) for item in items if item not in (None, ""))
+
+
+def printed_list(text: str) -> list[str] | None:
+    """The texts and numbers of a list as Python or NumPy prints it: `[1, 'a']`, `['a' 'b']`."""
+    if not _PRINTED_LIST.fullmatch(text):
+        return None
+    items = re.findall(_ITEM, text)
+    quoted = (item if item[0] in "'\"" else repr(item.removesuffix(".")) for item in items)
+    texts = _python_texts(f"[{', '.join(quoted)}]")
+    return texts if isinstance(texts, list) else None
 
 
 def _python_texts(text: str) -> Any:

@@ -9,22 +9,16 @@ from baremo.domain.runs import Run
 from baremo.domain.text import printable
 from baremo.reports.conversation import conversation_lines, format_call
 from baremo.reports.figures import most_urgent_first
+from baremo.reports.retrieval import described
 from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord
+from baremo.verdict.retrieval import answer_finding, case_finding
 from baremo.verdict.scores import effective_score
 
 _LONGEST_TEXT = 20_000
 _SCRIPT_PHRASES = (
-    *(
-        "repeat",
-        "no_answer",
-        "flaky_case",
-        "low_case",
-        "tags",
-        "context",
-        "tool_calls",
-        "overruled",
-    ),
+    *("repeat", "no_answer", "flaky_case", "low_case", "tags", "context", "tool_calls"),
+    *("overruled", "retrieval", "retrieved"),
     *("check_failed", "tone_good", "tone_partly", "tone_bad", "tone_missing", "does_not_apply"),
 )
 
@@ -61,6 +55,7 @@ def _case(run: Run, record: CaseRecord, texts: _Texts, say: Words) -> dict[str, 
         "question": [_input(record, say)],
         "expected": case.expected,
         "criteria": [case.criteria],
+        "expected_sources": ["\n".join(case.expected_sources)],
         "context": case.context,
         "bad_answer": [case.bad_answer],
         "ticket": [case.ticket],
@@ -72,6 +67,8 @@ def _case(run: Run, record: CaseRecord, texts: _Texts, say: Words) -> dict[str, 
         "critical": case.critical,
         "missing": result.missing,
     }
+    if finding := case_finding(record):
+        states[finding.fault] = True
     return {
         "id": printable(case.id),
         "question": texts(case.question),
@@ -79,6 +76,7 @@ def _case(run: Run, record: CaseRecord, texts: _Texts, say: Words) -> dict[str, 
         "kind": say.name("source", case.source)
         + (f": {say.name('bug', result.bug)}" if result.bug else ""),
         "critical": case.critical and say.name("critical_kind", case.critical),
+        "fault": finding and say.name("fault", finding.fault),
         "tags": list(map(printable, case.tags)),
         "states": [state for state, holds in states.items() if holds],
         "mean": say.number(result.mean if run.rules.metric(RUBRIC) else record.mean(G_EVAL)),
@@ -100,7 +98,7 @@ def _answer(record: CaseRecord, scored: ScoredAnswer, texts: _Texts, say: Words)
     shown: dict[str, Any] = {
         "tone": _answer_tone(record, scored),
         "scores": [_score(scored, metric, texts, say) for metric in record.metrics],
-        "notes": [(key, texts(text)) for key, text in _notes(scored)],
+        "notes": [(key, texts(text)) for key, text in _notes(record, scored, say)],
     }
     if (on_rubric := effective_score(scored, RUBRIC)) is not None:
         shown["score"] = f"{on_rubric:g}"
@@ -115,15 +113,20 @@ def _answer(record: CaseRecord, scored: ScoredAnswer, texts: _Texts, say: Words)
     }
 
 
-def _notes(scored: ScoredAnswer) -> Iterator[tuple[str, str]]:
+def _notes(record: CaseRecord, scored: ScoredAnswer, say: Words) -> Iterator[tuple[str, str]]:
     """Each note under an answer, with the key of its label."""
+    if finding := answer_finding(record, scored):
+        yield "retrieval", described(finding, say)
     for check in scored.checks:
         if check.passed is False:
             yield "check_failed", f"{check.kind}: {check.explanation}"
     for overrule in scored.overrules:
         yield "overruled", f"{overrule.by} ({overrule.metric}): {overrule.reason}"
-    if isinstance(scored.answer, Answer) and not scored.answer.turns:
-        yield from (("tool_calls", format_call(call)) for call in scored.answer.tool_calls)
+    answer = scored.answer
+    if isinstance(answer, Answer) and not answer.turns:
+        if answer.sources is not None:
+            yield "retrieved", "\n".join(answer.sources) or say("nothing")
+        yield from (("tool_calls", format_call(call)) for call in answer.tool_calls)
 
 
 def _score(

@@ -18,7 +18,7 @@ class SpeakerLine(NamedTuple):
 def conversation_lines(
     turns: Sequence[Turn], say: Words, most: int | None = None
 ) -> list[SpeakerLine]:
-    """A line for each message and tool call. Those beyond `most` are cut from before the last."""
+    """A line for each message, call and retrieval. Any beyond `most` go from before the last."""
     lines = [line for turn in turns for line in _lines(turn, say)]
     if most is not None and len(lines) > most:
         lines[most - 2 : -1] = [SpeakerLine("…", say("and_more", len(lines) - most + 1))]
@@ -31,6 +31,8 @@ def format_call(call: ToolCall) -> str:
 
 
 def _lines(turn: Turn, say: Words) -> Iterator[SpeakerLine]:
+    if turn.sources:
+        yield SpeakerLine(say("retrieved"), "; ".join(turn.sources))
     for call in turn.tool_calls:
         yield SpeakerLine(say.name("speaker", "tool"), format_call(call))
     if turn.text or not turn.tool_calls:

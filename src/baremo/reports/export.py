@@ -11,11 +11,13 @@ from baremo.formats.write import LONGEST_XLSX_CELL, write_table
 from baremo.reports.conversation import conversation_lines, format_call
 from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord, case_records
+from baremo.verdict.retrieval import answer_finding
 from baremo.verdict.scores import effective_score
 
 _FIRST = ("run_id", "verdict", "case_id", "repeat", "source", "critical", "tags", "case_passed")
 _TEXTS = ("input", "expected", "answer", "missing", "failed_checks")
 _LAST = ("overruled_by", "context", "tool_calls", "seconds", "tokens", "cost")
+_RETRIEVAL = ("expected_sources", "retrieved_sources", "missed_sources", "retrieval")
 
 
 def export(run: Run, path: Path) -> None:
@@ -30,6 +32,8 @@ def export(run: Run, path: Path) -> None:
     columns = [*_FIRST, *_TEXTS, *of_metrics, *_LAST]
     if any(len(case.messages) > 1 for case in run.cases):
         columns.append("conversation")
+    if any(case.expected_sources for case in run.cases) or any(map(_has_sources, run.answers)):
+        columns += _RETRIEVAL
     write_table(path, columns, rows)
 
 
@@ -51,6 +55,7 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
         "overruled_by": "\n".join(f"{o.by} ({o.metric}): {o.reason}" for o in scored.overrules),
         "tokens": usage.input_tokens + usage.output_tokens,
         "cost": usage.cost,
+        **_retrieval_cells(record, scored),
     }
     if lines := conversation_lines(record.conversation(scored), Words("en")):
         row["conversation"] = "\n".join(map(": ".join, lines))
@@ -67,6 +72,19 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
         "tool_calls": "\n".join(map(format_call, answer.tool_calls)),
         "seconds": round(answer.seconds, 3),
     }
+
+
+def _has_sources(scored: ScoredAnswer) -> bool:
+    return isinstance(scored.answer, Answer) and scored.answer.sources is not None
+
+
+def _retrieval_cells(record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
+    cells = {"expected_sources": "\n".join(record.case.expected_sources)}
+    if isinstance(scored.answer, Answer) and scored.answer.sources is not None:
+        cells["retrieved_sources"] = "\n".join(scored.answer.sources) or "[]"
+    if finding := answer_finding(record, scored):
+        cells |= {"missed_sources": "\n".join(finding.missed), "retrieval": finding.fault}
+    return cells
 
 
 def _cell(value: Any, longest: int | None) -> Any:

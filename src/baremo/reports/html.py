@@ -20,6 +20,7 @@ from baremo.reports.conversation import conversation_lines
 from baremo.reports.health import health
 from baremo.reports.words import Words, asset
 from baremo.statistics.agreement import Agreement
+from baremo.verdict import retrieval
 
 
 def html(
@@ -45,6 +46,7 @@ def html(
             trends=trends,
             agreements=agreements,
             coverage=coverage,
+            faults=retrieval.count_faults(retrieval.of_run(run).values()),
             health=health(run.cases, say),
             tags=sorted({tag for case in run.cases for tag in case.tags}),
             chart=charts.main_chart(run, trends) if len(trends.points) > 1 else None,

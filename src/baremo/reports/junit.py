@@ -7,6 +7,7 @@ from baremo.domain.runs import Run
 from baremo.domain.text import one_line, printable
 from baremo.domain.verdicts import Verdict
 from baremo.reports.conversation import conversation_lines
+from baremo.reports.retrieval import case_note
 from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord, case_records
 
@@ -88,6 +89,8 @@ def _details(record: CaseRecord) -> str:
     if turns := conversation_lines(record.conversation(worst), Words("en")):
         lines += ["Conversation:", *(f"  {speaker}: {text}" for speaker, text in turns)]
     lines.append(f"Why: {record.explanation(worst)}")
+    if note := case_note(record, Words("en")):
+        lines.append(f"Retrieval: {note}")
     for name, repeats in record.scores.items():
         scores = ("missing" if score is None else f"{score:g}" for score in repeats)
         lines.append(f"{name.strip('<>')}: {', '.join(scores)}")

@@ -7,6 +7,7 @@ from baremo.domain.answers import Answer
 from baremo.domain.comparisons import Change, Comparison, Move
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line
+from baremo.reports import retrieval
 from baremo.reports.comparison import (
     change_title,
     conclusion,
@@ -80,6 +81,8 @@ def _figures(run: Run, say: Words) -> Iterator[list[str]]:
 
 
 def _cases_to_read(run: Run, say: Words) -> Iterator[str]:
+    if summary := retrieval.summary(run, say):
+        yield summary
     records = most_urgent_first(run)
     yield from _case_table("failing_cases", [r for r in records if r.result.failed], say)
     yield from _case_table("low", [r for r in records if run.rules.is_low(r.result)], say)
@@ -91,8 +94,10 @@ def _case_table(title: str, records: Sequence[CaseRecord], say: Words) -> Iterat
     rows = []
     for record in records[:_MOST_CASES]:
         name = f"{'❗ ' * record.result.critical_failed}**{escape(record.case.id, 60)}**"
-        question, why = record.case.question, record.explanation(record.worst)
-        rows.append([name, escape(question, 160), _answer_cell(record, say), escape(why, 160)])
+        why = escape(record.explanation(record.worst), 160)
+        if note := retrieval.case_note(record, say):
+            why += f"<br>{escape(note, 240)}"
+        rows.append([name, escape(record.case.question, 160), _answer_cell(record, say), why])
     yield f"### {say(title)} ({say.number(len(records), ',')})"
     yield _table([say("case"), say("question"), say("answer"), say("why")], rows)
     if len(records) > _MOST_CASES:

@@ -18,6 +18,7 @@ from baremo.domain.answers import (
     Score,
     ScoredAnswer,
     ToolCall,
+    Transcript,
     Turn,
     Usage,
 )
@@ -31,6 +32,7 @@ from baremo.store.tables.runs import (
     ANSWERS,
     CASE_RESULTS,
     OVERRULES,
+    RETRIEVALS,
     RUN_CASES,
     RUNS,
     SCORES,
@@ -40,7 +42,7 @@ from baremo.store.tables.runs import (
 Row = dict[str, Any]
 # An overrule writes the summaries again. The details are written once and only added to.
 SUMMARY_TABLES = (RUNS, CASE_RESULTS)
-DETAIL_TABLES = (RUN_CASES, ANSWERS, TURNS, SCORES, OVERRULES)
+DETAIL_TABLES = (RUN_CASES, ANSWERS, TURNS, RETRIEVALS, SCORES, OVERRULES)
 
 # Fields that are stored as they are, in columns of the same name.
 _RUN_FIELDS = (
@@ -63,10 +65,12 @@ def summary_rows(run: Run) -> dict[Table, list[Row]]:
 def detail_rows(run: Run) -> dict[Table, list[Row]]:
     rows: dict[Table, list[Row]] = {table: [] for table in DETAIL_TABLES}
     rows[RUN_CASES] = [_case_row(run, case) for case in run.cases]
+    cases = {case.id: case for case in run.cases}
     for scored in run.answers:
         key = _answer_key(run, scored)
         rows[ANSWERS].append(key | _answer_row(scored))
         rows[TURNS] += (key | _turn_row(*turn) for turn in enumerate(scored.answer.turns, 1))
+        rows[RETRIEVALS] += (key | row for row in _retrieval_rows(cases[scored.case_id], scored))
         rows[SCORES] += (key | _score_row(*score) for score in scored.scores.items())
         rows[OVERRULES] += (overrule_row(run, scored, overrule) for overrule in scored.overrules)
     return rows
@@ -164,6 +168,11 @@ def _turn_row(number: int, turn: Turn) -> Row:
     return row | {"turn": number, "tool_calls_json": _json(turn.tool_calls)}
 
 
+def _retrieval_rows(case: Case, scored: ScoredAnswer) -> list[Row]:
+    turns = enumerate(Transcript.of(case, scored.answer).turns, 1)
+    return [{"turn": n, "sources": turn.sources} for n, turn in turns if turn.sources is not None]
+
+
 def _score_row(metric: str, score: Score | Missing) -> Row:
     row = _columns(score.usage, _USAGE_FIELDS) | {"metric": metric}
     if isinstance(score, Missing):
@@ -217,13 +226,15 @@ def _read_result(row: Row) -> CaseResult:
 
 def _read_answers(rows: Mapping[Table, list[Row]]) -> tuple[ScoredAnswer, ...]:
     turns, scores, overrules = (_by_answer(rows[table]) for table in (TURNS, SCORES, OVERRULES))
+    retrievals = _by_answer(rows[RETRIEVALS])
     answers = []
     for row in rows[ANSWERS]:
         key = case_id, repeat = row["case_id"], row["repeat"]
+        sources = {reply["turn"]: tuple(reply["sources"]) for reply in retrievals[key]}
         scored = ScoredAnswer(
             case_id,
             repeat,
-            _read_answer(row, tuple(map(_read_turn, turns[key]))),
+            _read_answer(row, turns[key], sources),
             parse_as(tuple[CheckResult, ...], row["checks_json"]),
             {score["metric"]: _read_score(score) for score in scores[key]},
             tuple(map(_read_overrule, overrules[key])),
@@ -239,7 +250,10 @@ def _by_answer(rows: Iterable[Row]) -> defaultdict[tuple[str, int], list[Row]]:
     return grouped
 
 
-def _read_answer(row: Row, turns: tuple[Turn, ...]) -> Answer | Missing:
+def _read_answer(
+    row: Row, turn_rows: list[Row], sources: dict[int, tuple[str, ...]]
+) -> Answer | Missing:
+    turns = tuple(_read_turn(turn, sources.get(turn["turn"])) for turn in turn_rows)
     if row["missing"] is not None:
         return replace(_read_missing(row), turns=turns)
     return Answer(
@@ -247,12 +261,14 @@ def _read_answer(row: Row, turns: tuple[Turn, ...]) -> Answer | Missing:
         tool_calls=_read_calls(row),
         usage=_read_usage(row),
         turns=turns,
+        sources=Transcript(turns).sources if turns else next(iter(sources.values()), None),
         **_fields(row, _ANSWER_FIELDS),
     )
 
 
-def _read_turn(row: Row) -> Turn:
-    return Turn(row["role"], row["text"], tuple(row["context"]), _read_calls(row), row["scripted"])
+def _read_turn(row: Row, sources: tuple[str, ...] | None) -> Turn:
+    context, calls = tuple(row["context"]), _read_calls(row)
+    return Turn(row["role"], row["text"], context, calls, row["scripted"], sources)
 
 
 def _read_calls(row: Row) -> tuple[ToolCall, ...]:

@@ -23,7 +23,7 @@ from baremo.cli.output import show
 from baremo.cli.render.runs import print_estimate, print_run, print_served
 from baremo.config.project import load_project
 from baremo.domain.metrics import RUBRIC
-from baremo.domain.run_json import run_document
+from baremo.reports.retrieval import document_with_findings
 
 
 @Parameter(name="*")
@@ -92,7 +92,7 @@ def run(
     result = launch(workspace.runs.run, asked)
     if reports != _NO_REPORTS:
         workspace.reports.write(result.run, **vars(reports), baseline=result.baseline)
-    document = run_document(result.run) | {"reused": result.reused}
+    document = document_with_findings(result.run) | {"reused": result.reused}
     show(options, document, print_run, result.run, result.reused)
     return result.run.outcome.exit_code
 
@@ -105,7 +105,7 @@ def rescore(run: str, /, *, options: Options = DEFAULTS) -> int:
         The run's id, its start, or `last`.
     """
     rescored = launch(Workspace.open(options.project).runs.rescore, run)
-    show(options, run_document(rescored), print_run, rescored)
+    show(options, document_with_findings(rescored), print_run, rescored)
     return rescored.outcome.exit_code
 
 
@@ -143,7 +143,7 @@ def overrule(
     decided = launch(
         add, run, case=case, repeat=repeat, metric=metric, score=score, by=by, reason=reason
     )
-    show(options, run_document(decided), print_run, decided)
+    show(options, document_with_findings(decided), print_run, decided)
     return decided.outcome.exit_code
 
 

@@ -130,6 +130,7 @@ def _live_document(trial: Trial) -> dict[str, Any]:
         "answer": answer.text if answer else None,
         "missing": trial.answer.cause if isinstance(trial.answer, Missing) else None,
         "context": answer.context if answer else (),
+        "sources": answer.sources if answer else None,
         "tool_calls": answer.tool_calls if answer else (),
         "model": answer.model if answer else None,
         "seconds": answer.seconds if answer else None,
@@ -158,6 +159,8 @@ def _live_rows(trial: Trial) -> Iterator[tuple[str, str]]:
         return
     yield "answer, masked", answer.text or "(empty)"
     yield "context", "\n".join(_passages(answer)) or "none"
+    if answer.sources is not None:
+        yield "retrieved ids", "\n".join(one_line(one, _WIDTH) for one in answer.sources) or "none"
     yield "tool calls", "\n".join(_calls(answer)) or "none"
     if answer.model:
         yield "model", answer.model

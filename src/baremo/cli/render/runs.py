@@ -12,6 +12,7 @@ from baremo.domain.metrics import RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.text import counted, one_line
 from baremo.domain.verdicts import BugStatus, ReasonKind, Verdict
+from baremo.reports import retrieval
 from baremo.reports.figures import (
     by_source,
     case_counts,
@@ -74,7 +75,8 @@ def print_run(console: Console, run: Run, reused: bool = False) -> None:
         console.print(table(["", "value", "threshold", ""], _figure_rows(run)))
         console.print()
         counts = case_counts(run, Words("en"))
-        for line in filter(None, (counts, _by_source(run), _bugs(run), _spent(run))):
+        faults = retrieval.summary(run, Words("en"))
+        for line in filter(None, (counts, _by_source(run), faults, _bugs(run), _spent(run))):
             say(console, line)
         _print_failing(console, run)
         _print_missing(console, run)
@@ -189,8 +191,11 @@ def _print_case(console: Console, record: CaseRecord) -> None:
         lines += [("asked", before.question), ("answer", reply.text)]
     if not transcript.turns[-1].is_reply:
         lines.append(("asked", transcript.question))
-    for label, text in [*lines, ("why", record.explanation(worst))]:
-        shown = styled(one_line(text, 400 if label == "why" else 200))
+    lines.append(("why", record.explanation(worst)))
+    if note := retrieval.case_note(record, Words("en")):
+        lines.append(("docs", note))
+    for label, text in lines:
+        shown = styled(one_line(text, 200 if label in ("asked", "answer") else 400))
         console.print(styled(f"    {label:<6}", "dim"), shown, soft_wrap=True)
 
 

@@ -93,6 +93,7 @@ function caseRow(item) {
     make("code", "", item.id),
     make("span", "pill plain", item.kind),
     item.critical && make("span", `pill ${failing ? "bad" : "plain"}`, `! ${item.critical}`),
+    item.fault && make("span", "pill partly", item.fault),
     item.states.includes("low") && make("span", "pill partly", say.low_case),
     item.states.includes("flaky") && make("span", "pill partly", say.flaky_case));
   const row = make("details", failing ? "case failing" : "case",

@@ -3,33 +3,68 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from baremo.config.target import TargetConfig
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
-from baremo.domain.metrics import Metric, judged
+from baremo.domain.metrics import RETRIEVAL, Metric, judged
 from baremo.domain.text import named_cases
 from baremo.scoring.scorer import Judge
 
 Applying = Mapping[str, tuple[Metric, ...]]
+_NO_CONTEXT = (
+    "neither the cases nor the target give a context",
+    "Give cases a `context`, set `context` under [target]",
+)
+_NO_SOURCES = (
+    "none has `expected_sources`",
+    "Give cases the ids of the documents that they need in `expected_sources`",
+)
 
 
 def metrics_by_case(
     cases: Sequence[Case], metrics: Sequence[Metric], gives_context: Callable[[Case], bool]
 ) -> Applying:
-    every = tuple(metrics)
-    without_context = tuple(metric for metric in metrics if not metric.definition.needs_context)
-    applying = {c.id: every if c.context or gives_context(c) else without_context for c in cases}
-    if every not in applying.values():
-        names = ", ".join(metric.name for metric in metrics if metric not in without_context)
-        raise ConfigError(
-            f"{names} applies to no case: neither the cases nor the target give a context.",
-            "Give cases a `context`, set `context` under [target], or take the metric out.",
-        )
+    def applies(metric: Metric, case: Case) -> bool:
+        if metric.name in RETRIEVAL:
+            return bool(case.expected_sources)
+        return not metric.definition.needs_context or bool(case.context) or gives_context(case)
+
+    for metric in metrics:
+        if not any(applies(metric, case) for case in cases):
+            lack, remedy = _NO_SOURCES if metric.name in RETRIEVAL else _NO_CONTEXT
+            raise ConfigError(
+                f"{metric.name} applies to no case: {lack}.", f"{remedy}, or take the metric out."
+            )
+    applying = {case.id: tuple(m for m in metrics if applies(m, case)) for case in cases}
     if unjudged := [c.id for c in cases if not applying[c.id] and not c.all_checks]:
         raise ConfigError(
             f"No rubric, metric or check applies to {named_cases(unjudged)}.",
             "Add a [rubric] or [metrics] table to baremo.toml, or give those cases checks.",
         )
     return applying
+
+
+def refuse_unseen_sources(
+    target: TargetConfig | None, cases: Sequence[Case], applying: Applying
+) -> None:
+    """Refuses a retrieval metric where the target cannot say what it retrieved."""
+    scored = [case for case in cases if any(m.name in RETRIEVAL for m in applying[case.id])]
+    if not (scored and target):
+        return
+    if target.kind == "recorded":
+        why = "it has no `retrieved_sources` (`retrieved_context_ids`); write [] if there were none"
+        unseen = ((case, why) for case in scored if case.retrieved_sources is None)
+        refuse_cases(unseen, "The retrieval metrics cannot score")
+    elif target.kind == "chat":
+        raise ConfigError(
+            "A `chat` target retrieves nothing, so the retrieval metrics cannot be scored.",
+            "Test the whole bot with an http, python or command target, or take them out.",
+        )
+    elif not target.sources:
+        raise ConfigError(
+            "The retrieval metrics need the ids of what the target retrieved.",
+            'Add their path in the reply to [target], as in sources = "docs.*.id".',
+        )
 
 
 def refuse_unjudgeable(judge: Judge, cases: Sequence[Case], applying: Applying) -> None:

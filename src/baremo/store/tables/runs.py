@@ -117,6 +117,9 @@ TURNS = Table(
     tool_calls_json=str,
 )
 
+# A reply whose retrieved ids are not known has no row.
+RETRIEVALS = Table("retrievals", run_id=str, case_id=str, repeat=int, turn=int, sources=list[str])
+
 SCORES = Table(
     "scores",
     run_id=str,

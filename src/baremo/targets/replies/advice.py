@@ -2,14 +2,15 @@
 
 from baremo.config.target import ReplyConfig, TargetConfig
 from baremo.formats.messages.replies import is_standard_path, standard_message
-from baremo.targets.replies.hints import likely_context, likely_tool_calls
+from baremo.targets.replies.hints import likely_context, likely_sources, likely_tool_calls
 from baremo.targets.replies.reader import Reply
+from baremo.targets.replies.sources import read_sources
 
 
 def advice(config: TargetConfig | None, reply: Reply) -> list[str]:
     if not isinstance(config, ReplyConfig):
         return []
-    notes = [_on_answer(config, reply), _on_context(config, reply), _on_tools(config, reply)]
+    notes = [on(config, reply) for on in (_on_answer, _on_context, _on_sources, _on_tools)]
     if config.model and not reply.values_at(config.model):
         notes.append(f"The reply has no '{config.model}', so no model is recorded.")
     return [note for note in notes if note]
@@ -28,6 +29,21 @@ def _on_context(config: ReplyConfig, reply: Reply) -> str | None:
         return f"The reply has no '{config.context}', so its context is empty." if absent else None
     likely = likely_context(reply.documents)
     return f'For faithfulness, add context = "{likely}" to [target].' if likely else None
+
+
+def _on_sources(config: ReplyConfig, reply: Reply) -> str | None:
+    path = config.sources
+    likely = likely_sources(reply.documents, path or "id")
+    if path is None:
+        return f'To score retrieval, add sources = "{likely}" to [target].' if likely else None
+    if read_sources(reply.documents, path) is not None and reply.values_at(path):
+        return None
+    problem = f"'{path}' does not lead to the id of each document that was retrieved"
+    if likely and likely != path:
+        return f'{problem}; the likely path is sources = "{likely}".'
+    if path.endswith("?"):
+        return f"{problem}. That is right only if nothing was."
+    return f'{problem}. If the target leaves out what it lacks, write sources = "{path}?".'
 
 
 def _on_tools(config: ReplyConfig, reply: Reply) -> str | None:

@@ -1,10 +1,12 @@
 """What to suggest when a path finds nothing in a reply's documents."""
 
 import difflib
+import re
 from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
+from baremo.domain.source_ids import source_id
 from baremo.formats.json_values import well_formed
 from baremo.formats.messages.tool_calls import looks_like_call
 from baremo.formats.paths import fields, steps
@@ -22,6 +24,7 @@ _CONTEXT_NAMES = (
     *("context", "contexto", "contexts", "sources", "fuentes", "documents", "documentos"),
     *("source_documents", "docs", "chunks", "passages"),
 )
+_ID_NAMES = ("id", "doc_id", "document_id", "source", "filename", "file", "path", "url", "uri")
 _MOST_FIELDS = 20
 
 
@@ -63,6 +66,14 @@ def likely_context(documents: list[Any], written: str = "context") -> str | None
         return isinstance(value, str | list) and bool(value)
 
     return _likely_path(documents, written, _CONTEXT_NAMES, has_passages)
+
+
+def likely_sources(documents: list[Any], written: str = "id") -> str | None:
+    """A path to an id in each item of the list of passages."""
+    passages = likely_context(documents)
+    inside = [{path: v} for path, v in _fields_in(documents) if path.startswith(f"{passages}.0.")]
+    path = _likely_path(inside, written, _ID_NAMES, lambda value: bool(source_id(value)))
+    return path and re.sub(r"(.*)\.0\.", r"\1.*.", path)
 
 
 def likely_tool_calls(documents: list[Any]) -> str | None:

@@ -18,6 +18,7 @@ from baremo.targets.replies import hints
 from baremo.targets.replies.emptiness import error_text, unless_empty
 from baremo.targets.replies.events import framing_in
 from baremo.targets.replies.failures import bad_ending, endings_of_reply, failure, failures_in
+from baremo.targets.replies.sources import read_sources
 
 LONGEST_ANSWER = 200_000
 _PASSAGE_KEYS = ("text", "content", "page_content", "texto", "contenido")
@@ -93,9 +94,9 @@ class ReplyReader:
         models = reply.values_at(self._paths.model or "model")
         model = well_formed(models[-1]) if models and isinstance(models[-1], str) else None
         usage = usage_in(reply.documents[0]) if message else Usage()
-        return Answer(
-            said, context, calls, model, reply.seconds, reply.first_token_seconds, usage=usage
-        )
+        sources = read_sources(reply.documents, path) if (path := self._paths.sources) else None
+        times = reply.seconds, reply.first_token_seconds
+        return Answer(said, context, calls, model, *times, usage=usage, sources=sources)
 
     def _text(self, reply: Reply, message: JsonObject | None, *, has_calls: bool) -> str:
         path = self._paths.answer or "answer"
