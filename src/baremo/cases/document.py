@@ -7,6 +7,7 @@ from baremo.cases.checks import PLAIN, checks_of
 from baremo.cases.conversation import input_of
 from baremo.cases.fields import critical_of, mapping_of, source_of, value_error
 from baremo.cases.simulated_user import user_document, user_of
+from baremo.cases.source_ids import ids_in
 from baremo.domain.cases import Case, Critical, Source, StrictCheck
 from baremo.domain.text import printable
 from baremo.formats.literals import as_texts, texts_of
@@ -43,8 +44,9 @@ def parse_case(row: Row) -> Case:
         bad_answer=_optional(given.get("bad_answer")),
         tool_results=mapping_of(row, "tool_results"),
         unsupported=_words(given.get("unsupported")),
-        expected_sources=_words(given.get("expected_sources")),
         simulated_user=user_of(row),
+        expected_sources=ids_in(row, "expected_sources") or (),
+        retrieved_sources=ids_in(row, "retrieved_sources"),
     )
 
 
@@ -132,7 +134,10 @@ def case_document(case: Case) -> dict[str, Any]:
         "unsupported": list(case.unsupported),
         "check_matching": _matching(case),
     }
-    return {name: value for name, value in document.items() if value or value == ""}
+    document = {name: value for name, value in document.items() if value or value == ""}
+    if case.retrieved_sources is not None:
+        document["retrieved_sources"] = list(case.retrieved_sources)
+    return document
 
 
 def case_cells(case: Case) -> dict[str, Any]:

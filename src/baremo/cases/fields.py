@@ -65,6 +65,7 @@ OWN_FIELDS = {
         *("fontes esperadas", "expected_source", "expected_documents", "reference_context_ids"),
     ),
     "simulated_user": ("usuario simulado", "usuaria simulada", "cliente simulado"),
+    "retrieved_sources": ("fuentes recuperadas", "documentos recuperados", "retrieved_context_ids"),
     "unsupported": (),
     "check_matching": (),
 }

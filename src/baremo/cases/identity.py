@@ -66,13 +66,17 @@ def _safe_words(masked: str) -> Iterator[str]:
             yield word
 
 
-def with_ids(cases: Sequence[Case], anonymizer: Anonymizer) -> list[Case]:
+def with_ids(
+    cases: Sequence[Case], anonymizer: Anonymizer, source_columns: Sequence[dict[str, Any]] = ()
+) -> list[Case]:
     """The cases, those with an empty id given one.
 
     An id is stored beside the masked text, so a hash of anything that was masked could be reversed
     by trying every value. Names are found by rules, since the model may differ between machines.
+    A case's `source_columns` count as variables, since older sets got their ids that way.
     """
     anonymizer = anonymizer.without_model()
+    columns = source_columns or [{}] * len(cases)
     unnamed = {at: case for at, case in enumerate(cases) if not case.id}
     contents = dict(zip(unnamed, _masked_contents(anonymizer, [*unnamed.values()]), strict=True))
     ids = {at: _id_from(content) for at, content in contents.items()}
@@ -82,7 +86,8 @@ def with_ids(cases: Sequence[Case], anonymizer: Anonymizer) -> list[Case]:
         ids[at] = _id_from(contents[at])
     for fields in _TIE_BREAKERS:
         colliding = _colliding(ids)
-        more = [_as_texts([*map(case_document(cases[at]).get, fields)]) for at in colliding]
+        tied = (replace(cases[at], vars=cases[at].vars | columns[at]) for at in colliding)
+        more = [_as_texts([*map(case_document(case).get, fields)]) for case in tied]
         for at, masked in zip(colliding, mask_data(anonymizer, more, NumberingForIds), strict=True):
             contents[at].append(masked)
             ids[at] = _id_from(contents[at])

@@ -15,6 +15,7 @@ from baremo.cases.promptfoo.config import config_tests, is_config, prompt_variab
 from baremo.cases.promptfoo.convert import TestConverter
 from baremo.cases.promptfoo.tests import PromptfooTest, are_tests
 from baremo.cases.references import SCHEME, References, is_reference
+from baremo.cases.source_ids import source_columns
 from baremo.cases.variables import choose_input, gather_variables
 from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
@@ -46,7 +47,8 @@ class LoadedCase:
 
     place: str
     case: Case
-    is_test: bool = False
+    is_test: bool
+    source_columns: dict[str, Any]
 
 
 class CaseFile:
@@ -78,7 +80,9 @@ class CaseFile:
             )
         for row in rows if self._has_unread_tests else ():
             row.cells["unsupported"] = [*row.cells.get("unsupported", ()), SCHEME]
-        return [LoadedCase(row.place, parse_case(row), is_test) for row in rows]
+        return [
+            LoadedCase(row.place, parse_case(row), is_test, source_columns(row)) for row in rows
+        ]
 
     def _with_variables(self, rows: list[Row]) -> list[Row]:
         unconfirmed = dict.fromkeys(take_guessed_columns(self._where, rows))

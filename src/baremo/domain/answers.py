@@ -45,7 +45,7 @@ class Turn:
     context: tuple[str, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
     scripted: bool = False
-    sources: tuple[str, ...] = ()
+    sources: tuple[str, ...] | None = None
 
     @property
     def is_reply(self) -> bool:
@@ -76,7 +76,7 @@ class Answer:
     """What the target gave for a case: its last reply, with the context and calls of every reply.
 
     `turns` records a conversation, and is empty for a single question. `Transcript.of` reads both.
-    `sources` are the ids of what was retrieved.
+    `sources` are the ids of what was retrieved, and None where that is not known.
     """
 
     text: str
@@ -88,7 +88,7 @@ class Answer:
     retries: int = 0
     usage: Usage = Usage()
     turns: tuple[Turn, ...] = ()
-    sources: tuple[str, ...] = ()
+    sources: tuple[str, ...] | None = None
 
     @property
     def as_turn(self) -> Turn:
@@ -151,8 +151,12 @@ class Transcript:
         return tuple(dict.fromkeys(passage for turn in self.turns for passage in turn.context))
 
     @property
-    def sources(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(source for turn in self.turns for source in turn.sources))
+    def sources(self) -> tuple[str, ...] | None:
+        """The ids that its replies retrieved, unless those of some reply are not known."""
+        replies = self.replies
+        if any(reply.sources is None for reply in replies):
+            return None
+        return tuple(dict.fromkeys(source for reply in replies for source in reply.sources or ()))
 
     @property
     def tool_calls(self) -> tuple[ToolCall, ...]:

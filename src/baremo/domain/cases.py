@@ -111,6 +111,8 @@ class Case:
     unsupported: tuple[str, ...] = ()
     # The ids of the documents that a good answer needs.
     expected_sources: tuple[str, ...] = ()
+    # The ids of those that a recorded `answer` was given, where they are known.
+    retrieved_sources: tuple[str, ...] | None = None
     simulated_user: SimulatedUser | None = None
     # Set for a run, if the user's own code reads the tool calls and the target must show them.
     reads_tool_calls: bool = False

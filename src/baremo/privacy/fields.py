@@ -13,6 +13,7 @@ from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall
 from baremo.domain.cases import Case, Message, SimulatedUser, UserReply
 from baremo.domain.metrics import Level, Metric
 from baremo.privacy.detectors.cues import key_for
+from baremo.privacy.source_ids import told_apart, with_name_in_words
 from baremo.privacy.structure.contexts import (
     LABEL,
     ROOT,
@@ -31,6 +32,8 @@ T = TypeVar("T")
 TextMap = Callable[[str, str], str]
 # Given in place of a key, for a text that is itself a label: a key, a tag, a tool or a model.
 AS_LABEL = "\0key"
+# The same for the id of a document, which may be a file that is named after a person.
+AS_SOURCE = "\0source"
 
 
 def fields_of(record: T, map_text: Callable[[T, TextMap], object]) -> list[tuple[str, str]]:
@@ -51,6 +54,8 @@ def text_to_search(anonymizer: "Anonymizer", text: str, key: str) -> str:
     The key is a cue: `{"rut": 12345678}` says what the number is. A one-word label such as
     `claude-3` or `mora` is skipped, because it would be taken for a name.
     """
+    if key == AS_SOURCE:
+        return with_name_in_words(anonymizer, text) or text_to_search(anonymizer, text, AS_LABEL)
     if key != AS_LABEL:
         return f"{key}: {text}" if key else text
     if is_known(text):
@@ -106,6 +111,19 @@ def _map_labels(labels: Sequence[str], edit: TextMap) -> tuple[str, ...]:
     return tuple(edit(label, AS_LABEL) for label in labels)
 
 
+def _map_sources(sources: tuple[str, ...] | None, edit: TextMap) -> tuple[str, ...] | None:
+    return sources and tuple(edit(source, AS_SOURCE) for source in sources)
+
+
+def _map_case_sources(case: Case, edit: TextMap) -> dict[str, Any]:
+    expected, retrieved = case.expected_sources, case.retrieved_sources
+    forms = told_apart([(one, edit(one, AS_SOURCE)) for one in expected + (retrieved or ())], {})
+    return {
+        "expected_sources": tuple(forms[one] for one in expected),
+        "retrieved_sources": retrieved and tuple(forms[one] for one in retrieved),
+    }
+
+
 def map_case_text(case: Case, edit: TextMap) -> Case:
     def data(value: Any) -> Any:
         return map_data_text(value, edit) if value else value
@@ -129,8 +147,8 @@ def map_case_text(case: Case, edit: TextMap) -> Case:
         bad_answer=data(case.bad_answer),
         ticket=case.ticket and edit(case.ticket, "ticket"),
         tags=_map_labels(case.tags, edit),
-        expected_sources=_map_labels(case.expected_sources, edit),
         simulated_user=case.simulated_user and map_user_text(case.simulated_user, edit),
+        **_map_case_sources(case, edit),
     )
 
 
@@ -156,7 +174,7 @@ def map_answer_text(answer: Answer | Missing, edit: TextMap) -> Answer | Missing
         context=tuple(edit(passage, "") for passage in answer.context),
         tool_calls=tuple(_map_call(call, edit) for call in answer.tool_calls),
         model=answer.model and edit(answer.model, AS_LABEL),
-        sources=_map_labels(answer.sources, edit),
+        sources=_map_sources(answer.sources, edit),
     )
 
 
@@ -169,7 +187,7 @@ def _map_turns(turns: Sequence[Turn], edit: TextMap) -> tuple[Turn, ...]:
             text=text,
             context=tuple(edit(passage, "") for passage in turn.context),
             tool_calls=tuple(_map_call(call, edit) for call in turn.tool_calls),
-            sources=_map_labels(turn.sources, edit),
+            sources=_map_sources(turn.sources, edit),
         )
         for turn, text in zip(turns, texts, strict=True)
     )

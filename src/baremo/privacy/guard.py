@@ -1,7 +1,7 @@
 """Finds personal data where it is not allowed: in cases, in their ids and in answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from baremo.domain.answers import Answer
 from baremo.domain.cases import Case
@@ -71,7 +71,8 @@ def _texts(anonymizer: Anonymizer, case: Case) -> list[str]:
 def _refused_kinds(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:
     if case.synthetic:
         return ()
-    texts = _texts(anonymizer, case)
+    # No judge is shown the ids of documents, and many a numeric one looks like a phone.
+    texts = _texts(anonymizer, replace(case, expected_sources=(), retrieved_sources=None))
     found = [anonymizer.identifiers(text) for text in texts]
     if not any(found):
         return ()

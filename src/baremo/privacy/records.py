@@ -25,12 +25,13 @@ from baremo.privacy.fields import (
     map_user_text,
     text_to_search,
 )
-from baremo.privacy.fill import filled_values, own_test_values
+from baremo.privacy.fill import fill_placeholders, filled_values, own_test_values
 from baremo.privacy.guard import refuse_identifying_ids
 from baremo.privacy.known_values import KnownValues
 from baremo.privacy.numbering import Numbering, NumberingForIds
 from baremo.privacy.placeholders import PLACEHOLDER, marked_as_literal
 from baremo.privacy.requested import requested_values
+from baremo.privacy.source_ids import retrieved_ids, with_ids_apart
 
 T = TypeVar("T")
 
@@ -84,7 +85,21 @@ async def mask_scored(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) 
     _, answer, masked = await _mask_with_case(anonymizer, case, [said, explanations])
     if isinstance(answer, Missing):
         answer = replace(answer, cause=masked.answer.cause)
+    if retrieved_ids(scored.answer):
+        answer = with_ids_apart(scored.answer, answer, _stored_sources(anonymizer, case, scored))
     return replace(cast(ScoredAnswer, masked), answer=answer)
+
+
+def _stored_sources(anonymizer: Anonymizer, case: Case, scored: ScoredAnswer) -> dict[str, str]:
+    """How the stored case has each expected source, by its written and by its filled form."""
+    if not case.expected_sources:
+        return {}
+    (stored,) = mask_cases(anonymizer, [case], [scored])
+    return {
+        source: masked
+        for form in (case, fill_placeholders(case, anonymizer.config))
+        for source, masked in zip(form.expected_sources, stored.expected_sources, strict=True)
+    }
 
 
 async def mask_for_judge(

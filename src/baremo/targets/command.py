@@ -23,7 +23,9 @@ class CommandTarget(Target):
         self._timeout = project.config.timeout
         self._processes = Processes(project.root)
         self._reader = ReplyReader(config, observer)
-        self._prints_json = any((config.answer, config.context, config.tool_calls, config.model))
+        self._prints_json = any(
+            (config.answer, config.context, config.sources, config.tool_calls, config.model)
+        )
         self.gives_context = self._reader.gives_context
         self.shows_tool_calls = self._reader.shows_tool_calls
 

@@ -26,4 +26,5 @@ class RecordedTarget(Target):
         return Session(case, self._reply)
 
     async def _reply(self, session: Session) -> Answer | Missing:
-        return unless_empty(Answer(session.case.answer or ""), session.case)
+        case = session.case
+        return unless_empty(Answer(case.answer or "", sources=case.retrieved_sources), case)

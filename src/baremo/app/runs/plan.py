@@ -21,6 +21,7 @@ from baremo.stages.score.applicability import (
     metrics_by_case,
     refuse_cases,
     refuse_unjudgeable,
+    refuse_unseen_sources,
 )
 from baremo.targets.open import as_asked, open_target
 from baremo.targets.target import Target
@@ -106,6 +107,7 @@ def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
         refuse_identifiers(anonymizer, cases)
     filled = [as_asked(project, case) for case in cases]
     refuse_cases(((case, target.refuse(case)) for case in filled), "The target cannot run")
+    refuse_unseen_sources(config.target, cases, applying)
     if judge:
         refuse_unjudgeable(judge, filled, applying)
     return Plan(workspace, selection, cases, filled, applying, target, judge)
