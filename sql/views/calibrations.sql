@@ -9,7 +9,7 @@ COMMENT ON COLUMN calibrations.calibrated_at IS 'When, in UTC.';
 COMMENT ON COLUMN calibrations.metric IS 'rubric, or a metric''s name.';
 COMMENT ON COLUMN calibrations.passed IS 'Whether the judge met the pass rule.';
 COMMENT ON COLUMN calibrations.withdrawn IS 'Whether a drift check took an earlier pass away.';
-COMMENT ON COLUMN calibrations.provisional IS 'Whether it had fewer than ten labelled failures.';
+COMMENT ON COLUMN calibrations.provisional IS 'Whether it had fewer than ten labelled failures, or on the rubric fewer than three answers labelled 1.';
 COMMENT ON COLUMN calibrations.model_labelled IS 'Whether any label that counted was a model''s.';
 COMMENT ON COLUMN calibrations.judge IS 'The provider and the model asked for.';
 COMMENT ON COLUMN calibrations.fingerprint IS 'Of the judge, its prompt, and the rubric or criteria.';

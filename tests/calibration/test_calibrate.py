@@ -55,7 +55,7 @@ def test_it_shows_what_is_needed_to_mend_the_judge(project_with, baremo):
 
 @pytest.mark.parametrize(("failures", "provisional"), [(9, True), (10, False)])
 def test_under_ten_failures_it_is_provisional(project_with, baremo, failures, provisional):
-    project_with(files={"l.jsonl": label_lines([(2, 2)] * 3 + [(0, 0)] * failures)})
+    project_with(files={"l.jsonl": label_lines([(2, 2), (1, 1)] * 3 + [(0, 0)] * failures)})
 
     assert ("provisional" in baremo("calibrate", "l.jsonl").out) == provisional
     assert ("provisional" in baremo("run").out) == provisional

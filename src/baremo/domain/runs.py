@@ -10,6 +10,9 @@ from baremo.domain.verdicts import NOTES, UNDECIDED, CaseResult, Outcome, Reason
 
 DEFAULT_PASS_RATE = 0.8
 
+# What a provisional calibration may not have tested the judge on.
+FAILURES, INCOMPLETE = "failures", "incomplete"
+
 # The fields of Fingerprints that each have a NAME_fingerprint column in the history.
 FINGERPRINTED = ("prompt", "documents", "tools", "version", "target", "set", "rubric", "judge")
 
@@ -47,6 +50,12 @@ class CalibrationStatus:
     required: bool = True
     model_labelled: bool = False
     provisional: bool = False
+    untested: tuple[str, ...] = ()
+
+    @property
+    def provisional_on(self) -> tuple[str, ...]:
+        """Older runs have no `untested`, and were provisional only for having few failures."""
+        return self.untested or ((FAILURES,) if self.provisional else ())
 
 
 @dataclass(frozen=True, slots=True)

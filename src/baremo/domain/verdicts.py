@@ -38,6 +38,7 @@ class ReasonKind(StrEnum):
     UNCALIBRATED_METRICS = "uncalibrated_metrics"
     MODEL_LABELLED = "model_labelled"
     PROVISIONAL = "provisional"
+    PROVISIONAL_ON_INCOMPLETE = "provisional_on_incomplete"
     BASELINE_HELD_BACK = "baseline_held_back"
     BASELINE_NEEDED = "baseline_needed"
     BASELINE_DROPPED = "baseline_dropped"

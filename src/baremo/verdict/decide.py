@@ -131,8 +131,7 @@ def _caveats(verdict: Verdict, rules: Rules) -> list[Reason]:
             found.append(reasons.relied_on_uncalibrated(others))
         if calibration.model_labelled:
             found.append(reasons.MODEL_LABELLED)
-        if calibration.provisional:
-            found.append(reasons.PROVISIONAL)
+        found += [reasons.PROVISIONAL[kind] for kind in calibration.provisional_on]
     return found
 
 

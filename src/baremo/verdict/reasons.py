@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from baremo.domain.runs import FAILURES, INCOMPLETE
 from baremo.domain.text import counted, short_list
 from baremo.domain.verdicts import Reason, ReasonKind
 
@@ -59,9 +60,17 @@ CALIBRATION_WAIVED = Reason(
 MODEL_LABELLED = Reason(
     ReasonKind.MODEL_LABELLED, "The judge was calibrated on a model's labels, not a person's."
 )
-PROVISIONAL = Reason(
-    ReasonKind.PROVISIONAL, "The calibration is provisional: it has under ten labelled failures."
-)
+PROVISIONAL = {
+    FAILURES: Reason(
+        ReasonKind.PROVISIONAL,
+        "The calibration is provisional: it has under ten labelled failures.",
+    ),
+    INCOMPLETE: Reason(
+        ReasonKind.PROVISIONAL_ON_INCOMPLETE,
+        "The calibration is provisional: the judge has not been tested on incomplete answers, "
+        "since under three are labelled 1.",
+    ),
+}
 
 
 def _told_apart(value: Fraction, threshold: Fraction) -> tuple[str, str]:

@@ -9,11 +9,13 @@ from itertools import product
 
 from baremo.config.judge import CalibrationConfig
 from baremo.domain.metrics import Metric
+from baremo.domain.runs import FAILURES, INCOMPLETE
 from baremo.domain.text import counted
 from baremo.statistics.agreement import agreed, confusion, weighted_kappa
 from baremo.verdict.scores import exact
 
 SETTLED_FAILURES = 10
+SETTLED_INCOMPLETE = 3
 _MISSING = "missing"
 
 Scores = dict[str, dict[str, int]]
@@ -59,8 +61,27 @@ class ConfusionMatrix:
         return self.failures - self.table[0][0]
 
     @property
+    def incomplete(self) -> int:
+        """How many answers have the rubric's middle label. A metric has no such label."""
+        return sum(map(sum, self.table[1:-1])) + sum(self.missing[1:-1])
+
+    @property
+    def overlooked(self) -> int:
+        """How many of the incomplete answers the judge gave the best mark, or none."""
+        return self.incomplete - sum(sum(row[:-1]) for row in self.table[1:-1])
+
+    @property
+    def untested(self) -> tuple[str, ...]:
+        """The kinds of answer of which the judge has scored too few to be known on them."""
+        lacking = {
+            FAILURES: sum(self.table[0]) < SETTLED_FAILURES,
+            INCOMPLETE: any(sum(row) < SETTLED_INCOMPLETE for row in self.table[1:-1]),
+        }
+        return tuple(kind for kind, lacks in lacking.items() if lacks)
+
+    @property
     def provisional(self) -> bool:
-        return sum(self.table[0]) < SETTLED_FAILURES
+        return bool(self.untested)
 
     @property
     def kappa(self) -> Fraction | None:
@@ -135,6 +156,11 @@ def _too_poor(matrix: ConfusionMatrix, config: CalibrationConfig) -> list[str]:
         shortfalls.append(
             f"the judge forgives {matrix.forgiven} of {counted(matrix.failures, 'failure')}, "
             f"over {percent(config.max_forgiven)}"
+        )
+    if matrix.incomplete >= SETTLED_INCOMPLETE and matrix.overlooked > matrix.incomplete / 2:
+        shortfalls.append(
+            f"the judge overlooks {matrix.overlooked} of {matrix.incomplete} incomplete answers "
+            "(labelled 1), over half"
         )
     return shortfalls
 
