@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from baremo.cli.output import grid, say_next, styled, table
 from baremo.config.judge import CalibrationConfig
 from baremo.config.settings import Config
+from baremo.domain.runs import FAILURES, INCOMPLETE
 from baremo.domain.text import counted, one_line
 from baremo.scoring.judges import calibration_file
 from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.measure import Disagreement, Findings
-from baremo.stages.calibrate.rule import SETTLED_FAILURES, Assessment, percent
+from baremo.stages.calibrate.rule import SETTLED_FAILURES, SETTLED_INCOMPLETE, Assessment, percent
 from baremo.stages.calibrate.scales import label_name
 
 if TYPE_CHECKING:
@@ -95,11 +96,16 @@ def _print_result(console: Console, found: Findings) -> None:
         console.print(styled(f"Not calibrated: {'; '.join(found.shortfalls)}.", "bold red"))
     else:
         console.print(styled(f"Calibrated on {found.metric}.", "bold green"))
-        if found.provisional:
+        if FAILURES in found.untested:
             console.print(
                 f"It is provisional: with {counted(found.failures, 'labelled failure')}, the judge "
                 f"may forgive up to {found.forgiven_at_most:.0%} of real ones. "
                 f"Label {SETTLED_FAILURES} failures or more."
+            )
+        if INCOMPLETE in found.untested:
+            console.print(
+                "It is provisional: the judge has not been tested on incomplete answers, and may "
+                f"score them 2. Label {SETTLED_INCOMPLETE} or more as 1; `baremo label` draws some."
             )
         if found.model_labelled:
             console.print("It rests on a model's labels. `baremo label` takes a person's.")

@@ -56,6 +56,7 @@ class Findings:
     result: Assessment
     shortfalls: tuple[str, ...]
     provisional: bool
+    untested: tuple[str, ...]
     model_labelled: bool
     labels: int
     missing: int
@@ -165,6 +166,7 @@ def _findings(
         result=result,
         shortfalls=tuple(shortfalls),
         provisional=matrix.provisional,
+        untested=matrix.untested,
         model_labelled=any(label.by_model for label in evidence.labels),
         labels=matrix.labels,
         missing=sum(matrix.missing),

@@ -22,16 +22,19 @@ def calibration_status(
     project: Project, judge: Judge, served_models: Collection[str]
 ) -> CalibrationStatus:
     uncalibrated: dict[str, str] = {}
-    model_labelled = provisional = False
+    model_labelled = False
+    untested: set[str] = set()
     for metric in project.config.judged_metrics:
         record = _valid_record(project, judge, metric, served_models)
         if isinstance(record, str):
             uncalibrated[metric.name] = record
         else:
             model_labelled |= record.model_labelled
-            provisional |= ConfusionMatrix.of(record.scores, metric).provisional
+            untested.update(ConfusionMatrix.of(record.scores, metric).untested)
     required = project.config.judge.require_calibration
-    return CalibrationStatus(uncalibrated, required, model_labelled, provisional)
+    return CalibrationStatus(
+        uncalibrated, required, model_labelled, bool(untested), tuple(sorted(untested))
+    )
 
 
 def has_passed(project: Project, judge: Judge, metric: Metric) -> bool:
