@@ -57,4 +57,6 @@ def _case_part(case: Case, answer: Answer, metric: Metric) -> str:
 
 
 def _line(tag: str, text: str) -> str:
-    return f"{tag.replace('_', ' ').capitalize()}: {orjson.dumps(inert(text)).decode()}"
+    # JSON leaves Unicode's other line breaks as they are.
+    quoted = orjson.dumps("\n".join(inert(text).splitlines())).decode()
+    return f"{tag.replace('_', ' ').capitalize()}: {quoted}"
