@@ -15,6 +15,8 @@ from baremo.history.tracks import tracked_files
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.guard import Exposure, exposure, refuse_identifying_ids
 from baremo.scoring.judges.open import open_judge
+from baremo.scoring.judges.trial import try_probabilities
+from baremo.stages.calibrate.rollback import warn_of_rollback
 from baremo.stages.calibrate.status import calibration_status
 from baremo.stages.sample.similarity import near_duplicates
 
@@ -48,8 +50,8 @@ class CheckupResult:
 
 
 class Checkup(UseCases):
-    def check(self) -> CheckupResult:
-        """Find what would stop a run, and measure the set's health."""
+    def check(self, *, live: bool = False) -> CheckupResult:
+        """Find what would stop a run, and measure the set's health. `live` may call the judge."""
         project = self.project
         cases = load_set(project)
         # The name model might have to be downloaded, and nothing is called here.
@@ -60,6 +62,9 @@ class Checkup(UseCases):
                 _problem_of(lambda: plan_run(self.workspace)),
                 _problem_of(lambda: [tracked_files(project, kind) for kind in _TRACKED]),
             ]
+        if live:
+            problems.append(_problem_of(lambda: try_probabilities(project, self.anonymizer)))
+        warn_of_rollback(project, self.store)
         coverage = self.workspace.traffic.coverage(cases)
         return CheckupResult(
             tuple(dict.fromkeys(filter(None, problems))),

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from baremo.domain.labels import Label
+from baremo.domain.labels import CalibrationRecord, Label
 from baremo.store.database import Database
 from baremo.store.tables.labels import CALIBRATIONS, LABEL_REASONS, LABELS
 
@@ -36,6 +36,17 @@ class LabelRepository:
             yield
         rows = [{column: each[column] for column in CALIBRATIONS.columns} for each in calibrations]
         self._db.commit("calibration", {CALIBRATIONS: rows})
+
+    def failed_since(self, record: CalibrationRecord) -> datetime | None:
+        """When the record's judge was last measured, if that was later and it did not pass."""
+        for commit in reversed(self._db.commits("calibration")):
+            for row in self._db.read(commit, CALIBRATIONS).iter_rows(named=True):
+                at: datetime = row["calibrated_at"].replace(tzinfo=UTC)
+                if at < record.calibrated_at:
+                    return None
+                if (row["metric"], row["fingerprint"]) == (record.metric, record.fingerprint):
+                    return None if row["passed"] else at
+        return None
 
 
 def _reason_row(label: Label) -> dict[str, Any]:

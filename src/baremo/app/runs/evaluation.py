@@ -24,7 +24,9 @@ from baremo.domain.runs import Run
 from baremo.domain.verdicts import UNDECIDED, Outcome
 from baremo.history.git import checkout
 from baremo.privacy.records import mask_cases
+from baremo.scoring.judges.trial import try_probabilities
 from baremo.scoring.scorers import Scorers
+from baremo.stages.calibrate.rollback import warn_of_rollback
 from baremo.stages.decide import current_rules, decide, judge_calibration
 from baremo.stages.score.budget import Budget
 from baremo.stages.score.runner import evaluate
@@ -126,6 +128,7 @@ class Evaluation:
         else:
             cases = mask_cases(anonymizer, self._plan.cases, self._answers)
             run = decide(self._store, self._build_run(cases), self._baseline)
+        warn_of_rollback(self._plan.project, self._store)
         self.result = RunResult(run, self._baseline)
 
     def save(self) -> bool:
@@ -151,6 +154,7 @@ class Evaluation:
         return self._last_run.still_held_back() if self._options.if_changed else None
 
     def _reuse(self, last: Run, baseline: Run | None) -> RelatedRuns:
+        warn_of_rollback(self._plan.project, self._store)
         self.result = RunResult(last, baseline, reused=True)
         return RelatedRuns(baseline=last.baseline, reusable_run=last.run_id)
 
@@ -161,6 +165,7 @@ class Evaluation:
         if plan.judge:
             plan.judge.load()
         plan.anonymizer.load()
+        try_probabilities(plan.project, plan.anonymizer)
         self._journalled = resume.begin(plan, self._identity, self._choice, self._resumed)
         self._cleanup.callback(self._journalled.journal.close)
         self._refuse_after_erasure()

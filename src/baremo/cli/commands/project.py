@@ -50,7 +50,7 @@ def check(*, live: Flag = False, options: Options = DEFAULTS) -> int:
         Also ask the target once, and show what was read from its reply.
     """
     workspace = Workspace.open(options.project)
-    checked = launch(workspace.checkup.check)
+    checked = launch(workspace.checkup.check, live=live)
     trial = launch(workspace.runs.try_target) if live else None
     document = check_document(checked, trial)
     show(options, document, print_check, checked, trial)
