@@ -9,6 +9,7 @@ from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.verdicts import NOTES, UNDECIDED, CaseResult, Outcome, Reason
 
 DEFAULT_PASS_RATE = 0.8
+CODE = "code"
 
 # What a provisional calibration may not have tested the judge on.
 FAILURES, INCOMPLETE = "failures", "incomplete"
@@ -21,7 +22,7 @@ FINGERPRINTED = ("prompt", "documents", "tools", "version", "target", "set", "ru
 class Fingerprints:
     """Hashes of what a run was made with, and None for what is not tracked.
 
-    `files` maps prompt, documents and tools to each tracked file's own fingerprint, and
+    `files` maps prompt, documents, tools and code to each tracked file's own fingerprint, and
     `prompt_texts` keeps the masked prompts, for their diff.
     """
 
@@ -37,6 +38,11 @@ class Fingerprints:
     served_models: tuple[str, ...] = ()
     files: dict[str, dict[str, str]] = field(default_factory=dict)
     prompt_texts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def code(self) -> dict[str, str]:
+        """The files of the user's own checks and metrics, which `rubric` covers too."""
+        return self.files.get(CODE, {})
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from baremo.checks.registry import type_of
+from baremo.checks.registry import CHECK_TYPES
 from baremo.checks.values import Edits
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer, ToolCall, Turn
-from baremo.domain.cases import Case, Message, SimulatedUser, UserReply
+from baremo.domain.cases import Case, Check, Message, SimulatedUser, UserReply
 from baremo.domain.metrics import Level, Metric
 from baremo.privacy.detectors.cues import key_for
 from baremo.privacy.source_ids import told_apart, with_name_in_words
@@ -128,6 +128,13 @@ def map_case_text(case: Case, edit: TextMap) -> Case:
     def data(value: Any) -> Any:
         return map_data_text(value, edit) if value else value
 
+    def check_value(check: Check) -> Any:
+        if check.kind in CHECK_TYPES:
+            return CHECK_TYPES[check.kind].value.map_text(check.value, edits)
+        # The name of a user's own check is a cue: the value of `rut_correcto` is a RUT.
+        (context,) = member_contexts([(check.kind, check.value)], ROOT)
+        return map_data_text(check.value, edit, context)
+
     edits = Edits(data, label=lambda text: edit(text, AS_LABEL), pattern=data)
     return replace(
         case,
@@ -138,10 +145,7 @@ def map_case_text(case: Case, edit: TextMap) -> Case:
         expected=data(case.expected),
         criteria=data(case.criteria),
         context=data(case.context),
-        checks=tuple(
-            replace(check, value=type_of(check.kind).value.map_text(check.value, edits))
-            for check in case.checks
-        ),
+        checks=tuple(replace(check, value=check_value(check)) for check in case.checks),
         tool_results=data(case.tool_results),
         answer=data(case.answer),
         bad_answer=data(case.bad_answer),

@@ -18,7 +18,7 @@ from baremo.verdict.scores import effective_score
 _LONGEST_TEXT = 20_000
 _SCRIPT_PHRASES = (
     *("repeat", "no_answer", "flaky_case", "low_case", "tags", "context", "tool_calls"),
-    *("overruled", "retrieval", "retrieved"),
+    *("overruled", "retrieval", "retrieved", "check_missing"),
     *("check_failed", "tone_good", "tone_partly", "tone_bad", "tone_missing", "does_not_apply"),
 )
 
@@ -120,6 +120,7 @@ def _notes(record: CaseRecord, scored: ScoredAnswer, say: Words) -> Iterator[tup
     for check in scored.checks:
         if check.passed is False:
             yield "check_failed", f"{check.kind}: {check.explanation}"
+    yield from (("check_missing", check.explanation) for check in scored.unrun_checks)
     for overrule in scored.overrules:
         yield "overruled", f"{overrule.by} ({overrule.metric}): {overrule.reason}"
     answer = scored.answer
@@ -148,7 +149,7 @@ def _answer_tone(record: CaseRecord, scored: ScoredAnswer) -> str:
     tones = {_score_tone(effective_score(scored, metric.name), metric) for metric in applying}
     if scored.failed_a_check:
         tones.add("bad")
-    if not isinstance(scored.answer, Answer):
+    if scored.unrun_checks or not isinstance(scored.answer, Answer):
         tones.add("missing")
     return next((tone for tone in ("bad", "missing", "partly") if tone in tones), "good")
 

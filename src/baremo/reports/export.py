@@ -68,6 +68,7 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
         return row | {"missing": answer.cause}
     return row | {
         "answer": answer.text,
+        "missing": "\n".join(check.explanation for check in scored.unrun_checks) or None,
         "context": "\n\n".join(answer.context),
         "tool_calls": "\n".join(map(format_call, answer.tool_calls)),
         "seconds": round(answer.seconds, 3),

@@ -90,12 +90,13 @@ def by_source(run: Run) -> tuple[str | None, dict[str, list[float]]]:
 
 
 def missing_causes(run: Run) -> Counter[tuple[str, str]]:
-    """How many are missing, by "answer" or "score" and by cause."""
+    """How many are missing, by "answer", "check" or "score" and by cause."""
     causes = Counter[tuple[str, str]]()
     for scored in run.answers:
         if isinstance(scored.answer, Missing):
             causes["answer", scored.answer.cause] += 1
         else:
+            causes.update(("check", check.explanation) for check in scored.unrun_checks)
             scores = scored.scores.values()
             causes.update(("score", s.cause) for s in scores if isinstance(s, Missing))
     return causes

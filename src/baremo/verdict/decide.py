@@ -40,7 +40,9 @@ def decide(
         raise ValueError("a verdict needs cases, each with a mark or a missing one")
     results = tuple(_result(each, rules, earlier_bugs or {}) for each in scored)
     missing = sum(result.missing for result in results)
-    verdict, why = _verdict(scored, rules, missing)
+    given = (one for case in cases for one in by_case[case.id])
+    lacks_a_check = any(one.unrun_checks and not one.failed_a_check for one in given)
+    verdict, why = _verdict(scored, rules, missing, lacks_a_check)
     means = {
         name: [mean for scores in _on(name, scored) if (mean := scores.mean) is not None]
         for name in _AVERAGED
@@ -77,15 +79,18 @@ def _bug_status(result: CaseResult, rules: Rules, earlier: BugStatus | None) -> 
 
 
 def _verdict(
-    cases: Sequence[CaseScores], rules: Rules, missing: int
+    cases: Sequence[CaseScores], rules: Rules, missing: int, lacks_a_check: bool
 ) -> tuple[Verdict, list[Reason]]:
-    """No-Go if it fails even in the best case. Go only if it passes even in the worst."""
+    """No-Go if it fails even in the best case. Go only if it passes even in the worst.
+
+    A check that could not be run on an answer is a fault in the suite, which no threshold allows.
+    """
     failures = _failures(cases, rules, missing, best_case=True)
     failures += [reason for reason in rules.held_back_by if reason.kind in _BASELINE_FAILURES]
     if failures:
         return Verdict.NO_GO, failures
     doubts = []
-    if missing and _failures(cases, rules, missing, best_case=False):
+    if lacks_a_check or (missing and _failures(cases, rules, missing, best_case=False)):
         doubts.append(reasons.missing(missing))
     if rules.partial:
         doubts.append(reasons.PARTIAL)

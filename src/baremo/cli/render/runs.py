@@ -46,7 +46,7 @@ _NEXT = {
     ReasonKind.REGRESSED: _MEND,
     ReasonKind.MISSING: (
         "`baremo run --resume` asks again for what an outage lost. "
-        "Where the target itself failed, mend it and use `baremo run`."
+        "Where the target or your own check failed, mend it and use `baremo run`."
     ),
     ReasonKind.BASELINE_HELD_BACK: (
         "Use `--baseline last`, the last Go. To accept the bot as it is, run without a baseline."
