@@ -7,7 +7,7 @@ from baremo.domain.answers import Answer, Score, ScoredAnswer, scripted_turns
 from baremo.domain.metrics import G_EVAL, RUBRIC, Metric
 from baremo.domain.runs import Run
 from baremo.domain.text import printable
-from baremo.reports.conversation import conversation_lines, format_call
+from baremo.reports.conversation import conversation_lines, ending, format_call
 from baremo.reports.figures import most_urgent_first
 from baremo.reports.retrieval import described
 from baremo.reports.words import Words
@@ -53,6 +53,7 @@ def _case(run: Run, record: CaseRecord, texts: _Texts, say: Words) -> dict[str, 
     case, result = record.case, record.result
     facts = {
         "question": [_input(record, say)],
+        "goal": [case.goal],
         "expected": case.expected,
         "criteria": [case.criteria],
         "expected_sources": ["\n".join(case.expected_sources)],
@@ -102,6 +103,8 @@ def _answer(record: CaseRecord, scored: ScoredAnswer, texts: _Texts, say: Words)
     }
     if (on_rubric := effective_score(scored, RUBRIC)) is not None:
         shown["score"] = f"{on_rubric:g}"
+    if end := ending(record.case, answer, say):
+        shown["ending"] = end
     if lines := conversation_lines(answer.turns, say):
         shown["turns"] = [(printable(speaker), texts(text)) for speaker, text in lines]
     if not isinstance(answer, Answer):

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from baremo.domain.answers import ToolCall, Turn
+from baremo.domain.answers import Answer, Missing, ToolCall, Transcript, Turn
+from baremo.domain.cases import Case
 from baremo.domain.run_json import to_json
 from baremo.reports.words import Words
 
@@ -23,6 +24,14 @@ def conversation_lines(
     if most is not None and len(lines) > most:
         lines[most - 2 : -1] = [SpeakerLine("…", say("and_more", len(lines) - most + 1))]
     return lines
+
+
+def ending(case: Case, answer: Answer | Missing, say: Words) -> str:
+    """How a simulated user's conversation ended, which does not say that its goal was met."""
+    if not case.simulated_user:
+        return ""
+    how = "unfinished" if isinstance(answer, Missing) else "by_user" if case.goal else "by_replies"
+    return say(f"ended_{how}", replies=say("n_replies", len(Transcript.of(case, answer).replies)))
 
 
 def format_call(call: ToolCall) -> str:

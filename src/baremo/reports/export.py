@@ -8,7 +8,7 @@ from baremo.domain.metrics import RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.text import printable
 from baremo.formats.write import LONGEST_XLSX_CELL, write_table
-from baremo.reports.conversation import conversation_lines, format_call
+from baremo.reports.conversation import conversation_lines, ending, format_call
 from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord, case_records
 from baremo.verdict.retrieval import answer_finding
@@ -30,8 +30,10 @@ def export(run: Run, path: Path) -> None:
         for scored in record.answers
     )
     columns = [*_FIRST, *_TEXTS, *of_metrics, *_LAST]
-    if any(len(case.messages) > 1 for case in run.cases):
+    if any(len(case.messages) > 1 or case.simulated_user for case in run.cases):
         columns.append("conversation")
+    if any(case.simulated_user for case in run.cases):
+        columns += ("goal", "ending")
     if any(case.expected_sources for case in run.cases) or any(map(_has_sources, run.answers)):
         columns += _RETRIEVAL
     write_table(path, columns, rows)
@@ -55,6 +57,8 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
         "overruled_by": "\n".join(f"{o.by} ({o.metric}): {o.reason}" for o in scored.overrules),
         "tokens": usage.input_tokens + usage.output_tokens,
         "cost": usage.cost,
+        "goal": case.goal,
+        "ending": ending(case, scored.answer, Words("en")),
         **_retrieval_cells(record, scored),
     }
     if lines := conversation_lines(record.conversation(scored), Words("en")):

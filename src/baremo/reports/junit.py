@@ -6,7 +6,7 @@ from baremo.domain.answers import Answer
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line, printable
 from baremo.domain.verdicts import Verdict
-from baremo.reports.conversation import conversation_lines
+from baremo.reports.conversation import conversation_lines, ending
 from baremo.reports.retrieval import case_note
 from baremo.reports.words import Words
 from baremo.verdict.case_records import CaseRecord, case_records
@@ -88,6 +88,10 @@ def _details(record: CaseRecord) -> str:
     lines = [f"Question: {record.case.question}", f"Answer in repeat {worst.repeat}: {answer}"]
     if turns := conversation_lines(record.conversation(worst), Words("en")):
         lines += ["Conversation:", *(f"  {speaker}: {text}" for speaker, text in turns)]
+    if goal := record.case.goal:
+        lines.append(f"User's goal: {goal}")
+    if end := ending(record.case, worst.answer, Words("en")):
+        lines.append(end)
     lines.append(f"Why: {record.explanation(worst)}")
     if note := case_note(record, Words("en")):
         lines.append(f"Retrieval: {note}")

@@ -16,7 +16,7 @@ from baremo.reports.comparison import (
     name_cases,
     set_notes,
 )
-from baremo.reports.conversation import conversation_lines
+from baremo.reports.conversation import conversation_lines, ending
 from baremo.reports.figures import (
     case_counts,
     critical_failures,
@@ -97,7 +97,10 @@ def _case_table(title: str, records: Sequence[CaseRecord], say: Words) -> Iterat
         why = escape(record.explanation(record.worst), 160)
         if note := retrieval.case_note(record, say):
             why += f"<br>{escape(note, 240)}"
-        rows.append([name, escape(record.case.question, 160), _answer_cell(record, say), why])
+        question = escape(record.case.question, 160)
+        if goal := record.case.goal:
+            question += f"<br>**{say('goal')}:** {escape(goal, 160)}"
+        rows.append([name, question, _answer_cell(record, say), why])
     yield f"### {say(title)} ({say.number(len(records), ',')})"
     yield _table([say("case"), say("question"), say("answer"), say("why")], rows)
     if len(records) > _MOST_CASES:
@@ -110,10 +113,12 @@ def _answer_cell(record: CaseRecord, say: Words) -> str:
     lines = conversation_lines(record.conversation(record.worst), say, _MOST_TURNS)
     width = _CONVERSATION_CHARACTERS // max(len(lines), 4)
     shown = [f"**{escape(speaker, 20)}:** {escape(text, width)}" for speaker, text in lines]
-    if not isinstance(answer, Answer):
-        shown.append(say("no_answer"))
-    elif not lines:
+    if isinstance(answer, Answer) and not lines:
         shown.append(escape(answer.text, width))
+    if end := ending(record.case, answer, say):
+        shown.append(f"*{end}*")
+    elif not isinstance(answer, Answer):
+        shown.append(say("no_answer"))
     return "<br>".join(shown)
 
 

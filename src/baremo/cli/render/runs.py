@@ -13,6 +13,7 @@ from baremo.domain.runs import Run
 from baremo.domain.text import counted, one_line
 from baremo.domain.verdicts import BugStatus, ReasonKind, Verdict
 from baremo.reports import retrieval
+from baremo.reports.conversation import ending
 from baremo.reports.figures import (
     by_source,
     case_counts,
@@ -186,11 +187,14 @@ def _print_case(console: Console, record: CaseRecord) -> None:
     notes += ["flaky"] * result.flaky
     name = styled(f"  {one_line(case.id, 80)}", "bold red" if result.critical_failed else "bold")
     console.print(name, styled(f"({', '.join(notes)})", "dim"))
-    transcript, lines = Transcript.of(case, worst.answer), []
+    transcript = Transcript.of(case, worst.answer)
+    lines = [("goal", case.goal)] if case.goal else []
     for before, reply in transcript.exchanges:
         lines += [("asked", before.question), ("answer", reply.text)]
     if not transcript.turns[-1].is_reply:
         lines.append(("asked", transcript.question))
+    if end := ending(case, worst.answer, Words("en")):
+        lines.append(("end", end))
     lines.append(("why", record.explanation(worst)))
     if note := retrieval.case_note(record, Words("en")):
         lines.append(("docs", note))
