@@ -54,6 +54,7 @@ class Matching(StrEnum):
     EXACT = "exact"
     IGNORE_CASE = "ignore_case"
     JAVASCRIPT = "javascript"
+    WITHIN = "within"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
