@@ -141,4 +141,6 @@ if __name__ == "__main__":
     parser.add_argument("--keep", type=Path, help="the folder in which to keep the project")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        report(run(arguments.keep or Path(scratch), arguments.simulator.read_text(), arguments.half))
+        report(
+            run(arguments.keep or Path(scratch), arguments.simulator.read_text(), arguments.half)
+        )

@@ -119,7 +119,9 @@ def _breaks(workspace: Workspace, case: Case, check: Check, turns: Sequence[Turn
     values = values_to_fill(probe, privacy)
     said = map_answer_text(Missing("", turns=tuple(turns)), lambda text, _: unmasked(text, values))
     assert isinstance(said, Missing)
-    results = Scorers(workspace.anonymizer).check_unanswered(fill_placeholders(probe, privacy), said)
+    results = Scorers(workspace.anonymizer).check_unanswered(
+        fill_placeholders(probe, privacy), said
+    )
     return results[0].passed is False
 
 
