@@ -38,6 +38,7 @@ class Fingerprints:
     served_models: tuple[str, ...] = ()
     files: dict[str, dict[str, str]] = field(default_factory=dict)
     prompt_texts: dict[str, str] = field(default_factory=dict)
+    simulator: str | None = None
 
     @property
     def code(self) -> dict[str, str]:

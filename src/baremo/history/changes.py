@@ -16,6 +16,8 @@ def changes(before: Run, after: Run) -> tuple[Change, ...]:
         found.append(Change("target"))
     if old.set != new.set:
         found.append(Change("set"))
+    if old.simulator and new.simulator and old.simulator != new.simulator:
+        found.append(Change("simulator"))
     if old.rubric != new.rubric:
         found.append(Change("rubric"))
     if judge := _in_judge(before, after):

@@ -111,7 +111,7 @@ class Evaluation:
         try:
             budget, journal = Budget(config.budget), self._journalled.journal
             self._answers = evaluate(
-                attempts, plan.target, scorers, config.concurrency, budget, journal
+                attempts, plan.target, scorers, config.concurrency, budget, journal, plan.simulator
             )
         except Stopped as stop:
             self._stop = stop
@@ -164,6 +164,8 @@ class Evaluation:
         self._inputs = inputs_hash(plan, self._identity, self._choice)
         if plan.judge:
             plan.judge.load()
+        if plan.simulator:
+            plan.simulator.load()
         plan.anonymizer.load()
         try_probabilities(plan.project, plan.anonymizer)
         self._journalled = resume.begin(plan, self._identity, self._choice, self._resumed)

@@ -49,6 +49,8 @@ def identify(plan: Plan) -> Identity:
     """Reads the tracked files, and asks the target's `version_url` if it has one."""
     project = plan.project
     of_target = replace(tracked(project, plan.anonymizer), target=fingerprint(definition(project)))
+    if plan.simulator:
+        of_target = replace(of_target, simulator=plan.simulator.fingerprint)
     fingerprints = with_scoring(of_target, plan.judge, project.config.selected_metrics)
     return Identity(
         fingerprints,

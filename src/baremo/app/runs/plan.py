@@ -23,6 +23,7 @@ from baremo.stages.score.applicability import (
     refuse_unjudgeable,
     refuse_unseen_sources,
 )
+from baremo.stages.simulate.simulator import Simulator, open_simulator
 from baremo.targets.open import as_asked, open_target
 from baremo.targets.target import Target
 
@@ -71,6 +72,7 @@ class Plan:
     applying: Applying
     target: Target
     judge: Judge | None
+    simulator: Simulator | None
 
     @property
     def project(self) -> Project:
@@ -110,7 +112,8 @@ def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
     refuse_unseen_sources(config.target, cases, applying)
     if judge:
         refuse_unjudgeable(judge, filled, applying)
-    return Plan(workspace, selection, cases, filled, applying, target, judge)
+    simulator = open_simulator(project, anonymizer, cases)
+    return Plan(workspace, selection, cases, filled, applying, target, judge, simulator)
 
 
 def _select(cases: list[Case], selection: RunSelection) -> list[Case]:

@@ -124,8 +124,9 @@ def finish(store: Store, journalled: JournalledRun, run: Run) -> None:
 
 
 def _refuse_changes(header: Header, identity: Identity) -> None:
+    target = "target or the simulator" if identity.fingerprints.simulator else "target"
     for what, then, now in (
-        ("target", header.target, identity.target),
+        (target, header.target, identity.target),
         ("[privacy] table", header.privacy, identity.privacy),
         ("set", header.set, identity.set),
     ):

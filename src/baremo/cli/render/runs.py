@@ -88,9 +88,11 @@ def print_run(console: Console, run: Run, reused: bool = False) -> None:
 
 def print_estimate(console: Console, estimate: Estimate) -> None:
     console.print(f"{counted(estimate.cases, 'case')}, {counted(estimate.answers, 'answer')}.")
+    played = estimate.simulator_requests
     rows = [
         ("target", f"{estimate.target_requests:,}", f"{estimate.target_tokens:,}"),
         ("judge", f"{estimate.judge_requests:,}", f"{estimate.judge_tokens:,}"),
+        *[("simulator", f"{played:,}", f"{estimate.simulator_tokens:,}")] * bool(played),
         ("in all", f"{estimate.requests:,}", f"{estimate.tokens:,}"),
     ]
     console.print(table(["", "requests", "tokens, about"], rows))
@@ -213,7 +215,8 @@ def _print_missing(console: Console, run: Run) -> None:
 
 
 def _next_steps(run: Run) -> list[str]:
-    if run.answers and all(isinstance(scored.answer, Missing) for scored in run.answers):
+    unanswered = (isinstance(s.answer, Missing) and not s.answer.turns[1:] for s in run.answers)
+    if run.answers and all(unanswered):
         return ["No answer came. `baremo check --live` tries the target with one call."]
     steps = [
         _SET_CHANGED if reason.is_about_the_set else _NEXT[reason.kind]
