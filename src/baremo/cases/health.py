@@ -60,7 +60,8 @@ def _duplicates(cases: Sequence[Case], find_alike: FindAlike) -> Iterator[tuple[
     groups: dict[object, list[str]] = defaultdict(list)
     first_asked: dict[object, object] = {}
     for at, case in enumerate(cases):
-        setting = repr((case.messages[:-1], case.vars, case.context, case.tool_results))
+        given = (case.vars, case.context, case.tool_results, case.simulated_user)
+        setting = repr((case.messages[:-1], given))
         question = folded(case.question)
         likeness = (setting, case.source, near.get(at, question))
         groups[first_asked.setdefault((setting, question), likeness)].append(case.id)

@@ -25,7 +25,10 @@ def health(cases: Sequence[Case], say: Words) -> Health:
     sources = {s: by_source[s] for s in Source if by_source[s] or s is not Source.BUG}
     critical = {k: by_kind[k] for k in Critical if by_kind[k] or k is not Critical.UNSTATED}
     without_reference = sum(case.lacks_reference for case in cases)
-    asked = {(*(folded(turn.content) for turn in c.messages), str(c.vars)) for c in cases}
+    asked = {
+        (*(folded(turn.content) for turn in c.messages), str(c.vars), c.simulated_user)
+        for c in cases
+    }
     no_source = say.names("source", (name for name, count in sources.items() if not count))
     no_kind = say.names("critical_kind", (name for name, count in critical.items() if not count))
     warnings = [
