@@ -1,7 +1,7 @@
 """The `chat` target: a model, a system prompt, and tools answered with the case's own results."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from baremo.checks.registry import Evidence, checks_on
 from baremo.checks.tool_values import passes_with_no_call, tools_named
@@ -10,7 +10,7 @@ from baremo.config.target import ChatTargetConfig
 from baremo.domain.answers import Answer, Missing, ToolCall, Usage
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
-from baremo.formats.json_values import storable
+from baremo.formats.json_values import JsonObject, storable
 from baremo.formats.messages.content import text_of, without_thinking
 from baremo.formats.text import read_text
 from baremo.net.tokens import Tokens
@@ -62,11 +62,13 @@ class ChatTarget(Target):
         return 2 if case.tool_results and self._tools else 1
 
     def open(self, case: Case) -> Session:
-        return Session(case, self._reply)
+        return Session(case, partial(self._reply, []))
 
-    async def _reply(self, session: Session) -> Answer | Missing:
+    async def _reply(self, messages: list[JsonObject], session: Session) -> Answer | Missing:
+        """`messages` keeps the conversation as the model had it, with its calls and results."""
+        messages += session.messages[-1:] if messages else self._system_messages + session.messages
         rounds: list[Completion] = []
-        failure = await self._complete_rounds(session, rounds)
+        failure = await self._complete_rounds(session.case, messages, rounds)
         answer = _joined(rounds, session.case)
         failure = failure or _unfinished(rounds)
         if failure is None:
@@ -75,10 +77,10 @@ class ChatTarget(Target):
         turns = (answer.as_turn,) if answer.tool_calls else ()
         return replace(failure, usage=failure.usage + answer.usage, turns=turns)
 
-    async def _complete_rounds(self, session: Session, rounds: list[Completion]) -> Missing | None:
+    async def _complete_rounds(
+        self, case: Case, messages: list[JsonObject], rounds: list[Completion]
+    ) -> Missing | None:
         """Add completions to `rounds` for as long as the case has results for their tool calls."""
-        case = session.case
-        messages: list[dict[str, Any]] = [*self._system_messages, *session.messages]
         resend = not case.is_irreversible
         while len(rounds) < _MOST_ROUNDS:
             completion = await self._model.complete(messages, tools=self._tools, resend=resend)
@@ -87,6 +89,8 @@ class ChatTarget(Target):
             rounds.append(completion)
             results = [_with_result(call, case).result for call in completion.tool_calls]
             if not results or None in results:
+                # A provider refuses a call that has no result, so only the text is kept.
+                messages.append({"role": "assistant", "content": without_thinking(completion.text)})
                 return None
             messages.append(completion.message)
             messages += (
