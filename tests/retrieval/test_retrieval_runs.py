@@ -133,6 +133,10 @@ def test_what_cannot_be_scored_is_refused_before_any_call(rag, make_project, bar
     case = {"input": "a", "answer": "b", "expected_sources": "a.md"}
     make_project('[target]\nkind = "recorded"\n' + METRICS, {"cases/set.json": [case]})
     assert "it has no `retrieved_sources`" in " ".join(baremo("run").err.split())
+    make_project('[target]\nkind = "recorded"', {"cases/set.json": [case | {"contains": "b"}]})
+    assert baremo("run").code == 0
+    make_project('[target]\nkind = "recorded"\n' + METRICS)
+    assert "that run has none" in " ".join(baremo("rescore", "last").err.split())
 
 
 def test_streams_programs_and_recordings_give_their_ids(make_project, serve, baremo):

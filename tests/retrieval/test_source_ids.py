@@ -92,17 +92,19 @@ def test_a_list_of_records_is_refused(make_project):
         load_set(project)
 
 
-def test_cases_that_only_these_columns_tell_apart_keep_the_ids_they_had_as_variables(make_project):
-    rows = "\nq,r,\"['a', 'b']\",[1]\nq,r,c,[1]\nq,r,c,[2]"
-    ids = [
-        [case.id for case in load_set(make_project("", {"cases/a.csv": header + rows}))]
-        for header in (
-            "user_input,reference,vars.reference_context_ids,vars.retrieved_context_ids",
-            "user_input,reference,reference_context_ids,retrieved_context_ids",
-        )
+def test_cases_are_as_they_were_when_these_columns_were_variables(make_project):
+    def read(prefix, config=""):
+        header = f"user_input,reference,{prefix}reference_context_ids,{prefix}retrieved_context_ids"
+        rows = "\nq,r,\"['a', 'b']\",[1]\nq,r,c,[1]\nq,r,c,[2]"
+        return load_set(make_project(config, {"cases/a.csv": header + rows}))
+
+    before, now, scored = read("vars."), read(""), read("", "[metrics]\nretrieval_recall = true")
+    assert [(c.id, c.fingerprint, c.vars) for c in now] == [
+        (c.id, c.fingerprint, c.vars) for c in before
     ]
-    assert ids[0] == ids[1]
-    assert len(set(ids[0])) == 3
+    assert [(c.id, c.vars) for c in scored] == [(c.id, {}) for c in before]
+    # What was retrieved belongs to the target, so a change in it is no edit of the case.
+    assert scored[0].fingerprint != scored[1].fingerprint == scored[2].fingerprint
 
 
 @pytest.mark.parametrize(

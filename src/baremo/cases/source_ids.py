@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from baremo.cases.fields import HEADERS, quoted_name, value_error
 from baremo.config.settings import Config
+from baremo.config.target import ReplyConfig
+from baremo.domain.cases import Case
 from baremo.domain.metrics import RETRIEVAL, RETRIEVAL_RECALL
 from baremo.domain.progress import notice
 from baremo.domain.source_ids import source_id
@@ -49,6 +52,16 @@ def source_columns(row: Row) -> dict[str, Any]:
     return {row.header(name): row.cells[name] for name in _FIELDS if name in row.cells}
 
 
+def with_columns_as_variables(case: Case, columns: dict[str, Any], config: Config) -> Case:
+    """Until a project turns retrieval on, a column such as Ragas's is a variable too.
+
+    Earlier releases read it so, and the case keeps its fingerprint and what its target is sent.
+    """
+    if columns.keys() <= set(_FIELDS) or _has_metric(config) or _has_path(config):
+        return case
+    return replace(case, vars=columns | case.vars, sources_in_vars=True)
+
+
 def report_unread_sources(rows: Iterable[tuple[str, Iterable[str]]], config: Config) -> None:
     """Tells of each list of ids that cannot fail a case, given each row's place and headers."""
     places: dict[str, str] = {}
@@ -64,8 +77,15 @@ def _why_unread(header: str, config: Config) -> str | None:
     is_recorded = config.target is not None and config.target.kind == "recorded"
     if HEADERS.known(header) == "retrieved_sources":
         return None if is_recorded else "is read only by a `recorded` target"
-    if RETRIEVAL.keys() & config.metrics.keys():
+    if _has_metric(config):
         return None
-    has_path = is_recorded or getattr(config.target, "sources", None)
-    path = "" if has_path else "`sources` to [target] and "
+    path = "" if is_recorded or _has_path(config) else "`sources` to [target] and "
     return f"decides no case. To check it, add {path}{RETRIEVAL_RECALL} to [metrics]"
+
+
+def _has_metric(config: Config) -> bool:
+    return not RETRIEVAL.keys().isdisjoint(config.metrics)
+
+
+def _has_path(config: Config) -> bool:
+    return isinstance(config.target, ReplyConfig) and config.target.sources is not None

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from baremo.config.target import TargetConfig
+from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.metrics import RETRIEVAL, Metric, judged
@@ -64,6 +65,16 @@ def refuse_unseen_sources(
         raise ConfigError(
             "The retrieval metrics need the ids of what the target retrieved.",
             'Add their path in the reply to [target], as in sources = "docs.*.id".',
+        )
+
+
+def refuse_unstored_sources(answers: Sequence[ScoredAnswer], metrics: Sequence[Metric]) -> None:
+    """Refuses to score stored answers on a retrieval metric if none has the ids."""
+    known = (isinstance(s.answer, Answer) and s.answer.sources is not None for s in answers)
+    if any(metric.name in RETRIEVAL for metric in metrics) and not any(known):
+        raise ConfigError(
+            "The retrieval metrics need the ids of what was retrieved, and that run has none.",
+            "Make a new run with `sources` in [target], or take those metrics out.",
         )
 
 
