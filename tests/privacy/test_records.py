@@ -8,7 +8,7 @@ from stdnum.es import dni
 
 from baremo.config.privacy import PrivacyConfig
 from baremo.domain.answers import Answer, CheckResult, Missing, Score, ScoredAnswer, ToolCall
-from baremo.domain.cases import Case, Check, CheckKind, Message
+from baremo.domain.cases import Case, Check, CheckKind, Message, SimulatedUser
 from baremo.domain.errors import PrivacyError
 from baremo.domain.personal import Kind
 from baremo.privacy.anonymizer import Anonymizer
@@ -31,6 +31,9 @@ IN_EACH_FIELD = {
     "ticket": f"JIRA {RUT}",
     "bad_answer": RUT,
     "tool_results": {"buscar": {"rut": "12345678"}},
+    "simulated_user": SimulatedUser(goal=RUT),
+    "expected_sources": (f"fichas/{RUT}.pdf",),
+    "retrieved_sources": (f"fichas/{RUT}.pdf",),
 }
 
 
@@ -45,6 +48,7 @@ def stored(anonymizer, case, answer, **more):
 
 def test_a_new_field_of_a_case_must_be_given_a_thought():
     textless = {"id", "source", "critical", "synthetic", "repeats", "unsupported"}
+    textless |= {"reads_tool_calls", "sources_in_vars"}
     assert {field.name for field in fields(Case)} == textless | IN_EACH_FIELD.keys()
 
 

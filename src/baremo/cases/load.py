@@ -10,7 +10,7 @@ from baremo.cases.files import case_files, file_for, near_misses, shown_path, sk
 from baremo.cases.identity import with_ids
 from baremo.cases.reader import CaseFile, CircularInclude, LoadedCase
 from baremo.cases.references import References
-from baremo.cases.source_ids import report_unread_sources
+from baremo.cases.source_ids import report_unread_sources, with_columns_as_variables
 from baremo.config.project import Project
 from baremo.config.settings import Config
 from baremo.domain.case_ids import is_short_id
@@ -31,7 +31,8 @@ def load_set(project: Project) -> list[Case]:
     report_unread_sources(((one.place, one.source_columns) for one in loaded), project.config)
     columns = [one.source_columns for one in loaded]
     anonymizer = Anonymizer.by_rules(project.config.privacy)
-    return with_ids([one.case for one in loaded], anonymizer, columns)
+    cases = [with_columns_as_variables(o.case, o.source_columns, project.config) for o in loaded]
+    return with_ids(cases, anonymizer, columns)
 
 
 def reads_references(config: Config) -> bool:

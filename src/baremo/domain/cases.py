@@ -114,6 +114,8 @@ class Case:
     expected_sources: tuple[str, ...] = ()
     # The ids of those that a recorded `answer` was given, where they are known.
     retrieved_sources: tuple[str, ...] | None = None
+    # Its `vars` hold those lists too, and they count in the fingerprint only there.
+    sources_in_vars: bool = False
     simulated_user: SimulatedUser | None = None
     # Set for a run, if the user's own code reads the tool calls and the target must show them.
     reads_tool_calls: bool = False
@@ -160,7 +162,8 @@ class Case:
         judged = [self.expected, self.criteria, context, self.source, self.critical]
         checks = [Check(check.kind, check.value) for check in self.checks]
         # Later fields count only where they are used, so that older cases keep their fingerprints.
-        later = [used for used in (self.expected_sources, self.simulated_user) if used]
+        sources = () if self.sources_in_vars else self.expected_sources
+        later = [used for used in (sources, self.simulated_user) if used]
         return masked_fingerprint([*asked, *judged, checks, *later])
 
 

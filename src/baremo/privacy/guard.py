@@ -71,8 +71,14 @@ def _texts(anonymizer: Anonymizer, case: Case) -> list[str]:
 def _refused_kinds(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:
     if case.synthetic:
         return ()
-    # No judge is shown the ids of documents, and many a numeric one looks like a phone.
-    texts = _texts(anonymizer, replace(case, expected_sources=(), retrieved_sources=None))
+    # Many a numeric id of a document looks like a phone, and no model is shown those ids.
+    expected, retrieved = (
+        tuple(source for source in some if not source.isdecimal())
+        for some in (case.expected_sources, case.retrieved_sources or ())
+    )
+    texts = _texts(
+        anonymizer, replace(case, expected_sources=expected, retrieved_sources=retrieved)
+    )
     found = [anonymizer.identifiers(text) for text in texts]
     if not any(found):
         return ()
