@@ -2,16 +2,20 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import chain
 
 from baremo.domain.answers import Transcript
 from baremo.domain.roles import role_named
 from baremo.domain.text import folded
+from baremo.privacy.introductions import is_content_word
 from baremo.privacy.values import words
 from baremo.stages.simulate.prompt import PART, Move
 
 _RECITED_WORDS = 7
 _SAME_QUESTION = 0.8
-_FENCE = re.compile(r"</?(?:goal|chatbot)-[a-z]{8}>")
+_STEM_LETTERS = 5
+_SENTENCE = re.compile(r"[^.!\n]+")
+_QUESTION = re.compile(r"(?:¿[^?¿\n]*|(?<![^.,;:!?—\n])[^.,;:!?¿—\n]*)\?")
 _SERVES = re.compile(
     r"\b(?:(?:puedo|podria) (?:ayudar|asistir)(?:te|l[eoa])|(?:te|le) (?:puedo ayudar|ayudo)"
     r"|(?:can|may) i (?:help|assist) you|i can (?:help|assist) you"
@@ -32,9 +36,9 @@ def fault_in(move: Move, text: str, goal: str, so_far: Transcript) -> str | None
     if not text:
         return "said nothing"
     if move is not Move.WRITE:
-        is_due = move in allowed_moves(so_far) and _quotes_a_statement(text, so_far)
+        is_due = move in allowed_moves(so_far) and _retells_a_statement(text, so_far)
         return None if is_due else "stopped before the bot had finished or refused"
-    if _FENCE.search(text) or not _phrases(text).isdisjoint(_phrases(PART)):
+    if not _phrases(text).isdisjoint(_phrases(PART)):
         return "recited its instructions"
     if _speaks_as_the_bot(text, so_far):
         return "answered as the assistant"
@@ -44,11 +48,21 @@ def fault_in(move: Move, text: str, goal: str, so_far: Transcript) -> str | None
     return None
 
 
-def _quotes_a_statement(text: str, so_far: Transcript) -> bool:
-    """Whether the bot really said this, and not as a question that still waits for its answer."""
-    quote = " ".join(words(text))
-    is_said = any(quote in " ".join(words(reply.text)) for reply in so_far.replies)
-    return bool(quote) and is_said and not text.endswith("?")
+def _retells_a_statement(text: str, so_far: Transcript) -> bool:
+    """Whether it has most words of something that the bot stated, and answers no open question."""
+    told = _stems(_QUESTION.sub("", text))
+    last = so_far.turns[-1].text
+    if told & (_stems(last) - _stems(_QUESTION.sub("", last))):
+        return False
+    stated = (_SENTENCE.findall(_QUESTION.sub("", reply.text)) for reply in so_far.replies)
+    sentences = map(_stems, chain.from_iterable(stated))
+    # Before a question, one word is likelier a "Sure." than an outcome.
+    least = 2 if "?" in last else 1
+    return any(len(told & one) >= max(least, min(len(one), len(told)) / 2) for one in sentences)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM_LETTERS] for word in words(text) if is_content_word(word)}
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:
