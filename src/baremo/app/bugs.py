@@ -12,6 +12,7 @@ from baremo.cases.bugs.inbox import BugBatch, read_files, read_inbox
 from baremo.cases.bugs.proof import Proof, prove
 from baremo.cases.bugs.reports import bug_case
 from baremo.cases.masking import MaskedValue, masked_values
+from baremo.cases.own_checks import OwnChecks
 from baremo.cases.write import write_cases
 from baremo.domain.cases import Case
 from baremo.domain.errors import InputError
@@ -65,7 +66,8 @@ class Bugs(UseCases):
         `fields` are named as the columns of a table of bugs are.
         """
         cells = {name: _encodable(text) for name, text in fields.items() if text is not None}
-        case = bug_case(Row("The bug", {**cells, "checks": list(map(_encodable, checks))}))
+        row = Row("The bug", {**cells, "checks": list(map(_encodable, checks))})
+        case = bug_case(OwnChecks.of(self.project.config).read(row))
         self.store.create()
         path = self.store.folder / _DRAFTS / f"{secrets.token_hex(8)}.json"
         (masked,) = mask_cases(self.anonymizer, [case])
@@ -113,7 +115,7 @@ class BugImport(UseCases):
     def read(self) -> BugsRead:
         """Read and mask the reports."""
         if self._files:
-            batch = read_files(self._files, self.anonymizer)
+            batch = read_files(self.project, self._files, self.anonymizer)
         else:
             batch = read_inbox(self.project, self.store.inbox, self.anonymizer)
         self._batch = batch

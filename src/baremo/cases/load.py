@@ -8,6 +8,7 @@ from pathlib import Path
 
 from baremo.cases.files import case_files, file_for, near_misses, shown_path, skip_other_file
 from baremo.cases.identity import with_ids
+from baremo.cases.own_checks import OwnChecks
 from baremo.cases.reader import CaseFile, CircularInclude, LoadedCase
 from baremo.cases.references import References
 from baremo.cases.source_ids import report_unread_sources, with_columns_as_variables
@@ -67,7 +68,7 @@ def refuse_unsupported(cases: Sequence[Case], config: Config) -> None:
 
 
 def _read_files(project: Project) -> list[LoadedCase]:
-    references = References(project.root)
+    references, own = References(project.root), OwnChecks.of(project.config)
     judged = reads_references(project.config)
     paths = case_files(project)
     read: dict[Path, list[LoadedCase] | InputError] = {}
@@ -75,7 +76,7 @@ def _read_files(project: Project) -> list[LoadedCase]:
     for path in sorted(paths, key=_reading_order):
         if path.suffix.lower() in SUFFIXES and path.resolve() not in references.followed:
             try:
-                read[path] = CaseFile(path, references, judged=judged).cases()
+                read[path] = CaseFile(path, references, own, judged=judged).cases()
             except InputError as error:
                 read[path] = error
     loaded = []
@@ -164,7 +165,8 @@ def file_holding(project: Project, case: Case) -> Path | None:
 
 
 def _cases_in(project: Project, path: Path) -> list[Case]:
+    file = CaseFile(path, References(project.root), OwnChecks.of(project.config), judged=True)
     try:
-        return [one.case for one in CaseFile(path, References(project.root), judged=True).cases()]
+        return [one.case for one in file.cases()]
     except InputError:
         return []

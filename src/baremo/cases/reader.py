@@ -11,6 +11,7 @@ from baremo.cases.document import parse_case
 from baremo.cases.fields import HEADERS, quoted_name, with_reference_lists
 from baremo.cases.files import shown_path
 from baremo.cases.layout import refuse_swallowed, unwrapped
+from baremo.cases.own_checks import OwnChecks
 from baremo.cases.promptfoo.config import config_tests, is_config, prompt_variables
 from baremo.cases.promptfoo.convert import TestConverter
 from baremo.cases.promptfoo.tests import PromptfooTest, are_tests
@@ -57,8 +58,9 @@ class CaseFile:
     Rows travel as promptfoo tests until all are read, since only then is their dialect known.
     """
 
-    def __init__(self, path: Path, references: References, *, judged: bool) -> None:
+    def __init__(self, path: Path, references: References, own: OwnChecks, *, judged: bool) -> None:
         self._path = path
+        self._own = own
         self._where = shown_path(path, references.root)
         self._references = references
         self._converter = TestConverter(references, path.parent, judged)
@@ -142,9 +144,8 @@ class CaseFile:
         """With `whole`, each document is taken as it is, and not as a config or a wrapper."""
         where = shown_path(path, self._references.root)
         if path.suffix.lower() in SHEETS:
-            rows = [
-                *self._bounded(map(with_reference_lists, read_rows(path, HEADERS, where=where)))
-            ]
+            read_in = self._bounded(read_rows(path, HEADERS, where=where))
+            rows = [self._own.read(with_reference_lists(row), in_sheet=True) for row in read_in]
             columns = frozenset(name for row in rows for name in row.cells)
             yield from (PromptfooTest(row, path.parent, columns) for row in rows)
             return
@@ -158,7 +159,7 @@ class CaseFile:
                 refuse_swallowed(row)
                 # An export may have blank rows. In YAML, it is a case whose text was lost.
                 if row.cells or path.suffix.lower() in YAML:
-                    yield PromptfooTest(row, path.parent)
+                    yield PromptfooTest(self._own.read(row), path.parent)
 
     def _tests_under_key(
         self, where: str, folder: Path, depth: int, written: Any, *, whole: bool = False
@@ -169,7 +170,7 @@ class CaseFile:
             if isinstance(item, dict) and is_reference(item.get("path")):
                 item = item["path"]
             if not isinstance(item, str):
-                tests.append(PromptfooTest(item_row(place, item, HEADERS), folder))
+                tests.append(PromptfooTest(self._own.read(item_row(place, item, HEADERS)), folder))
                 refuse_swallowed(tests[-1].row)
                 continue
             for path in self._included(place, folder, depth, item):

@@ -7,6 +7,7 @@ from pathlib import Path
 from baremo.cases.document import case_cells, parse_case
 from baremo.cases.fields import ALIASES, by_spelling, with_reference_lists
 from baremo.cases.masking import lost_point
+from baremo.cases.own_checks import NO_OWN_CHECKS, OwnChecks
 from baremo.cases.variables import gather_variables
 from baremo.domain.candidates import Candidate, Draft, Status
 from baremo.domain.cases import Case, Source
@@ -98,7 +99,9 @@ def _evidence(candidate: Candidate) -> dict[str, str | None]:
     return dict(zip(_EVIDENCE, cells, strict=True))
 
 
-def read_review(path: Path, known: Mapping[str, Candidate]) -> list[Candidate]:
+def read_review(
+    path: Path, known: Mapping[str, Candidate], own: OwnChecks = NO_OWN_CHECKS
+) -> list[Candidate]:
     """The candidates that have a decision, each with its new status and the sheet's changes."""
     decided: dict[str, Candidate] = {}
     for row in map(with_reference_lists, read_rows(path, _ALIASES)):
@@ -112,7 +115,7 @@ def read_review(path: Path, known: Mapping[str, Candidate]) -> list[Candidate]:
                 "Leave the ids as they were exported. A new case goes in a case file.",
             )
         candidate = known[case_id]
-        case = _edited(row, candidate) if status is Status.ACCEPTED else candidate.case
+        case = _edited(row, candidate, own) if status is Status.ACCEPTED else candidate.case
         decided[case_id] = replace(candidate, case=case, status=status)
     return list(decided.values())
 
@@ -130,11 +133,11 @@ def _decision(row: Row) -> Status:
     return Status.ACCEPTED if flag else Status.REJECTED
 
 
-def _edited(row: Row, candidate: Candidate) -> Case:
+def _edited(row: Row, candidate: Candidate, own_checks: OwnChecks) -> Case:
     for name in ("traffic", "flag", *_EVIDENCE):
         row.cells.pop(name, None)
     gather_variables(row, strict=True)
     own = case_cells(with_reference(candidate))
     kept = {name: own[name] for name in own if name in _KEPT_IF_BLANK or name not in _COLUMNS}
     written = {name: value for name, value in row.cells.items() if value}
-    return with_own_source(candidate, parse_case(Row(row.place, kept | written)))
+    return with_own_source(candidate, parse_case(own_checks.read(Row(row.place, kept | written))))

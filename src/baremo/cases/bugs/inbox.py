@@ -8,6 +8,7 @@ from pathlib import Path
 from baremo.cases.bugs.reports import BugReport, read_reports
 from baremo.cases.files import files_in
 from baremo.cases.masking import masked_values
+from baremo.cases.own_checks import OwnChecks
 from baremo.config.project import Project
 from baremo.domain.errors import InputError
 from baremo.formats.text import read_bytes
@@ -27,8 +28,8 @@ class BugBatch:
     inbox_keys: list[str] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
 
-    def read(self, path: Path, where: str, anonymizer: Anonymizer) -> None:
-        reports, others = read_reports(path, where)
+    def read(self, path: Path, where: str, own: OwnChecks, anonymizer: Anonymizer) -> None:
+        reports, others = read_reports(path, where, own)
         masked = mask_cases(anonymizer, [report.case for report in reports])
         self.reports += [
             replace(report, case=case, masked=masked_values(report.case, case))
@@ -43,22 +44,23 @@ class BugBatch:
             raise InputError(causes, self.faults[0].remedy + rest)
 
 
-def read_files(files: Sequence[Path], anonymizer: Anonymizer) -> BugBatch:
-    batch = BugBatch()
+def read_files(project: Project, files: Sequence[Path], anonymizer: Anonymizer) -> BugBatch:
+    batch, own = BugBatch(), OwnChecks.of(project.config)
     for file in files:
-        batch.read(file, anonymizer.without_model().mask(file.name), anonymizer)
+        batch.read(file, anonymizer.without_model().mask(file.name), own, anonymizer)
     return batch
 
 
 def read_inbox(project: Project, record: InboxRepository, anonymizer: Anonymizer) -> BugBatch:
     """Reads the new files, and changes none. A broken one does not stop the others."""
     batch, done, by_rules = BugBatch(), record.done(), anonymizer.without_model()
+    own = OwnChecks.of(project.config)
     for file in _settled_files(project.path(project.config.bug_inbox)):
         try:
             # The key comes from the content, so a renamed file is done and a grown one is not.
             key = record.key_of(read_bytes(file, by_rules.mask(file.name)))
             if key not in done:
-                batch.read(file, anonymizer.mask(file.name), anonymizer)
+                batch.read(file, anonymizer.mask(file.name), own, anonymizer)
                 batch.inbox_keys.append(key)
         except InputError as fault:
             batch.faults.append(InputError(anonymizer.mask_identifiers(fault.cause), fault.remedy))

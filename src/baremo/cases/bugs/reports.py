@@ -15,6 +15,7 @@ from baremo.cases.fields import (
     with_reference_lists,
 )
 from baremo.cases.masking import MaskedValue
+from baremo.cases.own_checks import NO_OWN_CHECKS, OwnChecks
 from baremo.cases.variables import gather_variables
 from baremo.domain.cases import Case, Source
 from baremo.domain.errors import InputError
@@ -59,15 +60,18 @@ class BugReport:
     masked: tuple[MaskedValue, ...] = ()
 
 
-def read_reports(path: Path, where: str) -> tuple[list[BugReport], int]:
+def read_reports(
+    path: Path, where: str, own: OwnChecks = NO_OWN_CHECKS
+) -> tuple[list[BugReport], int]:
     """The file's bugs, and how many of its items are something else, such as pull requests."""
     if path.suffix.lower() in _NOTES:
         return [_from_note(read_text(path, where), where)], 0
     rows = [row for row in _rows(path, where) if row.cells]
     if not any(_is_ticket(row) for row in rows):
-        return [BugReport(_from_own_fields(row)) for row in rows], 0
+        in_sheet = path.suffix.lower() in SHEETS
+        return [BugReport(_from_own_fields(own.read(row, in_sheet=in_sheet))) for row in rows], 0
     bugs = [row for row in rows if _is_bug(row)]
-    return [_from_ticket(row) for row in bugs], len(rows) - len(bugs)
+    return [_from_ticket(row, own) for row in bugs], len(rows) - len(bugs)
 
 
 def bug_case(row: Row) -> Case:
@@ -150,7 +154,7 @@ def _steps(row: Row) -> str:
     return "".join(f"\nSteps:\n{as_text(row.cells[name])}" for name in names)
 
 
-def _from_ticket(row: Row) -> BugReport:
+def _from_ticket(row: Row, own: OwnChecks) -> BugReport:
     summary, description = (as_text(row.cells.get(name, "")) for name in ("summary", "description"))
     cells, guessed, maybe_asked = read_description(description + _steps(row), summary)
     for name, value in row.cells.items():
@@ -174,7 +178,7 @@ def _from_ticket(row: Row) -> BugReport:
             _steps(row),
         )
         cells["input"] = next(filter(None, map(str.strip, texts)), "")
-    return BugReport(bug_case(Row(row.place, cells, row.headers)), guessed)
+    return BugReport(bug_case(own.read(Row(row.place, cells, row.headers))), guessed)
 
 
 def _is_meant_as_critical(row: Row, name: str) -> bool:
