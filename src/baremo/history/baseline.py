@@ -9,7 +9,7 @@ from baremo.domain.comparisons import Comparison, MetricComparison
 from baremo.domain.runs import Run
 from baremo.domain.text import counted, one_line, short_list
 from baremo.domain.verdicts import UNDECIDED, BugStatus, Reason, ReasonKind
-from baremo.history.changes import changes
+from baremo.history.changes import IN_SCORING, changes
 from baremo.history.compare import comparable_records, compare
 from baremo.verdict.case_records import CaseRecord
 from baremo.verdict.decide import decide
@@ -17,6 +17,7 @@ from baremo.verdict.decide import decide
 _WHY_INCOMPARABLE = {
     "judge": "it was scored by another judge",
     "rubric": "it was scored on another rubric",
+    "code": "the code of your own checks or metrics has changed since",
     "cases": "it has no scored case in common with this run",
     "stopped": "one of the two runs was stopped",
     "partial": "it covered only part of the set",
@@ -58,7 +59,7 @@ def held_against(baseline: Run, run: Run) -> tuple[Reason, ...]:
 
 
 def can_be_compared(baseline: Run, run: Run) -> bool:
-    return not any(change.what in ("judge", "rubric") for change in changes(baseline, run))
+    return not any(change.what in IN_SCORING for change in changes(baseline, run))
 
 
 def without_baseline(baseline: str, *, held_back: bool) -> Reason:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from baremo.checks.registry import CHECK_TYPES
+from baremo.config.metrics import OWN_NAME
 from baremo.domain.answers import Score, ScoredAnswer
 from baremo.domain.errors import InputError
 from baremo.domain.run_json import parse_run
@@ -53,7 +53,7 @@ def _follows_from_its_scores(run: Run) -> bool:
 def _is_in_range(scored: ScoredAnswer, best: dict[str, int]) -> bool:
     scores = [(name, s.value if isinstance(s, Score) else 0) for name, s in scored.scores.items()]
     scores += [(overrule.metric, overrule.value) for overrule in scored.overrules]
-    if any(check.kind not in CHECK_TYPES for check in scored.checks):
+    if any(not OWN_NAME.fullmatch(check.kind) for check in scored.checks):
         return False
     usage = scored.usage
     counts = (scored.repeat, usage.input_tokens, usage.output_tokens, usage.cached_tokens)

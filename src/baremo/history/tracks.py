@@ -66,6 +66,12 @@ def tracked_files(project: Project, kind: str) -> list[Path]:
     return list(_files(project, kind, getattr(tracks_of(project), kind)).values())
 
 
+def file_hashes(project: Project, anonymizer: Anonymizer, files: Iterable[Path]) -> dict[str, str]:
+    """Each file's hash, by its masked path in the project."""
+    hashes = {_name(file, project.root): _hash(file) for file in files}
+    return _with_masked_names(dict(sorted(hashes.items())), anonymizer)
+
+
 def _model(written: str) -> str:
     """What comes from the environment is never stored, so a hash stands for it."""
     named = resolve(written)

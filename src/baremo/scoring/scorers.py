@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from baremo.checks.registry import type_of
 from baremo.checks.subject import Subject
-from baremo.domain.answers import Answer, CheckResult, Missing, Score
+from baremo.domain.answers import Answer, CheckResult, Missing, Score, ScoredAnswer
 from baremo.domain.cases import Case, Check
 from baremo.domain.metrics import RETRIEVAL, Metric
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.guard import leaked_kinds
 from baremo.privacy.names.by_rules import find_names
+from baremo.scoring.own.functions import OwnCode
+from baremo.scoring.own.scorer import OwnScorer
 from baremo.scoring.retrieval import RetrievalScorer
 from baremo.scoring.scorer import Judge, Scorer
 
@@ -53,6 +55,22 @@ class Scorers:
     judge: Judge | None = None
     checks: Mapping[str, Scorer[Check]] = field(default_factory=dict)
     metrics: Mapping[str, Scorer[Metric]] = field(default_factory=dict)
+    # The same scorers by name, for answers that come masked from a journal or the store.
+    stored: "Scorers | None" = None
+
+    @classmethod
+    def of(cls, anonymizer: Anonymizer, judge: Judge | None, code: OwnCode) -> "Scorers":
+        config, live = code.project.config, OwnScorer(code)
+
+        def using(own: OwnScorer) -> "Scorers":
+            checks, metrics = (dict.fromkeys(of, own) for of in (config.checks, config.own_metrics))
+            return cls(anonymizer, judge, checks, metrics)
+
+        return replace(using(live), stored=using(replace(live, is_stored=True)))
+
+    @property
+    def for_stored(self) -> "Scorers":
+        return self.stored or self
 
     def for_check(self, check: Check) -> Scorer[Check]:
         return self.checks.get(check.kind, self._rules)
@@ -69,6 +87,19 @@ class Scorers:
         if isinstance(answer, Missing):
             return self.check_unanswered(case, answer)
         return tuple([await self._run_check(case, answer, check) for check in case.all_checks])
+
+    async def complete_checks(self, case: Case, saved: ScoredAnswer) -> ScoredAnswer:
+        """The saved answer, after another try at the own checks that have no result."""
+        answer = saved.answer
+        if isinstance(answer, Missing) or not saved.unrun_checks:
+            return saved
+        checks = [
+            await self._run_check(case, answer, check)
+            if result.passed is None and check.kind in self.checks
+            else result
+            for check, result in zip(case.all_checks, saved.checks, strict=True)
+        ]
+        return replace(saved, checks=tuple(checks))
 
     def check_unanswered(self, case: Case, missing: Missing) -> tuple[CheckResult, ...]:
         """No check passes without an answer, but what happened before it broke can fail one."""

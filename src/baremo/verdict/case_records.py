@@ -70,6 +70,8 @@ class CaseRecord:
         if failed := [check for check in scored.checks if check.passed is False]:
             return " ".join(check.explanation or check.kind for check in failed)
         margins = self._margins(scored)
+        if scored.unrun_checks and min(margins.values(), default=0) >= 0:
+            return scored.unrun_checks[0].explanation
         if not margins:
             return next((s.cause for s in scored.scores.values() if isinstance(s, Missing)), "")
         weakest = min(margins, key=margins.__getitem__)

@@ -103,7 +103,7 @@ class Evaluation:
         plan, config = self._plan, self._workspace.project.config
         self._begin()
         attempts = resume.attempts(plan, self._journalled.answers)
-        scorers = Scorers(plan.anonymizer, plan.judge)
+        scorers = Scorers.of(plan.anonymizer, plan.judge, plan.code)
         self._answers: list[ScoredAnswer] = []
         self._stop: Stopped | None = None
         warm_up = threading.Thread(target=self._prepare_last_steps)

@@ -10,16 +10,18 @@ from baremo import __version__
 from baremo.app.runs.baselines import BaselineChoice, last_held_back
 from baremo.app.runs.plan import Plan
 from baremo.config.environment import REFERENCE
-from baremo.config.project import Project
+from baremo.config.project import CONFIG_FILE, Project
 from baremo.domain.answers import Answer, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.fingerprints import fingerprint
-from baremo.domain.metrics import Metric, judged
 from baremo.domain.run_json import to_json
-from baremo.domain.runs import Fingerprints, Run
+from baremo.domain.runs import CODE, Fingerprints, Run
 from baremo.domain.verdicts import Verdict
-from baremo.history.tracks import tracked
+from baremo.history.changes import wording
+from baremo.history.tracks import file_hashes, tracked
+from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges import calibration_file
+from baremo.scoring.own.functions import OwnCode
 from baremo.scoring.scorer import Judge
 from baremo.stages.decide import judge_calibration
 from baremo.targets.open import definition
@@ -37,6 +39,7 @@ class Identity:
     set: str
     privacy: str
     judge: str
+    code: str
 
 
 def new_run_id() -> tuple[str, datetime]:
@@ -51,26 +54,33 @@ def identify(plan: Plan) -> Identity:
     of_target = replace(tracked(project, plan.anonymizer), target=fingerprint(definition(project)))
     if plan.simulator:
         of_target = replace(of_target, simulator=plan.simulator.fingerprint)
-    fingerprints = with_scoring(of_target, plan.judge, project.config.selected_metrics)
+    fingerprints = with_scoring(of_target, plan.judge, plan.code, plan.anonymizer)
     return Identity(
         fingerprints,
         target=_keyed_hash(plan, of_target),
         set=_keyed_hash(plan, [(case, plan.repeats(case)) for case in plan.filled]),
         privacy=_keyed_hash(plan, project.config.privacy.model_dump()),
         judge=fingerprint([fingerprints.judge, fingerprints.rubric]),
+        code=fingerprint(fingerprints.code) if fingerprints.code else "",
     )
 
 
 def with_scoring(
-    fingerprints: Fingerprints, judge: Judge | None, metrics: Sequence[Metric]
+    fingerprints: Fingerprints, judge: Judge | None, code: OwnCode, anonymizer: Anonymizer
 ) -> Fingerprints:
     """The judge's fingerprint leaves the rubric out, so that `compare` can say which changed."""
-    if judge is None:
-        return replace(fingerprints, rubric="", judge="")
+    config = code.project.config
+    scoring: list[object] = [*wording(config.selected_metrics)]
+    files = {kind: hashes for kind, hashes in fingerprints.files.items() if kind != CODE}
+    if code.functions:
+        named = fingerprint({key: (each.place, each.name) for key, each in code.functions.items()})
+        files[CODE] = file_hashes(code.project, anonymizer, code.files) | {CONFIG_FILE: named}
+        scoring.append(files[CODE])
     return replace(
         fingerprints,
-        rubric=fingerprint(sorted((m.name, m.criteria or "", m.levels) for m in metrics)),
-        judge=judge.run_fingerprint(judged(metrics)),
+        rubric=fingerprint(scoring) if scoring else "",
+        judge=judge.run_fingerprint(config.judged_metrics) if judge else "",
+        files=files,
     )
 
 

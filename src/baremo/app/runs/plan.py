@@ -12,9 +12,12 @@ from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import notice
+from baremo.domain.text import short_list
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
 from baremo.scoring.judges.open import open_judge
+from baremo.scoring.own.arguments import noting_tool_calls, refusal
+from baremo.scoring.own.functions import OwnCode, load_own_code
 from baremo.scoring.scorer import Judge
 from baremo.stages.score.applicability import (
     Applying,
@@ -73,6 +76,7 @@ class Plan:
     target: Target
     judge: Judge | None
     simulator: Simulator | None
+    code: OwnCode
 
     @property
     def project(self) -> Project:
@@ -87,7 +91,7 @@ class Plan:
 
 
 def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
-    """Calls nothing and writes nothing."""
+    """Loads the user's own checks and metrics, but calls nothing and writes nothing."""
     project, config = workspace.project, workspace.project.config
     refuse_missing_folders(project)
     whole_set = load_set(project)
@@ -103,7 +107,12 @@ def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
     refuse_identifying_ids(anonymizer, whole_set)
     target = open_target(project)
     applying = metrics_by_case(whole_set, config.selected_metrics, lambda _: target.gives_context)
+    code = load_own_code(project)
+    _report_unused_checks(project, whole_set)
     cases = _select(whole_set, selection)
+    if target.shows_tool_calls:
+        cases = [noting_tool_calls(code, case) for case in cases]
+    refuse_cases(((case, refusal(code, case)) for case in cases), "Your code cannot score")
     judge = open_judge(project, anonymizer) if config.judged_metrics else None
     if judge and config.judge.is_external:
         refuse_identifiers(anonymizer, cases)
@@ -113,7 +122,13 @@ def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
     if judge:
         refuse_unjudgeable(judge, filled, applying)
     simulator = open_simulator(project, anonymizer, cases)
-    return Plan(workspace, selection, cases, filled, applying, target, judge, simulator)
+    return Plan(workspace, selection, cases, filled, applying, target, judge, simulator, code)
+
+
+def _report_unused_checks(project: Project, cases: Sequence[Case]) -> None:
+    used = {check.kind for case in cases for check in case.checks}
+    if unused := [name for name in project.config.checks if name not in used]:
+        notice(f"[checks] names {short_list(unused)}, which no case has under its `checks`.")
 
 
 def _select(cases: list[Case], selection: RunSelection) -> list[Case]:

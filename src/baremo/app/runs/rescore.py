@@ -17,6 +17,8 @@ from baremo.domain.runs import Run
 from baremo.domain.verdicts import UNDECIDED
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.scoring.judges.open import open_judge
+from baremo.scoring.own.functions import load_own_code
+from baremo.scoring.own.scorer import to_score_again
 from baremo.scoring.scorers import Scorers
 from baremo.stages.decide import current_rules, decide, judge_calibration, with_overrules_of
 from baremo.stages.score.applicability import metrics_by_case, refuse_unjudgeable
@@ -42,13 +44,16 @@ class Rescoring:
 
     def load(self, name: str) -> Planned:
         self._old = old = self._store.runs.load(name)
-        if not self._project.config.selected_metrics:
+        project, anonymizer = self._project, self._workspace.anonymizer
+        if not (project.config.selected_metrics or project.config.checks):
             raise ConfigError("There is nothing to score on.", "Add a [rubric] or [metrics] table.")
         if not old.cases:
             raise InputError(
                 f"Every case of run {old.run_id} has been erased.", "Name another run."
             )
-        self._judge = open_judge(self._project, self._workspace.anonymizer)
+        self._judge = open_judge(project, anonymizer) if project.config.judged_metrics else None
+        self._code = load_own_code(project)
+        self._fingerprints = with_scoring(old.fingerprints, self._judge, self._code, anonymizer)
         self._is_partial = old.rules.partial or self._store.runs.has_lost_cases(old)
         return Planned(len(old.cases), len(old.answers), self._is_partial)
 
@@ -56,9 +61,10 @@ class Rescoring:
         config, anonymizer = self._project.config, self._workspace.anonymizer
         self._run_id, self._started_at = new_run_id()
         attempts = self._attempts()
-        self._judge.load()
+        if self._judge:
+            self._judge.load()
         anonymizer.load()
-        scorers, budget = Scorers(anonymizer, self._judge), Budget(config.budget)
+        scorers, budget = Scorers.of(anonymizer, self._judge, self._code), Budget(config.budget)
         try:
             answers = evaluate(attempts, None, scorers, config.concurrency, budget, None)
         except Stopped as stop:
@@ -68,7 +74,7 @@ class Rescoring:
 
     def decide(self) -> None:
         old, project, judge = self._old, self._project, self._judge
-        fingerprints = with_scoring(old.fingerprints, judge, project.config.selected_metrics)
+        fingerprints = self._fingerprints
         rules = current_rules(
             project,
             self._workspace.anonymizer,
@@ -85,7 +91,7 @@ class Rescoring:
             fingerprints=fingerprints,
             answers=tuple(with_overrules_of(old, self._answers, fingerprints.rubric)),
             outcome=UNDECIDED,
-            judge=judge.name,
+            judge=judge.name if judge else "",
             baremo_version=__version__,
             inputs=None,
             rescored_from=old.rescored_from or old.run_id,
@@ -100,9 +106,14 @@ class Rescoring:
         old, metrics = self._old, self._project.config.selected_metrics
         with_context = {scored.case_id for scored in old.answers if _had_a_context(scored)}
         applying = metrics_by_case(old.cases, metrics, lambda case: case.id in with_context)
-        refuse_unjudgeable(self._judge, old.cases, applying)
+        if self._judge:
+            refuse_unjudgeable(self._judge, old.cases, applying)
         cases = {case.id: case for case in old.cases}
-        unscored = (replace(scored, scores={}, overrules=()) for scored in old.answers)
+        code_changed = old.fingerprints.code != self._fingerprints.code
+        unscored = (
+            to_score_again(self._code, replace(scored, overrules=()), code_changed=code_changed)
+            for scored in old.answers
+        )
         return [
             Attempt(cases[s.case_id], cases[s.case_id], s.repeat, applying[s.case_id], s)
             for s in unscored

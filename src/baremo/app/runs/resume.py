@@ -13,6 +13,7 @@ from baremo.domain.runs import Run
 from baremo.domain.text import counted
 from baremo.domain.verdicts import Verdict
 from baremo.privacy.records import mask_cases
+from baremo.scoring.own.scorer import to_score_again
 from baremo.stages.decide import with_overrules_of
 from baremo.stages.score.runner import Attempt, stays_on_record
 from baremo.store.journal import Header, Journal
@@ -73,8 +74,8 @@ def begin(
     older = store.journals.unfinished()
     if resumed:
         _refuse_changes(resumed.header, identity)
-        header = replace(resumed.header, judge=identity.judge, **asdict(choice))
-        journal, answers = resumed.journal, _answers_to_keep(store, resumed, identity)
+        header = replace(resumed.header, judge=identity.judge, code=identity.code, **asdict(choice))
+        journal, answers = resumed.journal, _answers_to_keep(plan, resumed, identity)
     else:
         run_id, now = new_run_id()
         header = Header(
@@ -83,6 +84,7 @@ def begin(
             target=identity.target,
             set=identity.set,
             judge=identity.judge,
+            code=identity.code,
             privacy=identity.privacy,
             number=store.journals.next_number(),
             **asdict(choice),
@@ -137,13 +139,15 @@ def _refuse_changes(header: Header, identity: Identity) -> None:
             )
 
 
-def _answers_to_keep(store: Store, resumed: JournalledRun, now: Identity) -> list[ScoredAnswer]:
-    header, kept = resumed.header, resumed.answers
+def _answers_to_keep(plan: Plan, resumed: JournalledRun, now: Identity) -> list[ScoredAnswer]:
+    header, kept, store = resumed.header, resumed.answers, plan.workspace.store
     if header.completes:
         kept = with_overrules_of(store.runs.load(header.completes), kept, now.fingerprints.rubric)
     if header.judge != now.judge:
-        notice("The judge or the rubric has changed, so the saved answers are scored again.")
-        kept = [replace(scored, scores={}) for scored in kept]
+        code_changed = header.code != now.code
+        what = "Your own code" if code_changed else "The judge or the rubric"
+        notice(f"{what} has changed, so the saved answers are scored again.")
+        kept = [to_score_again(plan.code, scored, code_changed=code_changed) for scored in kept]
     notice(f"Resuming {header.run_id} with {counted(len(kept), 'saved answer')}.")
     if failed := sum(isinstance(scored.answer, Missing) for scored in kept):
         notice(

@@ -67,7 +67,7 @@ class CaseRow:
 
 @dataclass(frozen=True)
 class MissingGroup:
-    """The cases that lack an answer or a score, as `what` says, for one cause."""
+    """The cases that lack an answer, a score or a check's result, as `what` says, for one cause."""
 
     what: str
     cause: str
@@ -150,6 +150,8 @@ def _missing(run: Run) -> list[MissingGroup]:
         if isinstance(scored.answer, Missing):
             ids["answer", without_quotes(scored.answer.cause)].add(scored.case_id)
             continue
+        for check in scored.unrun_checks:
+            ids["check result", without_quotes(check.explanation)].add(scored.case_id)
         for score in scored.scores.values():
             if isinstance(score, Missing):
                 ids["score", without_quotes(score.cause)].add(scored.case_id)

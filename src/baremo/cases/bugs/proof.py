@@ -17,6 +17,7 @@ from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.guard import refuse_identifiers
 from baremo.runtime.blocking import run_sync
 from baremo.scoring.judges.open import open_judge
+from baremo.scoring.own.functions import OwnCode, load_own_code
 from baremo.scoring.scorer import Judge
 from baremo.scoring.scorers import Scorers
 
@@ -30,10 +31,15 @@ class Proof:
 
 
 def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> dict[str, Proof]:
-    """A proof for each case with a bad answer, by id: from its checks, or else from the judge."""
+    """A proof for each case with a bad answer, by id: from code, or else from the judge."""
     reported = [case for case in cases if case.bad_answer]
     filled = {case.id: fill_placeholders(case, project.config.privacy) for case in reported}
-    proofs = {case.id: _by_checks(anonymizer, case) for case in filled.values()}
+    if not reported:
+        return {}
+    try:
+        proofs = run_sync(_by_code(anonymizer, load_own_code(project), [*filled.values()]))
+    except BaremoError as error:
+        proofs = {case.id: _untried(error) for case in reported}
     doubtful = [case for case in reported if not proofs[case.id].fails]
     if doubtful and project.config.judged_metrics:
         try:
@@ -48,16 +54,39 @@ def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> di
     return {name: replace(proofs[name], why=why) for name, (why,) in zip(proofs, whys, strict=True)}
 
 
-def _by_checks(anonymizer: Anonymizer, case: Case) -> Proof:
-    results = run_sync(Scorers(anonymizer).run_checks(case, Answer(case.bad_answer or "")))
-    # A reported answer is only text: its tool calls and its time are not known.
-    of_text = [result for result in results if type_of(result.kind).evidence is Evidence.TEXT]
-    for result in of_text:
-        if result.passed is False:
+async def _by_code(
+    anonymizer: Anonymizer, code: OwnCode, cases: Sequence[Case]
+) -> dict[str, Proof]:
+    async with aclosing(Scorers.of(anonymizer, None, code)) as scorers:
+        return {case.id: await _checked(scorers, code, case) for case in cases}
+
+
+async def _checked(scorers: Scorers, code: OwnCode, case: Case) -> Proof:
+    answer, doubts = Answer(case.bad_answer or ""), []
+    for result in await scorers.run_checks(case, answer):
+        if not _text_is_enough(code, case, result.kind):
+            doubts.append("its checks on tools, time or passages need more than an answer's text")
+        elif result.passed is None:
+            doubts.append(result.explanation)
+        elif not result.passed:
             return Proof(True, f"{result.kind}: {result.explanation}")
-    if len(of_text) < len(results):
-        return Proof(None, "its checks on tools or time need more than an answer's text")
-    return Proof(False, "every check passes" if results else "it has no check")
+    for metric in code.project.config.selected_metrics:
+        if metric.name in code.functions and _text_is_enough(code, case, metric.name):
+            score = await scorers.for_metric(metric).score(case, answer, metric)
+            if isinstance(score, Missing):
+                doubts.append(score.cause)
+            elif score.value < metric.threshold:
+                return Proof(True, f"{_score_text(metric, score)}: {score.explanation}")
+    if doubts:
+        return Proof(None, doubts[0])
+    return Proof(False, "every check passes" if case.all_checks else "it has no check")
+
+
+def _text_is_enough(code: OwnCode, case: Case, name: str) -> bool:
+    """A reported answer is only text: its tool calls, its time and its passages are not known."""
+    if function := code.functions.get(name):
+        return bool(case.context) or "context" not in function.needs
+    return type_of(name).evidence is Evidence.TEXT
 
 
 async def _by_judge(project: Project, judge: Judge, cases: Sequence[Case]) -> dict[str, Proof]:

@@ -1,0 +1,1 @@
+"""The user's own checks and metrics: Python functions that baremo.toml names."""
