@@ -10,6 +10,7 @@ from baremo.cases.files import new_file_for, refuse_missing_folders, shown_path,
 from baremo.cases.identity import readable_id
 from baremo.cases.load import load_set
 from baremo.cases.masking import lost_point, masked_values, stray_placeholders
+from baremo.cases.own_checks import OwnChecks
 from baremo.cases.review import (
     draft_in_use,
     read_review,
@@ -111,7 +112,8 @@ class Cases(UseCases):
 
     def review(self, sheet: Path) -> Decided:
         """Apply the decisions in a sheet that `export` wrote."""
-        decided = read_review(sheet, self.store.candidates.by_id())
+        own_checks = OwnChecks.of(self.project.config)
+        decided = read_review(sheet, self.store.candidates.by_id(), own_checks)
         if not decided:
             raise InputError(
                 f"{sheet} has no decision.",

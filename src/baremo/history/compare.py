@@ -15,7 +15,7 @@ from baremo.domain.comparisons import (
 )
 from baremo.domain.metrics import G_EVAL, RUBRIC, top_score
 from baremo.domain.runs import Run
-from baremo.history.changes import changes
+from baremo.history.changes import IN_SCORING, changes
 from baremo.verdict.case_records import CaseRecord, case_records_under
 from baremo.verdict.scores import CHECKS
 
@@ -41,7 +41,7 @@ def compare(before: Run, after: Run) -> Comparison:
     common = [(a, b) for a, b in shared if b.case.id not in edited]
     scores = _scores_by_metric(after, common)
     found = changes(before, after)
-    incomparable = [change.what for change in found if change.what in ("judge", "rubric")]
+    incomparable = [change.what for change in found if change.what in IN_SCORING]
     if before.outcome.was_stopped or after.outcome.was_stopped:
         incomparable.append("stopped")
     elif not scores:

@@ -136,6 +136,7 @@ class _Runner:
             answer = unless_empty(saved.answer, attempt.case)
             if isinstance(answer, Missing):
                 return await self._check(attempt, answer)
+        saved = await self._scorers.for_stored.complete_checks(attempt.case, saved)
         return _awaiting_scores(attempt, saved)
 
     async def _checked_conversation(self, attempt: Attempt) -> ScoredAnswer | None:
@@ -186,7 +187,8 @@ class _Runner:
             return
 
         async def score(metric: Metric) -> None:
-            scorer = self._scorers.for_metric(metric)
+            scorers = self._scorers.for_stored if attempt.saved else self._scorers
+            scorer = scorers.for_metric(metric)
             given = await self._call(
                 lambda: scorer.score(attempt.case, answer, metric), scorer.is_free
             )
