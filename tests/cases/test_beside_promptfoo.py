@@ -52,6 +52,47 @@ CELLS = [
     *("Sí", "is-verde: 12", "grade", "contains:el {{ period }}", "not-icontains:{{notes}}"),
     *("contains:sí{{blank}}", "starts-with(0.5):el"),
 ]
+ORDER = {
+    "type": "object",
+    "required": ["total"],
+    "properties": {
+        "total": {"type": "integer", "minimum": 1},
+        "mail": {"type": "string", "format": "email"},
+        "day": {"type": "string", "format": "date"},
+        "code": {"type": "string", "pattern": r"^\w+$"},
+        "name": {"type": "string", "pattern": r"^[\p{L} ]+$"},
+        "pair": {"type": "array", "items": [{"type": "string"}, {"type": "number"}]},
+    },
+}
+SCHEMAS = [
+    *("file://order.json", "file://order.yaml", {"required": ["total"]}),
+    *("type: object\nrequired: [{{field}}]", '{"properties": {"total": {"const": 3}}}'),
+]
+FIELDS = [
+    *('"mail": "a@b.cl"', '"mail": "a@b"', '"day": "2024-02-29"', '"day": "2025-02-29"'),
+    *('"code": "año"', '"code": "a\\n"', '"name": "José Ñ"', '"pair": ["a", "b"]'),
+]
+JSON_ANSWERS = [
+    *('{"total": 3}', '{"total": 3.0}', '{"total": "3"}', '{"total": 0}', '[{"total": 3}]', "no"),
+    *('```json\n{"total": 3}\n```', 'A {"a": "}"} y {"total": 3}.', '{"a": {"total": 3}'),
+]
+# promptfoo closes the missing brace and passes this. For baremo, broken JSON fails.
+REPAIRED = ("contains-json 4", '{"a": {"total": 3}')
+WITH_SCHEMAS = {
+    "order.json": ORDER,
+    "order.yaml": "required: [total]\nproperties: {total: {type: number, maximum: 2.50}}\n",
+    "c.json": [
+        {
+            "vars": {"question": f"{kind} {n}", "field": "total"},
+            "providerOutput": answer,
+            "synthetic": True,
+            "assert": [{"type": kind, "value": schema}],
+        }
+        for kind in ("is-json", "contains-json")
+        for n, schema in enumerate(SCHEMAS)
+        for answer in JSON_ANSWERS + [f'{{"total": 1, {field}}}' for field in FIELDS if n == 0]
+    ],
+}
 
 
 def every_assertion():
@@ -74,7 +115,8 @@ def every_assertion():
         ]
     )
     return {
-        "promptfooconfig.yaml": START + "tests: [file://a.json, file://b.csv]",
+        "promptfooconfig.yaml": START + "tests: [file://a.json, file://b.csv, file://c.json]",
+        **WITH_SCHEMAS,
         "a.json": tests,
         "b.csv": sheet.getvalue().encode(),
     }
@@ -221,7 +263,8 @@ def as_text(output):
     ids=["every assertion", "variables and defaults", "default options"],
 )
 def test_both_tools_pass_and_fail_the_same_tests(make_project, baremo, promptfoo, files):
-    theirs = Counter(promptfoo(make_project(BAREMO, files).root))
+    results = promptfoo(make_project(BAREMO, files).root)
+    theirs = Counter((q, a, passed != ((q, a) == REPAIRED)) for q, a, passed in results)
     run = baremo("run", "--json")
     assert run.code == 1, run.err
     ours = Counter(

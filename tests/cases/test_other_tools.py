@@ -72,7 +72,7 @@ def test_a_promptfoo_config(make_project):
         ("{type: python, value: 'file://grade.py'}", "python"),
         ("{type: contains, value: a, transform: output.text}", "contains"),
         ("{type: not-contains, value: '{{ question | upper }}'}", "not-contains"),
-        ("{type: is-json, value: {required: [a]}}", "is-json"),
+        ("{type: not-is-json, value: {required: [a]}}", "not-is-json"),
         ("{type: assert-set, threshold: 0.5, assert: [{type: is-json}]}", "assert-set"),
         ("{type: llm-rubric, value: With no judge to read it}", "llm-rubric"),
         ("{type: contains, value: a, weight: 0}", "contains"),

@@ -8,7 +8,8 @@ _NOT_SPACES = (
     r"\u2060-\u2fff\u3001-\ufefe\uff00-\U0010ffff"
 )
 _IN_A_CLASS = {r"\s": _SPACES, r"\S": _NOT_SPACES}
-_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\\\]])*+\]|[.$]", re.DOTALL)
+UNICODE_PROPERTY = re.compile(r"\\[pP]\{[\w=]+\}")
+_TOKEN = re.compile(UNICODE_PROPERTY.pattern + r"|\\.|\[(?:\\.|[^\\\]])*+\]|[.$]", re.DOTALL)
 _ESCAPE = re.compile(r"\\.", re.DOTALL)
 _OUTSIDE_A_CLASS = {
     "$": r"\Z",
@@ -25,5 +26,7 @@ def from_javascript(pattern: str) -> str:
 
 def _translated(token: re.Match[str]) -> str:
     if token[0].startswith("["):
-        return _ESCAPE.sub(lambda escape: _IN_A_CLASS.get(escape[0], escape[0]), token[0])
-    return _OUTSIDE_A_CLASS.get(token[0], token[0])
+        text = _ESCAPE.sub(lambda escape: _IN_A_CLASS.get(escape[0], escape[0]), token[0])
+    else:
+        text = _OUTSIDE_A_CLASS.get(token[0], token[0])
+    return f"(?u:{text})" if UNICODE_PROPERTY.search(text) else text

@@ -4,16 +4,16 @@ To add one, write its rule here under `@check_rule`. Case files, masking, target
 learn of it from this table. In doubt a check fails, so those that forbid match more loosely.
 """
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import NoReturn
 
 from baremo.checks import tools
 from baremo.checks.javascript_regex import from_javascript
+from baremo.checks.json_answers import misfit, not_json
 from baremo.checks.matching import has_text
 from baremo.checks.patterns import finds
+from baremo.checks.schema_values import SCHEMA
 from baremo.checks.subject import Subject
 from baremo.checks.tool_values import (
     FORBIDDEN_CALL,
@@ -29,6 +29,7 @@ from baremo.domain.cases import Case, Check, Matching, Message, StrictCheck, too
 # A rule gives the reason why the answer fails, or None if it passes.
 Rule = Callable[[Check, Subject], str | None]
 _REGEX_SECONDS = 1.0
+_SCHEMA_SECONDS = 3.0
 _TEXT_MATCHINGS = (Matching.EXACT, Matching.IGNORE_CASE)
 
 
@@ -130,15 +131,12 @@ def _regex(check: Check, subject: Subject) -> str | None:
 
 @check_rule("is_json", FLAG, "es json")
 def _is_json(check: Check, subject: Subject) -> str | None:
-    def refuse(constant: str) -> NoReturn:
-        raise ValueError(constant)
+    return not_json(subject.answer.text)
 
-    try:
-        json.loads(subject.answer.text, parse_constant=refuse)
-    except (ValueError, RecursionError):
-        fenced = subject.answer.text.lstrip().startswith("```")
-        return "the answer is not JSON" + (": it is inside a code fence" if fenced else "")
-    return None
+
+@check_rule("json_schema", SCHEMA, "esquema json", matchings=(Matching.WITHIN,))
+def _json_schema(check: Check, subject: Subject) -> str | None:
+    return misfit(check, subject, _SCHEMA_SECONDS)
 
 
 @check_rule(

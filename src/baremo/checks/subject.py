@@ -71,11 +71,11 @@ class Subject:
         for before, reply in exchanges:
             yield f"the reply to turn {_turn(before)}", before, reply.text
 
-    def quoted(self, check: Check, part: str | None = None) -> str:
+    def quoted(self, check: Check, part: str | None = None, instead: str = "") -> str:
         """The check's text or a part of it, or else its number where that may be personal."""
         text = str(check.value) if part is None else part
         if self.personal_data.may_be_in(text) or len(text) > _LONGEST_QUOTE:
-            return f"the text of check {self.case.all_checks.index(check) + 1}"
+            return instead or f"the text of check {self.case.all_checks.index(check) + 1}"
         return f'"{text}"'
 
 

@@ -35,8 +35,6 @@ class ValueType:
     map_text: Callable[[Any, Edits], Any] = lambda value, edits: edits.data(value)
     # A list is one value. For other types, it makes one check of each item.
     is_list: bool = False
-    is_text: bool = True
-    is_pattern: bool = False
 
 
 def structured(name: str, value: Any) -> Any:
@@ -93,7 +91,7 @@ def _positive_number(name: str, value: Any) -> float:
 
 
 # Yes or no. A check that is written with no value is on.
-FLAG = ValueType(_flag, lambda value, _: value, is_text=False)
-POSITIVE_NUMBER = ValueType(_positive_number, lambda value, _: value, is_text=False)
+FLAG = ValueType(_flag, lambda value, _: value)
+POSITIVE_NUMBER = ValueType(_positive_number, lambda value, _: value)
 TEXT = ValueType(_text)
-PATTERN = ValueType(_pattern, lambda value, edits: edits.pattern(value), is_pattern=True)
+PATTERN = ValueType(_pattern, lambda value, edits: edits.pattern(value))

@@ -8,8 +8,11 @@ from typing import Any
 from baremo.cases.fields import is_remark
 from baremo.cases.promptfoo.columns import takes_list
 from baremo.cases.promptfoo.tests import is_set
-from baremo.checks.values import regex_problem
+from baremo.checks.schema_values import SCHEMA
+from baremo.checks.values import regex_problem, structured
 from baremo.domain.cases import Check, CheckKind, Matching, StrictCheck
+from baremo.domain.errors import InputError
+from baremo.domain.progress import notice
 from baremo.formats.values import as_number, as_text
 
 _REFERENCES = ("similar", "factuality", "model-graded-factuality")
@@ -17,6 +20,7 @@ _RUBRICS = ("llm-rubric", "g-eval", "model-graded-closedqa")
 GRADED = (*_REFERENCES, *_RUBRICS)
 # A `provider` is the model that grades, which [judge] names.
 _KEYS = ("type", "value", "metric", "weight", "provider")
+_PROMPTFOOS_DRAFT = "http://json-schema.org/draft-07/schema#"
 
 # The regex that an answer must match, from the assertion's texts.
 _PATTERNS: dict[str, Callable[[list[str]], str]] = {
@@ -94,8 +98,10 @@ def _unread_keys(kind: str, assertion: dict[str, Any]) -> list[str]:
 
 def _checks(kind: str, texts: list[str], assertion: dict[str, Any]) -> list[Check]:
     value = assertion.get("value")
-    if kind == "is-json":
-        return [] if texts else [Check(CheckKind.IS_JSON)]
+    if kind == "is-json" and not texts:
+        return [Check(CheckKind.IS_JSON)]
+    if kind in ("is-json", "contains-json") and texts:
+        return _schema_checks(kind, value)
     if kind == "latency":
         milliseconds = as_number(assertion.get("threshold") or value) or 0
         return [Check(CheckKind.MAX_SECONDS, milliseconds / 1000)] if milliseconds > 0 else []
@@ -103,6 +109,20 @@ def _checks(kind: str, texts: list[str], assertion: dict[str, Any]) -> list[Chec
     if items and all(isinstance(item, str | int | float) and item != "" for item in items):
         return _text_checks(kind, texts)
     return []
+
+
+def _schema_checks(kind: str, value: Any) -> list[Check]:
+    try:
+        written = structured(kind, value)
+        if isinstance(written, dict):
+            written = {"$schema": _PROMPTFOOS_DRAFT} | written
+        schema = SCHEMA.read(kind, written)
+    except InputError as error:
+        notice(f"An assertion of type {kind} is unsupported: {error.cause} {error.remedy}")
+        return []
+    if kind == "contains-json":
+        return [StrictCheck("json_schema", schema, Matching.WITHIN)]
+    return [Check("json_schema", schema)]
 
 
 def _text_checks(kind: str, texts: list[str]) -> list[Check]:
