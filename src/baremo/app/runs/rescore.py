@@ -21,7 +21,11 @@ from baremo.scoring.own.functions import load_own_code
 from baremo.scoring.own.scorer import to_score_again
 from baremo.scoring.scorers import Scorers
 from baremo.stages.decide import current_rules, decide, judge_calibration, with_overrules_of
-from baremo.stages.score.applicability import metrics_by_case, refuse_unjudgeable
+from baremo.stages.score.applicability import (
+    metrics_by_case,
+    refuse_unjudgeable,
+    refuse_unstored_sources,
+)
 from baremo.stages.score.budget import Budget
 from baremo.stages.score.runner import Attempt, evaluate
 from baremo.verdict.scores import effective_score
@@ -106,6 +110,7 @@ class Rescoring:
         old, metrics = self._old, self._project.config.selected_metrics
         with_context = {scored.case_id for scored in old.answers if _had_a_context(scored)}
         applying = metrics_by_case(old.cases, metrics, lambda case: case.id in with_context)
+        refuse_unstored_sources(old.answers, metrics)
         if self._judge:
             refuse_unjudgeable(self._judge, old.cases, applying)
         cases = {case.id: case for case in old.cases}
