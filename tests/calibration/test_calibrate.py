@@ -228,7 +228,8 @@ def test_labels_are_kept_masked_with_their_case(project_with, baremo, judge):
     assert stored == [("hola", "Su RUT es [RUT_1], merece 2")]
     assert label_file.load_labels(project)[0].item.case.id == "hola"
     assert "345" not in result.out + label_file.labels_path(project).read_text("utf-8")
-    assert "345" not in fenced(judge.requests[0], "answer")[0][1]
+    baremo("calibrate")
+    assert ["345" in fenced(each, "answer")[0][1] for each in judge.requests] == [True, False]
 
 
 def test_spanish_headers_from_excel(project_with, baremo, judge):

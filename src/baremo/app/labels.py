@@ -7,12 +7,14 @@ from pathlib import Path
 from baremo.app.workspace import UseCases
 from baremo.domain.cases import Source
 from baremo.domain.errors import ConfigError, InputError
-from baremo.domain.labels import Item, Label
+from baremo.domain.labels import Item, Label, Lesson
 from baremo.domain.metrics import Metric
+from baremo.scoring.judges.lessons import load_lessons
 from baremo.scoring.judges.prompts import call_text
 from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.drawing import draw
 from baremo.stages.calibrate.label_sheets import write_sheet
+from baremo.stages.calibrate.same_case import without_learnt_cases
 from baremo.stages.calibrate.scales import meanings, metric_to_label, wording
 
 SAMPLE_SIZE = 20
@@ -63,7 +65,8 @@ class Labels(UseCases):
                 "Make some with `baremo run`; it works before the judge is calibrated.",
             )
         loaded = self.store.runs.load(run)
-        drawn = draw(loaded, chosen, n, config.calibration.min_worst)
+        lesson = load_lessons(self.project).get(chosen.name, Lesson())
+        drawn = draw(without_learnt_cases(loaded, lesson), chosen, n, config.calibration.min_worst)
         items = {item.key: item for item in label_file.masked_items(self.anonymizer, drawn)}
         if not items:
             raise InputError(
