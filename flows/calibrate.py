@@ -1,6 +1,7 @@
 """The calibrate flow: read labels -> judge labels -> record calibration."""
 
-from baremo.app.calibration import CalibrationJob, LabelsJudged, LabelsRead
+from baremo.app.calibration import CalibrationJob, LabelsJudged
+from baremo.app.labelled import LabelsRead
 from baremo.app.workspace import Workspace
 from baremo.domain.text import counted
 

@@ -1,6 +1,7 @@
 """The judge-drift flow: read labels -> judge labels -> record calibration, and warn of drift."""
 
-from baremo.app.calibration import CalibrationJob, DriftCheck, LabelsRead
+from baremo.app.calibration import CalibrationJob, DriftCheck
+from baremo.app.labelled import LabelsRead
 from baremo.app.workspace import Workspace
 
 from .calibrate import judge_labels
@@ -22,6 +23,13 @@ def judge_drift(project: str) -> FlowResult:
         news = f"the judge has drifted on {', '.join(check.withdrawn)}: calibration withdrawn."
         notify(workspace, news, wait_for=[check])
         return FlowResult("Drifted", news.capitalize())
+    if check.doubtful:
+        news = (
+            f"The judge may have drifted on {', '.join(check.doubtful)}: it differs on answers "
+            "that were calibrated unmasked. `baremo calibrate FILE`, with their file, will tell."
+        )
+        notify(workspace, news, wait_for=[check])
+        return FlowResult("Unchecked", news)
     if check.unchecked:
         return FlowResult("Unchecked", "The judge's scores were missing, so nothing changed.")
     return FlowResult(message=f"Still calibrated on {', '.join(check.renewed)}.")

@@ -10,7 +10,10 @@ from baremo.cases.files import shown_path
 from baremo.cases.load import file_holding, load_set, own_file
 from baremo.config.project import Project
 from baremo.domain.errors import ConfigError, InputError
+from baremo.domain.labels import Lesson
+from baremo.scoring.judges import lessons
 from baremo.stages.calibrate import label_file
+from baremo.stages.calibrate.proposals import discard_proposals
 from baremo.store.erasure import Tombstones
 from baremo.store.lineage import Lineage
 
@@ -41,7 +44,8 @@ class Erased:
 
     @property
     def anything(self) -> bool:
-        return any((self.asked, self.cases, self.answers, self.unfinished_answers, self.labels))
+        counts = (self.asked, self.cases, self.answers, self.unfinished_answers, self.labels)
+        return any(counts) or bool(self.files)
 
 
 class Erasure(UseCases):
@@ -84,6 +88,8 @@ class Erasure(UseCases):
         with erasures.planning() as lineage:
             if not dry_run:
                 erasures.finish_pending(self.erase_files)
+                # A proposal may quote a file of labels that was never saved, so it always goes.
+                discard_proposals(self.project)
             files = _ProjectFiles(self.project)
             tombstone = self._with_derived(asked, lineage, files)
             erased = _count(tombstone, lineage, files, dry_run)
@@ -122,20 +128,23 @@ class Erasure(UseCases):
 
 
 class _ProjectFiles:
-    """The case files and the labels. Those that baremo wrote are changed; others are only named."""
+    """The cases, labels and lessons. Files that baremo wrote are changed; others are only named."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self._cases = {case.id: case for case in load_set(project)}
         self._labels = label_file.load_labels(project)
+        self._lessons = lessons.load_lessons(project)
+        taught = (label for lesson in self._lessons.values() for label in lesson.labels)
+        self._items = [label.item for label in (*self._labels, *taught)]
         self.case_ids = frozenset(self._cases)
-        self.labelled_ids = frozenset(label.item.case.id for label in self._labels)
+        self.labelled_ids = frozenset(item.case.id for item in self._items)
 
     def label_keys(self, tombstone: Tombstones, inputs: Collection[str]) -> set[str]:
         """A label with no case id is matched by its input."""
         return {
             item.key
-            for item in (label.item for label in self._labels)
+            for item in self._items
             if (
                 item.case.id in tombstone.case_ids if item.case.id else item.case.question in inputs
             )
@@ -151,7 +160,11 @@ class _ProjectFiles:
 
     def changed(self, tombstone: Tombstones) -> tuple[str, ...]:
         deleted = [self._shown(path) for path in self.cases_reached(tombstone).values()]
-        return (*deleted, label_file.FILE) if self.labels_reached(tombstone) else tuple(deleted)
+        edited = {
+            label_file.FILE: bool(self.labels_reached(tombstone)),
+            lessons.FILE: self._lessons_left(tombstone) != self._lessons,
+        }
+        return (*deleted, *(name for name in edited if edited[name]))
 
     def out_of_reach(self, tombstone: Tombstones) -> list[str]:
         left = (tombstone.case_ids & self.case_ids) - self.cases_reached(tombstone).keys()
@@ -173,6 +186,14 @@ class _ProjectFiles:
         if self.labels_reached(tombstone):
             kept = [label for label in self._labels if label.item.key not in tombstone.label_keys]
             label_file.save_labels(self._project, kept)
+        if (left := self._lessons_left(tombstone)) != self._lessons:
+            lessons.save_lessons(self._project, left)
+
+    def _lessons_left(self, tombstone: Tombstones) -> dict[str, Lesson]:
+        return {
+            name: lessons.without_labels(each, tombstone.label_keys)
+            for name, each in self._lessons.items()
+        }
 
     def _where(self, case_id: str) -> str:
         path = file_holding(self._project, self._cases[case_id])

@@ -18,6 +18,7 @@ _FLOWS = {
     "Traffic.sample": "sample",
     "Bugs.add": "bug_inbox",
     "Calibration.calibrate": "calibrate",
+    "Calibration.improve": "improve_judge",
     "Runs.run": "eval",
     "Runs.rescore": "rescore",
     "TrendAnalysis.over_time": "trends",

@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from baremo.app.calibration import CalibrationResult
 
 _NEXT = {
-    Assessment.FAILED: "Mend the rubric, the criteria or the judge's `instructions` by the "
-    "disagreements above, or choose another judge. Then `baremo calibrate` again.",
+    Assessment.FAILED: "Try `baremo calibrate --improve`, mend the rubric, the criteria or the "
+    "judge's `instructions` by the disagreements above, or choose another judge. Then "
+    "`baremo calibrate` again.",
     Assessment.TOO_FEW_LABELS: "Label more answers, good and bad: `baremo label -n 40`.",
     Assessment.UNDECIDED: "Once the judge gives every score, `baremo calibrate` again.",
 }
@@ -53,7 +54,7 @@ def _print_figures(console: Console, found: Findings, config: CalibrationConfig)
     )
     console.print(table(["", *(f"judge {name}" for name in names)], counts), "")
     low, high = found.agreement_interval
-    kappas = found.kappa_interval and " to ".join(map(_decimal, found.kappa_interval))
+    kappas = found.kappa_interval and " to ".join(map(decimal, found.kappa_interval))
     figures = [
         (
             "agreement",
@@ -61,7 +62,7 @@ def _print_figures(console: Console, found: Findings, config: CalibrationConfig)
             f"{low:.0%} to {high:.0%}",
             f"{percent(config.min_agreement)} or more",
         ),
-        ("weighted kappa", _decimal(found.kappa), kappas, f"{config.min_kappa:g} or more"),
+        ("weighted kappa", decimal(found.kappa), kappas, f"{config.min_kappa:g} or more"),
         (
             "failures forgiven",
             f"{found.forgiven} of {found.failures}",
@@ -74,7 +75,7 @@ def _print_figures(console: Console, found: Findings, config: CalibrationConfig)
     for pair in found.labellers:
         who = " and ".join(name or "an unnamed labeller" for name in pair.labellers)
         shared = f"{pair.agreement:.0%} of {counted(pair.answers, 'answer')}"
-        console.print(styled(f"{who} agree on {shared} (kappa {_decimal(pair.kappa)}).\n"))
+        console.print(styled(f"{who} agree on {shared} (kappa {decimal(pair.kappa)}).\n"))
 
 
 def _print_disagreement(console: Console, each: Disagreement, levels: int) -> None:
@@ -86,6 +87,8 @@ def _print_disagreement(console: Console, each: Disagreement, levels: int) -> No
         ("  answer", one_line(each.answer, 600)),
         ("  judge", one_line(each.explanation, 1200)),
     ]
+    if each.reason:
+        rows.append(("  reason", one_line(each.reason, 600)))
     console.print(grid(rows), "")
 
 
@@ -123,5 +126,5 @@ def _next_steps(calibration: CalibrationResult) -> list[str]:
     return steps
 
 
-def _decimal(number: float | None) -> str:
+def decimal(number: float | None) -> str:
     return "undefined" if number is None else f"{number:.2f}"

@@ -1,6 +1,7 @@
 """calibration.lessons.json: what the judge has learnt on each metric. Masked, and meant for git."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cache
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -35,6 +36,13 @@ def load_lessons(project: Project) -> dict[str, Lesson]:
 def save_lessons(project: Project, lessons: Mapping[str, Lesson]) -> None:
     written = _format().dump_json(dict(sorted(lessons.items())), indent=2, exclude_defaults=True)
     replace_file(project.root / FILE, written + b"\n")
+
+
+def without_labels(lesson: Lesson, keys: Collection[str]) -> Lesson:
+    """Instructions go with any label that they were drafted from, since they may quote it."""
+    if any(label.item.key in keys for label in lesson.drafted_from):
+        lesson = replace(lesson, instructions="", drafted_from=())
+    return replace(lesson, examples=tuple(e for e in lesson.examples if e.item.key not in keys))
 
 
 def _mistake(metric: str, lesson: Lesson) -> str | None:

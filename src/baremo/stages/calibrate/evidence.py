@@ -1,20 +1,26 @@
-"""Which labels count for a metric: each answer once, and none that the judge has been shown."""
+"""Which labels count for a metric: each answer once, and none that the judge has learnt from."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from baremo.config.project import Project
 from baremo.domain.errors import InputError
-from baremo.domain.labels import Item, Label
+from baremo.domain.labels import Item, Label, Lesson
 from baremo.domain.metrics import Metric
 from baremo.domain.text import counted, folded
 from baremo.privacy.placeholders import PLACEHOLDER
+from baremo.scoring.judges import lessons
 from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate.label_file import FILE
+from baremo.stages.calibrate.records import readable_record
+from baremo.stages.calibrate.same_case import is_learnt, plain_words
 from baremo.stages.calibrate.scales import wording
 from baremo.statistics.agreement import agreed, confusion, weighted_kappa
+
+# Answers as they were before masking, by the key and the value of their masked label.
+Originals = Mapping[tuple[str, int], Item]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,27 +33,57 @@ class LabellerAgreement:
 
 @dataclass(frozen=True, slots=True)
 class CountedLabels:
-    """The labels that count for a metric, with notes on those that were left out."""
+    """The masked labels that count for a metric, with notes on those that were left out.
+
+    The judge reads an answer from `unmasked`, by its key, if it is there. `no_longer_at_hand`
+    has the keys of those that the last calibration read unmasked, and this one cannot.
+    """
 
     metric: Metric
     labels: tuple[Label, ...]
     labellers: tuple[LabellerAgreement, ...]
     notes: tuple[str, ...]
+    unmasked: Mapping[str, Item]
+    no_longer_at_hand: frozenset[str]
+
+    def for_judge(self, label: Label) -> Item:
+        return self.unmasked.get(label.item.key, label.item)
 
 
 def gather(
-    metrics: Sequence[Metric],
+    project: Project,
+    metric: Metric,
     labels: Sequence[Label],
     judge: Judge,
-    instructions: str | None,
     mask: Callable[[str], str],
-) -> list[CountedLabels]:
-    """The evidence for each of the metrics that has labels.
-
-    The labels are masked, so the prompt's own texts are compared with them under `mask`.
-    """
-    labelled = {label.item.metric for label in labels}
-    return [_evidence(m, labels, judge, instructions, mask) for m in metrics if m.name in labelled]
+    originals: Originals,
+) -> CountedLabels:
+    """The labels are masked, so the prompt's own texts are compared with them under `mask`."""
+    by_answer: defaultdict[str, list[Label]] = defaultdict(list)
+    for label in labels:
+        if label.item.metric == metric.name:
+            by_answer[label.item.key].append(label)
+    deciding = [_deciding_label(group) for group in by_answer.values()]
+    lesson = lessons.load_lessons(project).get(metric.name, Lesson())
+    fresh = [label for label in deciding if not is_learnt(label.item, lesson)]
+    shown = [plain_words(mask(text)) for text in _in_prompt(project, metric, lesson)]
+    unseen = [label for label in fresh if not _is_example(label.item, shown)]
+    refusals = [judge.refuse(label.item.case, metric) for label in unseen]
+    counting = [label for label, refusal in zip(unseen, refusals, strict=True) if not refusal]
+    today = {key: mask(text) for key, text in wording(metric).items()}
+    notes = _notes(
+        learnt=len(deciding) - len(fresh),
+        examples=len(fresh) - len(unseen),
+        refusals=[refusal for refusal in refusals if refusal],
+        disputed=sum(len({label.value for label in group}) > 1 for group in by_answer.values()),
+        reworded=sum(label.given_under != today for label in counting),
+    )
+    between = _between_labellers(list(by_answer.values()), metric)
+    given = [(label.item.key, label.value) for label in counting]
+    unmasked = {key: originals[key, value] for key, value in given if (key, value) in originals}
+    last = readable_record(project, metric.name)
+    lost = frozenset(last.unmasked if last else ()).difference(unmasked)
+    return CountedLabels(metric, tuple(counting), between, notes, unmasked, lost)
 
 
 def refuse_nothing_to_judge(gathered: Sequence[CountedLabels]) -> None:
@@ -56,38 +92,22 @@ def refuse_nothing_to_judge(gathered: Sequence[CountedLabels]) -> None:
             f"{FILE} has no labels on the rubric or the selected metrics.",
             "Give some with `baremo label`, or name a file of them: `baremo calibrate FILE`.",
         )
-    for each in gathered:
-        if not each.labels:
-            cause = " ".join([f"No label on {each.metric.name} can count.", *each.notes])
-            raise InputError(cause, "Label other answers, or choose a judge that can score these.")
+    if not any(each.labels for each in gathered):
+        name = gathered[0].metric.name
+        raise InputError(
+            " ".join([f"No label on {name} can count.", *gathered[0].notes]),
+            f"Label other answers with `baremo label --metric {name}`, or choose a judge that can "
+            "score these.",
+        )
 
 
-def _evidence(
-    metric: Metric,
-    labels: Sequence[Label],
-    judge: Judge,
-    instructions: str | None,
-    mask: Callable[[str], str],
-) -> CountedLabels:
-    by_answer: defaultdict[str, list[Label]] = defaultdict(list)
-    for label in labels:
-        if label.item.metric == metric.name:
-            by_answer[label.item.key].append(label)
-    deciding = [_deciding_label(group) for group in by_answer.values()]
-    in_prompt = [level.example for level in metric.levels] + [instructions, metric.criteria]
-    shown = [_words(mask(text)) for text in in_prompt if text]
-    unseen = [label for label in deciding if not _is_example(label.item, shown)]
-    refusals = [judge.refuse(label.item.case, metric) for label in unseen]
-    counting = [label for label, refusal in zip(unseen, refusals, strict=True) if not refusal]
-    today = {key: mask(text) for key, text in wording(metric).items()}
-    notes = _notes(
-        examples=len(deciding) - len(unseen),
-        refusals=[refusal for refusal in refusals if refusal],
-        disputed=sum(len({label.value for label in group}) > 1 for group in by_answer.values()),
-        reworded=sum(label.given_under != today for label in counting),
-    )
-    between = _between_labellers(list(by_answer.values()), metric)
-    return CountedLabels(metric, tuple(counting), between, notes)
+def _in_prompt(project: Project, metric: Metric, lesson: Lesson) -> list[str]:
+    texts = [
+        *(level.example for level in metric.levels),
+        *(f"{each.item.case.question} {each.item.answer.text}" for each in lesson.examples),
+        *(project.config.judge.instructions, lesson.instructions, metric.criteria),
+    ]
+    return [text for text in texts if text]
 
 
 def _deciding_label(group: list[Label]) -> Label:
@@ -97,23 +117,23 @@ def _deciding_label(group: list[Label]) -> Label:
 
 def _is_example(item: Item, shown: list[str]) -> bool:
     """An example is the answer alone, or holds it together with its question."""
-    answer, question = _words(item.answer.text), _words(item.case.question)
+    answer, question = plain_words(item.answer.text), plain_words(item.case.question)
     # Any two names mask to the same placeholder, which makes them no more the same answer.
-    has_words = bool(_words(PLACEHOLDER.sub("", item.answer.text)).strip())
+    has_words = bool(plain_words(PLACEHOLDER.sub("", item.answer.text)).strip())
     return any(
         (has_words and answer == text) or (answer in text and question in text) for text in shown
     )
 
 
-def _words(text: str) -> str:
-    """Padded, so that `in` matches whole words. A placeholder's number depends on its setting."""
-    text = re.sub(r"_\d+\]", "]", text)
-    letters = "".join(letter if letter.isalnum() else " " for letter in folded(text))
-    return f" {' '.join(letters.split())} "
-
-
-def _notes(*, examples: int, refusals: list[str], disputed: int, reworded: int) -> tuple[str, ...]:
+def _notes(
+    *, learnt: int, examples: int, refusals: list[str], disputed: int, reworded: int
+) -> tuple[str, ...]:
     notes = []
+    if learnt:
+        notes.append(
+            f"Left out {counted(learnt, 'label')} on cases that the judge has learnt from "
+            f"({lessons.FILE})."
+        )
     if examples:
         notes.append(f"Left out {counted(examples, 'label')} that the prompt has as an example.")
     if refusals:

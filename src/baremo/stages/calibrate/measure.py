@@ -1,8 +1,7 @@
 """Has the judge score the labelled answers, and reports how well it agrees."""
 
-import asyncio
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -10,11 +9,11 @@ from baremo.config.judge import CalibrationConfig
 from baremo.config.settings import Config
 from baremo.domain.answers import Missing, Score
 from baremo.domain.labels import CalibrationRecord
-from baremo.domain.progress import Advance, progress
 from baremo.domain.text import counted
-from baremo.runtime.blocking import run_sync
+from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.scorer import Judge
 from baremo.stages.calibrate.evidence import CountedLabels, LabellerAgreement
+from baremo.stages.calibrate.judging import score_answers
 from baremo.stages.calibrate.rule import (
     Assessment,
     ConfusionMatrix,
@@ -42,6 +41,7 @@ class Disagreement:
     labeller: str | None
     score: float
     explanation: str
+    reason: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,10 +77,14 @@ class Findings:
 
 @dataclass(frozen=True, slots=True)
 class Measured:
-    """One metric's calibration: what is shown to the user, and what is kept."""
+    """One metric's calibration: what is shown to the user, and what is kept.
+
+    It is `doubtful` if it fails only for answers that were calibrated unmasked, and are now masked.
+    """
 
     findings: Findings
     record: CalibrationRecord
+    doubtful: bool
 
     @property
     def has_scores(self) -> bool:
@@ -89,20 +93,24 @@ class Measured:
 
     @property
     def is_decided(self) -> bool:
-        return self.findings.result in (Assessment.PASSED, Assessment.FAILED)
+        decided = self.findings.result in (Assessment.PASSED, Assessment.FAILED)
+        return decided and not self.doubtful
 
 
 def measure(
-    judge: Judge, gathered: Sequence[CountedLabels], config: Config, mask: Callable[[str], str]
+    judge: Judge, gathered: Sequence[CountedLabels], config: Config, anonymizer: Anonymizer
 ) -> list[Measured]:
     """Calibrate each metric. The judge is never shown a label, and is closed at the end."""
-    judge.load()
-    with progress("Calibrating", sum(len(each.labels) for each in gathered)) as advance:
-        results = run_sync(_judge_all(judge, gathered, config.concurrency, advance))
+    items = [(each.for_judge(label), each.metric) for each in gathered for label in each.labels]
+    scores = iter(score_answers(judge, items, config, anonymizer, "Calibrating"))
     measured = []
-    for evidence, judged in zip(gathered, results, strict=True):
-        found = _findings(evidence, judged, config.calibration, mask)
-        measured.append(Measured(found, _record(judge, evidence, judged, found)))
+    for evidence in gathered:
+        judged = [next(scores) for _ in evidence.labels]
+        found = _findings(evidence, judged, config.calibration)
+        doubtful = found.result is Assessment.FAILED and not _fails_masking_aside(
+            evidence, judged, config.calibration
+        )
+        measured.append(Measured(found, _record(judge, evidence, judged, found), doubtful))
     return measured
 
 
@@ -120,32 +128,20 @@ def _record(
         model_labelled=found.model_labelled,
         scores=_counted_scores(evidence, judged),
         prompt_version=judge.prompt_version(evidence.metric),
+        unmasked=sorted(evidence.unmasked),
     )
 
 
-async def _judge_all(
-    judge: Judge, evidence: Sequence[CountedLabels], concurrency: int, advance: Advance
-) -> list[Judged]:
-    slots = asyncio.Semaphore(concurrency)
-
-    async def score(each: CountedLabels, number: int) -> Score | Missing:
-        item = each.labels[number].item
-        async with slots:
-            result = await judge.score(item.case, item.answer, each.metric)
-        advance(1)
-        return result
-
-    try:
-        async with asyncio.TaskGroup() as group:
-            tasks = [
-                [group.create_task(score(each, number)) for number in range(len(each.labels))]
-                for each in evidence
-            ]
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
-    finally:
-        await judge.aclose()
-    return [[task.result() for task in of_metric] for of_metric in tasks]
+def _fails_masking_aside(
+    evidence: CountedLabels, judged: Judged, config: CalibrationConfig
+) -> bool:
+    """Whether it would fail even if it agreed on every answer that is no longer at hand."""
+    known = [
+        Missing("masked") if label.item.key in evidence.no_longer_at_hand else score
+        for label, score in zip(evidence.labels, judged, strict=True)
+    ]
+    matrix = ConfusionMatrix.of(_counted_scores(evidence, known), evidence.metric)
+    return assess(matrix, config)[0] is Assessment.FAILED
 
 
 def _counted_scores(evidence: CountedLabels, judged: Judged) -> Scores:
@@ -155,9 +151,7 @@ def _counted_scores(evidence: CountedLabels, judged: Judged) -> Scores:
     )
 
 
-def _findings(
-    evidence: CountedLabels, judged: Judged, config: CalibrationConfig, mask: Callable[[str], str]
-) -> Findings:
+def _findings(evidence: CountedLabels, judged: Judged, config: CalibrationConfig) -> Findings:
     matrix = ConfusionMatrix.of(_counted_scores(evidence, judged), evidence.metric)
     result, shortfalls = assess(matrix, config)
     same, kappa = agreed(matrix.table), matrix.kappa
@@ -180,9 +174,9 @@ def _findings(
         forgiven_at_most=clopper_pearson(matrix.forgiven, matrix.failures, _ONE_SIDED)[1],
         leniency=_leniency(matrix.table),
         labellers=evidence.labellers,
-        disagreements=_disagreements(evidence, judged, mask),
+        disagreements=_disagreements(evidence, judged),
         served_models=tuple(sorted({s.model for s in judged if isinstance(s, Score) and s.model})),
-        notes=(*evidence.notes, *_missing_notes(judged)),
+        notes=(*evidence.notes, *_masking_notes(evidence), *_missing_notes(judged)),
     )
 
 
@@ -192,9 +186,7 @@ def _leniency(table: list[list[int]]) -> float | None:
     return sum(above * count for above, count in cells) / scored if scored else None
 
 
-def _disagreements(
-    evidence: CountedLabels, judged: Judged, mask: Callable[[str], str]
-) -> tuple[Disagreement, ...]:
+def _disagreements(evidence: CountedLabels, judged: Judged) -> tuple[Disagreement, ...]:
     """Where the judge and the labels differ, with the failures that it passed first."""
     found = [
         Disagreement(
@@ -204,12 +196,22 @@ def _disagreements(
             label=label.value,
             labeller=label.labeller or None,
             score=score.value,
-            explanation=mask(score.explanation),
+            explanation=score.explanation,
+            reason=label.reason or None,
         )
         for label, score in zip(evidence.labels, judged, strict=True)
         if isinstance(score, Score) and score_as_label(score.value, evidence.metric) != label.value
     ]
     return tuple(sorted(found, key=lambda each: (each.label, -each.score)))
+
+
+def _masking_notes(evidence: CountedLabels) -> list[str]:
+    masked = sum(label.item.key in evidence.no_longer_at_hand for label in evidence.labels)
+    note = (
+        f"The judge read {counted(masked, 'answer')} masked that it read unmasked last time. "
+        "`baremo calibrate FILE`, with the original file, shows it the same text again."
+    )
+    return [note] if masked else []
 
 
 def _missing_notes(judged: Judged) -> list[str]:

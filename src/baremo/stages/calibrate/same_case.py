@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from baremo.domain.cases import Case
+from baremo.domain.errors import InputError
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.labels import Item, Label, Lesson
 from baremo.domain.runs import Run
@@ -49,6 +50,12 @@ def is_learnt(item: Item, lesson: Lesson) -> bool:
 
 def without_learnt_cases(run: Run, lesson: Lesson) -> Run:
     cases = tuple(case for case in run.cases if not _is_learnt(case, lesson))
+    if run.cases and not cases:
+        raise InputError(
+            f"The judge has learnt from every case of run {run.run_id}, so none can test it.",
+            "Add new cases and `baremo run`, or label other questions in a file for "
+            "`baremo calibrate FILE`.",
+        )
     ids = {case.id for case in cases}
     return replace(run, cases=cases, answers=tuple(s for s in run.answers if s.case_id in ids))
 

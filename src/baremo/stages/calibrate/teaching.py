@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import orjson
 
 from baremo.domain.answers import Missing
-from baremo.domain.labels import Label, Lesson
+from baremo.domain.labels import Item, Label, Lesson
 from baremo.domain.metrics import Metric
 from baremo.scoring.judges.remote import Writer
 from baremo.stages.calibrate.label_rows import item_cells
@@ -73,12 +73,15 @@ async def with_instructions(
 
 
 def _most_telling_first(graded: Sequence[Graded]) -> list[Label]:
-    """Disagreements, then those with a reason, then the shortest. The labeller is left out."""
+    """Disagreements, then those with a reason, then the shortest. Who gave a label is dropped."""
     ranked = sorted(
         graded,
         key=lambda each: (each.agrees, not each.label.reason, len(str(each.label.item))),
     )
-    return [Label(each.label.item, each.label.value, reason=each.label.reason) for each in ranked]
+    return [
+        Label(Item(at.item.metric, at.item.case, at.item.answer), at.value, reason=at.reason)
+        for at in (each.label for each in ranked)
+    ]
 
 
 def _described(label: Label, level: int, metric: Metric) -> str:
