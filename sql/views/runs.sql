@@ -16,6 +16,13 @@ WITH versions AS MATERIALIZED (
 ), ordered AS (
     SELECT run_id, row_number() OVER (ORDER BY number, imported, run_id) AS position
     FROM (SELECT * FROM stored WHERE NOT imported UNION ALL SELECT * FROM followed)
+), estimated AS (
+    SELECT run_id, CASE WHEN mean IS NOT NULL THEN {
+        'mean': mean, 'interval': [low, high], 'labels': labels, 'more_labels': more_labels,
+        'metric': metric, 'model_labelled': model_labelled
+    } END AS human_estimate
+    FROM raw.human_estimates
+    QUALIFY commit_number = max(commit_number) OVER (PARTITION BY run_id)
 )
 SELECT
     run_id, project, started_at, finished_at, verdict, reasons,
@@ -27,8 +34,8 @@ SELECT
     target_fingerprint, set_fingerprint, rubric_fingerprint, judge_fingerprint,
     git_commit, branch, baremo_version, rescored_from, baseline,
     first_value(verdict) OVER (PARTITION BY run_id ORDER BY commit_number) AS first_verdict,
-    position
-FROM versions JOIN ordered USING (run_id)
+    position, human_estimate
+FROM versions JOIN ordered USING (run_id) LEFT JOIN estimated USING (run_id)
 QUALIFY commit_number = max(commit_number) OVER (PARTITION BY run_id);
 
 COMMENT ON VIEW runs IS 'One row for each finished run, with its figures after any overrule.';
@@ -75,3 +82,4 @@ COMMENT ON COLUMN runs.rescored_from IS 'The run whose answers this one judged a
 COMMENT ON COLUMN runs.baseline IS 'The run that it was held against.';
 COMMENT ON COLUMN runs.first_verdict IS 'The verdict before any overrule.';
 COMMENT ON COLUMN runs.position IS 'Its place in the history, from 1. Order by this, since a clock can go back.';
+COMMENT ON COLUMN runs.human_estimate IS 'What labelling all of it would give, from `baremo label --random`: mean, interval, labels, more_labels, metric and model_labelled.';

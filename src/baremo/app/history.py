@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from baremo.app.human_estimates import HumanEstimates
 from baremo.app.workspace import UseCases
 from baremo.domain.case_ids import short_id
 from baremo.domain.comparisons import Comparison
@@ -46,7 +47,12 @@ class History(UseCases):
                 "`baremo run` makes one; or name two runs, or two files from `baremo run --json`.",
             )
         old, new = map(self.load, [*names, *reversed(latest)])
-        return compare(old, new)
+        found, estimates = compare(old, new), HumanEstimates(self.workspace)
+        return replace(
+            found,
+            before=replace(found.before, human_estimates=estimates.of(old)),
+            after=replace(found.after, human_estimates=estimates.of(new)),
+        )
 
     def import_runs(self, files: Sequence[str]) -> list[Imported]:
         """Add runs from `--json` files. Nothing is stored unless every file is sound."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from baremo.domain.answers import Turn
+from baremo.domain.labels import HumanEstimate
 from baremo.domain.verdicts import Verdict
 
 
@@ -88,6 +89,7 @@ class RunLabel:
     branch: str | None
     git_commit: str | None
     partial: bool
+    human_estimates: tuple[HumanEstimate, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,11 +12,25 @@ from baremo.domain.text import folded
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """An answer to be labelled on one metric. The case's id is empty where it is not known."""
+    """An answer to be labelled on one metric. The case's id is empty where it is not known.
+
+    `random_draw` is RUN:LOT for an answer that was drawn at random, and otherwise empty.
+    """
 
     metric: str
     case: Case
     answer: Answer
+    random_draw: str = ""
+
+    @property
+    def drawn_from(self) -> str:
+        """The id of the run that it was drawn from at random, if it was."""
+        return self.random_draw.partition(":")[0]
+
+    @property
+    def name(self) -> str:
+        """What tells it from other items: its place in a random draw, or else its texts."""
+        return self.random_draw or self.key
 
     @property
     def turns_before(self) -> tuple[Turn, ...]:
@@ -60,6 +74,24 @@ class Label:
     @property
     def by_model(self) -> bool:
         return folded(self.labeller).startswith("model")
+
+
+@dataclass(frozen=True, slots=True)
+class HumanEstimate:
+    """What labelling a whole run would give: the rubric's mean, or the share that passes a metric.
+
+    `more_labels` would settle which side of the threshold it lies on, and is 0 once that is known.
+    """
+
+    mean: float
+    interval: tuple[float, float]
+    labels: int
+    skipped: int
+    more_labels: int
+    metric: str
+    judge_mean: float
+    threshold: float
+    model_labelled: bool
 
 
 @dataclass(frozen=True, slots=True)

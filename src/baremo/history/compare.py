@@ -77,6 +77,7 @@ def comparison_document(comparison: Comparison) -> dict[str, Any]:
         "incomparable": comparison.incomparable,
         "regressed": comparison.regressed,
         "undecided": comparison.undecided,
+        "human_estimate": next(iter(comparison.after.human_estimates), None),
         **{name: getattr(comparison.lead, name, None) for name in figures},
         **{name: getattr(comparison, name) for name in lists},
     }

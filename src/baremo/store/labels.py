@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
 import orjson
 
-from baremo.domain.labels import CalibrationRecord, Label
+from baremo.domain.labels import CalibrationRecord, HumanEstimate, Label
 from baremo.store.database import Database
-from baremo.store.tables.labels import CALIBRATIONS, LABEL_REASONS, LABELS
+from baremo.store.tables.labels import CALIBRATIONS, HUMAN_ESTIMATES, LABEL_REASONS, LABELS
+
+_ESTIMATE = "estimate"
 
 
 class LabelRepository:
@@ -36,6 +39,21 @@ class LabelRepository:
             yield
         rows = [{column: each[column] for column in CALIBRATIONS.columns} for each in calibrations]
         self._db.commit("calibration", {CALIBRATIONS: rows})
+
+    def save_estimate(self, run_id: str, estimate: HumanEstimate | None, made_from: str) -> None:
+        row: dict[str, Any] = {"run_id": run_id, "made_from": made_from}
+        if estimate:
+            row |= {k: v for k, v in asdict(estimate).items() if k in HUMAN_ESTIMATES.columns}
+            row["low"], row["high"] = estimate.interval
+        self._db.commit(_ESTIMATE, {HUMAN_ESTIMATES: [row]}, key=run_id)
+
+    def estimated_from(self) -> dict[str, str]:
+        """For each run, the `made_from` of its latest estimate."""
+        latest = {commit.key: commit for commit in self._db.commits(_ESTIMATE)}
+        return {
+            run_id: self._db.read(commit, HUMAN_ESTIMATES)["made_from"].item()
+            for run_id, commit in latest.items()
+        }
 
     def failed_since(self, record: CalibrationRecord) -> datetime | None:
         """When the record's judge was last measured, if that was later and it did not pass."""

@@ -9,7 +9,7 @@ from baremo.domain.answers import Answer, Score
 from baremo.domain.cases import Case, SimulatedUser
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.labels import Item
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.runs import Run
 from baremo.stages.calibrate.rule import score_as_label
 from baremo.stages.calibrate.spoiling import known_bad, known_incomplete
@@ -19,10 +19,11 @@ _ANSWERS_PER_FAILURE = 4
 
 
 @dataclass(frozen=True, slots=True)
-class _JudgedItem:
+class JudgedItem:
     item: Item
     # The judge's score on the scale of labels, or None if it gave none.
     level: int | None
+    repeat: int
 
 
 def draw(run: Run, metric: Metric, size: int, min_failures: int) -> list[Item]:
@@ -47,25 +48,31 @@ def draw(run: Run, metric: Metric, size: int, min_failures: int) -> list[Item]:
     return sorted(islice(_distinct(every), size), key=lambda item: fingerprint(["shown", item.key]))
 
 
-def _answers(run: Run, metric: Metric) -> list[_JudgedItem]:
+def judged_items(run: Run, metric: Metric) -> Iterator[JudgedItem]:
+    """Every answer that was put to the judge and that a person can label."""
     cases = {case.id: case for case in run.cases}
-    by_key: dict[str, _JudgedItem] = {}
     for scored in run.answers:
         answer, score = scored.answer, scored.scores.get(metric.name)
         # A failed check decides the rubric, whatever the judge would say.
-        if score is None or (metric.levels and scored.failed_a_check):
+        if score is None or (metric.name == RUBRIC and scored.failed_a_check):
             continue
         if isinstance(answer, Answer) and (answer.text.strip() or answer.tool_calls):
             item = _item(metric, cases[scored.case_id], answer)
             level = score_as_label(score.value, metric) if isinstance(score, Score) else None
-            by_key.setdefault(item.key, _JudgedItem(item, level))
+            yield JudgedItem(item, level, scored.repeat)
+
+
+def _answers(run: Run, metric: Metric) -> list[JudgedItem]:
+    by_key: dict[str, JudgedItem] = {}
+    for each in judged_items(run, metric):
+        by_key.setdefault(each.item.key, each)
     return [by_key[key] for key in sorted(by_key)]
 
 
-def _across_strata(answers: list[_JudgedItem]) -> list[_JudgedItem]:
+def _across_strata(answers: list[JudgedItem]) -> list[JudgedItem]:
     """One from each source and level in turn, and a case's second answer after every first one."""
     seen: Counter[tuple[str, int | None]] = Counter()
-    rounds: defaultdict[int, defaultdict[str, list[_JudgedItem]]] = defaultdict(
+    rounds: defaultdict[int, defaultdict[str, list[JudgedItem]]] = defaultdict(
         lambda: defaultdict(list)
     )
     for each in answers:

@@ -48,7 +48,8 @@ def save_labels(project: Project, labels: Sequence[Label]) -> None:
 def merged(existing: Sequence[Label], new: Sequence[Label]) -> list[Label]:
     """Sampled labels accumulate, while those from a file replace an earlier file's.
 
-    Either way, a labeller's later label on an answer replaces their earlier one.
+    Either way, a labeller's later label on an answer replaces their earlier one. But a label of
+    a random draw is replaced only from that draw, so that no other can enter its estimate.
     """
     from_file = {label.item.metric for label in new if not label.sampled}
     given = {_identity(label) for label in new}
@@ -62,7 +63,7 @@ def merged(existing: Sequence[Label], new: Sequence[Label]) -> list[Label]:
 
 def distinct(labels: Sequence[Label]) -> list[Label]:
     """One label for each answer and labeller: the lowest, if a file gives several."""
-    lowest: dict[tuple[str, str], Label] = {}
+    lowest: dict[tuple[str, ...], Label] = {}
     for label in labels:
         key = _identity(label)
         if key not in lowest or label.value < lowest[key].value:
@@ -70,16 +71,27 @@ def distinct(labels: Sequence[Label]) -> list[Label]:
     return list(lowest.values())
 
 
+def latest(labels: Sequence[Label]) -> list[Label]:
+    """Without a random draw's labels on answers that their labeller has labelled again since."""
+    last = {(label.item.key, folded(label.labeller)): label for label in labels}
+    return [
+        label
+        for label in labels
+        if not label.item.random_draw or last[label.item.key, folded(label.labeller)] is label
+    ]
+
+
 def unlabelled(
     items: Iterable[Item], existing: Sequence[Label], labeller: str, wording: dict[str, str]
 ) -> tuple[Item, ...]:
     """The items that this labeller has not labelled under this wording of the scale."""
     done = {
-        label.item.key
+        (label.item.metric, name)
         for label in existing
         if folded(label.labeller) == folded(labeller) and label.given_under == wording
+        for name in (label.item.key, label.item.random_draw)
     }
-    return tuple(item for item in items if item.key not in done)
+    return tuple(item for item in items if (item.metric, item.name) not in done)
 
 
 def masked_labels(anonymizer: Anonymizer, labels: Sequence[Label]) -> list[Label]:
@@ -110,8 +122,8 @@ def _with_texts_masked(anonymizer: Anonymizer, labels: Sequence[Label]) -> list[
     return run_sync(mask_all())
 
 
-def _identity(label: Label) -> tuple[str, str]:
-    return label.item.key, folded(label.labeller)
+def _identity(label: Label) -> tuple[str, ...]:
+    return label.item.metric, label.item.name, folded(label.labeller)
 
 
 def _label(row: Row) -> Label:

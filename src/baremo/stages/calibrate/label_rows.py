@@ -37,12 +37,14 @@ HEADERS = {
     "scale": (),
     "given_under": (),
     "sampled": (),
+    "random_draw": (),
     **dict.fromkeys(_REASONS, ()),
 }
 _PASS_OR_FAIL = {
     **dict.fromkeys(("pass", "passed", "ok", "pasa", "aprueba", "aprobado", "cumple"), True),
     **dict.fromkeys(("fail", "failed", "falla", "nopasa", "reprobado", "nocumple"), False),
 }
+_RANDOM_DRAW = re.compile(r"\d{8}-\d{6}-[0-9a-f]+:[0-9a-f]{16}")
 # A drop-down list often spells a level out: `2 - Correcta`.
 _SPELLED_LEVEL = re.compile(r"([012])\s*[-–:=.)]\s*[^\W\d][^\d]*")
 
@@ -64,7 +66,7 @@ def item_from(row: Row, metric: str) -> Item:
     answer = Answer(as_text(cells.get("answer", "")), tool_calls=_calls(row, cells))
     if any(turn.is_reply for turn in before):
         answer = answer.with_turns([*before, answer.as_turn])
-    return Item(metric, case, answer)
+    return Item(metric, case, answer, _random_draw(row))
 
 
 def value_from(row: Row, metric: str) -> int:
@@ -108,6 +110,7 @@ def item_cells(item: Item) -> dict[str, Any]:
         if case.source in (Source.UNANSWERABLE, Source.ADVERSARIAL)
         else None,
         "case_id": case.id,
+        "random_draw": item.random_draw,
     }
     return {name: cell for name, cell in cells.items() if cell}
 
@@ -172,6 +175,16 @@ def _calls(row: Row, cells: Mapping[str, Any]) -> tuple[ToolCall, ...]:
         )
         for call in calls
     )
+
+
+def _random_draw(row: Row) -> str:
+    written = as_text(row.cells.get("random_draw", "")).strip()
+    if written and not _RANDOM_DRAW.fullmatch(written):
+        raise row.error(
+            "its random_draw is not as `baremo label --random` wrote it.",
+            "Copy that cell from a new export, or restore the line from git.",
+        )
+    return written
 
 
 def _source(row: Row) -> Source:

@@ -25,7 +25,17 @@ from baremo.stages.calibrate.scales import gating_metrics, meanings, wording
 
 _SHEET_COLUMNS = (
     *("user_goal", "earlier_turns", "input", "answer", "tool_calls", "expected", "criteria"),
-    *("context", "source", "label", "reason", "labeller", "scale", "metric", "case_id"),
+    *(
+        "context",
+        "source",
+        "label",
+        "reason",
+        "labeller",
+        "scale",
+        "metric",
+        "case_id",
+        "random_draw",
+    ),
 )
 _ALWAYS_IN_SHEET = ("answer", "label", "reason", "labeller")
 
@@ -87,7 +97,8 @@ def _label(row: Row, selected: Sequence[Metric]) -> Label:
     if value and not item.answer.text and not item.answer.tool_calls:
         raise row.error("it has no 'answer'.", "Add it. An empty answer can only be labelled 0.")
     labeller = " ".join(as_text(row.cells.get("labeller", "")).split())
-    return Label(item, value, labeller, wording(metric), "scale" in row.cells, reason_from(row))
+    sampled = "scale" in row.cells or bool(item.random_draw)
+    return Label(item, value, labeller, wording(metric), sampled, reason_from(row))
 
 
 def _metric(row: Row, selected: Sequence[Metric]) -> Metric:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import product
 
 from baremo.config.judge import CalibrationConfig
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.runs import FAILURES, INCOMPLETE
 from baremo.domain.text import counted
 from baremo.statistics.agreement import agreed, confusion, weighted_kappa
@@ -104,7 +104,7 @@ class ConfusionMatrix:
 
 def score_as_label(score: float, metric: Metric) -> int:
     """A score on the scale of labels: the rubric's level, or whether a metric passes."""
-    return int(score) if metric.levels else int(exact(score) >= exact(metric.threshold))
+    return int(score) if metric.name == RUBRIC else int(exact(score) >= exact(metric.threshold))
 
 
 def counted_scores(pairs: Iterable[tuple[int, float | None]]) -> Scores:

@@ -20,6 +20,20 @@ LABELS = Table(
 
 LABEL_REASONS = Table("label_reasons", answer_key=str, labeller=str, reason=str)
 
+# `made_from` is a hash of the run's labels. The figures are null once it has none.
+HUMAN_ESTIMATES = Table(
+    "human_estimates",
+    run_id=str,
+    made_from=str,
+    metric=str,
+    mean=float,
+    low=float,
+    high=float,
+    labels=int,
+    more_labels=int,
+    model_labelled=bool,
+)
+
 CALIBRATIONS = Table(
     "calibrations",
     calibrated_at=datetime,
