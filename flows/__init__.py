@@ -1,7 +1,7 @@
 """The pipeline, as Prefect flows. Each file has one flow, followed by its tasks.
 
     grow the set     ingest, sample, ingest_and_sample, bug_inbox
-    check the judge  calibrate, judge_drift
+    check the judge  calibrate, improve_judge, judge_drift
     get a verdict    eval, eval_on_change, rescore
     keep watch       trends, retention
 

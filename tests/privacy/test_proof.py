@@ -50,6 +50,10 @@ INPUTS = {
     "raw/labels.jsonl": "\n".join(
         json.dumps({"input": f"{n} {PERSON}", "answer": PERSON, "label": n % 3}) for n in range(4)
     ),
+    "raw/lessons.jsonl": "\n".join(
+        json.dumps({"input": f"{n} {PERSON}", "answer": PERSON, "label": n % 3, "reason": PERSON})
+        for n in range(10)
+    ),
     "raw/broken/marks.jsonl": json.dumps({"input": "a", "answer": "b", "label": PERSON}),
     "raw/prompt.md": f"Ejemplo: {PERSON}",
     "raw/cases.yaml": "- {id: con-nombre, input: Me llamo Eulalia Huenchumilla, expected: hola}",
@@ -203,6 +207,7 @@ def feed_the_set(say):
 
 def judge_and_report(say):
     say("calibrate", "raw/labels.jsonl", exits=(1,))
+    say("calibrate", "raw/lessons.jsonl", "--improve", "--apply")
     say("calibrate", "raw/broken/marks.jsonl", exits=(2,))
     say("run", "--junit", "run.xml", "--markdown", "run.md", "--html", "run.html", exits=(1,))
     say("rescore", "last", "--json", exits=(1,))
