@@ -79,7 +79,7 @@ class Scorers:
         if metric.name in RETRIEVAL:
             return RetrievalScorer()
         scorer = self.metrics.get(metric.name, self.judge)
-        assert scorer is not None, "a run that has metrics has a judge"
+        assert scorer is not None, "a run that has judged metrics has a judge"
         return scorer
 
     async def run_checks(self, case: Case, answer: Answer | Missing) -> tuple[CheckResult, ...]:

@@ -33,9 +33,9 @@ class Proof:
 def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> dict[str, Proof]:
     """A proof for each case with a bad answer, by id: from code, or else from the judge."""
     reported = [case for case in cases if case.bad_answer]
-    filled = {case.id: fill_placeholders(case, project.config.privacy) for case in reported}
     if not reported:
         return {}
+    filled = {case.id: fill_placeholders(case, project.config.privacy) for case in reported}
     try:
         proofs = run_sync(_by_code(anonymizer, load_own_code(project), [*filled.values()]))
     except BaremoError as error:
