@@ -10,8 +10,8 @@ def gating_metrics(selected: Sequence[Metric]) -> list[Metric]:
     """The metrics that must be calibrated for a Go."""
     if not selected:
         raise ConfigError(
-            "baremo.toml has no rubric and no metric, so the judge scores nothing.",
-            "Add a [rubric] or a [metrics] table.",
+            "baremo.toml has no rubric and no metric that a judge scores.",
+            "Add a [rubric] or such a metric. What code decides needs no calibration.",
         )
     return needing_calibration(selected)
 
