@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from baremo.domain.answers import Missing
+from baremo.domain.labels import HumanEstimate
 from baremo.domain.metrics import G_EVAL, RUBRIC
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import CaseCounts, ReasonKind
@@ -114,6 +115,30 @@ def case_counts(run: Run, say: Words) -> str:
 def critical_failures(run: Run, say: Words) -> str:
     failed = sum(result.critical_failed for result in run.outcome.cases)
     return say("x_of_y", x=failed, y=sum(case.critical is not None for case in run.cases))
+
+
+def estimate_text(estimate: HumanEstimate, say: Words) -> str:
+    """What people would have said, and which side of the threshold that is."""
+    on_rubric = estimate.metric == RUBRIC
+    form, threshold = ".2f" if on_rubric else ".0%", estimate.threshold
+    facts = {
+        "who": say("a_model_would" if estimate.model_labelled else "people_would"),
+        "metric": say.name("metric", estimate.metric),
+        "mean": say.number(estimate.mean, form),
+        "interval": say.interval(estimate.interval, form),
+        "judge": say.number(estimate.judge_mean, form),
+        "threshold": say.number(threshold, "g")
+        if on_rubric
+        else say.number(threshold * 100, "g") + "%",
+    }
+    side = "meets" if estimate.mean >= threshold else "misses"
+    sentences = [
+        ("would_score" if on_rubric else "would_pass", None),
+        ("from_random_labels", estimate.labels),
+        *([("skipped_answers", estimate.skipped)] if estimate.skipped else []),
+        ("more_labels" if estimate.more_labels else f"estimate_{side}", estimate.more_labels),
+    ]
+    return " ".join(say(key, count, **facts) for key, count in sentences)
 
 
 def most_urgent_first(run: Run) -> list[CaseRecord]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import orjson
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from baremo.domain.comparisons import Comparison, Move
 from baremo.domain.health import Coverage
+from baremo.domain.labels import HumanEstimate
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line, printable
 from baremo.domain.trends import Trends
@@ -30,6 +31,7 @@ def html(
     agreements: Mapping[str, Agreement],
     coverage: Coverage | None,
     language: str,
+    estimates: Sequence[HumanEstimate] = (),
 ) -> str:
     """The whole page, with its style, script and data inside it."""
     say = Words(language)
@@ -46,6 +48,7 @@ def html(
             trends=trends,
             agreements=agreements,
             coverage=coverage,
+            estimates=estimates,
             faults=retrieval.count_faults(retrieval.of_run(run).values()),
             health=health(run.cases, say),
             tags=sorted({tag for case in run.cases for tag in case.tags}),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from baremo.domain.answers import Answer
 from baremo.domain.comparisons import Change, Comparison, Move
+from baremo.domain.labels import HumanEstimate
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line
 from baremo.reports import retrieval
@@ -20,6 +21,7 @@ from baremo.reports.conversation import conversation_lines, ending
 from baremo.reports.figures import (
     case_counts,
     critical_failures,
+    estimate_text,
     figures,
     metric_means,
     most_urgent_first,
@@ -39,7 +41,9 @@ _LIVE = re.compile(r"@|[#!](?=\w)|:(?=[\w/])|(?<=www)(?=\.)", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
-def markdown(run: Run, comparison: Comparison | None, language: str) -> str:
+def markdown(
+    run: Run, comparison: Comparison | None, language: str, estimates: Sequence[HumanEstimate] = ()
+) -> str:
     say = Words(language)
     verdict = run.outcome.verdict
     blocks = [
@@ -48,6 +52,7 @@ def markdown(run: Run, comparison: Comparison | None, language: str) -> str:
     ]
     if verdict:
         blocks.append(_table(["", say("value"), say("threshold"), ""], _figures(run, say)))
+        blocks += [escape(estimate_text(estimate, say), 600) for estimate in estimates]
         blocks += _cases_to_read(run, say)
     if comparison:
         blocks += _changes(comparison, say)
