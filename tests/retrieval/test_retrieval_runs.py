@@ -6,7 +6,13 @@ import sys
 
 import pytest
 
+from baremo.domain.answers import Answer, CheckResult, Score, ScoredAnswer
+from baremo.domain.cases import Case
+from baremo.domain.metrics import Metric
+from baremo.reports.markdown import markdown
+from baremo.verdict.retrieval import of_run
 from support.loopback import Reply
+from support.runs import make_run, stored
 
 METRICS = "[metrics]\nretrieval_recall = true\nretrieval_precision = true\n"
 # Each case's expected sources, what is retrieved for it, and the answer, which must say "sí".
@@ -98,16 +104,43 @@ def test_each_report_tells_a_missed_document_from_a_misused_one(rag, baremo, tmp
         assert "never retrieved (2), retrieved and misused (1)" in text
 
 
-def test_the_page_explains_failures_without_the_metrics_too(rag, baremo, tmp_path, request):
+def test_the_page_explains_failures_without_the_metrics_too(rag, baremo, tmp_path):
     rag(STORY, "", top='language = "es"')
     result = baremo("run", "--html", "a.html")
     assert result.err.count("'expected_sources' decides no case") == 1
-    page = request.getfixturevalue("page")
-    page.goto((tmp_path / "project/a.html").as_uri())
-    assert page.locator("#retrieval dd").all_inner_texts() == ["1 caso"] * 3
-    page.get_by_role("button", name="Recuperado y mal usado").click()
-    page.locator(".case summary").click()
-    assert 'el caso espera ("<b>a</b>.md")' in page.locator(".answer").inner_text()
+    page = (tmp_path / "project/a.html").read_text("utf-8")
+    for fault in ("Nunca recuperado", "Recuperado y mal usado", "Recuperación desconocida"):
+        assert f"<dt>{fault}</dt><dd>1 caso</dd>" in page
+    assert "tuvo todo lo que el caso espera" in page
+    assert "<b>a</b>" not in page
+
+
+def test_a_low_rubric_is_misuse_and_slowness_is_not(make_project, baremo):
+    def scored(mark, sources=("a.md",), checks=()):
+        scores = {"rubric": Score(mark, ""), "retrieval_recall": Score(len(sources), "")}
+        return ScoredAnswer("", 0, Answer("x", sources=sources), checks, scores)
+
+    answers = {
+        "bajo": [scored(1), scored(1), scored(2)],
+        "lento": [scored(0, checks=(CheckResult("max_seconds", False),))],
+        "mixto": [scored(0, ()), scored(0), scored(0)],
+        "bien": [scored(2)] * 9 + [scored(1)],
+    }
+    metrics = (Metric("rubric", 1.6), Metric("retrieval_recall", 0.8, by_code=True))
+    cases = [Case(name, name, expected_sources=("a.md",)) for name in answers]
+    run = make_run(answers, cases=cases, metrics=metrics)
+    stored(make_project(), run)
+    assert {name: found.fault for name, found in of_run(run).items()} == {
+        "bajo": "misused",
+        "mixto": "misused",
+    }
+    assert markdown(run, None, "en").count("In 2 of 3 repeats: Retrieved and misused") == 2
+    rows = baremo("sql", "retrieval_failures", "--json").json
+    assert [(row["case_id"], row["fault"]) for row in rows] == [
+        *[("bajo", "misused")] * 2,
+        ("mixto", "never_retrieved"),
+        *[("mixto", "misused")] * 2,
+    ]
 
 
 def test_a_wrong_path_never_passes_and_check_live_gives_the_right_one(rag, baremo):
