@@ -61,7 +61,7 @@ class LabelledAnswers(UseCases):
     def on(self, metrics: Sequence[Metric]) -> list[CountedLabels]:
         # Masked again, since their file can be edited.
         saved = label_file.masked_labels(self.anonymizer, label_file.load_labels(self.project))
-        return self._gather(metrics, label_file.merged(saved, self._new))
+        return self._gather(metrics, label_file.latest(label_file.merged(saved, self._new)))
 
     def keep(self) -> None:
         if self._new and (dropped := self.workspace.labels.add(self._new)):
