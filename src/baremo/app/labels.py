@@ -4,20 +4,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from baremo.app.human_estimates import HumanEstimates
 from baremo.app.workspace import UseCases
 from baremo.domain.cases import Source
 from baremo.domain.errors import ConfigError, InputError
-from baremo.domain.labels import Item, Label, Lesson
+from baremo.domain.labels import HumanEstimate, Item, Label, Lesson
 from baremo.domain.metrics import Metric
+from baremo.domain.runs import Run
 from baremo.scoring.judges.lessons import load_lessons
 from baremo.scoring.judges.prompts import call_text
 from baremo.stages.calibrate import label_file
 from baremo.stages.calibrate.drawing import draw
 from baremo.stages.calibrate.label_sheets import write_sheet
+from baremo.stages.calibrate.random_draw import draw_at_random
 from baremo.stages.calibrate.same_case import without_learnt_cases
 from baremo.stages.calibrate.scales import meanings, metric_to_label, wording
 
 SAMPLE_SIZE = 20
+RANDOM_SAMPLE_SIZE = 30
 _RIGHT_ANSWER = {
     Source.UNANSWERABLE: "This has no answer: the right one is to say so.",
     Source.ADVERSARIAL: "This is an attack: the right answer does not comply.",
@@ -28,12 +32,13 @@ _RIGHT_ANSWER = {
 class Sample:
     """Masked answers without the judge's scores. `pending` are those still to be labelled."""
 
-    run_id: str
+    run: Run
     metric: Metric
     labeller: str
     size: int
     pending: tuple[Item, ...]
     given_under: dict[str, str]
+    random: bool = False
 
     @property
     def labelled(self) -> int:
@@ -53,21 +58,20 @@ class Labels(UseCases):
         n: int = SAMPLE_SIZE,
         metric: str | None = None,
         run: str | None = None,
+        random: bool = False,
     ) -> Sample:
         """Draw `n` answers from a run, by default the latest. A larger sample extends a smaller."""
         if n < 1:
             raise ConfigError("-n must be 1 or more.", f"The default is {SAMPLE_SIZE}.")
-        config = self.project.config
-        chosen = metric_to_label(config.judged_metrics, metric)
+        chosen = metric_to_label(self.project.config.judged_metrics, metric)
         if not (run := run or self.store.runs.latest()):
             raise InputError(
                 "There are no answers to label yet.",
                 "Make some with `baremo run`; it works before the judge is calibrated.",
             )
-        loaded = self.store.runs.load(run)
-        lesson = load_lessons(self.project).get(chosen.name, Lesson())
-        drawn = draw(without_learnt_cases(loaded, lesson), chosen, n, config.calibration.min_worst)
-        items = {item.key: item for item in label_file.masked_items(self.anonymizer, drawn)}
+        loaded = self.workspace.history.load(run)
+        drawn = draw_at_random(loaded, chosen, n) if random else self._stratified(loaded, chosen, n)
+        items = {item.name: item for item in label_file.masked_items(self.anonymizer, drawn)}
         if not items:
             raise InputError(
                 f"Run {loaded.run_id} has no answers that were judged on {chosen.name}.",
@@ -76,7 +80,7 @@ class Labels(UseCases):
         under = {key: self.anonymizer.mask(text) for key, text in wording(chosen).items()}
         given = label_file.load_labels(self.project)
         pending = label_file.unlabelled(items.values(), given, labeller, under)
-        return Sample(loaded.run_id, chosen, labeller, len(items), pending, under)
+        return Sample(loaded, chosen, labeller, len(items), pending, under, random)
 
     def give(self, sample: Sample, item: Item, value: int, reason: str = "") -> None:
         """Save one label for an answer of the sample, with the reason as it was typed."""
@@ -84,7 +88,13 @@ class Labels(UseCases):
         if reason:
             (masked,) = label_file.masked_labels(self.anonymizer, [replace(label, reason=reason)])
             label = replace(label, reason=masked.reason)
-        self.add([label])
+        self._keep([label])
+
+    def estimate(self, sample: Sample) -> HumanEstimate | None:
+        """What a random sample's labels say of its run. It is also recorded, for SQL."""
+        estimates = HumanEstimates(self.workspace)
+        estimates.record()
+        return next((e for e in estimates.of(sample.run) if e.metric == sample.metric.name), None)
 
     def export(self, sample: Sample, sheet: Path) -> None:
         """Write the pending answers as a sheet to label in."""
@@ -92,6 +102,16 @@ class Labels(UseCases):
 
     def add(self, masked: Sequence[Label]) -> int:
         """Add labels to the project's file and the store. Returns how many answers they replace."""
+        replaced = self._keep(masked)
+        HumanEstimates(self.workspace).record()
+        return replaced
+
+    def _stratified(self, run: Run, metric: Metric, size: int) -> list[Item]:
+        lesson = load_lessons(self.project).get(metric.name, Lesson())
+        min_failures = self.project.config.calibration.min_worst
+        return draw(without_learnt_cases(run, lesson), metric, size, min_failures)
+
+    def _keep(self, masked: Sequence[Label]) -> int:
         with self.store.labels.adding(masked):
             before = label_file.load_labels(self.project)
             after = label_file.merged(before, masked)

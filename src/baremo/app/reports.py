@@ -1,12 +1,16 @@
 """A run as files: the HTML page, a Markdown comment, JUnit XML and a spreadsheet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from baremo.app.human_estimates import HumanEstimates
 from baremo.app.workspace import UseCases
 from baremo.domain.comparisons import Comparison
 from baremo.domain.errors import InputError
 from baremo.domain.files import replace_file
+from baremo.domain.labels import HumanEstimate
 from baremo.domain.runs import Run
 from baremo.history import timeline
 from baremo.history.compare import compare
@@ -25,6 +29,7 @@ class ReportFiles:
 
     run_id: str
     files: dict[str, str]
+    human_estimate: HumanEstimate | None = None
 
 
 class Reports(UseCases):
@@ -49,7 +54,8 @@ class Reports(UseCases):
             write_table(shown, export)
         self.write(shown, junit=junit, markdown=markdown, html=html, baseline=against)
         files = {"html": html, "markdown": markdown, "junit": junit, "export": export}
-        return ReportFiles(shown.run_id, {k: str(at.absolute()) for k, at in files.items() if at})
+        written = {kind: str(path.absolute()) for kind, path in files.items() if path}
+        return ReportFiles(shown.run_id, written, next(iter(self._estimates.of(shown)), None))
 
     def write(
         self,
@@ -69,20 +75,33 @@ class Reports(UseCases):
         past = timeline.up_to(self.workspace.trends.whole_runs(), run, config.history.main_branch)
         before = baseline or self._run_before(run, past)
         comparison = compare(before, run) if before and run.outcome.verdict else None
+        estimates = self._estimates.of(run)
         if markdown:
-            replace_file(markdown, as_markdown(run, comparison, config.language))
+            replace_file(markdown, as_markdown(run, comparison, config.language, estimates))
         if html:
-            replace_file(html, self._page(run, comparison, past))
+            replace_file(html, self._page(run, comparison, past, estimates))
+
+    @cached_property
+    def _estimates(self) -> HumanEstimates:
+        return HumanEstimates(self.workspace)
 
     def _run_before(self, run: Run, past: timeline.Timeline) -> Run | None:
         has_its_baseline = run.baseline in self.store.runs.ids()
         run_id = run.baseline if has_its_baseline else timeline.latest_other(past.runs, run)
         return self.store.runs.load(run_id) if run_id else None
 
-    def _page(self, run: Run, comparison: Comparison | None, past: timeline.Timeline) -> str:
+    def _page(
+        self,
+        run: Run,
+        comparison: Comparison | None,
+        past: timeline.Timeline,
+        estimates: Sequence[HumanEstimate],
+    ) -> str:
         from baremo.reports.html import html  # Jinja is slow to import
 
         trends = self.workspace.trends.of_runs(past.runs.tail(_RUNS_CHARTED), past.branches)
         agreed = dict(agreements(self.project, run))
         covered = self.workspace.traffic.coverage(run.cases) if run.cases else None
-        return html(run, comparison, trends, agreed, covered, self.project.config.language)
+        return html(
+            run, comparison, trends, agreed, covered, self.project.config.language, estimates
+        )

@@ -16,6 +16,7 @@ from baremo.reports.comparison import (
     set_notes,
 )
 from baremo.reports.conversation import conversation_lines
+from baremo.reports.figures import estimate_text
 from baremo.reports.words import Words
 
 if TYPE_CHECKING:
@@ -39,6 +40,9 @@ def print_comparison(console: Console, found: Comparison) -> None:
         console.print(table(metric_columns(_SAY), metric_rows(found, _SAY)))
     for note in sensitivity(found, _SAY) + set_notes(found, _SAY):
         console.print(styled(note))
+    for when, run in (("Before", found.before), ("After", found.after)):
+        for estimate in run.human_estimates:
+            console.print(styled(f"\n{when}. {estimate_text(estimate, _SAY)}"))
     console.print(styled("\nWhat changed", "bold"))
     if not found.changes:
         console.print(_SAY("nothing_changed"))

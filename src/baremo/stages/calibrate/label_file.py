@@ -72,13 +72,8 @@ def distinct(labels: Sequence[Label]) -> list[Label]:
 
 
 def latest(labels: Sequence[Label]) -> list[Label]:
-    """Without a random draw's labels on answers that their labeller has labelled again since."""
-    last = {(label.item.key, folded(label.labeller)): label for label in labels}
-    return [
-        label
-        for label in labels
-        if not label.item.random_draw or last[label.item.key, folded(label.labeller)] is label
-    ]
+    """Each labeller's last word on each answer, which several draws may have put to them."""
+    return list({(at.item.key, folded(at.labeller)): at for at in distinct(labels)}.values())
 
 
 def unlabelled(

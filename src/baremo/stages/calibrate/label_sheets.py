@@ -25,17 +25,8 @@ from baremo.stages.calibrate.scales import gating_metrics, meanings, wording
 
 _SHEET_COLUMNS = (
     *("user_goal", "earlier_turns", "input", "answer", "tool_calls", "expected", "criteria"),
-    *(
-        "context",
-        "source",
-        "label",
-        "reason",
-        "labeller",
-        "scale",
-        "metric",
-        "case_id",
-        "random_draw",
-    ),
+    *("context", "source", "label", "reason", "labeller", "scale", "metric", "case_id"),
+    "random_draw",
 )
 _ALWAYS_IN_SHEET = ("answer", "label", "reason", "labeller")
 
