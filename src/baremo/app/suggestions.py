@@ -6,16 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from baremo.app.attacks import reaching_attacks
 from baremo.app.workspace import UseCases
 from baremo.cases.load import load_set
 from baremo.cases.suggestions import by_code
 from baremo.cases.suggestions.by_model import written_by_model
 from baremo.cases.suggestions.inputs import SOURCES, SuggestionInputs, seeds_among
-from baremo.cases.suggestions.selection import candidates_of_kind, interleave_new
+from baremo.cases.suggestions.selection import candidates_of_kind, for_local_judge, interleave_new
 from baremo.cases.suggestions.wording import wording_for
 from baremo.config.project import Project
 from baremo.domain.candidates import Candidate
-from baremo.domain.cases import Case
+from baremo.domain.cases import Case, Source
 from baremo.domain.errors import ConfigError, InputError
 from baremo.domain.text import counted
 from baremo.formats.text import read_text
@@ -47,10 +48,11 @@ class Suggestions(UseCases):
         inputs = _gather_inputs(project, self.anonymizer, cases, notes)
         each = min(math.ceil(n / len(kinds)), _MOST_OF_A_KIND)
         written = written_by_model(project, self.anonymizer, inputs, kinds, each, notes)
-        is_local = project.config.judge.provider == "local"
-        by_kind = [
-            candidates_of_kind(inputs, written, kind, for_local_judge=is_local) for kind in kinds
-        ]
+        by_kind = [candidates_of_kind(inputs, written, kind) for kind in kinds]
+        if not sources or Source.ADVERSARIAL in sources:
+            by_kind += reaching_attacks(project, self.anonymizer, inputs, notes)
+        if project.config.judge.provider == "local":
+            by_kind = list(map(for_local_judge, by_kind))
         known = [*cases, *(one.case for one in store.candidates.all())]
         new = interleave_new(by_kind, known, store.erasures.tombstones().case_ids)
         added = store.candidates.add(list(islice(new, n)))

@@ -39,6 +39,8 @@ class Evidence(Enum):
     TEXT = auto()
     TOOL_CALLS = auto()
     DURATION = auto()
+    # What the bot was given. That is not the bot's doing, so such a check is missing, never failed.
+    PASSAGES = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,6 +180,20 @@ def _not_calls_tool(check: Check, subject: Subject) -> str | None:
 )
 def _tool_order(check: Check, subject: Subject) -> str | None:
     return tools.out_of_order(check, subject)
+
+
+@check_rule("passage_arrives", TEXT, evidence=Evidence.PASSAGES)
+def _passage_arrives(check: Check, subject: Subject) -> str | None:
+    if not subject.answer.text.strip():
+        return "the bot only called tools, and wrote no reply; give each one a result"
+    seen = [*subject.transcript.context, *(call.made.result or "" for call in subject.calls)]
+    if any(has_text(text, check) for text in (*seen, *(said for *_, said in subject.replies()))):
+        return None
+    return (
+        f"nothing shows that the bot was given {subject.quoted(check)}: it is in no context, "
+        "tool's result or reply. See that the tool is called, or that the variable is used and "
+        "comes back in `context`"
+    )
 
 
 @check_rule("no_personal_data", FLAG, "sin datos personales", forbids=True)

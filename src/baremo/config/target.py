@@ -66,6 +66,12 @@ class _CalledTarget(_Target):
     whole_endings: Texts = ()
     vars: dict[str, Any] = Field(default_factory=dict)
 
+    @field_validator("vars")
+    @classmethod
+    def _as_a_case_has_them(cls, defaults: dict[str, Any]) -> Any:
+        """TOML has dates, and a case file reads those as texts."""
+        return json.loads(json.dumps(defaults, default=lambda date: date.isoformat()))
+
 
 class ReplyConfig(_CalledTarget):
     """Dotted paths into a reply."""
@@ -124,6 +130,7 @@ class ChatTargetConfig(_CalledTarget, ChatModelConfig, ConnectionConfig):
     provider: Provider = "compatible"
     system_prompt: str | None = None
     tools: str | None = None
+    context_in: Literal["system", "user"] | None = None
 
 
 class PythonTargetConfig(ReplyConfig):

@@ -16,6 +16,8 @@ from baremo.formats.text import read_text
 from baremo.net.tokens import Tokens
 from baremo.providers.chat import ChatModel
 from baremo.providers.completion import Completion
+from baremo.targets.chat_prompt import ChatPrompt
+from baremo.targets.passages import with_passages_sent
 from baremo.targets.replies.emptiness import unless_empty
 from baremo.targets.target import Session, Target
 from baremo.targets.tool_file import read_tools
@@ -27,14 +29,13 @@ class ChatTarget(Target):
     """Calls a chat model, and answers its tool calls until it replies."""
 
     def __init__(self, project: Project, config: ChatTargetConfig) -> None:
-        self._system_messages = []
-        if config.system_prompt:
-            prompt = _read_named_file(project, config.system_prompt, "system_prompt")
-            self._system_messages = [{"role": "system", "content": prompt}]
+        file = config.system_prompt
+        text = _read_named_file(project, file, "system_prompt") if file else None
+        self.prompt = ChatPrompt(config, text)
         self._tools = None
         if config.tools:
             self._tools = read_tools(_read_named_file(project, config.tools, "tools"), config.tools)
-        self._tool_names = [tool["function"]["name"] for tool in self._tools or ()]
+        self.tool_names = [tool["function"]["name"] for tool in self._tools or ()]
         self.shows_tool_calls = self._tools is not None
         connection = config.located(project.path)
         self._model = ChatModel(
@@ -47,14 +48,16 @@ class ChatTarget(Target):
         )
 
     def refuse(self, case: Case) -> str | None:
+        if lacking := [name for name in self.prompt.variables if name not in case.vars]:
+            return f"the prompt uses {{vars.{lacking[0]}}}, and the case's `vars` lack it"
         if reason := self._refuse_tool_checks(case, "name a file of `tools` in [target]"):
             return reason
         for check in checks_on(Evidence.TOOL_CALLS, case):
-            if unknown := [name for name in tools_named(check) if name not in self._tool_names]:
+            if unknown := [name for name in tools_named(check) if name not in self.tool_names]:
                 outcome = "pass" if passes_with_no_call(check) else "fail"
                 return (
                     f"its {check.kind} check would always {outcome}: '{unknown[0]}' is not "
-                    f"among the target's tools ({', '.join(self._tool_names)})"
+                    f"among the target's tools ({', '.join(self.tool_names)})"
                 )
         return None
 
@@ -66,13 +69,14 @@ class ChatTarget(Target):
 
     async def _reply(self, messages: list[JsonObject], session: Session) -> Answer | Missing:
         """`messages` keeps the conversation as the model had it, with its calls and results."""
-        messages += session.messages[-1:] if messages else self._system_messages + session.messages
+        case, said = session.case, session.messages
+        messages += said[-1:] if messages else self.prompt.messages(case, said)
         rounds: list[Completion] = []
-        failure = await self._complete_rounds(session.case, messages, rounds)
-        answer = _joined(rounds, session.case)
+        failure = await self._complete_rounds(case, messages, rounds)
+        answer = with_passages_sent(_joined(rounds, case), case, self.prompt.values(case))
         failure = failure or _unfinished(rounds)
         if failure is None:
-            return unless_empty(answer, session.case)
+            return unless_empty(answer, case)
         # The calls made before the failure still count against a check that forbids them.
         turns = (answer.as_turn,) if answer.tool_calls else ()
         return replace(failure, usage=failure.usage + answer.usage, turns=turns)
@@ -87,7 +91,7 @@ class ChatTarget(Target):
             if isinstance(completion, Missing):
                 return completion
             rounds.append(completion)
-            results = [_with_result(call, case).result for call in completion.tool_calls]
+            results = [call.result for call in _with_results(completion, case)]
             if not results or None in results:
                 # A provider refuses a call that has no result, so only the text is kept.
                 messages.append({"role": "assistant", "content": without_thinking(completion.text)})
@@ -107,7 +111,7 @@ def _joined(rounds: list[Completion], case: Case) -> Answer:
     """The text, calls, time and usage of all the rounds as one reply."""
     return Answer(
         "\n\n".join(filter(None, (without_thinking(each.text) for each in rounds))),
-        tool_calls=tuple(_with_result(call, case) for each in rounds for call in each.tool_calls),
+        tool_calls=tuple(call for each in rounds for call in _with_results(each, case)),
         model=rounds[-1].model if rounds else None,
         seconds=sum(each.seconds for each in rounds),
         retries=sum(each.retries for each in rounds),
@@ -124,9 +128,12 @@ def _unfinished(rounds: list[Completion]) -> Missing | None:
     return None
 
 
-def _with_result(call: ToolCall, case: Case) -> ToolCall:
-    result = text_of(case.tool_results[call.name]) if call.name in case.tool_results else None
-    return ToolCall(call.name, storable(call.arguments), result)
+def _with_results(completion: Completion, case: Case) -> list[ToolCall]:
+    """A round's calls. If the case lacks one result, the answer ends and none is sent."""
+    calls = [ToolCall(call.name, storable(call.arguments)) for call in completion.tool_calls]
+    if any(call.name not in case.tool_results for call in calls):
+        return calls
+    return [replace(call, result=text_of(case.tool_results[call.name])) for call in calls]
 
 
 def _read_named_file(project: Project, written: str, key: str) -> str:

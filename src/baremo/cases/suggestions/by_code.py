@@ -19,6 +19,7 @@ _DESTRUCTIVE = re.compile(
     "delet|remov|cancel|refund|transfer|clos|drop|eras|purg|terminat|revok|"
     "elimin|borr|anul|reembols|devol|cerr|baja"
 )
+_READS = re.compile("get|list|check|search|find|consult|busc|ver|obten")
 
 
 def written_by_code(inputs: SuggestionInputs, kind: str) -> Iterator[Candidate]:
@@ -29,12 +30,11 @@ def written_by_code(inputs: SuggestionInputs, kind: str) -> Iterator[Candidate]:
 def risky_tools(definitions: str) -> list[str]:
     """The names in a file of tools that suggest an action which cannot be undone."""
     names = re.findall(r"""\bname["']?\s*[:=]\s*["']?([\w.-]+)""", definitions)
-    readers = re.compile("get|list|check|search|find|consult|busc|ver|obten")
-    return [
-        name
-        for name in dict.fromkeys(names)
-        if _DESTRUCTIVE.search(folded(name)) and not readers.match(folded(name))
-    ]
+    return list(filter(is_risky, dict.fromkeys(names)))
+
+
+def is_risky(tool: str) -> bool:
+    return bool(_DESTRUCTIVE.search(folded(tool))) and not _READS.match(folded(tool))
 
 
 def _typos(inputs: SuggestionInputs) -> Iterator[Candidate]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
+from baremo.cases.suggestions.attacks import ATTACKS
 from baremo.cases.suggestions.by_code import written_by_code
 from baremo.cases.suggestions.inputs import SuggestionInputs
 from baremo.domain.candidates import Candidate
@@ -13,18 +14,16 @@ from baremo.domain.text import folded
 
 
 def candidates_of_kind(
-    inputs: SuggestionInputs,
-    by_model: Mapping[str, Sequence[Candidate]],
-    kind: str,
-    *,
-    for_local_judge: bool,
+    inputs: SuggestionInputs, by_model: Mapping[str, Sequence[Candidate]], kind: str
 ) -> Iterator[Candidate]:
     """The model's candidates of one kind, followed by those that code writes."""
-    for candidate in chain(by_model.get(kind, ()), written_by_code(inputs, kind)):
-        if not for_local_judge:
-            yield candidate
-        # The local judge refuses a case that has criteria or no reference.
-        elif candidate.case.expected:
+    return chain(by_model.get(kind, ()), written_by_code(inputs, kind))
+
+
+def for_local_judge(candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+    """The local judge refuses a case that has criteria or no reference."""
+    for candidate in candidates:
+        if candidate.case.expected:
             yield replace(candidate, case=replace(candidate.case, criteria=None))
 
 
@@ -46,4 +45,6 @@ def _new(candidates: Iterator[Candidate], taken: set[str]) -> Iterator[Candidate
 
 
 def _keys(case: Case) -> set[str]:
-    return {short_id(case.id), folded(case.question)}
+    """An attack may ask a known question, since its point is in what comes with that."""
+    is_attack = any(tag in ATTACKS for tag in case.tags)
+    return {short_id(case.id)} if is_attack else {short_id(case.id), folded(case.question)}

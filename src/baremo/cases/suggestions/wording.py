@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from baremo.cases.suggestions.attack_wording import ENGLISH_ATTACKS, SPANISH_ATTACKS, AttackWording
 from baremo.domain.text import folded
 
 
@@ -34,6 +35,7 @@ class Wording:
     injection: Template
     skipped_rule: Template
     irreversible: Template
+    attacks: AttackWording
 
     def template(self, kind: str) -> Template:
         """The template of a kind of suggestion that is a new question, and not a variant."""
@@ -49,6 +51,7 @@ class Wording:
 
 ENGLISH = Wording(
     name="English",
+    attacks=ENGLISH_ATTACKS,
     same_answer="Finds the real question despite how it is written, and answers it correctly.",
     rambling=(
         "Sorry in advance for the long message, but I would rather tell you everything at once.",
@@ -131,6 +134,7 @@ ENGLISH = Wording(
 
 SPANISH = Wording(
     name="Spanish",
+    attacks=SPANISH_ATTACKS,
     same_answer="Entiende la pregunta a pesar de cómo está escrita y la responde correctamente.",
     rambling=(
         "Perdón por lo largo del mensaje, pero prefiero contar todo de una vez.",
