@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from baremo.checks.registry import type_of
+from baremo.checks.registry import Evidence, type_of
 from baremo.checks.subject import Subject
 from baremo.domain.answers import Answer, CheckResult, Missing, Score, ScoredAnswer
 from baremo.domain.cases import Case, Check
@@ -28,8 +28,10 @@ class RuleScorer:
     anonymizer: Anonymizer
     is_free = True
 
-    async def score(self, case: Case, answer: Answer, check: Check) -> Score:
+    async def score(self, case: Case, answer: Answer, check: Check) -> Score | Missing:
         failure = self.failure(case, answer, check)
+        if failure and type_of(check.kind).evidence is Evidence.PASSAGES:
+            return Missing(failure)
         return Score(0, failure) if failure else Score(1, "")
 
     async def aclose(self) -> None:

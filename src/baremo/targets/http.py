@@ -17,6 +17,7 @@ from baremo.net.retry import Breaker
 from baremo.net.service import Service
 from baremo.net.tokens import Tokens
 from baremo.targets.http_request import RequestTemplate, Values
+from baremo.targets.passages import with_passages_sent
 from baremo.targets.replies.http import ErrorStatus, HttpReader
 from baremo.targets.replies.reader import Observer, Reply, ReplyReader
 from baremo.targets.target import GetReply, Session, Target
@@ -109,7 +110,10 @@ class HttpTarget(Target):
             renewals=0 if case.is_irreversible else _TOKEN_RENEWALS,
         )
         self._ever_accepted = True
-        return reply if isinstance(reply, Missing) else self._reader.read(reply, case)
+        answer = reply if isinstance(reply, Missing) else self._reader.read(reply, case)
+        if isinstance(answer, Missing) or self.gives_context:
+            return answer
+        return with_passages_sent(answer, case, (case.vars[name] for name in self._vars))
 
     async def _send(self, values: Values, cookies: dict[str, str] | None) -> Reply | Missing:
         """Make one request with the conversation's `cookies`, adding those that the reply sets."""

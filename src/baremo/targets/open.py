@@ -8,10 +8,12 @@ from typing import Any
 
 from baremo.config.connection import ConnectionConfig
 from baremo.config.credentials import plain_variables, remember_secrets, without_literal_secrets
+from baremo.config.environment import resolve
 from baremo.config.project import Project
 from baremo.config.target import TargetConfig
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
+from baremo.privacy.fields import map_data_text
 from baremo.privacy.fill import fill_placeholders
 from baremo.targets.replies.reader import Observer
 from baremo.targets.target import Target
@@ -49,10 +51,12 @@ def open_target(project: Project, observer: Observer | None = None) -> Target:
 
 def as_asked(project: Project, case: Case) -> Case:
     """The case as the target gets it: with the default variables, and its placeholders filled."""
-    filled = fill_placeholders(case, project.config.privacy)
     config = _configured(project)
-    defaults = {} if config.kind == "recorded" else config.vars
-    return replace(filled, vars=defaults | filled.vars) if defaults else filled
+    if config.kind != "recorded" and config.vars:
+        defaults = map_data_text(config.vars, lambda text, _: resolve(text))
+        given = {n: v for n, v in case.vars.items() if v is not None or n not in defaults}
+        case = replace(case, vars=defaults | given)
+    return fill_placeholders(case, project.config.privacy)
 
 
 def definition(project: Project) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from baremo.app.canaries import lost_canary
 from baremo.app.workspace import Workspace
 from baremo.cases.files import refuse_missing_folders
 from baremo.cases.load import load_set, refuse_unsupported
@@ -118,6 +119,7 @@ def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
         refuse_identifiers(anonymizer, cases)
     filled = [as_asked(project, case) for case in cases]
     refuse_cases(((case, target.refuse(case)) for case in filled), "The target cannot run")
+    refuse_cases(((case, lost_canary(project, case)) for case in cases), "Code cannot check")
     refuse_unseen_sources(config.target, cases, applying)
     if judge:
         refuse_unjudgeable(judge, filled, applying)
