@@ -7,13 +7,13 @@ from itertools import count
 
 from baremo.app.workspace import Workspace
 from baremo.cases.files import new_file_for, shown_path
-from baremo.cases.frozen import check_at_fault, first_fault, frozen_case, needs_earlier_calls
+from baremo.cases.frozen import Cut, first_fault
 from baremo.cases.load import load_set
 from baremo.cases.write import write_cases
 from baremo.config.environment import REFERENCE
 from baremo.domain.answers import Missing, ScoredAnswer, Transcript, Turn
 from baremo.domain.case_ids import short_id
-from baremo.domain.cases import Case, Check, Message, Source
+from baremo.domain.cases import Case, Check, Message
 from baremo.domain.errors import InputError
 from baremo.domain.text import counted
 from baremo.privacy.fields import map_answer_text, map_case_text
@@ -42,30 +42,23 @@ def freeze(
     scored, case = _failing_repeat(record, repeat), record.case
     results = zip(case.all_checks, scored.checks, strict=True)
     failed = [check for check, result in results if result.passed is False]
-    breaks = partial(_breaks, workspace, case)
     whole = Transcript.of(case, scored.answer)
-    cut = first_fault(whole, failed, breaks) if turn is None else _up_to(whole, turn)
-    transcript, is_replayed = cut or whole, open_target(workspace.project).replays
-    kept = {
-        place: check_at_fault(check, transcript, breaks) if cut else check
-        for place, check in enumerate(case.all_checks)
-        if is_replayed or not needs_earlier_calls(check, transcript)
-    }
-    if failed and not any(kept.get(case.all_checks.index(check)) for check in failed):
+    transcript = whole if turn is None else _up_to(whole, turn)
+    breaks = partial(_breaks, workspace, case)
+    fault = first_fault(transcript, failed, breaks)
+    cut = Cut(fault or transcript, is_early=bool(fault) or transcript != whole, breaks=breaks)
+    checks = cut.checks(case, is_replayed=open_target(workspace.project).replays)
+    if failed and not any(kept for check, kept in checks if check in failed):
         raise InputError(
             f"No ordinary case would fail as {case.id} did: its check is about other turns than "
-            "the last, and an ordinary case asks this target for one reply.",
+            "the one that such a case would ask for.",
             "Keep the simulated user, and give it `replies` to make it repeatable.",
         )
-    left_out = [str(c.kind) for place, c in enumerate(case.all_checks) if not kept.get(place)]
-    frozen = frozen_case(case, transcript, [check for check in kept.values() if check])
-    if cut and case.expected and case.source is not Source.ADVERSARIAL:
-        frozen, left_out = replace(frozen, expected=()), [*left_out, "expected"]
-    if case.goal and not cut and workspace.project.config.judge.provider != "local":
-        goal = f"The user came with this goal: {case.goal}"
-        frozen = replace(frozen, criteria="\n".join(filter(None, (case.criteria, goal))))
-    added, file = _add(workspace, frozen)
-    return Frozen(added, file, record.explanation(scored), tuple(left_out))
+    reads_criteria = workspace.project.config.judge.provider != "local"
+    frozen = cut.case(case, [kept for _, kept in checks if kept], with_goal=reads_criteria)
+    left_out = [str(check.kind) for check, kept in checks if not kept]
+    left_out += ["expected"] * (frozen.expected != case.expected)
+    return Frozen(*_add(workspace, frozen), record.explanation(scored), tuple(left_out))
 
 
 def _simulated_record(workspace: Workspace, case_id: str, name: str) -> CaseRecord:

@@ -179,7 +179,7 @@ def freeze(
     repeat
         Which repeat, from 1. By default, the worst.
     turn
-        End at the bot's reply of this number. By default, at the one where a check first failed.
+        End at the bot's reply of this number, at the latest.
     """
     curation = Workspace.open(options.project).cases
     frozen = launch(curation.freeze, case, run=run, repeat=repeat, turn=turn)

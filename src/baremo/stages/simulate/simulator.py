@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from baremo.cases.suggestions.by_model import json_in
+from baremo.config.judge import ModelConfig
 from baremo.config.project import Project
+from baremo.config.settings import Config
 from baremo.domain.answers import Answer, Lost, Missing, Transcript, Usage
 from baremo.domain.cases import Case
 from baremo.domain.errors import ConfigError
 from baremo.domain.fingerprints import fingerprint
 from baremo.formats.json_values import as_object, well_formed
+from baremo.formats.messages.content import without_thinking
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.fill import fill_placeholders
 from baremo.privacy.guard import refuse_identifiers
@@ -33,9 +36,7 @@ class Simulator:
     """Opening it makes no request."""
 
     def __init__(self, project: Project, anonymizer: Anonymizer) -> None:
-        own = project.config.simulator
-        # The judge's instructions are about scoring.
-        config = own or project.config.judge.model_copy(update={"instructions": None})
+        config = _settings(project.config)
         if config.provider == "local":
             raise ConfigError(
                 "A simulated user with a `goal` needs a chat model, and the local judge cannot "
@@ -68,7 +69,7 @@ class Simulator:
             case, hidden = written, await hidden_values(self._anonymizer, written, heard, extra)
 
         def read(completion: Completion, _: Prompt) -> Said | Missing:
-            reply = as_object(json_in(completion.text))
+            reply = as_object(json_in(without_thinking(completion.text) or ""))
             if reply.get("move") not in list(Move) or not isinstance(reply.get("text"), str):
                 return Missing("it did not reply in the form that it was asked for")
             move, text = Move(reply["move"]), unmasked(well_formed(reply["text"]).strip(), hidden)
@@ -85,6 +86,17 @@ class Simulator:
 
     async def aclose(self) -> None:
         await self._client.aclose()
+
+
+def _settings(config: Config) -> ModelConfig:
+    """A [simulator] that names no server or key of its own adjusts the judge's settings."""
+    own = config.simulator or ModelConfig()
+    written = {key: getattr(own, key) for key in own.model_fields_set}
+    if written.keys() & {"provider", "base_url", "api_key_env", "auth"}:
+        return own
+    # The judge's instructions are about scoring, and its prices are those of its model.
+    prices = None if own.model else config.judge.prices
+    return config.judge.model_copy(update={"instructions": None, "prices": prices} | written)
 
 
 def open_simulator(
