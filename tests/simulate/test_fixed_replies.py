@@ -60,8 +60,7 @@ def test_a_chat_model_remembers_its_tools_results(make_project, serve, baremo):
     server = serve(model)
     case = {"input": "Hola", "simulated_user": REPLIES, "tool_results": {"ver": "activa"}}
     make_project(
-        f'repeats = 1\n[target]\nkind = "chat"\nprovider = "compatible"\nbase_url = "{server.url}"\n'
-        'tools = "tools.json"',
+        f'repeats = 1\n[target]\nkind = "chat"\nbase_url = "{server.url}"\ntools = "tools.json"',
         {
             "tools.json": [{"name": "ver", "parameters": {"type": "object"}}],
             "cases/a.json": [case | {"checks": [{"contains": "Listo"}]}],

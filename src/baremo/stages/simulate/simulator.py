@@ -1,7 +1,7 @@
 """The model that plays a user with a goal: [simulator], or else the judge."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from baremo.cases.suggestions.by_model import json_in
 from baremo.config.judge import ModelConfig
@@ -29,7 +29,7 @@ class Said:
     """The user's next message, or None where the user ends the conversation."""
 
     text: str | None
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
 
 
 class Simulator:
