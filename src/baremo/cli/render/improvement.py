@@ -36,17 +36,15 @@ def print_improvement(console: Console, improvement: Improvement, file: Path | N
             say(console, f"Nothing is proposed: {_why_not(proposal)}.", "bold")
         console.print()
     gaining = [proposal for proposal in improvement.metrics if proposal.lesson]
+    command = f"baremo calibrate {as_typed(file)}" if file else "baremo calibrate"
     if improvement.applied:
         say(console, f"Wrote {lessons.FILE}. Commit it, so that CI has the same judge.")
         for proposal in gaining:
-            say_next(console, _how_to_calibrate(proposal))
+            say_next(console, _how_to_calibrate(proposal, command))
     elif gaining:
-        command = " ".join(["baremo calibrate", *([as_typed(file)] if file else [])])
         say_next(console, f"`{command} --improve --apply` keeps this, with no more calls.")
     else:
-        say_next(
-            console, "`baremo calibrate` shows whether the judge passes, and where it differs."
-        )
+        say_next(console, f"`{command}` shows whether the judge passes, and where it differs.")
 
 
 def _print_figures(console: Console, proposal: Proposal) -> None:
@@ -95,11 +93,11 @@ def _luck(proposal: Proposal) -> str:
     return f"Luck alone would do as well {times} of the time"
 
 
-def _how_to_calibrate(proposal: Proposal) -> str:
+def _how_to_calibrate(proposal: Proposal, command: str) -> str:
     label = f"`baremo label --metric {proposal.metric}`"
     if proposal.still_counting:
         return (
-            f"`baremo calibrate`, which still has {counted(proposal.still_counting, 'label')} on "
+            f"`{command}`, which still has {counted(proposal.still_counting, 'label')} on "
             f"{proposal.metric}. {label} draws more, from cases that the judge has not learnt from."
         )
     return f"{label}, which now draws only from other cases. Then `baremo calibrate`."

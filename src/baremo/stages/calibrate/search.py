@@ -128,13 +128,12 @@ class Search:
         if self._writer is None or all(each.agrees for each in graded):
             return {}
         self._calls += 1
-        mask = self._anonymizer.mask
         drafted = run_sync(
-            with_instructions(self._lesson, graded, self._metric, self._writer, mask)
+            with_instructions(self._lesson, graded, self._metric, self._writer, self._anonymizer)
         )
         examples = {"examples": with_examples(self._lesson, graded)}
         if isinstance(drafted, Missing):
-            self._notes.append(f"No instructions were drafted: {mask(drafted.cause).rstrip('.')}.")
+            self._notes.append(f"No instructions were drafted: {drafted.cause.rstrip('.')}.")
             return examples
         return {"instructions": drafted} | examples
 

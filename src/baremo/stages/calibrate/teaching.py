@@ -1,6 +1,6 @@
 """Turns labels into a change of the judge's prompt: examples, or instructions that it drafts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
@@ -9,6 +9,8 @@ import orjson
 from baremo.domain.answers import Missing
 from baremo.domain.labels import Item, Label, Lesson
 from baremo.domain.metrics import Metric
+from baremo.privacy.anonymizer import Anonymizer
+from baremo.privacy.records import mask_data
 from baremo.scoring.judges.remote import Writer
 from baremo.stages.calibrate.label_rows import item_cells
 from baremo.stages.calibrate.scales import label_name, meanings
@@ -51,7 +53,7 @@ async def with_instructions(
     graded: Sequence[Graded],
     metric: Metric,
     writer: Writer,
-    mask: Callable[[str], str],
+    anonymizer: Anonymizer,
 ) -> Lesson | Missing:
     """One request to the judge's model, which is shown the disagreements and their reasons."""
     levels = {each.label.item.key: each.level for each in graded}
@@ -64,10 +66,11 @@ async def with_instructions(
     async with aclosing(writer):
         draft = await writer.write(_DRAFTING.format(scale=scale), texts)
     if isinstance(draft, Missing):
-        return draft
+        return Missing(*mask_data(anonymizer, [draft.cause]))
+    (masked,) = mask_data(anonymizer, [draft])
     return replace(
         lesson,
-        instructions=f"{lesson.instructions}\n{mask(draft)}".strip(),
+        instructions=f"{lesson.instructions}\n{masked}".strip(),
         drafted_from=(*lesson.drafted_from, *wrong),
     )
 
