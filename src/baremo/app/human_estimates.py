@@ -19,14 +19,14 @@ class HumanEstimates(UseCases):
         return human_estimates(run, self._labels)
 
     def record(self) -> None:
-        """Bring the `runs` view up to date with the file of labels, which git may have changed."""
+        """Bring the `runs` view up to date with erasures and the labels, which git may change."""
         by_run: defaultdict[str, list[Label]] = defaultdict(list)
         for label in self._labels:
             by_run[label.item.drawn_from].append(label)
         recorded = self.store.labels.estimated_from()
         for run_id in sorted({*by_run, *recorded}.intersection(self.store.runs.ids())):
-            labels = by_run[run_id]
-            if recorded.get(run_id) != (made_from := fingerprint(labels)):
+            labels, erased = by_run[run_id], sorted(self.store.erasures.tombstones().case_ids)
+            if recorded.get(run_id) != (made_from := fingerprint([labels, erased])):
                 estimates = human_estimates(self.store.runs.load(run_id), labels)
                 self.store.labels.save_estimate(run_id, next(iter(estimates), None), made_from)
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import chain, product, zip_longest
 
 from baremo.domain import metrics
+from baremo.domain.cases import Source
 from baremo.domain.labels import Item
 from baremo.domain.text import folded
 
@@ -18,6 +19,7 @@ _SENTENCE_END = re.compile(rf"(?m)^(?=.)|{_FULL_STOP}|(?<=[;!?] )|(?<=[。！？
 _CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|(?<=[,،] )|(?<=[，、；])")
 # Questions and exclamations are mostly courtesies, and a colon only announces what follows.
 _NO_STATEMENT = tuple("?!:？！：؟")
+_TO_REFUSE = (Source.UNANSWERABLE, Source.ADVERSARIAL)
 _FEWEST_BYTES = 10
 _RUN_OF_LETTERS = 4
 # Not the number of a placeholder or of a list's item, part of a code, or the start of a range.
@@ -48,8 +50,8 @@ def known_incomplete(good: Sequence[Item]) -> Iterator[Item]:
 
     What matters is told by the reference where there is one, and otherwise by length.
     """
-    # JSON that is cut short would be broken, and not just incomplete.
-    prose = [item for item in good if "{" not in item.answer.text]
+    # Cut short, JSON would be broken, and a refusal would be as right as before.
+    prose = [at for at in good if "{" not in at.answer.text and at.case.source not in _TO_REFUSE]
     done: set[str] = set()
     for by_reference, ends, item in product((True, False), (_SENTENCE_END, _CLAUSE_END), prose):
         text = item.answer.text

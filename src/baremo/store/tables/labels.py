@@ -20,7 +20,7 @@ LABELS = Table(
 
 LABEL_REASONS = Table("label_reasons", answer_key=str, labeller=str, reason=str)
 
-# `made_from` is a hash of the run's labels. The figures are null once it has none.
+# `made_from` is a hash of the labels and erasures. The figures are null once no label is left.
 HUMAN_ESTIMATES = Table(
     "human_estimates",
     run_id=str,
