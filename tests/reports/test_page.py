@@ -91,6 +91,7 @@ def test_a_conversation_is_shown_whole_and_as_text(report):
     page.click(".case summary")
     for place in (".answer", ".side"):
         turns = page.locator(f"{place} .turns").first
+        turns.wait_for()  # a case is drawn just after the click
         assert turns.locator("dt").all_text_contents() == ["User", "Tool", "Bot"] * 2
         assert turns.locator("dd").all_text_contents()[2::3] == [printable(TEXT)] * 2
     assert (page.locator("img").count(), page.evaluate("window.ran")) == (0, None)

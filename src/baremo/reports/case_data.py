@@ -1,6 +1,6 @@
 """The cases and answers that the page's script draws. Each distinct text is written once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from baremo.domain.answers import Answer, Score, ScoredAnswer, scripted_turns
@@ -51,7 +51,7 @@ def case_data(run: Run, say: Words) -> dict[str, Any]:
 
 def _case(run: Run, record: CaseRecord, texts: _Texts, say: Words) -> dict[str, Any]:
     case, result = record.case, record.result
-    facts = {
+    facts: dict[str, Sequence[str | None]] = {
         "question": [_input(record, say)],
         "goal": [case.goal],
         "expected": case.expected,

@@ -34,7 +34,8 @@ def export(run: Run, path: Path) -> None:
         columns.append("conversation")
     if any(case.simulated_user for case in run.cases):
         columns += ("goal", "ending")
-    if any(case.expected_sources for case in run.cases) or any(map(_has_sources, run.answers)):
+    has_ids = any(_retrieved(scored) for scored in run.answers)
+    if has_ids or any(case.expected_sources for case in run.cases):
         columns += _RETRIEVAL
     write_table(path, columns, rows)
 
@@ -79,14 +80,15 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
     }
 
 
-def _has_sources(scored: ScoredAnswer) -> bool:
-    return isinstance(scored.answer, Answer) and scored.answer.sources is not None
+def _retrieved(scored: ScoredAnswer) -> str:
+    """The ids, one on a line. It is `[]` for an empty retrieval, and blank for an unknown one."""
+    sources = scored.answer.sources if isinstance(scored.answer, Answer) else None
+    return "" if sources is None else "\n".join(sources) or "[]"
 
 
 def _retrieval_cells(record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
     cells = {"expected_sources": "\n".join(record.case.expected_sources)}
-    if isinstance(scored.answer, Answer) and scored.answer.sources is not None:
-        cells["retrieved_sources"] = "\n".join(scored.answer.sources) or "[]"
+    cells["retrieved_sources"] = _retrieved(scored)
     if finding := answer_finding(record, scored):
         cells |= {"missed_sources": "\n".join(finding.missed), "retrieval": finding.fault}
     return cells
