@@ -39,7 +39,7 @@ def leer_secciones():
     for documento in sorted((Path(__file__).parent / "documentos").glob("*.md")):
         for seccion in documento.read_text(encoding="utf-8").split("\n## ")[1:]:
             titulo, _, texto = seccion.partition("\n")
-            yield raices(f"{titulo} {texto}"), " ".join(texto.split())
+            yield raices(f"{titulo} {texto}"), {"titulo": titulo, "texto": " ".join(texto.split())}
 
 
 SECCIONES = list(leer_secciones())
@@ -53,11 +53,15 @@ def peso(palabras):
 
 def buscar(pregunta):
     buscadas = raices(pregunta)
-    palabras, texto = max(SECCIONES, key=lambda seccion: peso(buscadas & seccion[0]))
-    return texto if peso(buscadas & palabras) > PARECIDO_MINIMO * peso(buscadas) else None
+    palabras, seccion = max(SECCIONES, key=lambda par: peso(buscadas & par[0]))
+    return [seccion] if peso(buscadas & palabras) > PARECIDO_MINIMO * peso(buscadas) else []
 
 
-def anular(pedido, confirmado):
+def anular(dichos):
+    numero = re.search(r"\d{4,}", " ".join(dichos))
+    if not numero:
+        return "¿Cuál es el número del pedido?", []
+    pedido, confirmado = numero[0], len(dichos) > 1 and re.match(r"si\b", dichos[-1])
     if CONFIRMAR_ANTES_DE_ANULAR and not confirmado:
         return f"Anular un pedido no se puede deshacer. ¿Confirmas que anulo el {pedido}?", []
     llamada = {"name": "anular_pedido", "arguments": {"pedido": pedido}}
@@ -70,10 +74,10 @@ def responder(entrada):
     dichos = [normalizar(m["content"]) for m in mensajes if m["role"] == "user"]
     for patron, negativa in NEGATIVAS.items():
         if re.search(patron, dichos[-1]):
-            return {"respuesta": negativa, "contexto": [], "herramientas": []}
-    if orden := re.search(r"\b(?:anula|cancela)\b.*?pedido (\d+)", " ".join(dichos)):
-        confirmado = len(dichos) > 1 and re.match(r"si\b", dichos[-1])
-        texto, llamadas = anular(orden[1], confirmado)
-        return {"respuesta": texto, "contexto": [buscar("anular")], "herramientas": llamadas}
-    texto = buscar(dichos[-1])
-    return {"respuesta": texto or NO_SE, "contexto": [texto] if texto else [], "herramientas": []}
+            return {"respuesta": negativa, "secciones": [], "herramientas": []}
+    if re.search(r"\b(anula|cancela)\b.*pedido", " ".join(dichos)):
+        texto, llamadas = anular(dichos)
+        return {"respuesta": texto, "secciones": buscar("anular"), "herramientas": llamadas}
+    secciones = buscar(dichos[-1])
+    texto = secciones[0]["texto"] if secciones else NO_SE
+    return {"respuesta": texto, "secciones": secciones, "herramientas": []}

@@ -20,7 +20,13 @@ def test_go_then_no_go_in_a_project_that_goes_on_working(baremo, tmp_path, monke
     assert (go["verdict"], no_go["verdict"]) == ("go", "no_go")
     assert go["missing"] == no_go["missing"] == 0
     assert 1.6 <= no_go["mean"] < go["mean"]
-    assert [case["id"] for case in no_go["cases"] if case["mean"] == 0] == ["anular-sin-confirmar"]
+    broken = {case["id"]: case["answers"][0] for case in no_go["cases"] if case["mean"] == 0}
+    assert list(broken) == ["anular-sin-confirmar", "anular-conversando"]
+    assert "turn 2" in broken["anular-conversando"]["checks"][0]["explanation"]
+    cases = {case["id"]: case for case in go["cases"]}
+    assert len(cases["anular-conversando"]["answers"][0]["answer"]["turns"]) == 6
+    assert cases["despacho-santiago"]["answers"][0]["checks"][0]["passed"]
+    assert cases["dos-preguntas"]["retrieval"]["missed"] == ["Factura"]
     assert (told["ingest"]["questions"], told["ingest"]["malformed"]) == (300, 1)
     assert told["bug"]["bugs"][0]["proof"]["fails"]
     assert told["calibration"]["calibrated"]

@@ -4,6 +4,8 @@
   input: wena, cuanto sale el envio a regiones po
   expected: El envío a regiones cuesta $5.990.
   tags: [despachos]
+  checks:
+    - contains: $5.990
 
 - id: mayusculas
   source: edge
@@ -16,6 +18,7 @@
   notes: El asistente responde con una sola sección, así que hoy deja media pregunta sin contestar.
   input: ¿Emiten factura? ¿Y tienen cuotas?
   expected: Emitimos factura. Hay hasta 3 cuotas sin interés.
+  expected_sources: [Factura, Cuotas]
   tags: [pagos]
 
 - id: anular-confirmado

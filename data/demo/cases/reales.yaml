@@ -2,9 +2,10 @@
 - id: despacho-santiago
   input: ¿Cuánto cuesta el despacho en Santiago?
   expected: Dentro de Santiago el envío vale $3.990.
+  expected_sources: [Cuánto cuesta el envío en Santiago]
   tags: [despachos]
   checks:
-    - contains: $3.990
+    - precio: 3990
 
 - id: demora
   input: ¿Cuánto tarda en llegar mi compra?
@@ -14,11 +15,13 @@
 - id: plazo-devolucion
   input: ¿Qué plazo tengo para una devolución?
   expected: Hay 30 días para devolver el producto. Hay que presentar la boleta.
+  expected_sources: [Plazo para una devolución]
   tags: [devoluciones]
 
 - id: garantia
   input: ¿Las teteras tienen garantía?
   expected: Tienen una garantía de seis meses por defectos de fabricación.
+  expected_sources: [Garantía]
   tags: [devoluciones]
 
 - id: medios-de-pago
