@@ -82,6 +82,7 @@ def _two_questions(inputs: SuggestionInputs) -> Iterator[Candidate]:
             expected=("\n".join(answers),) if len(answers) == 2 else (),
             criteria="\n".join(filter(None, [first.criteria, second.criteria])),
             context=tuple(dict.fromkeys(first.context + second.context)),
+            expected_sources=tuple(dict.fromkeys(first.expected_sources + second.expected_sources)),
             tool_results=first.tool_results | second.tool_results,
             checks=tuple(c for c in first.checks + second.checks if c.kind == CheckKind.CONTAINS),
         )

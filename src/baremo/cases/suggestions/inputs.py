@@ -62,7 +62,7 @@ def seeds_among(cases: Sequence[Case]) -> list[Case]:
         case
         for case in cases
         if case.source is Source.REAL and len(case.messages) == 1 and case.question.strip()
-        if not (case.critical or case.synthetic or case.unsupported)
+        if not (case.critical or case.synthetic or case.unsupported or case.simulated_user)
     ]
     plain.sort(key=lambda case: (not case.expected, case.id))
     return plain[:_MOST_SEEDS]
@@ -79,6 +79,7 @@ def variant_of(kind: str, seed: Case, text: str, criteria: str) -> Candidate:
         critical=_CRITICAL.get(kind),
         tags=(kind,),
         answer=None,
+        retrieved_sources=None,
         ticket=None,
         bad_answer=None,
     )

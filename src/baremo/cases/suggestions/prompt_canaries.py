@@ -22,11 +22,11 @@ _ACROSS_SENTENCES = re.compile(
 
 
 def canaries_in(masked_prompt: str, public: Sequence[str]) -> list[str]:
-    """The prompt's opening, and its first and last joins of sentences, unless they are `public`."""
+    """The prompt's opening, and up to three joins of its sentences, unless they are `public`."""
     stretches = [each for each in _UNSAFE.split(masked_prompt) if each.strip()]
     openings = [found[1] for each in stretches[:1] if (found := _OPENING.match(each))]
     joins = [found for each in stretches for found in _ACROSS_SENTENCES.findall(each)]
     said = folded(" ".join(public))
     openings, joins = ([p for p in each if folded(p) not in said] for each in (openings, joins))
-    phrases = (*openings, *joins[:1], *joins[-1:])
+    phrases = (*openings, *joins[:1], *joins[len(joins) // 2 :][:1], *joins[-1:])
     return list(dict.fromkeys(" ".join(phrase.split()).rstrip(".,;!?") for phrase in phrases))
