@@ -199,6 +199,9 @@ def _details(candidate: Candidate) -> Iterator[tuple[str, str]]:
     case = candidate.case
     for message in case.messages:
         yield message.role, message.content
+    yield from (("context", passage) for passage in case.context)
+    yield from ((f"vars.{name}", as_text(value)) for name, value in case.vars.items())
+    yield from ((f"{tool} returns", as_text(result)) for tool, result in case.tool_results.items())
     yield from _evidence(candidate)
     if case.criteria:
         yield "criteria", case.criteria
