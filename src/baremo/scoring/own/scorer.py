@@ -52,7 +52,8 @@ class OwnScorer:
     def _with_defaults(self, case: Case) -> Case:
         """A stored case lacks the variables that [target] gave it."""
         defaults = getattr(self.code.project.config.target, "vars", {})
-        return replace(case, vars=defaults | case.vars) if defaults else case
+        lacking = {name: value for name, value in defaults.items() if case.vars.get(name) is None}
+        return replace(case, vars=case.vars | lacking) if lacking else case
 
     async def _call(self, place: str, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         project = self.code.project
