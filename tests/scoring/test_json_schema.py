@@ -102,6 +102,7 @@ def test_a_hostile_schema_fails_and_does_not_hang(monkeypatch, schema, answer, w
         ("{items: {$id: 'URL/a'}}", "of its own"),
         ("{properties: {a: {type: text}}}", r"not valid at '\$.properties.a.type'"),
         (f"{{{DRAFT(7)}, $defs: {{a: {{type: 1}}}}}}", "not valid"),
+        (f"{{{DRAFT(7)}, $defs: [a]}}", "not valid"),
         ("{items: {requierd: [a]}}", "'requierd' would have no effect"),
         ("{then: {type: number}}", "'then' would have no effect"),
         (f"{{{DRAFT(7)}, prefixItems: [{{}}]}}", "no effect"),

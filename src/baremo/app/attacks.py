@@ -1,6 +1,7 @@
 """Which attacks can reach the project's target, and what to set for the others."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from baremo.app.canaries import prompt_files
@@ -18,7 +19,7 @@ from baremo.history.prompts import masked_prompt
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.records import mask_cases
 from baremo.targets.chat import ChatTarget
-from baremo.targets.open import as_asked, open_target
+from baremo.targets.open import open_target
 from baremo.targets.target import Target
 
 _FOR_DOCUMENTS = {
@@ -51,7 +52,7 @@ def reaching_attacks(
         notes.append("Most attacks need a target that is sent the user's messages.")
         return []
     routes = Routes(
-        _document_variables(config, target),
+        _document_variables(config, target, config.vars),
         takes_context=config.kind == "chat" and config.context_in is not None,
         tools=target.tool_names if isinstance(target, ChatTarget) else (),
         prompt_canaries=_prompt_canaries(project, anonymizer, inputs),
@@ -62,7 +63,7 @@ def reaching_attacks(
     by_kind = []
     for kind in ATTACKS:
         made = list(attacks_of_kind(inputs, routes, kind))
-        faults = [_fault(project, anonymizer, target, one.case) for one in made]
+        faults = [_fault(anonymizer, target, config.vars, one.case) for one in made]
         by_kind.append(iter([one for one, fault in zip(made, faults, strict=True) if not fault]))
         if all(faults):
             notes.append(f"No {kind} attack was made: {faults[0] if made else remedies[kind]}.")
@@ -73,9 +74,10 @@ def _is_sent_messages(config: TargetConfig) -> bool:
     return config.kind != "http" or bool(config.placeholders & {"input", "messages"})
 
 
-def _document_variables(config: TargetConfig, target: Target) -> dict[str, Any]:
+def _document_variables(
+    config: TargetConfig, target: Target, defaults: dict[str, Any]
+) -> dict[str, Any]:
     """The variables that are sent, and whose default is empty, a list or several words."""
-    defaults = {} if config.kind == "recorded" else config.vars
     sent = set(target.prompt.variables if isinstance(target, ChatTarget) else defaults)
     if config.kind == "http":
         sent = {n for n in sent if f"vars.{n}" in placeholders_in([config.body, config.params])}
@@ -97,8 +99,10 @@ def _prompt_canaries(
     return [phrase for phrase, (kept,) in zip(phrases, masked, strict=True) if kept == phrase]
 
 
-def _fault(project: Project, anonymizer: Anonymizer, target: Target, case: Case) -> str | None:
-    if refusal := target.refuse(as_asked(project, case)):
+def _fault(
+    anonymizer: Anonymizer, target: Target, defaults: dict[str, Any], case: Case
+) -> str | None:
+    if refusal := target.refuse(replace(case, vars=defaults | case.vars)):
         return refusal
     (masked,) = mask_cases(anonymizer, [case])
     return None if masked.checks == case.checks else "[privacy] would mask its canary"

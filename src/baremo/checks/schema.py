@@ -19,7 +19,7 @@ from baremo.formats.values import as_text
 Errors = Iterator[ValidationError]
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 _DEEPEST = 120
-_LIBRARYS = jsonschema.Draft202012Validator
+_NEWEST = jsonschema.Draft202012Validator
 
 # A fixed list, since the library's own depends on what else is installed.
 FORMATS = jsonschema.FormatChecker(["date", "date-time", "time", "ipv4", "ipv6", "uuid"])
@@ -41,7 +41,7 @@ FORMATS.checkers |= {name: (_shaped(shape), ()) for name, shape in _SHAPES.items
 def draft_of(schema: Schema) -> Any:
     """The validator for the schema's `$schema`, or None if that is not a draft that is read."""
     if "$schema" not in schema:
-        return _LIBRARYS
+        return _NEWEST
     # Both http and https are written, for every draft.
     address = re.sub("^https?", "", str(schema["$schema"]))
     drafts = (validator_for({"$schema": s + address}, default=None) for s in ("http", "https"))  # type: ignore[arg-type]
@@ -133,7 +133,7 @@ class _Bounded:
         keys = value if isinstance(value, dict) else ()
         matched = [key for key in keys if any(self._finds(each, key) for each in patterns)]
         known = {"properties": {*schema.get("properties", ()), *matched}}
-        yield from _LIBRARYS.VALIDATORS["additionalProperties"](validator, wanted, value, known)
+        yield from _NEWEST.VALIDATORS["additionalProperties"](validator, wanted, value, known)
 
 
 def _multiple_of(validator: Any, step: float, value: Any, _: Schema) -> Errors:

@@ -48,7 +48,7 @@ def _problems(schema: Schema) -> Iterator[Problem]:
         )
     parts = list(parts_of(schema))
     # The older drafts do not look into `$defs`, though a `$ref` may.
-    defined = [part["$defs"] for part in parts if isinstance(part.get("$defs"), dict)]
+    defined = [part["$defs"] for part in parts if "$defs" in part]
     try:
         for whole in (schema, *({"definitions": each} for each in defined)):
             draft.check_schema(whole, format_checker=None)
