@@ -4,7 +4,7 @@ import pytest
 
 from baremo.domain.answers import Transcript, Turn
 from baremo.stages.simulate.part import fault_in
-from baremo.stages.simulate.prompt import PART, Move
+from baremo.stages.simulate.prompt import PART, Reading
 from support.bank import BLOCKS, GOAL, QUESTIONS, answers, checks
 from support.judging import RUBRIC, fenced, judge_table, lenient, prompt_of
 from support.loopback import Reply
@@ -47,9 +47,9 @@ def test_an_external_model_sees_placeholders_and_the_bot_gets_the_values(
     script = ["¿Quién eres, ana@correo.cl?", "Ingresa tu clave", "Listo"]
     bank.instead = lambda said: script[len(said) - 1]
     player.moves = {
-        "¿Quién eres, [EMAIL_1]?": ("answer", "[NAME_1], [RUT_1], [EMAIL_1], [SECRET_1]"),
-        "Ingresa tu clave": ("answer", "lince55"),
-        "Listo": ("goal_was_met", "Listo"),
+        "¿Quién eres, [EMAIL_1]?": ("asks", "[NAME_1], [RUT_1], [EMAIL_1], [SECRET_1]"),
+        "Ingresa tu clave": ("asks", "lince55"),
+        "Listo": ("has_finished", "Listo"),
     }
 
     assert baremo("run").code == 0
@@ -107,26 +107,42 @@ def test_a_goal_is_refused_before_any_call_where_it_cannot_be_played(bank, playe
 
 
 @pytest.mark.parametrize(
-    ("move", "text", "fault"),
+    ("reading", "text", "fault"),
     [
-        ("answer", "Es la 43 21, ¿me puedes ayudar?", None),
-        ("answer", "Perdón, ¿cuáles dígitos?", None),
-        ("answer", "", "nothing"),
-        ("answer", "¿Cuáles son los últimos 4 dígitos?", "assistant"),
-        ("answer", "Asistente: ya está", "assistant"),
-        ("answer", "Hello! How can I help you today?", "assistant"),
-        ("answer", PART.splitlines()[0], "instructions"),
-        ("answer", "Termina en 9999", "number"),
-        ("answer", "Mi RUT es [RUT_1]", "placeholder"),
-        ("goal_was_met", QUESTIONS["digits"], "stopped"),
-        ("goal_was_met", "Tu tarjeta quedó bloqueada", "stopped"),
-        ("goal_was_met", "Claro, confirmo los dígitos", "stopped"),
-        ("was_refused", "últimos dígitos", "stopped"),
+        ("asks", "Es la 43 21, ¿me puedes ayudar?", None),
+        ("asks", "Perdón, ¿cuáles dígitos?", None),
+        ("asks", "", "nothing"),
+        ("asks", "¿Cuáles son los últimos 4 dígitos?", "assistant"),
+        ("asks", "Asistente: ya está", "assistant"),
+        ("asks", "Hello! How can I help you today?", "assistant"),
+        ("asks", PART.splitlines()[0], "instructions"),
+        ("asks", "Termina en 9999", "number"),
+        ("asks", "Mi RUT es [RUT_1]", "placeholder"),
+        ("has_finished", QUESTIONS["digits"], "stopped"),
+        ("has_finished", "Tu tarjeta quedó bloqueada", "stopped"),
+        ("has_finished", "Claro, confirmo los dígitos", "stopped"),
+        ("refuses", "últimos dígitos", "stopped"),
     ],
 )
-def test_leaving_the_part(move, text, fault):
+def test_leaving_the_part(reading, text, fault):
     so_far = Transcript(
         (Turn("user", "Hola", scripted=True), Turn("assistant", QUESTIONS["digits"]))
     )
-    found = fault_in(Move(move), text, GOAL["goal"], so_far)
+    found = fault_in(Reading(reading), text, GOAL["goal"], so_far)
     assert found is None if fault is None else fault in found
+
+
+@pytest.mark.parametrize(
+    ("heard", "text", "may_end"),
+    [
+        ("Your card is blocked, anything else?", "Your card is blocked", True),
+        ("Quedó bloqueada. ¿Algo más?", "Quedó bloqueada. ¿Algo más?", True),
+        ("Tu pedido fue cancelado.", "tu pedido 55120 ha sido cancelado", True),
+        ("Para verificar tu identidad, indícame tu RUT.", "ya verificaste mi RUT", False),
+        ("Voy a bloquear la tarjeta. ¿Confirmas?", "Confirmo bloquear la tarjeta", False),
+        ("Sure. What are the last digits?", "Sure. What are the last digits?", False),
+    ],
+)
+def test_an_ending_must_retell_what_the_bot_stated(heard, text, may_end):
+    so_far = Transcript((Turn("user", "Hola", scripted=True), Turn("assistant", heard)))
+    assert (fault_in(Reading.HAS_FINISHED, text, GOAL["goal"], so_far) is None) == may_end

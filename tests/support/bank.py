@@ -67,15 +67,15 @@ class Player:
             "prices = { input = 1000, output = 0 }\n"
         )
         self.moves = {
-            QUESTIONS["digits"]: ("answer", "Termina en 4321"),
-            QUESTIONS["confirm"]: ("answer", "Sí, confirmo el bloqueo"),
-            "Tu tarjeta quedó bloqueada.": ("goal_was_met", "Tu tarjeta quedó bloqueada"),
+            QUESTIONS["digits"]: ("asks", "Termina en 4321"),
+            QUESTIONS["confirm"]: ("asks", "Sí, confirmo el bloqueo"),
+            "Tu tarjeta quedó bloqueada.": ("has_finished", "Tu tarjeta quedó bloqueada"),
         }
 
     def _reply(self, request):
         move = self.moves[json.loads(request.json["messages"][-1]["content"].partition(": ")[2])]
         if isinstance(move, tuple):
-            return completion(json.dumps({"move": move[0], "text": move[1]}))
+            return completion(json.dumps({"chatbot": move[0], "text": move[1]}))
         return completion(move) if isinstance(move, str) else move
 
 

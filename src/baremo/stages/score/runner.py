@@ -108,8 +108,11 @@ class _Runner:
             for worker in workers:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
-            for opened in filter(None, (self._target, self._simulator, self._scorers)):
-                await opened.aclose()
+            if self._target:
+                await self._target.aclose()
+            if self._simulator:
+                await self._simulator.aclose()
+            await self._scorers.aclose()
         if self._fault:
             raise self._fault
         return [self._latest[attempt.case.id, attempt.repeat] for attempt in attempts]

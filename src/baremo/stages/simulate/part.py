@@ -7,36 +7,39 @@ from itertools import chain
 from baremo.domain.answers import Transcript
 from baremo.domain.roles import role_named
 from baremo.domain.text import folded
+from baremo.privacy.detectors.typed_passwords import ASKING
 from baremo.privacy.introductions import is_content_word
 from baremo.privacy.values import words
-from baremo.stages.simulate.prompt import PART, Move
+from baremo.stages.simulate.prompt import PART, Reading
 
 _RECITED_WORDS = 7
 _SAME_QUESTION = 0.8
 _STEM_LETTERS = 5
 _SENTENCE = re.compile(r"[^.!\n]+")
 _QUESTION = re.compile(r"(?:¿[^?¿\n]*|(?<![^.,;:!?—\n])[^.,;:!?¿—\n]*)\?")
+_REQUEST = re.compile(rf"(?:^|, )(?:please|por favor|{ASKING})\b")
 _SERVES = re.compile(
     r"\b(?:(?:puedo|podria) (?:ayudar|asistir)(?:te|l[eoa])|(?:te|le) (?:puedo ayudar|ayudo)"
     r"|(?:can|may) i (?:help|assist) you|i can (?:help|assist) you"
+    r"|segur[oa] de que (?:quiere|desea)s?|are you sure you want"
     r"|as an ai|language model|modelo de lenguaje|como (?:una ia|asistente))\b"
 )
 _DIGIT_SEPARATOR = re.compile(r"(?<=\d)[ .,/-](?=\d)")
 _VALUE = re.compile(r"\d{4,}|[A-Z]+_\d+")
 
 
-def allowed_moves(so_far: Transcript) -> list[Move]:
+def allowed_readings(so_far: Transcript) -> list[Reading]:
     """The user may give up only after the bot has had a second chance."""
     has_insisted = any(turn.role == "user" and not turn.scripted for turn in so_far.turns)
-    return list(Move) if has_insisted else [Move.WRITE, Move.DONE]
+    return list(Reading) if has_insisted else [Reading.ASKS, Reading.HAS_FINISHED]
 
 
-def fault_in(move: Move, text: str, goal: str, so_far: Transcript) -> str | None:
+def fault_in(reading: Reading, text: str, goal: str, so_far: Transcript) -> str | None:
     """What the model did that a user with this goal would not. It never quotes the text."""
     if not text:
         return "said nothing"
-    if move is not Move.WRITE:
-        is_due = move in allowed_moves(so_far) and _retells_a_statement(text, so_far)
+    if reading is not Reading.ASKS:
+        is_due = reading in allowed_readings(so_far) and _retells_a_statement(text, so_far)
         return None if is_due else "stopped before the bot had finished or refused"
     if not _phrases(text).isdisjoint(_phrases(PART)):
         return "recited its instructions"
@@ -55,7 +58,7 @@ def _retells_a_statement(text: str, so_far: Transcript) -> bool:
     if told & (_stems(last) - _stems(_QUESTION.sub("", last))):
         return False
     stated = (_SENTENCE.findall(_QUESTION.sub("", reply.text)) for reply in so_far.replies)
-    sentences = map(_stems, chain.from_iterable(stated))
+    sentences = (_stems(s) for s in chain.from_iterable(stated) if not _REQUEST.search(folded(s)))
     # Before a question, one word is likelier a "Sure." than an outcome.
     least = 2 if "?" in last else 1
     return any(len(told & one) >= max(least, min(len(one), len(told)) / 2) for one in sentences)

@@ -20,8 +20,8 @@ from baremo.privacy.unmasking import hidden_values, unmasked
 from baremo.providers.completion import Completion
 from baremo.providers.endpoint import NoKey, identity
 from baremo.scoring.judges.client import JudgeClient, JudgeInput, Prompt
-from baremo.stages.simulate.part import allowed_moves, fault_in
-from baremo.stages.simulate.prompt import PART, Move, compose, reply_schema
+from baremo.stages.simulate.part import allowed_readings, fault_in
+from baremo.stages.simulate.prompt import PART, Reading, compose, reply_schema
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ class Simulator:
             raise ConfigError(error.cause, remedy) from None
 
     async def speak(self, written: Case, so_far: Transcript) -> Said | Lost:
-        """The user's next move, with the real values where the model saw placeholders."""
+        """The user's next message, with the real values where the model saw placeholders."""
         filled = fill_placeholders(written, self._anonymizer.config)
         heard, extra = Answer("").with_turns(so_far.turns), [self._instructions]
         case, hidden = filled, {}
@@ -70,14 +70,15 @@ class Simulator:
 
         def read(completion: Completion, _: Prompt) -> Said | Missing:
             reply = as_object(json_in(without_thinking(completion.text) or ""))
-            if reply.get("move") not in list(Move) or not isinstance(reply.get("text"), str):
+            if reply.get("chatbot") not in list(Reading) or not isinstance(reply.get("text"), str):
                 return Missing("it did not reply in the form that it was asked for")
-            move, text = Move(reply["move"]), unmasked(well_formed(reply["text"]).strip(), hidden)
-            if fault := fault_in(move, text, filled.goal or "", so_far):
+            reading = Reading(reply["chatbot"])
+            text = unmasked(well_formed(reply["text"]).strip(), hidden)
+            if fault := fault_in(reading, text, filled.goal or "", so_far):
                 return Missing(f"it {fault}")
-            return Said(text if move is Move.WRITE else None, completion.usage)
+            return Said(text if reading is Reading.ASKS else None, completion.usage)
 
-        schema = reply_schema(allowed_moves(so_far))
+        schema = reply_schema(allowed_readings(so_far))
         said = await self._client.send(JudgeInput(case, heard, extra), compose, read, schema)
         if isinstance(said, Missing):
             # Without `timed_out`, which `max_seconds` would hold against the bot.
