@@ -3,9 +3,9 @@
     python benchmarks/improve.py FILE --project DIR [--labels 50] [--rows 200] [--seed 0]
     python benchmarks/improve.py --simulate
 
-FILE is as for judge.py, on one metric that the project selects. The seed draws the labels to learn
-from, and the rows to test on from other questions. Only the project's baremo.toml is used, in a
-temporary folder. --simulate needs no judge: it counts the proposals made to simulated ones.
+FILE is as for judge.py, on one metric that the project selects. The seed draws one row of each
+question, and parts them into labels to learn from and rows to test on. Only the project's baremo.toml is
+used. --simulate needs no judge: it counts the proposals made to simulated ones.
 """
 
 import argparse
@@ -13,7 +13,6 @@ import json
 import random
 import shutil
 import tempfile
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,31 +44,24 @@ _SIMULATED = {
 }
 
 
-def drawn(rows: list[Row], labels: int, tests: int, seed: int) -> tuple[list[Row], list[list[Row]]]:
-    """The rows to learn from, and those to test on by question."""
-    by_question = defaultdict(list)
-    for row in rows:
-        case = replace(row.case, id="", input=row.case.input or _NO_QUESTION)
-        by_question[row.case.question or row.answer.text].append(replace(row, case=case))
-    questions = list(by_question.values())
-    random.Random(seed).shuffle(questions)
-    learning, testing = [], []
-    for question in questions:
-        if len(learning) < labels:
-            learning += question[: labels - len(learning)]
-        elif room := tests - sum(map(len, testing)):
-            testing.append(question[:room])
-    return learning, testing
+def drawn(rows: list[Row], seed: int) -> list[Row]:
+    """One row of each question, in a random order."""
+    shuffled = random.Random(seed).sample(rows, len(rows))
+    one_each = {row.case.question or row.answer.text: row for row in shuffled}.values()
+    return [
+        replace(row, case=replace(row.case, id="", input=row.case.input or _NO_QUESTION))
+        for row in one_each
+    ]
 
 
 def item(row: Row) -> Item:
     return Item(row.metric.name, row.case, row.answer)
 
 
-def verdicts(workspace: Workspace, testing: list[list[Row]]) -> list[list[tuple[bool, bool]]]:
+def verdicts(workspace: Workspace, testing: list[Row]) -> list[tuple[bool, bool]]:
     """People's verdict and the judge's on each row. A missing score is a disagreement."""
     project, anonymizer = workspace.project, workspace.anonymizer
-    items = [(item(row), replace(row.metric, threshold=0)) for rows in testing for row in rows]
+    items = [(item(row), replace(row.metric, threshold=0)) for row in testing]
     judge = open_judge(project, anonymizer)
     scores = iter(score_answers(judge, items, project.config, anonymizer, "Testing"))
 
@@ -77,35 +69,32 @@ def verdicts(workspace: Workspace, testing: list[list[Row]]) -> list[list[tuple[
         score = next(scores)
         return score.value >= row.metric.threshold if isinstance(score, Score) else not row.is_good
 
-    return [[(row.is_good, passes(row)) for row in rows] for rows in testing]
+    return [(row.is_good, passes(row)) for row in testing]
 
 
-def table(questions: list[list[tuple[bool, bool]]]) -> list[list[int]]:
-    return confusion((pair for question in questions for pair in question), 2)
-
-
-def kappa(questions: list[list[tuple[bool, bool]]]) -> float:
-    return float(weighted_kappa(table(questions)) or 0)
+def kappa(pairs: list[tuple[bool, bool]]) -> float:
+    return float(weighted_kappa(confusion(pairs, 2)) or 0)
 
 
 def measure(path: Path, config: Path, labels: int, tests: int, seed: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(config, folder)
         workspace = Workspace.open(folder)
-        learning, testing = drawn(read(path, workspace.project), labels, tests, seed)
+        rows = drawn(read(path, workspace.project), seed)
+        learning, testing = rows[:labels], rows[labels:][:tests]
         file = Path(folder, "labels.json")
-        rows = [item_cells(item(row)) | {"label": int(row.is_good)} for row in learning]
-        file.write_text(json.dumps(rows))
+        cells = [item_cells(item(row)) | {"label": int(row.is_good)} for row in learning]
+        file.write_text(json.dumps(cells))
         before = verdicts(workspace, testing)
         improvement = workspace.calibration.improve(file, apply=True)
         print_improvement(console(), improvement, None)
         after = verdicts(workspace, testing) if improvement.applied else before
-    print(f"\n{improvement.metrics[0].calls} calls. On {sum(map(len, testing))} other rows:")
-    for name, questions in (("before", before), ("after", after)):
-        (caught, forgiven), (failed, accepted) = counts = table(questions)
+    print(f"\n{improvement.metrics[0].calls} calls. On {len(testing)} other rows:")
+    for name, pairs in (("before", before), ("after", after)):
+        (caught, forgiven), (failed, accepted) = counts = confusion(pairs, 2)
         low, high = kappa_interval(counts) or (0, 0)
         print(
-            f"{name}: kappa {kappa(questions):.2f} ({low:.2f} to {high:.2f}), bad passed "
+            f"{name}: kappa {kappa(pairs):.2f} ({low:.2f} to {high:.2f}), bad passed "
             f"{forgiven} of {caught + forgiven}, good failed {failed} of {failed + accepted}"
         )
     rng, places = random.Random(seed), range(len(testing))
