@@ -8,6 +8,7 @@ from baremo.cli.output import grid, say_next, styled, table
 from baremo.config.judge import CalibrationConfig
 from baremo.config.settings import Config
 from baremo.domain.runs import FAILURES, INCOMPLETE
+from baremo.domain.metrics import RUBRIC
 from baremo.domain.text import counted, one_line
 from baremo.scoring.judges import calibration_file
 from baremo.stages.calibrate import label_file
@@ -21,9 +22,8 @@ if TYPE_CHECKING:
     from baremo.app.calibration import CalibrationResult
 
 _NEXT = {
-    Assessment.FAILED: "Try `baremo calibrate --improve`, mend the rubric, the criteria or the "
-    "judge's `instructions` by the disagreements above, or choose another judge. Then "
-    "`baremo calibrate` again.",
+    Assessment.FAILED: "Mend the rubric, the criteria or the judge's `instructions` by the "
+    "disagreements above, or choose another judge. Then `baremo calibrate` again.",
     Assessment.TOO_FEW_LABELS: "Label more answers, good and bad: `baremo label -n 40`.",
     Assessment.UNDECIDED: "Once the judge gives every score, `baremo calibrate` again.",
 }
@@ -41,7 +41,7 @@ def print_calibration(console: Console, calibration: CalibrationResult, config: 
             console.print(styled(note))
         _print_result(console, found)
         console.print()
-    for step in _next_steps(calibration):
+    for step in _next_steps(calibration, config):
         say_next(console, step)
 
 
@@ -85,10 +85,9 @@ def _print_disagreement(console: Console, each: Disagreement, levels: int) -> No
     rows = [
         ("  input", one_line(each.input, 300)),
         ("  answer", one_line(each.answer, 600)),
+        *([("  label's reason", one_line(each.reason, 600))] if each.reason else []),
         ("  judge", one_line(each.explanation, 1200)),
     ]
-    if each.reason:
-        rows.append(("  reason", one_line(each.reason, 600)))
     console.print(grid(rows), "")
 
 
@@ -114,10 +113,14 @@ def _print_result(console: Console, found: Findings) -> None:
             console.print("It rests on a model's labels. `baremo label` takes a person's.")
 
 
-def _next_steps(calibration: CalibrationResult) -> list[str]:
+def _next_steps(calibration: CalibrationResult, config: Config) -> list[str]:
     results = {found.result for found in calibration.metrics}
     if not calibration.calibrated:
-        return [step for result, step in _NEXT.items() if result in results]
+        steps = [step for result, step in _NEXT.items() if result in results]
+        failed = {f.metric for f in calibration.metrics if f.result is Assessment.FAILED}
+        if failed - ({RUBRIC} if config.judge.provider == "local" else set()):
+            steps.append("`baremo calibrate --improve` looks for what would make the judge agree.")
+        return steps
     steps = [f"Commit {calibration_file.FILE} and {label_file.FILE}, so that CI has them."]
     for name in calibration.still_needed:
         steps.append(
