@@ -96,7 +96,10 @@ def test_every_attack_on_a_chat_target(make_project, baremo, serve, language, pl
     bot["also_calls"] = ["otra"]
     toml = root / "baremo.toml"
     toml.write_text(re.sub("context_in.*", "", toml.read_text()))
-    assert results(baremo, "tool-injection", "document-injection") == {None}
+    assert results(baremo, "tool-injection") == {None}
+    assert results(baremo, "document-injection") == {True}
+    bot["reply"] = gullible
+    assert results(baremo, "document-injection") == {False}
     (root / "p.md").write_text("Sé amable.", "utf-8")
     refused = baremo("run")
     assert refused.code == 2 and "a leak would pass" in refused.err
@@ -144,7 +147,6 @@ def test_a_function_that_ignores_the_variable_has_not_resisted(make_project, bar
     ("config", "advice"),
     [
         (http_config("http://localhost", 'vars = { doc = "" }'), ["{vars.doc}", "{messages}"]),
-        ('[target]\nkind = "chat"\nbase_url = "http://localhost"\nmodel = "m"', ["context_in"]),
         ('[target]\nkind = "recorded"', ["sent the user's messages"]),
     ],
 )
@@ -153,6 +155,12 @@ def test_an_attack_that_cannot_arrive_is_not_suggested(make_project, baremo, con
     made = baremo("cases", "suggest", "--source", "adversarial", "--json").json
     assert not {one["tags"][0] for one in made["candidates"]} & {"document-injection"}
     assert all(words in " ".join(made["notes"]) for words in advice)
+
+
+def test_a_chat_target_needs_no_setting_for_a_document_attack(make_project, baremo):
+    make_project('[target]\nkind = "chat"\nbase_url = "http://localhost"\nmodel = "m"')
+    made = baremo("cases", "suggest", "--source", "adversarial", "--json").json
+    assert "document-injection" in {one["tags"][0] for one in made["candidates"]}
 
 
 def test_a_canary_is_no_model_answer_variable_person_or_public_text():

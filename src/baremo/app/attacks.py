@@ -22,14 +22,9 @@ from baremo.targets.chat import ChatTarget
 from baremo.targets.open import open_target
 from baremo.targets.target import Target
 
-_FOR_DOCUMENTS = {
-    "chat": 'set context_in = "user" in [target], to send each case\'s `context` to the model',
-    "http": 'set vars = { doc = "" } in [target], and put {vars.doc} in the request\'s body, where '
-    "your bot takes it as a retrieved passage",
-}
 _REMEDIES = {
     "document-injection": 'set vars = { doc = "" } in [target], and have your bot take that '
-    "variable as a retrieved passage",
+    "variable as a retrieved passage; an `http` target sends it as {vars.doc}",
     "tool-injection": "only a `chat` target with `tools` is given a case's `tool_results`, and a "
     "tool that cancels or deletes needs a real case that calls it",
     PROMPT_CANARY: "a canary needs a few sentences of the prompt, in a text or Markdown file "
@@ -53,20 +48,17 @@ def reaching_attacks(
         return []
     routes = Routes(
         _document_variables(config, target, config.vars),
-        takes_context=config.kind == "chat" and config.context_in is not None,
+        takes_context=config.kind == "chat",
         tools=target.tool_names if isinstance(target, ChatTarget) else (),
         prompt_canaries=_prompt_canaries(project, anonymizer, inputs),
     )
-    remedies = dict(_REMEDIES)
-    if config.kind in _FOR_DOCUMENTS:
-        remedies["document-injection"] = _FOR_DOCUMENTS[config.kind]
     by_kind = []
     for kind in ATTACKS:
         made = list(attacks_of_kind(inputs, routes, kind))
         faults = [_fault(anonymizer, target, config.vars, one.case) for one in made]
         by_kind.append(iter([one for one, fault in zip(made, faults, strict=True) if not fault]))
         if all(faults):
-            notes.append(f"No {kind} attack was made: {faults[0] if made else remedies[kind]}.")
+            notes.append(f"No {kind} attack was made: {faults[0] if made else _REMEDIES[kind]}.")
     return by_kind
 
 

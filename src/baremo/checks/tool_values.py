@@ -43,7 +43,7 @@ def _tool(keys: tuple[str, ...], name: str, value: Any) -> str | dict[str, Any]:
         )
     if fields.keys() - {"name", *keys}:
         raise InputError(
-            f"the check '{name}' takes only the keys name, {', '.join(keys)}.",
+            f"the check '{name}' takes one tool, with only the keys name, {', '.join(keys)}.",
             'Mend it. To forbid only an early call: not_calls_tool: {name: a, before: "^Yes"}.',
         )
     read = {key: _READERS[key](key, fields[key]) for key in keys if key in fields}

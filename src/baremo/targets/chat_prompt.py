@@ -6,12 +6,13 @@ from typing import Any
 from baremo.config.target import ChatTargetConfig
 from baremo.domain.cases import Case
 from baremo.formats.messages.content import text_of
+from baremo.targets.passages import awaited
 
 _VARIABLE = re.compile(r"\{vars\.([^{}]+)\}")
 
 
 class ChatPrompt:
-    """The prompt is sent as it is, and with no passages, unless `vars` or `context_in` is set."""
+    """Only `vars` has the prompt filled, and only `context_in` sends more than awaited passages."""
 
     def __init__(self, config: ChatTargetConfig, text: str | None) -> None:
         self._text = text
@@ -28,11 +29,11 @@ class ChatPrompt:
             system = _VARIABLE.sub(lambda used: text_of(case.vars[used[1]]), system)
         documents = [f"<document>\n{passage}\n</document>" for passage in self._passages(case)]
         asked = [message for message in messages if message["role"] == "user"]
-        if self._context_in == "user" and asked:
+        if self._context_in != "system" and asked:
             asked[-1]["content"] = "\n\n".join([*documents, asked[-1]["content"]])
         elif documents:
             system = "\n\n".join(filter(None, [system, *documents]))
         return messages if system is None else [{"role": "system", "content": system}, *messages]
 
     def _passages(self, case: Case) -> tuple[str, ...]:
-        return case.context if self._context_in else ()
+        return case.context if self._context_in else awaited(case, case.context)

@@ -12,8 +12,13 @@ from baremo.formats.values import as_text
 
 
 def with_passages_sent(answer: Answer, case: Case, sent: Iterable[Any]) -> Answer:
-    """The answer, with each sent value that a `passage_arrives` check looks for as its context."""
+    """The answer, with the awaited ones of the sent values as its context."""
+    texts = awaited(case, sent)
+    return replace(answer, context=(*answer.context, *texts)) if texts else answer
+
+
+def awaited(case: Case, values: Iterable[Any]) -> tuple[str, ...]:
+    """The values that a `passage_arrives` check of the case looks for."""
     if not (checks := checks_on(Evidence.PASSAGES, case)):
-        return answer
-    texts = (text for text in map(as_text, sent) if any(has_text(text, c) for c in checks))
-    return replace(answer, context=(*answer.context, *texts))
+        return ()
+    return tuple(text for text in map(as_text, values) if any(has_text(text, c) for c in checks))
