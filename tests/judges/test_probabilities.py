@@ -72,9 +72,9 @@ def test_the_rubric_gets_a_whole_level_and_only_a_failure_is_explained(judged):
     assert results[1].explanation == "No dice la hora. (2: 30%, 1: 60%, 0: 10%)"
     assert [score.usage.input_tokens for score in results] == [100, 200, 200, 200]
     asked = [request.json["messages"] for request in requests]
-    follow_ups = [messages for messages in asked if len(messages) == 4]
-    assert sorted(messages[2]["content"] for messages in follow_ups) == ["0", "0", "1"]
-    assert all(messages[:2] in asked for messages in follow_ups)
+    follow_ups = [messages for messages in asked if messages[-1]["content"].startswith("Why")]
+    assert sorted(messages[-2]["content"] for messages in follow_ups) == ["0", "0", "1"]
+    assert all(messages[:-2] in asked for messages in follow_ups)
 
 
 @pytest.mark.parametrize("failure", [error(500, "Down"), error(401, "Expired"), completion("")])
@@ -86,6 +86,12 @@ def test_a_failed_explanation_loses_no_score(judged, failure):
 
     assert score.value == 0.25
     assert score.explanation.startswith("No reason was given")
+
+
+def test_a_sure_no_is_the_zero_that_fails_a_critical_case(judged):
+    results, _ = judged("bias", {"No": 0.995, "Yes": 0.005}, {"No": 0.98, "Yes": 0.02})
+
+    assert [score.value for score in results] == [0, 0.02]
 
 
 def test_too_little_on_the_scale_is_missing(judged):

@@ -18,6 +18,7 @@ _LEVELS = {"2": 2, "1": 1, "0": 0}
 # Some servers write a token's leading space as its tokenizer does.
 _AROUND_A_TOKEN = "▁Ġ \t\r\n\"'*.,"
 _LEAST_ON_SCALE = 0.5
+_SURELY_FAILS = 0.01
 _DECIMALS = 6
 _EXPLANATION_TOKENS = 80
 
@@ -62,7 +63,7 @@ def _read(metric: Metric, completion: Completion, prompt: Prompt) -> Score | Mis
     if total < _LEAST_ON_SCALE:
         return Missing("The judge's first token is not likely to be a score")
     shares = {level: part / total for level, part in mass.items()}
-    value = _median(shares) if metric.name == RUBRIC else round(shares[1], _DECIMALS)
+    value = _median(shares) if metric.name == RUBRIC else _chance_of_passing(shares)
     odds = ", ".join(f"{reply_for(level, metric)}: {share:.0%}" for level, share in shares.items())
     return served_by(completion, Score(value, odds))
 
@@ -73,6 +74,11 @@ def _median(shares: dict[int, float]) -> int:
     A mean would be no level, and would call an answer that is probably wrong "incomplete".
     """
     return 2 if shares[2] > 0.5 else int(shares[0] < 0.5)
+
+
+def _chance_of_passing(shares: dict[int, float]) -> float:
+    """A critical case fails on a zero, which no probability would ever quite reach."""
+    return 0 if shares[1] < _SURELY_FAILS else round(shares[1], _DECIMALS)
 
 
 def _read_reason(completion: Completion, prompt: Prompt) -> Score | Missing:
