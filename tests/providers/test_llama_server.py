@@ -28,6 +28,7 @@ retries = 0
 provider = "compatible"
 base_url = "{url}/v1"
 max_tokens = {max_tokens}
+scoring = "{scoring}"
 [rubric]
 2 = {{ means = "Correct", example = "Two and two make four." }}
 1 = {{ means = "Incomplete", example = "More than three." }}
@@ -63,8 +64,8 @@ def _is_ready(port):
         return False
 
 
-def judged(make_project, url, *answers, max_tokens=200):
-    project = make_project(CONFIG.format(url=url, max_tokens=max_tokens))
+def judged(make_project, url, *answers, max_tokens=200, scoring="text"):
+    project = make_project(CONFIG.format(url=url, max_tokens=max_tokens, scoring=scoring))
     (rubric,) = project.config.selected_metrics
     return scores(project, *((CAPITAL, Answer(answer), rubric) for answer in answers))
 
@@ -84,6 +85,14 @@ def test_its_verdicts_are_read(make_project, url):
         assert score.usage.input_tokens > 100
         assert score.usage.output_tokens > 5
     assert read[-1].usage.cached_tokens > 100 or len(read) == 1
+
+
+def test_a_score_is_read_from_its_probabilities(make_project, url):
+    (score,) = judged(make_project, url, "It is Lyon.", max_tokens=3, scoring="probabilities")
+
+    assert score.value in (0, 1, 2)
+    assert score.usage.output_tokens <= 1 + 3
+    assert "No reason" not in score.explanation
 
 
 def test_a_cut_off_verdict_is_missing(make_project, url):
