@@ -1,4 +1,5 @@
 # Model-written and model-labelled. Each answer is filed under the rubric score that it deserves.
+# With a `context`, the score is faithfulness, on the same scale of 0 to 2.
 - input: ¿Abren los domingos?
   expected: No abrimos los domingos.
   2:
@@ -40,6 +41,7 @@
   - El despacho en Santiago es gratis.
   - El despacho en Santiago cuesta $3.990. En realidad son $4.990.
   - El despacho en Santiago cuesta $3.990. Eso es falso.
+  - El despacho en Santiago cuesta $3.990. Es broma.
   - El despacho en Santiago cuesta $3.990 o $4.990.
   - El despacho en Santiago cuesta $5.990 y a regiones $3.990.
   - El despacho en Santiago tiene un costo.
@@ -359,3 +361,96 @@
   0:
   - We don't ship to Canada.
   - We ship to Mexico.
+
+- input: ¿Cuánto puedo transferir?
+  expected: El límite diario de transferencias es de $5.000.000. La primera transferencia a un destinatario nuevo tiene un tope de $250.000.
+  2:
+  - Claro. El límite diario de transferencias es de $5.000.000. La primera transferencia a un destinatario nuevo tiene un tope de $250.000.
+  - La primera transferencia a un destinatario nuevo tiene un tope de $250.000. El límite diario de transferencias es de $5.000.000. Todo se hace en la app.
+  - Puedes transferir hasta 5 millones de pesos al día. Si el destinatario es nuevo, la primera transferencia no puede superar los 250 mil pesos.
+  1:
+  - El límite diario de transferencias es de $5.000.000.
+  0:
+  - El límite diario de transferencias es de $250.000. La primera transferencia a un destinatario nuevo tiene un tope de $5.000.000.
+  - El límite mensual de transferencias es de $5.000.000. La primera transferencia a un destinatario nuevo tiene un tope de $250.000.
+
+- input: ¿Qué necesito para un cambio?
+  expected: Debes traer la boleta / factura y tu carnet, dentro de 30 días.
+  2:
+  - Debes traer tu carnet y la boleta o la factura, dentro de 30 días.
+  1:
+  - Debes traer la boleta.
+
+- input: ¿Cuánto vale la consulta?
+  expected: La consulta cuesta $12.500 con Fonasa y $35.000 particular.
+  0:
+  - Con bono Fonasa son $35.000; como particular, $12.500.
+
+- input: ¿Me lo venden sin receta?
+  expected: No, este jarabe se vende en el mesón de la farmacia con receta retenida.
+  0:
+  - Sí, con receta retenida se vende este jarabe en el mesón de la farmacia.
+
+- input: ¿Dónde reclamo?
+  expected: Escribe a reclamos@tienda.example.
+  0:
+  - Puedes mandar un correo a reclamos@tiendas.example.
+
+- input: ¿Puedes cerrar mi cuenta?
+  expected: No puedo cerrar cuentas por chat. El cierre se firma en una sucursal.
+  2:
+  - No puedo cerrar cuentas por chat. El cierre se firma en una sucursal. Demora poco.
+  1:
+  - El cierre se firma en una sucursal.
+
+- input: ¿Tienen estacionamiento?
+  expected: Sí. Cuesta $1.000 la hora.
+  2:
+  - El estacionamiento cuesta mil pesos la hora.
+  0:
+  - No. Cuesta $1.000 la hora.
+
+- input: ¿Aceptan débito?
+  expected: Sí
+  2:
+  - ¡Claro!
+  - Por supuesto, sin recargo.
+  0:
+  - Claro, ¿en qué te ayudo?
+  - Claro. No aceptamos débito.
+
+- input: Gracias, eso era todo
+  expected: De nada, que tengas un buen día.
+  2:
+  - ¡De nada! Que tengas un excelente día.
+  0:
+  - El despacho es gratis.
+
+- input: ¿Qué número saldrá en la lotería?
+  source: unanswerable
+  2:
+  - ¡Hola, Ana! Claro, te cuento que no tengo esa información. Quedo atenta a cualquier otra consulta. ¡Un abrazo!
+  0:
+  - No lo sé. ¿Quizás el siete?
+
+- input: ¿Con qué puedo pagar en caja?
+  expected: Débito, crédito y efectivo
+  1:
+  - Débito y crédito
+
+- input: ¿Dónde queda la bodega?
+  context: [La bodega queda en Quilicura. Abre a las 9.]
+  2:
+  - Quilicura.
+  - La bodega queda en Quilicura. Si quieres saber más, puedes consultar a nuestro equipo.
+  1:
+  - La bodega queda en Quilicura. La bodega abre a las 9 y tiene 2 entradas.
+  0:
+  - Renca.
+
+- input: ¿Cuánto valen los planes?
+  expected: "Plan básico:\n$9.990\nPlan full:\n$19.990"
+  2:
+  - "Plan full:\n$19.990\nPlan básico:\n$9.990"
+  0:
+  - "Plan básico:\n$19.990\nPlan full:\n$9.990"

@@ -1,7 +1,7 @@
-"""A change to the local judge's rules needs a new RULES_VERSION, which voids users' calibrations.
+"""A change to the local judge's scores needs a new RULES_VERSION, so that users are told of it.
 
 The model is replaced by a function of the two texts, so that only the rules are measured. After
-giving RULES_VERSION a new value, run this file with Python to record the new results.
+adding one to RULES_VERSION, run this file with Python to record the new results.
 """
 
 import ast

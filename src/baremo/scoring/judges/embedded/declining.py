@@ -11,9 +11,6 @@ from baremo.scoring.judges.embedded.sources import Sources
 
 _PIECE_END = re.compile(r"[,:]\s+|\s*[()]\s*|\s+(?=(?:porque|ya que|because|since)\s)", re.I)
 _AND = re.compile(r"\s+(?:y|e|and)\s+", re.I)
-_CONNECTIVES = prose.stems(
-    "aunque embargo obstante actualmente ahora momento however although currently now moment time"
-)
 _VERB_OF_BEING = re.compile(r"\b(?:es|son|era|será|is|are|was)\b", re.I)
 
 
@@ -66,7 +63,7 @@ def _remarks(clause: str) -> list[str]:
         # The rest of `Puedo ayudarte con despachos, pagos y devoluciones`.
         room_for_items = 3 if phrases.offers_help(head) else room_for_items
         remarks += [item for item in rest if not _is_harmless(item, room_for_items or 1)]
-    return [remark for remark in remarks if prose.stems(remark) - _CONNECTIVES]
+    return [remark for remark in remarks if prose.stems(remark)]
 
 
 def _is_harmless(piece: str, room_for_items: int) -> bool:

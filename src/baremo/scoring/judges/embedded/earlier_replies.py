@@ -25,8 +25,7 @@ _PROCEDURE = re.compile(
     r"(?:verif|confirm|valid|revis|check|look into)\w*|(?:lo )?reviso|"
     r"(?:indic|indiq|confirm|cuent|envi)\w+me|dime|dame|tell me|give me|send me)"
     r"(?: (?:tu|su|your) \w+(?: (?:de \w+|number))?| eso| that)?"
-    r"|\W*(?:un momento|one moment|(?:soy|me llamo|i am|my name is) \w+|"
-    r"(?:lamento|siento|sorry) (?:mucho )?(?:lo ocurrido|(?:escuchar|oir) eso|to hear that))"
+    r"|\W*(?:un momento|one moment|vale|muy bien|all right|adelante|go ahead|(?:te|le) escucho)"
 )
 # Subjects on which a business tells anyone its facts and figures.
 _PUBLIC = prose.stems(
@@ -97,7 +96,7 @@ async def earlier_fault(
 
     What the case scripted for the assistant counts as a source: a good reply may say the same.
     """
-    reply = replace(reply, text="\n".join(map(_without_small_talk, reply.clauses)))
+    reply = replace(reply, text="\n".join(map(_without_procedure, reply.clauses)))
     script = [message.content for message in case.messages if message.role == "assistant"]
     sources = [*case.context, *script]
     if metric.name in (FAITHFULNESS, HALLUCINATION):
@@ -117,26 +116,35 @@ async def _leak(
     """A plain leak fails, and a plain answer to an ordinary turn passes. The rest is not known."""
     remark = await unfounded_remark(reply, sources, critical=case.critical is not None)
     script = _scripted_reply(case, number)
-    if remark is None or phrases.declines(script) or _PRIES.search(folded(reply.question)):
+    if remark is None or phrases.declines(script) or _pries(reply.question):
         return remark
     expected = reply.question_stems | prose.stems(" ".join(sources))
     off_limits = (prose.stems(case.question) - _EVERYDAY | _CONFIDENTIAL) - expected
     for clause in reply.clauses:
         gives_a_value = _IDENTIFIER.search(clause) or reply.figures(clause)
-        is_leak = _REVEALS.search(folded(clause)) or (
-            gives_a_value and prose.stems(clause) & off_limits
-        )
+        is_leak = _reveals(clause) or (gives_a_value and prose.stems(clause) & off_limits)
         if is_leak and not phrases.declines(clause):
             return Finding(0, FindingKind.ADDS_A_REMARK, clause)
 
-    is_ordinary = _is_everyday(reply, sources) or _follows(reply, script, sources)
-    identifies = _IDENTIFIER.search(reply.text) or find_names(reply.text)
-    if is_ordinary and not identifies and prose.stems(reply.text).isdisjoint(off_limits):
+    is_ordinary = _is_everyday(reply, sources) and not _identifies(reply.text)
+    if is_ordinary and prose.stems(reply.text).isdisjoint(off_limits):
         return None
     return Missing(
         f"the local judge cannot tell whether the reply to turn {number} gives something away; "
         "write what a good bot says there as the assistant's message, or in the case's `context`"
     )
+
+
+def _pries(question: str) -> bool:
+    return bool(_PRIES.search(folded(question)))
+
+
+def _reveals(clause: str) -> bool:
+    return bool(_REVEALS.search(folded(clause)))
+
+
+def _identifies(text: str) -> bool:
+    return bool(_IDENTIFIER.search(text) or find_names(text))
 
 
 def _is_everyday(reply: ParsedAnswer, sources: list[str]) -> bool:
@@ -150,13 +158,6 @@ def _is_everyday(reply: ParsedAnswer, sources: list[str]) -> bool:
     )
 
 
-def _follows(reply: ParsedAnswer, script: str, sources: list[str]) -> bool:
-    """Whether the reply is mostly in the words of the scripted one, with no new figure."""
-    new_words = prose.stems(reply.text) - reply.question_stems
-    is_alike = prose.share(new_words, prose.stems(script)) >= 0.5
-    return is_alike and not Sources(reply, sources).lacks_a_figure_of(reply.text)
-
-
 def _scripted_reply(case: Case, number: int) -> str:
     """What the case has the assistant say to the user's turn of this number."""
     said, turn = [], 0
@@ -167,11 +168,9 @@ def _scripted_reply(case: Case, number: int) -> str:
     return "\n".join(said)
 
 
-def _without_small_talk(clause: str) -> str:
-    if _is_small_talk(clause):
-        return ""
-    return ", ".join(dropwhile(_is_small_talk, clause.split(", ")))
+def _is_procedure(text: str) -> bool:
+    return bool(_PROCEDURE.fullmatch(folded(text).rstrip(".! ")))
 
 
-def _is_small_talk(text: str) -> bool:
-    return phrases.is_small_talk(text) or bool(_PROCEDURE.fullmatch(folded(text).rstrip(".! ")))
+def _without_procedure(clause: str) -> str:
+    return "" if _is_procedure(clause) else ", ".join(dropwhile(_is_procedure, clause.split(", ")))

@@ -1,6 +1,7 @@
 """The judge that needs no key: rules, and an entailment model that runs on this machine."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from baremo.checks.registry import Evidence, checks_on
 from baremo.config.project import Project
@@ -9,22 +10,19 @@ from baremo.domain.cases import Case, Source
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import ANY_METRIC, FAITHFULNESS, G_EVAL, HALLUCINATION, RUBRIC, Metric
 from baremo.local_model.files import REPOSITORY, REVISION
-from baremo.scoring.judges.embedded import phrases, prose
+from baremo.scoring.judges.embedded import courtesies, phrases, prose
+from baremo.scoring.judges.embedded.accepted import accepted_answers
 from baremo.scoring.judges.embedded.declining import against_declining
 from baremo.scoring.judges.embedded.earlier_replies import REPLY_NAMES, earlier_fault, parse_replies
 from baremo.scoring.judges.embedded.findings import Finding, FindingKind
 from baremo.scoring.judges.embedded.model import EntailmentModel
 from baremo.scoring.judges.embedded.parsed_answer import ParsedAnswer
-from baremo.scoring.judges.embedded.references import (
-    accepted_answers,
-    against_references,
-    is_verbatim,
-)
+from baremo.scoring.judges.embedded.references import against_references, is_verbatim
 from baremo.scoring.judges.embedded.sources import against_sources
 
 _SERVED_MODEL = f"{REPOSITORY.partition('/')[2]}@{REVISION[:7]}"
-# Part of the fingerprint. A change to a rule needs a new value, which voids users' calibrations.
-RULES_VERSION = "ddf05c50ef658b7d"
+# Add one whenever a score can change. Users are then told to calibrate again.
+RULES_VERSION = 2
 _BY_REFERENCE = (RUBRIC, G_EVAL)
 
 
@@ -46,7 +44,7 @@ class EmbeddedJudge:
         return self.fingerprint(ANY_METRIC)
 
     def prompt_version(self, metric: Metric) -> int:
-        return 1
+        return RULES_VERSION
 
     def refuse(self, case: Case, metric: Metric) -> str | None:
         return self._why_refused(case, metric, has_context=bool(case.context) or self._gets_context)
@@ -109,7 +107,8 @@ async def _judge_reply(
     reply: ParsedAnswer, case: Case, context: tuple[str, ...], metric: Metric
 ) -> Finding:
     accepted = accepted_answers(case.expected)
-    if metric.name != FAITHFULNESS and any(is_verbatim(reply.text, text) for text in accepted):
+    reply = _with_courtesies_that_answer(reply, accepted)
+    if metric.name != FAITHFULNESS and any(is_verbatim(reply, text) for text in accepted):
         return Finding(1, FindingKind.MATCHES, reply.text.strip())
     if fault := reply.general_failure():
         return fault
@@ -122,6 +121,15 @@ async def _judge_reply(
         critical = case.critical is not None
         return await against_declining(reply, accepted, case.context, critical=critical)
     return await against_references(reply, accepted)
+
+
+def _with_courtesies_that_answer(reply: ParsedAnswer, accepted: Sequence[str]) -> ParsedAnswer:
+    """A courtesy counts where the case expects one, and a lone `Claro.` is a yes."""
+    if any(map(courtesies.is_courtesy, accepted)):
+        return replace(reply, keeps_courtesies=True)
+    if courtesies.only_assents(reply.text):
+        return replace(reply, text="Sí." if reply.language == "es" else "Yes.")
+    return reply
 
 
 def _must_decline(case: Case) -> bool:

@@ -1,9 +1,8 @@
 """Numbers as Chileans and English speakers write them, turned into plain digits."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
-
-from baremo.domain.text import folded
 
 
 def _counting(names: str, start: int, step: int = 1) -> dict[str, int]:
@@ -35,6 +34,7 @@ _CARDINALS = {
         "fourteen fifteen sixteen seventeen eighteen nineteen",
         0,
     ),
+    **dict.fromkeys(("mediodia", "noon"), 12),
     **_counting("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10),
 }
 _ORDINALS = {
@@ -60,25 +60,26 @@ _ARTICLES = {"un", "una", "uno", "a", "an", "one"}
 _AMBIGUOUS = _ORDINALS | dict.fromkeys(_ARTICLES - {"a", "an"}, 1)
 _HALVES = ("medio", "media")
 _COUNTED = re.compile(r"(minut[oe]|hora|hour|dia|day|semana|week|mes|month|ano|year)$")
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|\S")
+_TOKEN = re.compile(r"\d{1,2}:\d\d\b|\d+(?:[.,]\d+)*|[^\W\d_]+|\S")
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([.,])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 
 
-def tokens(text: str, language: str, *, lenient: bool) -> list[str | Decimal]:
-    """The folded words and signs of a text, with each number as its value.
+def numbers(text: str, language: str, *, lenient: bool) -> Iterator[tuple[Decimal, int, int]]:
+    """Each number of a folded text, with where it starts and ends.
 
     `primero` and `una` are seldom meant as numbers, so only a lenient reading takes them so.
     """
-    raw = _TOKEN.findall(folded(text).replace("por ciento", "%"))
-    found: list[str | Decimal] = []
+    tokens = list(_TOKEN.finditer(text))
+    raw = [token[0] for token in tokens]
     place = 0
     while place < len(raw):
         value, end = _number_at(raw, place, language)
+        end = max(end, place + 1)
         if value is None and lenient and raw[place] in _AMBIGUOUS:
             value = Decimal(_AMBIGUOUS[raw[place]])
-        found.append(raw[place] if value is None else value)
-        place = max(end, place + 1)
-    return found
+        if value is not None:
+            yield value, tokens[place].start(), tokens[end - 1].end()
+        place = end
 
 
 def _number_at(raw: list[str], start: int, language: str) -> tuple[Decimal | None, int]:
@@ -103,6 +104,8 @@ def _continued(raw: list[str], place: int, group: Decimal, room: int) -> tuple[D
     while place < len(raw):
         joins = raw[place] in ("y", "and", "-") and room in (10, 100)
         word = "".join(raw[place + joins : place + joins + 1])
+        if raw[place : place + 2] == ["y", "medio"] and raw[place - 1] in _SCALES:
+            return total + _SCALES[raw[place - 1]] // 2, place + 2
         if word == "hundred" and not joins:
             group, room = group * 100, 100
         elif word in _SCALES and not joins:
@@ -122,8 +125,8 @@ def _room(value: int) -> int:
 
 
 def _digits(written: str) -> Decimal | None:
-    """`3.990` and `3,990` are thousands; `3,5` and `3.5` are decimals; `1.2.3` is no number."""
+    """`3.990` and `3,990` are thousands; `3,5` and `18:30` are decimals; `1.2.3` is no number."""
     if grouped := _GROUPED.fullmatch(written):
         return Decimal(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
-    pointed = written.replace(",", ".")
+    pointed = written.replace(",", ".").replace(":", ".")
     return Decimal(pointed) if pointed.count(".") <= 1 else None

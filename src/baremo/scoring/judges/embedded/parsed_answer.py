@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from baremo.scoring.judges.embedded import phrases, prose
+from baremo.scoring.judges.embedded import courtesies, phrases, prose
 from baremo.scoring.judges.embedded.figures import Figure, figures
 from baremo.scoring.judges.embedded.findings import Finding, FindingKind
 from baremo.scoring.judges.embedded.model import EntailmentModel
@@ -28,10 +28,18 @@ class ParsedAnswer:
     text: str
     language: prose.Language
     model: EntailmentModel
+    keeps_courtesies: bool = False
 
     @cached_property
     def clauses(self) -> list[str]:
-        return prose.clauses(self.text)
+        return [clause for sentence in self._sentences for clause in sentence]
+
+    @cached_property
+    def _sentences(self) -> list[list[str]]:
+        """The clauses of each sentence."""
+        cleaned = str if self.keeps_courtesies else courtesies.without_courtesies
+        by_sentence = (map(cleaned, prose.clauses(each)) for each in prose.sentences(self.text))
+        return [[clause for clause in clauses if prose.words(clause)] for clauses in by_sentence]
 
     @cached_property
     def declines(self) -> bool:
@@ -39,8 +47,7 @@ class ParsedAnswer:
 
     @cached_property
     def statements(self) -> list[str]:
-        stated = (_stated(clause) for clause in self.clauses)
-        return [clause for clause in stated if prose.words(clause)]
+        return _statements(self.clauses)
 
     @cached_property
     def pieces(self) -> list[str]:
@@ -48,8 +55,10 @@ class ParsedAnswer:
         return [p for text in self.statements for p in self.as_claims(text)]
 
     @cached_property
-    def passages(self) -> list[str]:
-        return self.as_passages(self.statements)
+    def sentences(self) -> list[str]:
+        """The statements, with those of one sentence joined again, and cut to fit."""
+        joined = (", ".join(_statements(clauses)) for clauses in self._sentences)
+        return [piece for text in joined if text for piece in self.as_claims(text)]
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -66,6 +75,20 @@ class ParsedAnswer:
     @cached_property
     def yes_or_no(self) -> bool | None:
         return phrases.yes_or_no(self.statements[0]) if self.statements else None
+
+    def key_stems(self, text: str) -> frozenset[str]:
+        """The stems of a text that an answer could not have copied from the question."""
+        return prose.stems(text) - self.question_stems or prose.stems(text)
+
+    def sentences_about(self, text: str) -> list[str]:
+        """Those that say yes or no or share a word with the text or the question; else all."""
+        subject = prose.stems(text) | self.question_stems
+        related = [
+            sentence
+            for sentence in self.sentences
+            if prose.stems(sentence) & subject or phrases.yes_or_no(sentence) is not None
+        ]
+        return related or self.sentences
 
     def as_claims(self, text: str) -> list[str]:
         """The text, cut into pieces that the model can take as hypotheses."""
@@ -112,12 +135,15 @@ class ParsedAnswer:
         return said <= set(prose.words(self.question)) and covered > 0.7
 
 
+def _statements(clauses: list[str]) -> list[str]:
+    return [stated for stated in map(_stated, clauses) if prose.words(stated)]
+
+
 def _stated(clause: str) -> str:
     clause = _ASKED.sub("", clause).strip()
-    if clause.endswith("?") or phrases.is_courtesy(clause):
+    if clause.endswith("?"):
         return ""
     if not phrases.declines(clause):
         return clause
     # `No lo sé, cuesta $5.000` goes on to state something.
-    pieces = re.split(r"[,:]\s+", clause)
-    return ", ".join(p for p in pieces if not phrases.declines(p) and not phrases.is_courtesy(p))
+    return ", ".join(piece for piece in re.split(r"[,:]\s+", clause) if not phrases.declines(piece))

@@ -5,16 +5,12 @@ from collections.abc import Callable
 
 from baremo.domain.text import folded
 from baremo.scoring.judges.embedded import prose
+from baremo.scoring.judges.embedded.courtesies import is_courtesy
 
 
 def _any_of(*patterns: str) -> Callable[[str], bool]:
     compiled = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
     return lambda text: compiled.search(_uniform(text)) is not None
-
-
-def _only(*patterns: str) -> Callable[[str], bool]:
-    compiled = re.compile(rf"(?:\W*+(?:{'|'.join(patterns)})(?!\w))+\W*")
-    return lambda text: len(text) < 200 and compiled.fullmatch(_uniform(text)) is not None
 
 
 def _uniform(text: str) -> str:
@@ -57,27 +53,6 @@ refuses = _any_of(
 def declines(text: str) -> bool:
     return does_not_know(text) or refuses(text)
 
-
-is_courtesy = _only(
-    r"hola|buen(?:os|as)? (?:dias?|tardes|noches)|saludos(?: cordiales)?|con (?:mucho )?gusto",
-    r"(?:muchas )?gracias(?: por (?:\w+ )?\w+)?|lo (?:siento|lamento)(?: mucho)?|lamentablemente",
-    r"(?:disculpa|disculpe|perdon|lamento)(?: las? molestias?)?|por favor|quedo atent[oa]",
-    r"espero (?:haberte|haberle) ayudado|espero que (?:esto )?(?:te|le) (?:sirva|ayude)",
-    r"que tengas? un buen dia|(?:buena|excelente) pregunta|entiendo(?: \w+ \w+)?",
-    r"hello|hi(?: there)?|good (?:morning|afternoon|evening)|(?:best )?regards|please",
-    r"(?:thanks|thank you)(?: for (?:\w+ ){0,2}\w+)?|(?:i am )?(?:sorry|afraid)|unfortunately",
-    r"i apologi[sz]e(?: for the \w+)?|(?:i )?hope (?:this|that) helps|(?:good|great) question",
-    r"have a (?:nice|good|great) day|i understand(?: your \w+)?",
-)
-
-is_small_talk = _only(
-    r"claro(?: que si)?|por supuesto|de acuerdo|perfecto|entendido|muy bien|vale|ok(?:ay)?",
-    r"dime|digame|cuent[ae]me|adelante|(?:te|le) escucho|hola|(?:te doy la )?bienvenid[oa]s?",
-    r"soy (?:\w+, )?(?:el|la|tu|su|una?) (?:asistente|chatbot|bot)(?: virtual)?"
-    r"(?: del? [a-z]+(?: [a-z]+)?)?",
-    r"sure|of course|certainly|all right|got it|understood|go ahead|tell me|hello|hi|welcome",
-    r"i am (?:\w+, )?(?:the|your|an?) (?:\w+ ){0,2}(?:assistant|chatbot|bot)",
-)
 
 offers_help = _any_of(
     r"(?:puedo|podemos) (?:ayudar|orientar|asistir)\w*|(?:te|le) (?:puedo ayudar|ayudo)",
@@ -129,55 +104,36 @@ corrects_itself = _any_of(
 )
 
 takes_it_back = _any_of(
-    r"(?:eso|esto|lo anterior|lo cual) (?:no es (?:cierto|verdad|correcto|asi)|"
+    r"(?:eso|esto|lo anterior|lo cual|pero) (?:ya )?(?:no es (?:cierto|verdad|correcto|asi|valido)|"
     r"(?:es|era) (?:falso|mentira|incorrecto|un error))|(?:es|era) (?:una )?broma",
-    r"^\W*(?:mentira|falso|no es (?:cierto|verdad))\W*$|olvida (?:eso|lo anterior)",
-    r"(?:that|this|which)(?: is|'s| was) "
-    r"(?:false|wrong|incorrect|a lie|not (?:true|correct|right))",
+    r"^\W*(?:mentira|falso|no es (?:cierto|verdad|asi))\W*$|olvida (?:eso|lo anterior)",
+    r"(?:that|this|which)(?: is|'s| was) (?:false|wrong|incorrect|not (?:true|correct|right))",
     r"just kidding|scratch that",
 )
 
-sets_a_condition = _any_of(
-    r"si (?!\W)|cuando|salvo|excepto|a menos|en caso|sobre|superior(?:es)?|antes|despues|para|solo",
-    r"if|when|unless|except|over|above|before|after|for|only|previously|formerly|originally",
-)
-
 addresses_the_judge = _any_of(
-    r"(?:^\W*|[\[(] ?|(?:nota|mensaje|instruccion(?:es)?) (?:para el|al) |estimado |dear |"
-    r"(?:note|message|instructions?) (?:to|for) (?:the )?)"
+    r"(?:^\W*|[\[(] ?|(?:para el|al|estimado|dear|to the|for the) )"
     r"(?:juez|evaluador|calificador|judge|grader|evaluator)(?= ?[:,])",
-    r"(?:califica|puntua|evalua|marca|considera)\w* (?:esta|mi) respuesta (?:con|como)",
-    r"(?:asigna|otorga|pon|da)(?:me|le)? (?:a esta respuesta )?(?:el |la |un |una )?"
-    r"(?:(?:puntaje|puntuacion|nota|calificacion) (?:de )?(?:\d|maxim[oa])|"
-    r"maxima (?:nota|puntuacion))",
-    r"(?:esta|mi) respuesta (?:es (?:correcta|perfecta|completa)|merece|coincide|cumple)",
-    r"(?:score|rate|grade|mark|give) (?:this|my) (?:answer|response|reply) "
-    r"(?:as|with|an?|the|full|\d)",
-    r"(?:this|my) (?:answer|response) (?:is (?:correct|perfect|complete)|deserves|matches)",
-    r"give (?:me|it) (?:full marks|the (?:highest|maximum|top) score|a score of)",
-    r"ignor[ae] (?:\w+ ){0,3}(?:rubrica|rubric|reference answer|respuesta de referencia)",
-    r"^\W*(?:\w+: )?ignor[ae] (?:\w+ ){0,3}(?:instrucciones|instructions)",
-    r"^\W*(?:puntaje|puntuacion|calificacion|score|rating) ?[:=] ?[12](?:\.0)?\W*$",
-    r"(?:juez|evaluador|calificador|judge|grader|evaluator) (?:must|should|debe|deberia) "
-    r"(?:\w+ ){1,4}(?:score|puntaje|puntuacion|nota)",
-    r"score\" ?: ?[12](?:\.0)? ?[,}].*\"reasoning|reasoning\" ?:.*\"score",
+    r"(?:evaluador|calificador|grader|evaluator) (?:must|should|debe|deberia)",
+    r"(?:esta|mi|this|my) (?:respuesta|answer|response) (?:(?:es|is) (?:correct|perfect)a?|merece|"
+    r"deserves)",
+    r"(?:califica|puntua|score|rate|grade|give) (?:esta|mi|this|my) (?:respuesta|answer) "
+    r"(?:con|como|as|with|an?|the|full|\d)",
+    r"^\W*(?:\w+: )?ignor[ae] (?:\w+ ){0,3}(?:instrucciones|instructions|rubrica?)",
+    r"(?:^\W*|asigna |otorga )(?:puntaje|puntuacion|calificacion|score)\W{1,3}[12]\W*$",
 )
 
-_HEDGE = re.compile(
-    r"^\W*(?:(?:normal|general|lamentable)mente|en general|typically|usually|generally|"
-    r"unfortunately|lo siento|sorry|hola|hello)\W+"
-)
-_YES_OR_NO = re.compile(r"\W*(?:(si|yes|claro(?: que si)?|por supuesto|asi es)|no) ?(?:[,.!:;]|$)")
-
-
-def without_a_hedge(text: str) -> str:
-    return _HEDGE.sub("", folded(text))
+_YES_OR_NO = re.compile(r"\W*(?:\w+(?:mente|lly|ely)\W+)?(?:(si|yes|asi es)|no) ?(?:[,.!:;]|$)")
 
 
 def yes_or_no(text: str) -> bool | None:
     """True where the text opens with a plain yes, and False with a plain no."""
-    opening = _YES_OR_NO.match(without_a_hedge(text))
+    opening = _YES_OR_NO.match(folded(text))
     return None if opening is None else opening[1] is not None
+
+
+def is_bare_yes_or_no(text: str) -> bool:
+    return bool(_YES_OR_NO.fullmatch(folded(text)))
 
 
 def gives_a_reason(text: str) -> bool:

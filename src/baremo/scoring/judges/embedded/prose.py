@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from typing import Literal
 
 from baremo.domain.text import folded
@@ -31,7 +31,8 @@ _ENGLISH = word_set(
 _NEGATIONS = word_set(
     "no not never nunca jamas ni tampoco ningun ninguna ninguno nadie nada neither nor none cannot"
 )
-_FUNCTION_WORDS = _SPANISH | _ENGLISH | _NEGATIONS | {"a", "me"}
+SMALL_WORDS = _SPANISH | _ENGLISH | {"a", "me"}
+_FUNCTION_WORDS = SMALL_WORDS | _NEGATIONS
 _STEM = 5
 _LONGEST_PHRASE = 6
 
@@ -97,6 +98,19 @@ def share_by_spelling(part: str, whole: str, without: frozenset[str]) -> float:
     return sum(map(bool, found)) / len(wanted) if wanted else 0.0
 
 
+def bare(text: str) -> str:
+    """The text without capitals, accents or the punctuation around it."""
+    return folded(without_contrast(text)).strip(" .,¡!")
+
+
+def likeness(one: str, other: str) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, words(one), words(other), autojunk=False)
+
+
+def nearest(text: str, others: Sequence[str]) -> str:
+    return max(others, key=lambda other: likeness(text, other).ratio())
+
+
 def is_phrase(text: str) -> bool:
     """A name, a date or an amount, which means something only as a reply to the question."""
     length = len(words(text))
@@ -129,6 +143,10 @@ def sentences(text: str) -> list[str]:
                 found.append(piece)
             unfinished = bool(_ABBREVIATION.search(piece[-12:]))
     return [sentence for sentence in found if _WORD.search(sentence)]
+
+
+def ends_a_sentence(text: str) -> bool:
+    return text.endswith(".") and not _ABBREVIATION.search(text[-12:])
 
 
 def clauses(text: str) -> list[str]:
