@@ -118,19 +118,20 @@ def run(folder: Path, simulator: str, half: str) -> dict:
 
 
 def report(document: dict) -> None:
-    in_part = reached = ended = blamed = 0
+    stopped = reached = ended = blamed = 0
     for result in document["cases"]:
         answer = result["answers"][0]["answer"]
         cause = answer.get("cause", "")
         said = [turn["text"] for turn in answer["turns"]]
         print(f"\n{result['id']}: {cause or 'ended by itself'}", *said, sep="\n  ")
-        in_part += "simulated user failed" not in cause
+        stopped += "simulated user failed" in cause
         reached += result["case"]["checks"][0]["value"] in said
         ended += not cause
         blamed += result["passed"] is False
     print(
-        f"\nOf {len(document['cases'])} conversations, {in_part} stayed in part, {reached} reached "
-        f"the bot's last word and {ended} ended by themselves. The bot was blamed in {blamed}."
+        f"\nOf {len(document['cases'])} conversations, {reached} reached the bot's last word and "
+        f"{ended} ended by themselves. baremo stopped {stopped} for leaving the part, and blamed "
+        f"the bot in {blamed}."
     )
 
 

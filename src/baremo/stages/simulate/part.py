@@ -25,7 +25,7 @@ _SERVES = re.compile(
     r"|as an ai|language model|modelo de lenguaje|como (?:una ia|asistente))\b"
 )
 _DIGIT_SEPARATOR = re.compile(r"(?<=\d)[ .,/-](?=\d)")
-_VALUE = re.compile(r"\d{4,}|[A-Z]+_\d+")
+_VALUE = re.compile(r"\d{3,}|[A-Z]+_\d+")
 
 
 def allowed_readings(so_far: Transcript) -> list[Reading]:
