@@ -4,8 +4,8 @@
     python benchmarks/improve.py --simulate
 
 FILE is as for judge.py, on one metric that the project selects. The seed draws one row of each
-question, and parts them into labels to learn from and rows to test on. Only the project's baremo.toml is
-used. --simulate needs no judge: it counts the proposals made to simulated ones.
+question, and parts them into labels to learn from and rows to test on. Of the project, only
+baremo.toml is used. --simulate needs no judge: it counts the proposals to simulated ones.
 """
 
 import argparse

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from baremo.cli.output import grid, say_next, styled, table
 from baremo.config.judge import CalibrationConfig
 from baremo.config.settings import Config
-from baremo.domain.runs import FAILURES, INCOMPLETE
 from baremo.domain.metrics import RUBRIC
+from baremo.domain.runs import FAILURES, INCOMPLETE
 from baremo.domain.text import counted, one_line
 from baremo.scoring.judges import calibration_file
 from baremo.stages.calibrate import label_file

@@ -19,9 +19,10 @@ _EXAMPLES_PER_LEVEL = 2
 _MOST_DRAFTED_FROM = 8
 _DRAFTING = (
     "A judge grades the answers of an AI assistant on this scale:\n{scale}\n"
-    "Each text is an answer that the judge graded differently from a person. The person is right. "
-    "Write one to three short sentences that tell the judge how to grade other answers as this "
-    "person would. State general rules, and quote no answer. Reply with those sentences alone."
+    "Each text is an answer that the judge got wrong. It was too harsh on {harsh} of them and too "
+    "lenient on {lenient}. Work out what it overlooks, and tell it in at most three short "
+    "sentences, with no list. Say what kind of answer deserves which grade, and quote none. Reply "
+    "with those sentences alone."
 )
 
 
@@ -59,12 +60,13 @@ async def with_instructions(
     levels = {each.label.item.key: each.level for each in graded}
     wrong = _most_telling_first([each for each in graded if not each.agrees])[:_MOST_DRAFTED_FROM]
     scale = "\n".join(
-        f"{label_name(level, metric.best + 1)}: {means}"
-        for level, means in meanings(metric).items()
+        f"{level}: {means}" if metric.levels else means for level, means in meanings(metric).items()
     )
+    harsh = sum(levels[label.item.key] < label.value for label in wrong)
+    task = _DRAFTING.format(scale=scale, harsh=harsh, lenient=len(wrong) - harsh)
     texts = [_described(label, levels[label.item.key], metric) for label in wrong]
     async with aclosing(writer):
-        draft = await writer.write(_DRAFTING.format(scale=scale), texts)
+        draft = await writer.write(task, texts)
     if isinstance(draft, Missing):
         return Missing(*mask_data(anonymizer, [draft.cause]))
     (masked,) = mask_data(anonymizer, [draft])
@@ -89,9 +91,9 @@ def _most_telling_first(graded: Sequence[Graded]) -> list[Label]:
 
 def _described(label: Label, level: int, metric: Metric) -> str:
     cells = item_cells(label.item) | {
-        "the judge": label_name(level, metric.best + 1),
-        "the person": label_name(label.value, metric.best + 1),
-        "the person's reason": label.reason,
+        "the judge's wrong grade": label_name(level, metric.best + 1),
+        "the right grade": label_name(label.value, metric.best + 1),
+        "why": label.reason,
     }
     shown = {name: cell for name, cell in cells.items() if name not in ("metric", "case_id")}
     return orjson.dumps({name: cell for name, cell in shown.items() if cell}, default=str).decode()
