@@ -53,19 +53,15 @@ def reply_for(label: int, metric: Metric) -> str:
 
 
 def _example(label: Label, metric: Metric) -> tuple[Message, Message]:
-    verdict = reply_for(label.value, metric)
-    return (
-        Message("user", _case_part(label.item.case, label.item.answer, metric)),
-        Message(
-            "assistant", f"{verdict}\n{_line('reason', label.reason)}" if label.reason else verdict
-        ),
-    )
+    asked = _case_part(label.item.case, label.item.answer, metric)
+    reason = f"\n{_line('reason', label.reason)}" if label.reason else ""
+    return Message("user", asked), Message("assistant", reply_for(label.value, metric) + reason)
 
 
 def _case_part(case: Case, answer: Answer, metric: Metric) -> str:
     fields = list(case_fields(case, answer, metric))
     lines = [_line(tag, text) for tag, text in fields if text or tag == "answer"]
-    # The fixed part already says what a reference is.
+    # Where a reference needs a note, the cached part has it.
     notes = case_notes(case, answer, metric, {tag for tag, _ in fields} - {"reference"})
     return "\n".join([*notes, *lines, metric.definition.question])
 
