@@ -11,7 +11,7 @@ from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.verdicts import CaseResult
 
 # An answer's checks count together as one more metric, which needs the top score.
-CHECKS = Metric("<checks>", threshold=1)
+CHECKS = Metric("<checks>", threshold=1, by_code=True)
 # Scores are summed as whole numbers of this fraction, so that thresholds are compared exactly.
 _UNIT = 10**15
 
@@ -65,6 +65,7 @@ class MetricScores:
         self._top = metric.best * _UNIT
         self._threshold = _units(metric.threshold)
         self.missing = len(scores) - len(self._known)
+        self.by_code = metric.by_code
 
     @property
     def mean(self) -> Fraction | None:
@@ -111,10 +112,11 @@ class CaseScores:
     def passes(self, best_case: bool) -> bool:
         """No check failed, each metric's mean meets its threshold, and no critical answer was bad.
 
-        The rubric gates a run through its mean, so it decides a case only if no metric applies.
+        The rubric gates a run through its mean, so it decides a case only if the judge scores it
+        on nothing else. What code decides never stands in for the judge.
         """
         deciding = self.by_metric.keys() - {RUBRIC}
-        if deciding <= {CHECKS.name}:
+        if all(self.by_metric[name].by_code for name in deciding):
             deciding = set(self.by_metric)
         met = all(self.by_metric[name].meets_threshold(best_case) for name in deciding)
         return met and not self.fails_critically(best_case)
