@@ -19,6 +19,8 @@ WITH whole AS (
             other_prompt OR other_model OR other_documents OR other_tools OR other_version
         ) AS other_target,
         now.set_fingerprint != was.set_fingerprint AS other_set,
+        now.simulator_fingerprint != was.simulator_fingerprint AS other_simulator,
+        now.code_fingerprint IS DISTINCT FROM was.code_fingerprint AS other_code,
         now.rubric_fingerprint != was.rubric_fingerprint AS other_rubric,
         now.judge_fingerprint != was.judge_fingerprint AS other_judge
     FROM whole AS now
@@ -30,7 +32,9 @@ SELECT
         if(other_prompt, 'prompt', NULL), if(other_model, 'model', NULL),
         if(other_documents, 'documents', NULL), if(other_tools, 'tools', NULL),
         if(other_version, 'version', NULL), if(other_target, 'target', NULL),
-        if(other_set, 'set', NULL), if(other_rubric, 'rubric', NULL), if(other_judge, 'judge', NULL)
+        if(other_set, 'set', NULL), if(other_simulator, 'simulator', NULL),
+        if(other_rubric, 'rubric', NULL), if(other_code, 'code', NULL),
+        if(other_judge, 'judge', NULL)
     ], lambda what: what IS NOT NULL AND previous IS NOT NULL) AS changed,
     position
 FROM differences

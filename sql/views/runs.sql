@@ -34,7 +34,9 @@ SELECT
     target_fingerprint, set_fingerprint, rubric_fingerprint, judge_fingerprint,
     git_commit, branch, baremo_version, rescored_from, baseline,
     first_value(verdict) OVER (PARTITION BY run_id ORDER BY commit_number) AS first_verdict,
-    position, human_estimate
+    position, human_estimate,
+    fingerprints_json ->> 'simulator' AS simulator_fingerprint,
+    fingerprints_json ->> 'code' AS code_fingerprint
 FROM versions JOIN ordered USING (run_id) LEFT JOIN estimated USING (run_id)
 QUALIFY commit_number = max(commit_number) OVER (PARTITION BY run_id);
 
@@ -75,6 +77,8 @@ COMMENT ON COLUMN runs.target_fingerprint IS 'Of the target''s config.';
 COMMENT ON COLUMN runs.set_fingerprint IS 'Of the cases.';
 COMMENT ON COLUMN runs.rubric_fingerprint IS 'Of the rubric and the metrics'' criteria.';
 COMMENT ON COLUMN runs.judge_fingerprint IS 'Of the judge and its prompts.';
+COMMENT ON COLUMN runs.simulator_fingerprint IS 'Of the model that played a user, if one did.';
+COMMENT ON COLUMN runs.code_fingerprint IS 'Of your own checks and metrics, if there were any.';
 COMMENT ON COLUMN runs.git_commit IS 'The project''s git commit.';
 COMMENT ON COLUMN runs.branch IS 'The project''s git branch.';
 COMMENT ON COLUMN runs.baremo_version IS 'The version of baremo that ran it.';

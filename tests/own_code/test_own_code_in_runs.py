@@ -214,7 +214,7 @@ def test_go_needs_no_judge_and_an_edited_helper_is_seen(make_project, baremo):
     assert [file["path"] for file in compared["changes"][0]["files"]] == ["lib/digits.py"]
 
     again = baremo("rescore", first.json["run_id"], "--json").json
-    assert again["fingerprints"]["rubric"] == weakened["fingerprints"]["rubric"]
+    assert again["fingerprints"]["code"] == weakened["fingerprints"]["code"]
 
 
 def test_masked_text_never_turns_a_failure_into_a_pass(make_project, baremo):

@@ -39,11 +39,8 @@ class Fingerprints:
     files: dict[str, dict[str, str]] = field(default_factory=dict)
     prompt_texts: dict[str, str] = field(default_factory=dict)
     simulator: str | None = None
-
-    @property
-    def code(self) -> dict[str, str]:
-        """The files of the user's own checks and metrics, which `rubric` covers too."""
-        return self.files.get(CODE, {})
+    # Of the user's own checks and metrics.
+    code: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,9 @@
 """What changed between two runs: prompt, model, documents, tools, set, rubric, code or judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from baremo.domain.answers import Score
 from baremo.domain.comparisons import Change, FileChange
-from baremo.domain.metrics import Level, Metric
 from baremo.domain.runs import CODE, Fingerprints, Run
 from baremo.history.prompt_diff import prompt_diff
 
@@ -22,20 +21,13 @@ def changes(before: Run, after: Run) -> tuple[Change, ...]:
         found.append(Change("set"))
     if old.simulator and new.simulator and old.simulator != new.simulator:
         found.append(Change("simulator"))
-    # The rubric's fingerprint covers the user's code, which is named by itself.
-    is_reworded = wording(before.rules.metrics) != wording(after.rules.metrics)
-    if old.rubric != new.rubric and (is_reworded or old.code == new.code):
+    if old.rubric != new.rubric:
         found.append(Change("rubric"))
     if old.code != new.code:
         found.append(Change(CODE, files=_files(CODE, old, new)))
     if judge := _in_judge(before, after):
         found.append(judge)
     return tuple(found)
-
-
-def wording(metrics: Sequence[Metric]) -> list[tuple[str, str, tuple[Level, ...]]]:
-    """What the metrics ask for, without their thresholds."""
-    return sorted((metric.name, metric.criteria or "", metric.levels) for metric in metrics)
 
 
 def _in_target(old: Fingerprints, new: Fingerprints) -> Iterator[Change]:

@@ -6,14 +6,15 @@ from typing import NamedTuple
 import polars as pl
 
 from baremo.domain.errors import ConfigError
-from baremo.domain.runs import FINGERPRINTED, Run
+from baremo.domain.runs import CODE, FINGERPRINTED, Run
+from baremo.history.changes import IN_SCORING
 
 RUN_COLUMNS = (
     *("run_id", "started_at", "verdict", "branch", "git_commit", "partial", "rescored_from"),
     *("mean", "interval_low", "interval_high", "overall", "pass_rate", "metrics_json"),
     *("cases", "missing", "critical_failures", "flaky_cases", "seconds_median", "seconds_p95"),
     *("input_tokens", "output_tokens", "cost", "model", "served_models"),
-    *(f"{name}_fingerprint" for name in FINGERPRINTED),
+    *(f"{name}_fingerprint" for name in (*FINGERPRINTED, "simulator", CODE)),
 )
 
 
@@ -90,19 +91,22 @@ def steady_stretches(runs: pl.DataFrame) -> list[list[str]]:
 def with_changes(runs: pl.DataFrame) -> pl.DataFrame:
     """Adds each run's `position`, and the list of what `changed` since the one before."""
     served = pl.col("served_models").list.sort().list.join(",").replace("", None)
-    differs = {name: _differs(pl.col(f"{name}_fingerprint")) for name in FINGERPRINTED}
+    differs = {name: _differs(pl.col(f"{name}_fingerprint")) for name in (*FINGERPRINTED, CODE)}
+    # A first or a last case with a goal is a change of the set.
+    simulator = pl.col("simulator_fingerprint")
+    differs["simulator"] = simulator != simulator.shift()
     differs["model"] = _differs(pl.col("model")) | (served != served.forward_fill().shift())
     # A `chat` target's definition holds its prompt, model and tools, which are named already.
     in_target = ("prompt", "model", "documents", "tools", "version")
     differs["target"] &= ~pl.any_horizontal(differs[name].fill_null(False) for name in in_target)
-    order = (*in_target, "target", "set", "rubric", "judge")
+    order = (*in_target, "target", "set", "simulator", "rubric", CODE, "judge")
     changed = pl.concat_list(pl.when(differs[name]).then(pl.lit(name)) for name in order)
     return runs.with_row_index("position").with_columns(changed=changed.list.drop_nulls())
 
 
 def judged_alike(runs: pl.DataFrame) -> pl.DataFrame:
-    """The latest runs, back to the last change of judge or rubric."""
-    judging = pl.col("judge_fingerprint"), pl.col("rubric_fingerprint")
+    """The latest runs, back to the last change of judge, rubric or own code."""
+    judging = (pl.col(f"{name}_fingerprint") for name in IN_SCORING)
     other = pl.any_horizontal(column.ne_missing(column.last()) for column in judging)
     return runs.filter(other.cum_sum(reverse=True) == 0)
 

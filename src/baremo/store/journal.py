@@ -44,7 +44,7 @@ class Header:
     completes: str | None = None
     accepts_set_change: bool = False
     number: int = 0
-    code: str = ""
+    code: str | None = None
 
 
 class Journal:

@@ -16,6 +16,11 @@ from baremo.store.tables.runs import CASE_RESULTS, RUNS
 
 _FILES_AT_ONCE = 1_000
 _WORTH_CACHING = 100
+# Fingerprints that came after the table of runs, to which no column can be added.
+_IN_JSON = {
+    f"{name}_fingerprint": pl.col("fingerprints_json").str.json_path_match(f"$.{name}")
+    for name in ("simulator", "code")
+}
 
 
 class SummaryRepository:
@@ -53,12 +58,13 @@ class SummaryRepository:
 
     def _read(self, table: Table, commits: list[Commit], columns: Sequence[str]) -> pl.DataFrame:
         # For thousands of small files, Polars over their bytes is three times as fast as DuckDB.
-        frames = [table.frame([]).select(columns)]
+        wanted = _selection(columns)
+        frames = [table.frame([]).select(wanted)]
         try:
             for start in range(0, len(commits), _FILES_AT_ONCE):
                 if contents := self._contents(table, commits[start : start + _FILES_AT_ONCE]):
                     frames.append(
-                        pl.scan_parquet(contents, parallel="none").select(columns).collect()
+                        pl.scan_parquet(contents, parallel="none").select(wanted).collect()
                     )
         except (OSError, pl.exceptions.PolarsError):
             raise StoreError(
@@ -78,8 +84,12 @@ class SummaryRepository:
         return contents
 
 
+def _selection(columns: Sequence[str]) -> list[pl.Expr]:
+    return [_IN_JSON.get(name, pl.col(name)).alias(name) for name in columns]
+
+
 def _cached(path: Path, columns: Sequence[str]) -> pl.DataFrame:
     try:
         return pl.read_parquet(path.read_bytes()).select(*columns, "commit")
     except (OSError, pl.exceptions.PolarsError):
-        return RUNS.frame([]).select(*columns, commit=pl.col("run_id"))
+        return RUNS.frame([]).select(*_selection(columns), commit=pl.col("run_id"))

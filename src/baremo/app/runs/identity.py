@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 
 from baremo import __version__
@@ -17,7 +17,6 @@ from baremo.domain.fingerprints import fingerprint
 from baremo.domain.run_json import to_json
 from baremo.domain.runs import CODE, Fingerprints, Run
 from baremo.domain.verdicts import Verdict
-from baremo.history.changes import wording
 from baremo.history.tracks import file_hashes, tracked
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.judges import calibration_file
@@ -25,6 +24,12 @@ from baremo.scoring.own.functions import OwnCode
 from baremo.scoring.scorer import Judge
 from baremo.stages.decide import judge_calibration
 from baremo.targets.open import definition
+
+# These fields are hashed only where they are used, so that an earlier release's run still resumes.
+_LATER_FIELDS = (
+    *("simulator", "code", "simulated_user", "reads_tool_calls"),
+    *("expected_sources", "retrieved_sources", "sources_in_vars"),
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,6 @@ class Identity:
     set: str
     privacy: str
     judge: str
-    code: str
 
 
 def new_run_id() -> tuple[str, datetime]:
@@ -57,11 +61,10 @@ def identify(plan: Plan) -> Identity:
     fingerprints = with_scoring(of_target, plan.judge, plan.code, plan.anonymizer)
     return Identity(
         fingerprints,
-        target=_keyed_hash(plan, of_target),
-        set=_keyed_hash(plan, [(case, plan.repeats(case)) for case in plan.filled]),
+        target=_keyed_hash(plan, _hashed_fields(of_target)),
+        set=_keyed_hash(plan, [(_hashed_fields(case), plan.repeats(case)) for case in plan.filled]),
         privacy=_keyed_hash(plan, project.config.privacy.model_dump()),
         judge=fingerprint([fingerprints.judge, fingerprints.rubric]),
-        code=fingerprint(fingerprints.code) if fingerprints.code else "",
     )
 
 
@@ -70,15 +73,15 @@ def with_scoring(
 ) -> Fingerprints:
     """The judge's fingerprint leaves the rubric out, so that `compare` can say which changed."""
     config = code.project.config
-    scoring: list[object] = [*wording(config.selected_metrics)]
+    wording = sorted((m.name, m.criteria or "", m.levels) for m in config.selected_metrics)
     files = {kind: hashes for kind, hashes in fingerprints.files.items() if kind != CODE}
     if code.functions:
         named = fingerprint({key: (each.place, each.name) for key, each in code.functions.items()})
         files[CODE] = file_hashes(code.project, anonymizer, code.files) | {CONFIG_FILE: named}
-        scoring.append(files[CODE])
     return replace(
         fingerprints,
-        rubric=fingerprint(scoring) if scoring else "",
+        rubric=fingerprint(wording) if wording else "",
+        code=fingerprint(files[CODE]) if code.functions else None,
         judge=judge.run_fingerprint(config.judged_metrics) if judge else "",
         files=files,
     )
@@ -160,6 +163,16 @@ class LastRun:
 
     def _inputs(self, choice: BaselineChoice) -> str:
         return inputs_hash(self._plan, self._identity, choice)
+
+
+def _hashed_fields(record: Case | Fingerprints) -> dict[str, object]:
+    if isinstance(record, Case) and record.sources_in_vars:
+        record = replace(record, expected_sources=(), retrieved_sources=None, sources_in_vars=False)
+    return {
+        each.name: getattr(record, each.name)
+        for each in fields(record)
+        if each.name not in _LATER_FIELDS or getattr(record, each.name) != each.default
+    }
 
 
 def _keyed_hash(plan: Plan, value: object) -> str:

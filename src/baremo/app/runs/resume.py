@@ -71,10 +71,10 @@ def begin(
 ) -> JournalledRun:
     """Start the run's journal, with the answers that can be kept of `resumed`."""
     store = plan.workspace.store
-    older = store.journals.unfinished()
+    older, code = store.journals.unfinished(), identity.fingerprints.code
     if resumed:
         _refuse_changes(resumed.header, identity)
-        header = replace(resumed.header, judge=identity.judge, code=identity.code, **asdict(choice))
+        header = replace(resumed.header, judge=identity.judge, code=code, **asdict(choice))
         journal, answers = resumed.journal, _answers_to_keep(plan, resumed, identity)
     else:
         run_id, now = new_run_id()
@@ -84,7 +84,7 @@ def begin(
             target=identity.target,
             set=identity.set,
             judge=identity.judge,
-            code=identity.code,
+            code=code,
             privacy=identity.privacy,
             number=store.journals.next_number(),
             **asdict(choice),
@@ -143,8 +143,8 @@ def _answers_to_keep(plan: Plan, resumed: JournalledRun, now: Identity) -> list[
     header, kept, store = resumed.header, resumed.answers, plan.workspace.store
     if header.completes:
         kept = with_overrules_of(store.runs.load(header.completes), kept, now.fingerprints.rubric)
-    if header.judge != now.judge:
-        code_changed = header.code != now.code
+    code_changed = header.code != now.fingerprints.code
+    if code_changed or header.judge != now.judge:
         what = "Your own code" if code_changed else "The judge or the rubric"
         notice(f"{what} has changed, so the saved answers are scored again.")
         kept = [to_score_again(plan.code, scored, code_changed=code_changed) for scored in kept]
