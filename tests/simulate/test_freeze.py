@@ -47,3 +47,22 @@ def test_a_lacking_call_keeps_the_whole_conversation_and_its_checks(bank, baremo
     assert [case["passed"] for case in baremo("run", "--json").json["cases"]] == [False, False]
     bank.instead = lambda said: None
     assert baremo("run").code == 0
+
+
+def test_a_mended_bot_can_pass_it_and_erasure_reaches_it(bank, baremo):
+    replies = {"replies": [{"when": "dígitos", "say": "4321, RUT 12.345.678-5"}]}
+    checks = [BLOCKS, {"tool_order": ["verificar", "bloquear"]}]
+    bank.project(
+        {"id": "c", "simulated_user": replies, "checks": checks, "expected_sources": ["a.md"]}
+    )
+    bank.instead = lambda said: [QUESTIONS["digits"], AT_ONCE][len(said) - 1]
+    baremo("run")
+
+    frozen = baremo("cases", "freeze", "c", "--json").json
+
+    assert frozen["left_out"] == ["tool_order", "expected_sources"]
+    assert "Masking put [RUT_1] in" in frozen["flags"][0]
+    bank.instead = lambda said: None
+    assert baremo("run", "--case", "c-frozen", "--json").json["cases"][0]["passed"]
+    erased = baremo("forget", "--case", "c", "--json").json
+    assert (erased["case_ids"], erased["files"]) == (["c", "c-frozen"], [frozen["file"]])

@@ -184,7 +184,8 @@ def freeze(
     curation = Workspace.open(options.project).cases
     frozen = launch(curation.freeze, case, run=run, repeat=repeat, turn=turn)
     document = {"file": frozen.file, "case": case_document(frozen.case), "why": frozen.why}
-    show(options, document | {"left_out": frozen.left_out}, print_frozen, frozen)
+    document |= {"left_out": frozen.left_out, "flags": frozen.flags}
+    show(options, document, print_frozen, frozen)
 
 
 @cases.command

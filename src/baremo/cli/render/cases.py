@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baremo.cases.document import case_document
-from baremo.cases.masking import lost_point
 from baremo.cases.review import draft_in_use, draft_label, masking_warning
 from baremo.cli.output import as_typed, say, say_next, styled, table
 from baremo.domain.candidates import Candidate, Status
@@ -177,7 +176,7 @@ def print_frozen(console: Console, frozen: Frozen) -> None:
     _print_labelled(console, "  why", one_line(frozen.why, 400))
     if frozen.left_out:
         say(console, f"Left out, for being about other turns: {', '.join(frozen.left_out)}.")
-    if flag := lost_point(frozen.case):
+    for flag in frozen.flags:
         say(console, f"Flagged: {flag}", "yellow")
     say_next(
         console,
