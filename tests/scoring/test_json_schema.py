@@ -32,6 +32,7 @@ def checked(schema, answer):
         ("{type: object, required: [total]}", '{"total": 1}', '```json\n{"total": 1}\n```'),
         ("{minimum: 0.50, multipleOf: 0.01}", "19.99", "19.995"),
         ("{multipleOf: 2}", "4", "1e999"),
+        ("{uniqueItems: true}", '[1, true, [0], [false], {}, [], "1"]', '[{"a": 1}, {"a": 1.0}]'),
         ("{prefixItems: [{type: string}]}", '["a", 1]', "[1]"),
         (f"{{{DRAFT(7)}, items: [{{type: string}}]}}", '["a", 1]', "[1]"),
         (f"{{{DRAFT(4)}, minimum: 1, exclusiveMinimum: true}}", "2", "1"),
@@ -49,6 +50,10 @@ def checked(schema, answer):
 )
 def test_what_fits(schema, good, bad):
     assert (checked(schema, good).passed, checked(schema, bad).passed) == (True, False)
+
+
+def test_unique_items_does_not_compare_every_pair():
+    assert checked("{uniqueItems: true}", json.dumps([{"n": n} for n in range(30_000)])).passed
 
 
 @pytest.mark.parametrize(

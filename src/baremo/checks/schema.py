@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -90,6 +90,7 @@ class _Bounded:
             "patternProperties": self._pattern_properties,
             "additionalProperties": self._additional_properties,
             "multipleOf": _multiple_of,
+            "uniqueItems": _unique_items,
         }
         limited = {name: self._limited(rule) for name, rule in keywords.items()}
         bounded = extend(draft, limited)  # type: ignore[no-untyped-call]
@@ -141,3 +142,18 @@ def _multiple_of(validator: Any, step: float, value: Any, _: Schema) -> Errors:
     is_number = validator.is_type(value, "number")
     if is_number and (abs(value) == float("inf") or Fraction(str(value)) % Fraction(str(step))):
         yield ValidationError("")
+
+
+def _unique_items(_: Any, wanted: bool, value: Any, schema: Schema) -> Errors:
+    """By hashing. The library compares every pair of objects, and cannot be stopped."""
+    if wanted and isinstance(value, list) and len(set(map(_hashable, value))) < len(value):
+        yield ValidationError("")
+
+
+def _hashable(value: Any) -> Hashable:
+    """Equal for what JSON holds equal: 1 and 1.0, but not 1 and true."""
+    if isinstance(value, dict):
+        return frozenset((key, _hashable(inner)) for key, inner in value.items())
+    if isinstance(value, list):
+        return tuple(map(_hashable, value))
+    return isinstance(value, bool), value
