@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from baremo.app.runs.plan import plan_run
+from baremo.app.runs.plan import Plan, plan_run
 from baremo.app.workspace import UseCases
 from baremo.cases.health import health_of
 from baremo.cases.load import load_set
 from baremo.domain.errors import BaremoError
 from baremo.domain.health import SetHealth
-from baremo.domain.progress import Watcher, watched_by
+from baremo.domain.progress import Watcher, notice, watched_by
 from baremo.domain.runs import CalibrationStatus
 from baremo.history.tracks import tracked_files
 from baremo.privacy.anonymizer import Anonymizer
@@ -57,11 +57,15 @@ class Checkup(UseCases):
         # The name model might have to be downloaded, and nothing is called here.
         anonymizer = self.anonymizer.without_model()
         refuse_identifying_ids(anonymizer, cases)
+        plans: list[Plan] = []
         with watched_by(Watcher()):  # or the set's notices would be given twice
             problems = [
-                _problem_of(lambda: plan_run(self.workspace)),
+                _problem_of(lambda: plans.append(plan_run(self.workspace))),
                 _problem_of(lambda: [tracked_files(project, kind) for kind in _TRACKED]),
             ]
+        # Like the judge's key, this one may be set only where the runs are made.
+        if plans and plans[0].simulator and (lacking := _problem_of(plans[0].simulator.load)):
+            notice(f"The simulator is not ready: {lacking.cause} {lacking.remedy}")
         if live:
             problems.append(_problem_of(lambda: try_probabilities(project, self.anonymizer)))
         warn_of_rollback(project, self.store)

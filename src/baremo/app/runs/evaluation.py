@@ -21,6 +21,7 @@ from baremo.domain.cases import Case
 from baremo.domain.errors import BaremoError, Stopped
 from baremo.domain.progress import notice
 from baremo.domain.runs import Run
+from baremo.domain.text import named_cases
 from baremo.domain.verdicts import UNDECIDED, Outcome
 from baremo.history.git import checkout
 from baremo.privacy.records import mask_cases
@@ -129,6 +130,7 @@ class Evaluation:
             cases = mask_cases(anonymizer, self._plan.cases, self._answers)
             run = decide(self._store, self._build_run(cases), self._baseline)
         warn_of_rollback(self._plan.project, self._store)
+        _warn_of_silent_users(run)
         self.result = RunResult(run, self._baseline)
 
     def save(self) -> bool:
@@ -203,4 +205,21 @@ class Evaluation:
             git_commit=self._commit,
             branch=self._branch,
             inputs=self._inputs,
+        )
+
+
+def _warn_of_silent_users(run: Run) -> None:
+    """A misspelt `when` or a broken bot ends the conversation at once, and nothing is forbidden."""
+    simulated = {case.id for case in run.cases if case.simulated_user and not case.goal}
+    passed = simulated & {result.id for result in run.outcome.cases if result.passed}
+    silent = {
+        scored.case_id
+        for scored in run.answers
+        if scored.case_id in passed
+        and not any(turn.role == "user" and not turn.scripted for turn in scored.answer.turns)
+    }
+    if silent:
+        notice(
+            f"The simulated user said nothing in {named_cases(sorted(silent))}, which passed: no "
+            "`when` was found in the bot's reply. Mend the `replies`, or check the outcome too."
         )
