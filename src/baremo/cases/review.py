@@ -136,8 +136,9 @@ def _decision(row: Row) -> Status:
 def _edited(row: Row, candidate: Candidate, own_checks: OwnChecks) -> Case:
     for name in ("traffic", "flag", *_EVIDENCE):
         row.cells.pop(name, None)
-    gather_variables(row, strict=True)
     own = case_cells(with_reference(candidate))
     kept = {name: own[name] for name in own if name in _KEPT_IF_BLANK or name not in _COLUMNS}
     written = {name: value for name, value in row.cells.items() if value}
-    return with_own_source(candidate, parse_case(own_checks.read(Row(row.place, kept | written))))
+    edited = own_checks.read(Row(row.place, kept | written, row.headers), in_sheet=True)
+    gather_variables(edited, strict=True)
+    return with_own_source(candidate, parse_case(edited))

@@ -17,7 +17,7 @@ from baremo.domain.text import short_list
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.guard import refuse_identifiers, refuse_identifying_ids
 from baremo.scoring.judges.open import open_judge
-from baremo.scoring.own.arguments import noting_tool_calls, refusal
+from baremo.scoring.own.arguments import noting_tool_calls, refusal, report_empty_context
 from baremo.scoring.own.functions import OwnCode, load_own_code
 from baremo.scoring.scorer import Judge
 from baremo.stages.score.applicability import (
@@ -113,6 +113,8 @@ def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
     cases = _select(whole_set, selection)
     if target.shows_tool_calls:
         cases = [noting_tool_calls(code, case) for case in cases]
+    if not target.gives_context:
+        report_empty_context(code, cases)
     refuse_cases(((case, refusal(code, case)) for case in cases), "Your code cannot score")
     judge = open_judge(project, anonymizer) if config.judged_metrics else None
     if judge and config.judge.is_external:

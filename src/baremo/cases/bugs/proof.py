@@ -20,6 +20,7 @@ from baremo.scoring.judges.open import open_judge
 from baremo.scoring.own.functions import OwnCode, load_own_code
 from baremo.scoring.scorer import Judge
 from baremo.scoring.scorers import Scorers
+from baremo.targets.open import as_asked
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,11 @@ def prove(project: Project, anonymizer: Anonymizer, cases: Sequence[Case]) -> di
         return {}
     filled = {case.id: fill_placeholders(case, project.config.privacy) for case in reported}
     try:
-        proofs = run_sync(_by_code(anonymizer, load_own_code(project), [*filled.values()]))
+        code = load_own_code(project)
+        # Only own code reads the default variables, which may need the environment.
+        has_defaults = code.functions and project.config.target
+        asked = [as_asked(project, c) if has_defaults else filled[c.id] for c in reported]
+        proofs = run_sync(_by_code(anonymizer, code, asked))
     except BaremoError as error:
         proofs = {case.id: _untried(error) for case in reported}
     doubtful = [case for case in reported if not proofs[case.id].fails]

@@ -1,13 +1,14 @@
 """What the user's functions are given, and the cases on which they could not do their work."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
 from baremo.config.environment import REFERENCE
 from baremo.domain.answers import Answer, Transcript
 from baremo.domain.cases import Case
+from baremo.domain.progress import notice
 from baremo.formats.values import as_flag
 from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.scoring.own.functions import OwnCode, OwnFunction
@@ -55,6 +56,19 @@ def refusal(code: OwnCode, case: Case) -> str | None:
         if "tool_calls" in function.needs and not case.reads_tool_calls:
             return f"{function.title} takes `tool_calls`, and this target's cannot be seen"
     return None
+
+
+def report_empty_context(code: OwnCode, cases: Iterable[Case]) -> None:
+    """For a target that gives no context: a function that looks for a bad passage finds none."""
+    lacking = (case for case in cases if not case.context)
+    titles = {
+        f.title for case in lacking for f in _functions_of(code, case) if "context" in f.needs
+    }
+    for title in sorted(titles):
+        notice(
+            f"The `context` of {title} is empty in some cases. Set `context` under [target], or "
+            "give those cases one."
+        )
 
 
 def _functions_of(code: OwnCode, case: Case) -> Iterator[OwnFunction]:

@@ -65,7 +65,9 @@ async def _load(project: Project) -> OwnCode:
         if place not in greetings:
             async with aclosing(open_pool(project, place)) as pool:
                 greetings[place] = said = await pool.describe()
-            files |= with_imports(project.root, said["files"], said["folders"])
+            # A file outside the project brings the modules that are beside it.
+            beside = [str(Path(place).parent)] if place.endswith(".py") else []
+            files |= with_imports(project.root, said["files"], [*said["folders"], *beside])
         kind = "check" if key in project.config.checks else "metric"
         parameters = greetings[place]["parameters"][name]
         title = f"the {kind} {key}"
