@@ -99,4 +99,5 @@ def _wrong_count(check: Check, calls: Sequence[Call]) -> str:
 
 
 def _quoted_arguments(check: Check, subject: Subject) -> str:
-    return subject.quoted(check, as_text(tool_arguments(check))).strip('"')
+    unquoted = "the arguments that the case gives"
+    return subject.quoted(check, as_text(tool_arguments(check)), instead=unquoted).strip('"')

@@ -68,7 +68,7 @@ class CaseRecord:
         if isinstance(answer, Missing) and not (answer.turns and scored.failed_a_check):
             return answer.cause
         if failed := [check for check in scored.checks if check.passed is False]:
-            return " ".join(check.explanation or check.kind for check in failed)
+            return "; ".join(check.explanation or check.kind for check in failed)
         margins = self._margins(scored)
         if scored.unrun_checks and min(margins.values(), default=0) >= 0:
             return scored.unrun_checks[0].explanation

@@ -98,7 +98,7 @@ def _metric(row: Row, selected: Sequence[Metric]) -> Metric:
         written = plain_name(as_text(row.cells["metric"])).replace("rubrica", RUBRIC)
         if written in names:
             return names[written]
-        problem = "its metric is not selected in baremo.toml."
+        problem = "its metric is not selected in baremo.toml for the judge to score."
     elif len(gating := gating_metrics(selected)) == 1:
         return gating[0]
     else:

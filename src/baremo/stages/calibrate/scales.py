@@ -22,7 +22,7 @@ def metric_to_label(selected: Sequence[Metric], name: str | None) -> Metric:
         if metric.name == (name or default.name):
             return metric
     raise ConfigError(
-        f"'{name}' is not selected in baremo.toml.",
+        f"'{name}' is not selected in baremo.toml for the judge to score.",
         f"Choose --metric from: {', '.join(metric.name for metric in selected)}.",
     )
 
