@@ -11,10 +11,10 @@ from baremo.app.calibration import CalibrationResult
 from baremo.app.demo import Edit, Outcome, Sampled
 from baremo.cli.output import as_typed, say, styled
 from baremo.cli.render.runs import print_run
-from baremo.domain.run_json import run_document
 from baremo.domain.runs import Run
 from baremo.domain.text import counted, one_line
 from baremo.domain.verdicts import Verdict
+from baremo.reports.retrieval import document_with_findings
 from baremo.stages.ingest.report import IngestResult
 
 _TO_TRY = {
@@ -78,7 +78,11 @@ class Story:
         self._say("For your own bot: `baremo init DIR`.")
 
     def document(self) -> dict[str, Any]:
-        return {"folder": self._folder, **self._told, "runs": list(map(run_document, self._runs))}
+        return {
+            "folder": self._folder,
+            **self._told,
+            "runs": list(map(document_with_findings, self._runs)),
+        }
 
     def _step(self, key: str, outcome: Outcome, title: str, lines: list[str]) -> None:
         self._told[key] = outcome
