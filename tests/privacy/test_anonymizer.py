@@ -234,3 +234,11 @@ def test_the_model_works_off_the_loop_and_in_batches(monkeypatch):
     assert asyncio.run(mask_all())[3] == "Soy [NAME_1], van 3 días"
     assert calls[0][1] == 8
     assert all(thread is not threading.main_thread() for thread, _ in calls)
+
+
+def test_a_known_rut_is_masked_without_its_check_digit_too():
+    said = ["soy 17.654.321-3", "KeyError: '17654321'", "17.654.321 debe $1.765.432"]
+    assert anonymizer().mask_groups([said, said[1:]]) == [
+        ["soy [RUT_1]", "KeyError: '[RUT_1]'", "[RUT_1] debe $1.765.432"],
+        said[1:],
+    ]

@@ -48,6 +48,14 @@ class MentionFinder:
             self._add(tuple(street[:_MOST_WORDS]), kind)
             if parts[0].isdigit() and parts[1:2] == street[:1]:
                 self._add(tuple(parts[:2]), kind)
+        if kind == Kind.RUT:
+            # Programs keep a RUT as a number, without its check digit.
+            rut = value_of(kind, written)
+            if value_of(kind, rut[:-1]) == rut:
+                self._add_whole([rut[:-7], rut[-7:-4], rut[-4:-1]], kind)
+        self._add_whole(parts, kind)
+
+    def _add_whole(self, parts: list[str], kind: str) -> None:
         whole = "".join(parts)
         if len(whole) >= _SHORTEST_VALUE and len(parts) <= _MOST_WORDS:
             self._add(tuple(parts), kind)
