@@ -39,10 +39,7 @@ class Sources:
         needed = LIKELY if prose.share(stems, self._stems) >= 0.7 else SURE
         by_nearness = sorted(self._passages, key=lambda run: -prose.share(stems, prose.stems(run)))
         for premise in filter(None, dict.fromkeys([self._evidence(stems), *by_nearness])):
-            pair = (premise, statement)
-            if prose.is_phrase(statement) and not stems <= prose.stems(premise):
-                pair = (self._reply.with_question(premise), self._reply.with_question(statement))
-            if (await self._reply.model.read(*pair)).entails >= needed:
+            if (await self._reply.model.read(premise, statement)).entails >= needed:
                 return True
         return False
 
