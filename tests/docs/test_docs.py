@@ -125,7 +125,7 @@ def label_sheet(path, right_answers):
 
 def test_the_guide_leads_to_a_go(serve, make_project, baremo, monkeypatch):
     page = ROOT / "docs/guide.md"
-    (written,) = blocks(page, "yaml")
+    written, _of_an_agent = blocks(page, "yaml")
     more = [{"input": f"Price of item {n}?", "expected": f"It costs ${n}00."} for n in range(1, 9)]
     right = dict(re.findall(r"input: (.*)\n  expected: (.*)", written))
     right |= {case["input"]: case["expected"] for case in more}

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 _NEXT = {
     Assessment.FAILED: "Mend the rubric, the criteria or the judge's `instructions` by the "
     "disagreements above, or choose another judge. Then `baremo calibrate` again.",
-    Assessment.TOO_FEW_LABELS: "Label more answers, good and bad: `baremo label -n 40`.",
     Assessment.UNDECIDED: "Once the judge gives every score, `baremo calibrate` again.",
 }
 
@@ -117,6 +116,11 @@ def _next_steps(calibration: CalibrationResult, config: Config) -> list[str]:
     results = {found.result for found in calibration.metrics}
     if not calibration.calibrated:
         steps = [step for result, step in _NEXT.items() if result in results]
+        steps += [
+            f"Label more answers, good and bad: `baremo label -n 40 --metric {found.metric}`."
+            for found in calibration.metrics
+            if found.result is Assessment.TOO_FEW_LABELS
+        ]
         failed = {f.metric for f in calibration.metrics if f.result is Assessment.FAILED}
         if failed - ({RUBRIC} if config.judge.provider == "local" else set()):
             steps.append("`baremo calibrate --improve` looks for what would make the judge agree.")
