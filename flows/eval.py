@@ -38,10 +38,14 @@ def eval(
     resume: bool = False,
     if_changed: bool = False,
     accept_set_change: bool = False,
+    variant: str | None = None,
+    fail_fast: bool = False,
 ) -> FlowResult:
     """Ask the target, score its answers and give the verdict."""
     workspace = Workspace.open(project)
-    options = RunOptions(cases, tags, repeats, baseline, resume, if_changed, accept_set_change)
+    options = RunOptions(
+        cases, tags, repeats, baseline, resume, if_changed, accept_set_change, variant, fail_fast
+    )
     with Evaluation(workspace, options) as evaluation:
         return run_planned(workspace, evaluation, plan(evaluation))
 
@@ -117,7 +121,7 @@ def show_verdict(workspace: Workspace, summary: RunSummary) -> None:
         table(["figure", "value", "threshold"], summary.figures),
         table(["missing", "cause", "cases"], missing),
     ]
-    publish(workspace, "verdict", _title(summary), "\n\n".join(filter(None, parts)))
+    publish(workspace, _key("verdict", summary), _title(summary), "\n\n".join(filter(None, parts)))
     if summary.cases:
         _show_failing_cases(workspace, summary)
 
@@ -146,6 +150,7 @@ def describe(summary: RunSummary) -> str:
     """The message of the flow run's final state."""
     partial = ["This is a partial run, which cannot be Go."] if summary.partial else []
     missing = [f"No {m.what} for {short_list(m.case_ids)}: {m.cause}." for m in summary.missing[:5]]
+    partial += [f"This is a run of variant {summary.variant}."] if summary.variant else []
     return " ".join([*partial, *summary.reasons, *missing])
 
 
@@ -162,7 +167,13 @@ def _link(workspace: Workspace, title: str) -> str:
 
 
 def _title(summary: RunSummary) -> str:
-    return f"{summary.label}: run {summary.run_id}"
+    of_variant = f" of variant {summary.variant}" if summary.variant else ""
+    return f"{summary.label}: run {summary.run_id}{of_variant}"
+
+
+def _key(name: str, summary: RunSummary) -> str:
+    """The latest artifact under a key is read as the state of the bot, which a variant is not."""
+    return f"variant-{name}" if summary.variant else name
 
 
 def _show_failing_cases(workspace: Workspace, summary: RunSummary) -> None:
@@ -178,4 +189,4 @@ def _show_failing_cases(workspace: Workspace, summary: RunSummary) -> None:
     if summary.low:
         parts += [f"## Low on the rubric: {len(summary.low)}", case_table(summary.low)]
     parts.append(f"`baremo report {summary.run_id}` has each answer, with the judge's reasoning.")
-    publish(workspace, "failing-cases", title, "\n\n".join(parts))
+    publish(workspace, _key("failing-cases", summary), title, "\n\n".join(parts))

@@ -4,7 +4,7 @@ SELECT
     avg(flaky::INT) AS flaky_share, avg(mean) AS mean
 FROM case_results
 WHERE run_id IN (
-    SELECT run_id FROM runs WHERE NOT partial AND rescored_from IS NULL
+    SELECT run_id FROM runs WHERE NOT partial AND rescored_from IS NULL AND variant IS NULL
     ORDER BY position DESC LIMIT 30
 )
 GROUP BY case_id

@@ -2,7 +2,7 @@
 WITH whole AS (
     SELECT *, lag(run_id) OVER (ORDER BY position) AS previous
     FROM runs
-    WHERE NOT partial AND rescored_from IS NULL
+    WHERE NOT partial AND rescored_from IS NULL AND variant IS NULL
 ), differences AS (
     SELECT
         now.*,

@@ -4,8 +4,8 @@ SELECT
     count(*) FILTER (verdict = 'go') AS go,
     count(*) FILTER (verdict = 'no_go') AS no_go,
     count(*) FILTER (verdict = 'inconclusive') AS inconclusive,
-    avg(mean) AS mean, avg(pass_rate) AS pass_rate
+    avg(mean) FILTER (NOT ended_early) AS mean, avg(pass_rate) FILTER (NOT ended_early) AS pass_rate
 FROM runs
-WHERE NOT partial AND rescored_from IS NULL
+WHERE NOT partial AND rescored_from IS NULL AND variant IS NULL
 GROUP BY week
 ORDER BY week DESC

@@ -36,8 +36,12 @@ SELECT
     first_value(verdict) OVER (PARTITION BY run_id ORDER BY commit_number) AS first_verdict,
     position, human_estimate,
     fingerprints_json ->> 'simulator' AS simulator_fingerprint,
-    fingerprints_json ->> 'code' AS code_fingerprint
+    fingerprints_json ->> 'code' AS code_fingerprint,
+    fingerprints_json ->> 'variant' AS variant,
+    coalesce((rules_json ->> 'ended_early')::BOOLEAN, false) AS ended_early,
+    currency, target_cost, judge_cost, simulator_cost
 FROM versions JOIN ordered USING (run_id) LEFT JOIN estimated USING (run_id)
+LEFT JOIN (SELECT * EXCLUDE (commit_number) FROM raw.run_costs) USING (run_id)
 QUALIFY commit_number = max(commit_number) OVER (PARTITION BY run_id);
 
 COMMENT ON VIEW runs IS 'One row for each finished run, with its figures after any overrule.';
@@ -65,7 +69,13 @@ COMMENT ON COLUMN runs.retries IS 'How many requests to the target were sent aga
 COMMENT ON COLUMN runs.input_tokens IS 'Tokens sent, to the target and the judge together.';
 COMMENT ON COLUMN runs.output_tokens IS 'Tokens received from both.';
 COMMENT ON COLUMN runs.cached_tokens IS 'The input tokens that a provider had cached.';
-COMMENT ON COLUMN runs.cost IS 'The cost of both, where prices are configured.';
+COMMENT ON COLUMN runs.cost IS 'All the cost that is known, of the target, the judge and the simulator.';
+COMMENT ON COLUMN runs.target_cost IS 'The target''s cost; null unless all of it is known.';
+COMMENT ON COLUMN runs.judge_cost IS 'The judge''s cost; null unless all of it is known.';
+COMMENT ON COLUMN runs.simulator_cost IS 'The cost of the model that played a user; null unless all of it is known.';
+COMMENT ON COLUMN runs.currency IS 'The currency of the costs, if the project names one.';
+COMMENT ON COLUMN runs.variant IS 'The variant that was run; base for the target in an experiment, and null outside one.';
+COMMENT ON COLUMN runs.ended_early IS 'Whether --fail-fast ended it with answers unasked.';
 COMMENT ON COLUMN runs.judge IS 'The judge''s name.';
 COMMENT ON COLUMN runs.model IS 'The target''s model, as configured.';
 COMMENT ON COLUMN runs.served_models IS 'The target''s models, as its replies named them.';

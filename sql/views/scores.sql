@@ -5,8 +5,10 @@ SELECT
     explanation,
     CASE WHEN overruled.score IS NULL THEN missing END AS missing,
     judged.score AS judge_score, overruled_by, reason AS overrule_reason,
-    model, system_fingerprint, input_tokens, output_tokens, cached_tokens, cost
+    model, system_fingerprint, input_tokens, output_tokens, cached_tokens, cost,
+    shared.run_id IS NOT NULL AS reused
 FROM raw.scores AS judged
+LEFT JOIN raw.reused_scores AS shared USING (run_id, case_id, repeat, metric)
 LEFT JOIN (
     SELECT * FROM raw.overrules
     QUALIFY row_number() OVER (
@@ -30,4 +32,5 @@ COMMENT ON COLUMN scores.system_fingerprint IS 'The provider''s own identifier o
 COMMENT ON COLUMN scores.input_tokens IS 'Tokens sent to the judge.';
 COMMENT ON COLUMN scores.output_tokens IS 'Tokens received from it.';
 COMMENT ON COLUMN scores.cached_tokens IS 'The input tokens that its provider had cached.';
+COMMENT ON COLUMN scores.reused IS 'Whether it was taken from an earlier score of the same answer.';
 COMMENT ON COLUMN scores.cost IS 'Its cost, where prices are configured.';

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import orjson
 
+from baremo.config.costs import BudgetConfig
 from baremo.config.privacy import PrivacyConfig
-from baremo.config.settings import BudgetConfig
 from baremo.domain import metrics
 from baremo.domain.answers import Answer, CheckResult, Missing, Score, ScoredAnswer
 from baremo.domain.cases import Case, Check
@@ -15,8 +15,10 @@ from baremo.domain.metrics import Metric, MetricDefinition
 from baremo.domain.runs import Rules
 from baremo.privacy.anonymizer import Anonymizer
 from baremo.scoring.scorers import Scorers
+from baremo.stages.score.attempts import Attempt
 from baremo.stages.score.budget import Budget
-from baremo.stages.score.runner import Attempt, evaluate
+from baremo.stages.score.runner import Job
+from baremo.stages.score.schedule import evaluate
 from baremo.targets.open import open_target
 from baremo.verdict.decide import decide
 from support.shop import cases
@@ -90,7 +92,7 @@ def test_a_scorer_given_by_name_takes_a_check_or_a_metric_with_no_judge(make_pro
     scorers = Scorers(anonymizer, checks={"own": scorer}, metrics={"brevity": scorer})
     attempts = [Attempt(case, case, 1, brevity) for case in asked]
     budget = Budget(BudgetConfig(requests=1))
-    answers = evaluate(attempts, open_target(project), scorers, 2, budget, None)
+    (answers,) = evaluate([Job(attempts, scorers, open_target(project))], 2, budget)
     assert [scored.checks[0].passed for scored in answers] == [True, False, None]
     outcome = decide(asked, answers, Rules(brevity))
     assert [case.metrics["brevity"] for case in outcome.cases] == [1, 0, None]

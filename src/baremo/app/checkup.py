@@ -8,6 +8,7 @@ from baremo.app.workspace import UseCases
 from baremo.cases.health import health_of
 from baremo.cases.load import load_set
 from baremo.domain.errors import BaremoError
+from baremo.domain.experiments import naming_variant
 from baremo.domain.health import SetHealth
 from baremo.domain.progress import Watcher, notice, watched_by
 from baremo.domain.runs import CalibrationStatus
@@ -63,6 +64,12 @@ class Checkup(UseCases):
                 _problem_of(lambda: plans.append(plan_run(self.workspace))),
                 _problem_of(lambda: [tracked_files(project, kind) for kind in _TRACKED]),
             ]
+            # A variant that cannot run stops no run of the target, and may lack its key here.
+            of_variants = (
+                [] if any(problems) else list(map(self._problem_in, project.config.variants))
+            )
+        for problem in filter(None, of_variants):
+            notice(f"{problem.cause} {problem.remedy}")
         # Like the judge's key, this one may be set only where the runs are made.
         if plans and plans[0].simulator and (lacking := _problem_of(plans[0].simulator.load)):
             notice(f"The simulator is not ready: {lacking.cause} {lacking.remedy}")
@@ -76,6 +83,15 @@ class Checkup(UseCases):
             tuple(exposure(anonymizer, cases)),
             self._judge_state(anonymizer) if project.config.judged_metrics else None,
         )
+
+    def _problem_in(self, variant: str) -> Problem | None:
+        def attempt() -> None:
+            with naming_variant(variant):
+                plan = plan_run(self.workspace.as_variant(variant))
+                for kind in _TRACKED:
+                    tracked_files(plan.project, kind)
+
+        return _problem_of(attempt)
 
     def _judge_state(self, anonymizer: Anonymizer) -> JudgeState:
         config, judge = self.project.config.judge, open_judge(self.project, anonymizer)

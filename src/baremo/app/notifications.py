@@ -40,7 +40,7 @@ class Notifications(UseCases):
         """A changed verdict or a regression, since the last whole run on the same branch."""
         run = self.store.runs.load(run_id)
         verdict = run.outcome.verdict
-        if verdict is None or run.rules.partial:
+        if verdict is None or run.rules.partial or run.variant:
             return []
         previous = self._previous(run)
         before = previous.outcome.verdict if previous else None

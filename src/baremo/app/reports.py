@@ -9,11 +9,13 @@ from baremo.app.human_estimates import HumanEstimates
 from baremo.app.workspace import UseCases
 from baremo.domain.comparisons import Comparison
 from baremo.domain.errors import InputError
+from baremo.domain.experiments import ExperimentResult
 from baremo.domain.files import replace_file
 from baremo.domain.labels import HumanEstimate
 from baremo.domain.runs import Run
 from baremo.history import timeline
 from baremo.history.compare import compare
+from baremo.reports.experiment_markdown import experiment_markdown
 from baremo.reports.export import export as write_table
 from baremo.reports.junit import junit as as_junit
 from baremo.reports.markdown import markdown as as_markdown
@@ -80,6 +82,17 @@ class Reports(UseCases):
             replace_file(markdown, as_markdown(run, comparison, config.language, estimates))
         if html:
             replace_file(html, self._page(run, comparison, past, estimates))
+
+    def write_experiment(
+        self, result: ExperimentResult, *, markdown: Path | None = None, html: Path | None = None
+    ) -> None:
+        language = self.project.config.language
+        if markdown:
+            replace_file(markdown, experiment_markdown(result, language))
+        if html:
+            from baremo.reports.html import experiment_html  # Jinja is slow to import
+
+            replace_file(html, experiment_html(result, language))
 
     @cached_property
     def _estimates(self) -> HumanEstimates:

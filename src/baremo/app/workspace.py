@@ -68,6 +68,14 @@ class Workspace:
             return cls(load_project(folder))
         return cls(Project(Path.cwd(), Config(cases=())))
 
+    def as_variant(self, name: str | None) -> Workspace:
+        """The same store and anonymizer, so that every variant's cases are masked alike."""
+        if name is None:
+            return self
+        variant = Workspace(self.project.as_variant(name))
+        variant.store, variant.anonymizer = self.store, self.anonymizer
+        return variant
+
     @cached_property
     def store(self) -> Store:
         from baremo.store.store import Store
@@ -151,7 +159,7 @@ class Workspace:
 
     @property
     def runs(self) -> Runs:
-        """Run the set, estimate a run, rescore one, or try the target once."""
+        """Run the set or an experiment, estimate or rescore a run, or try the target once."""
         from baremo.app.runs import Runs
 
         return Runs(self)

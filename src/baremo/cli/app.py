@@ -30,6 +30,8 @@ _GROUPS = {
         "runs:run": "Ask the target, score its answers and give the verdict.\n\n"
         "It exits 0 for Go, 1 for No-Go, 2 for bad usage or input, and 3 for Inconclusive "
         "or stopped.",
+        "runs:experiment": "Compare the target with its variants, and recommend one.\n\n"
+        "It exits 0 if it could compare them, whatever their verdicts, and 3 if not.",
         "runs:rescore": "Judge a run's answers again, with today's judge and rubric.\n\n"
         "The target is not called. The result is a new run, and exits as `run` does.",
         "runs:overrule": "Replace one score with a person's, and decide again.\n\n"

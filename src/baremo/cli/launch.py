@@ -20,6 +20,7 @@ _FLOWS = {
     "Calibration.calibrate": "calibrate",
     "Calibration.improve": "improve_judge",
     "Runs.run": "eval",
+    "Runs.experiment": "experiment",
     "Runs.rescore": "rescore",
     "TrendAnalysis.over_time": "trends",
 }

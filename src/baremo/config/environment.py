@@ -8,6 +8,12 @@ from baremo.domain.errors import ConfigError
 REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 # Shorter values, such as a port, would blank out ordinary words and numbers.
 _SHORTEST_SECRET = 6
+_SETTING = re.compile(
+    r"(?i)(^|_)(model|modelo|llm|engine|deployment|provider|proveedor|variante?|prompt|version"
+    r"|env|environment|entorno|ambiente|stage|mode|modo|lang|language|idioma|locale|region)"
+    r"(_(name|id|size|\d+|[a-z]))?$"
+)
+_SHORT_NAME = re.compile(r"(?!.*(://|\w{25}))[\w .:/-]{1,80}")
 _secrets: dict[str, str] = {}
 
 
@@ -22,8 +28,14 @@ def variable(name: str) -> str:
             f"baremo.toml uses ${{{name}}}, and that environment variable is not set.",
             f"Set {name} and try again.",
         )
-    remember_secret(value, f"${{{name}}}")
+    if not is_a_setting(name):
+        remember_secret(value, f"${{{name}}}")
     return value
+
+
+def is_a_setting(name: str) -> bool:
+    """A variable is a secret unless it is named for a setting, and its value looks like one."""
+    return bool(_SETTING.search(name) and _SHORT_NAME.fullmatch(os.environ.get(name, "").strip()))
 
 
 def remember_secret(value: str, shown_as: str = "[SECRET]") -> None:

@@ -6,20 +6,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from baremo.config.connection import AuthConfig, ConnectionConfig
+from baremo.config.costs import PricesConfig
 from baremo.config.types import Count, Number, Section, Share, Texts
 
 Provider = Literal[
     "deepseek", "openai", "azure", "anthropic", "gemini", "bedrock", "ollama", "compatible"
 ]
-Price = Annotated[float, Number, Field(ge=0)]
-
-
-class PricesConfig(Section):
-    """Prices for a million tokens, in any one currency."""
-
-    input: Price
-    output: Price
-    cached_input: Price | None = None
 
 
 class ChatModelConfig(Section):
@@ -63,6 +55,7 @@ class ModelConfig(ChatModelConfig, ConnectionConfig):
 
 class JudgeConfig(ModelConfig):
     require_calibration: bool = True
+    reuse_scores: bool = False
     scoring: Literal["text", "probabilities"] = "text"
 
     @model_validator(mode="after")

@@ -17,7 +17,11 @@ from baremo.domain.errors import ConfigError
 
 def explain(error: ValidationError, path: Path, text: str) -> ConfigError:
     problems: dict[tuple[str, ...], str] = {}
+    # Every variant inherits a mistake in [target], which is reported once.
+    in_target = any(details["loc"][:1] == ("target",) for details in error.errors())
     for details in error.errors():
+        if in_target and details["loc"][:1] == ("variants",):
+            continue
         keys = _written_keys(details)
         line = _line_of(keys, text)
         place = f"{path}, line {line}" if line else str(path)
@@ -33,7 +37,7 @@ def _written_keys(details: ErrorDetails) -> tuple[str, ...]:
     place = [str(key) for key in details["loc"]]
     known = known_keys()
     while len(place) > 1 and details["type"] != "extra_forbidden":
-        if place[-1] in known or place[0] in ("metrics", "checks"):
+        if place[-1] in known or place[0] in ("metrics", "checks") or place[:-1] == ["variants"]:
             break
         place.pop()
     return tuple(place)
@@ -65,6 +69,10 @@ def _keys_of(table: tuple[str, ...], text: str) -> list[str]:
     sections: list[type[BaseModel]] = [Config]
     if table[:1] == ("target",):
         table, sections = table[1:], [KINDS[tomllib.loads(text)["target"]["kind"]]]
+    elif table[:1] == ("variants",):
+        written = tomllib.loads(text)
+        kind = written["variants"][table[1]].get("kind", written["target"]["kind"])
+        table, sections = table[2:], [KINDS[kind]]
     for key in table:
         fields = [_fields(section)[key] for section in sections if key in _fields(section)]
         sections = [inner for field in fields for inner in _sections_in(field)] or sections

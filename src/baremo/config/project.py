@@ -14,6 +14,8 @@ from baremo.config.mistakes import explain
 from baremo.config.settings import Config
 from baremo.config.target import TracksConfig
 from baremo.domain.errors import ConfigError
+from baremo.domain.runs import BASE
+from baremo.domain.text import printable
 from baremo.formats.text import decode
 
 CONFIG_FILE = "baremo.toml"
@@ -22,8 +24,20 @@ _CLUTTER = frozenset({".git", ".baremo", "__pycache__", ".DS_Store", "Thumbs.db"
 
 @dataclass(frozen=True)
 class Project:
+    """With a `variant`, the config's target is that variant."""
+
     root: Path
     config: Config
+    variant: str | None = None
+
+    def as_variant(self, name: str) -> "Project":
+        targets = {BASE: self.config.target, **self.config.variants}
+        if name not in targets:
+            raise ConfigError(
+                f"{CONFIG_FILE} has no [variants.{printable(name)}] table.",
+                f"Its variants are: {', '.join(self.config.variants) or 'none'}.",
+            )
+        return Project(self.root, self.config.model_copy(update={"target": targets[name]}), name)
 
     @property
     def name(self) -> str:

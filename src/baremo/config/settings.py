@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from baremo.config.costs import BudgetConfig
 from baremo.config.judge import CalibrationConfig, JudgeConfig, ModelConfig
 from baremo.config.metrics import (
     MetricConfig,
@@ -16,6 +17,7 @@ from baremo.config.privacy import PrivacyConfig
 from baremo.config.schedule import ScheduleConfig
 from baremo.config.target import TargetConfig
 from baremo.config.types import Count, Function, Number, Seconds, Section, Texts
+from baremo.config.variants import merged_variants
 from baremo.domain.metrics import Metric, judged
 
 DateOrder = Literal["day-first", "month-first"]
@@ -68,13 +70,6 @@ class NotifyConfig(Section):
     logs_silent_hours: Annotated[float, Number, Field(gt=0)] = 48
 
 
-class BudgetConfig(Section):
-    """What one start of a run may spend, target and judge together."""
-
-    requests: Count | None = None
-    tokens: Count | None = None
-
-
 class Config(Section):
     name: str | None = None
     cases: Texts = ("cases/*",)
@@ -83,11 +78,13 @@ class Config(Section):
     timeout: Seconds = 60
     retries: Annotated[int, Number, Field(ge=0)] = 3
     language: Literal["en", "es"] = "en"
+    currency: Annotated[str, Field(min_length=1, max_length=12)] | None = None
     model_folder: str | None = None
     bug_inbox: str = "inbox"
     ignore_assertions: Texts = ()
 
     target: TargetConfig | None = None
+    variants: dict[str, TargetConfig] = Field(default_factory=dict)
     judge: JudgeConfig = Field(default_factory=JudgeConfig)
     simulator: ModelConfig | None = None
     checks: dict[str, Function] = Field(default_factory=dict)
@@ -103,6 +100,13 @@ class Config(Section):
     history: HistoryConfig = Field(default_factory=HistoryConfig)
     schedule: ScheduleConfig = Field(default_factory=ScheduleConfig)
     notify: NotifyConfig = Field(default_factory=NotifyConfig)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _variants_as_whole_targets(cls, written: Any) -> Any:
+        if isinstance(written, dict) and isinstance(variants := written.get("variants"), dict):
+            return written | {"variants": merged_variants(written.get("target"), variants)}
+        return written
 
     @field_validator("metrics", mode="before")
     @classmethod

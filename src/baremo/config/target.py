@@ -15,6 +15,7 @@ from pydantic import (
 from pydantic_core import InitErrorDetails
 
 from baremo.config.connection import AuthConfig, ConnectionConfig
+from baremo.config.costs import PricesConfig, UsageConfig
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.config.placeholders import placeholders_in, refuse_misspelt
 from baremo.config.types import Address, Command, Count, Function, Section, Texts
@@ -60,6 +61,8 @@ ReplyPath = Annotated[str, Field(min_length=1)]
 
 class _Target(Section):
     tracks: TracksConfig = Field(default_factory=TracksConfig)
+    prices: PricesConfig | None = None
+    usage: UsageConfig | None = None
 
 
 class _CalledTarget(_Target):

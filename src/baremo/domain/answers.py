@@ -12,12 +12,16 @@ UNREADABLE = "unreadable"
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """Cached tokens are part of the input tokens. `cost` is None where no price is configured."""
+    """Cached tokens are part of the input tokens. `cost` is None where it is not known."""
 
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0
     cost: float | None = None
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
 
     def __add__(self, other: "Usage") -> "Usage":
         costs = [cost for cost in (self.cost, other.cost) if cost is not None]
@@ -72,6 +76,11 @@ class Lost(Missing):
 
 
 @dataclass(frozen=True, slots=True)
+class Unasked(Lost):
+    """The run ended before it was asked for, so even an irreversible case may be sent later."""
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
     """What the target gave for a case: its last reply, with the context and calls of every reply.
 
@@ -93,6 +102,11 @@ class Answer:
     @property
     def as_turn(self) -> Turn:
         return Turn("assistant", self.text, self.context, self.tool_calls, sources=self.sources)
+
+    @property
+    def content(self) -> object:
+        """All that a judge may be shown of it, to tell whether two answers are the same."""
+        return self.text, self.context, self.tool_calls, self.turns
 
     def with_text(self, text: str) -> "Answer":
         """The same conversation, with another last reply."""
@@ -170,13 +184,17 @@ def scripted_turns(case: Case) -> tuple[Turn, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """`model` and `system_fingerprint` are as the judge's provider served them."""
+    """`model` and `system_fingerprint` are as the judge's provider served them.
+
+    A `reused` score was given to the same answer before, so it is no second opinion.
+    """
 
     value: float
     explanation: str
     model: str | None = None
     system_fingerprint: str | None = None
     usage: Usage = Usage()
+    reused: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -208,6 +226,8 @@ class ScoredAnswer:
     checks: tuple[CheckResult, ...] = ()
     scores: dict[str, Score | Missing] = field(default_factory=dict)
     overrules: tuple[Overrule, ...] = ()
+    # What the model that played the user was billed.
+    simulator_usage: Usage | None = None
 
     @property
     def failed_a_check(self) -> bool:
@@ -222,4 +242,4 @@ class ScoredAnswer:
     @property
     def usage(self) -> Usage:
         parts = (self.answer, *self.scores.values())
-        return sum((part.usage for part in parts), Usage())
+        return sum((part.usage for part in parts), self.simulator_usage or Usage())

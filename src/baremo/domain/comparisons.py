@@ -8,6 +8,8 @@ from baremo.domain.answers import Turn
 from baremo.domain.labels import HumanEstimate
 from baremo.domain.verdicts import Verdict
 
+FALSE_ALARMS = 0.05
+
 
 class Move(StrEnum):
     """What became of a case. Listed from the most pressing."""
@@ -66,7 +68,8 @@ class CaseComparison:
 class MetricComparison:
     """Means are over the common cases that have a score in both runs.
 
-    `undecided` means that the missing scores could make it a regression or not.
+    `undecided` means that the missing scores could make it a regression or not. With
+    `hangs_on_reused`, it is one only if each reuse of a score counts as another opinion.
     """
 
     metric: str
@@ -79,6 +82,7 @@ class MetricComparison:
     detectable_drop: float | None
     regressed: bool
     undecided: bool
+    hangs_on_reused: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +132,11 @@ class Comparison:
         return any(metric.regressed for metric in self.metrics)
 
     @property
+    def hangs_on_reused(self) -> bool:
+        return any(metric.hangs_on_reused for metric in self.metrics)
+
+    @property
     def undecided(self) -> bool:
-        """Missing scores could hide a regression, or a reopened bug."""
+        """Missing or reused scores could hide a regression, or a reopened bug."""
         doubts = self.undecided_bugs or any(metric.undecided for metric in self.metrics)
         return bool(doubts) and not self.regressed

@@ -10,6 +10,7 @@ import orjson
 from pydantic import TypeAdapter
 
 from baremo.domain.answers import Missing, ScoredAnswer
+from baremo.domain.costs import Costs
 from baremo.domain.errors import InputError
 from baremo.domain.runs import Run
 
@@ -42,6 +43,8 @@ def run_document(run: Run) -> dict[str, Any]:
         "reasons": [reason.text for reason in outcome.reasons],
         "reason_details": outcome.reasons,
         "usage": run.usage,
+        "costs": Costs.of(run),
+        "variant": run.variant,
         **_fields_of(run, without=_NESTED),
         "format": FORMAT,
         "cases": [

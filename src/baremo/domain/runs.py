@@ -10,6 +10,8 @@ from baremo.domain.verdicts import NOTES, UNDECIDED, CaseResult, Outcome, Reason
 
 DEFAULT_PASS_RATE = 0.8
 CODE = "code"
+# The name of [target] itself, beside its variants.
+BASE = "base"
 
 # What a provisional calibration may not have tested the judge on.
 FAILURES, INCOMPLETE = "failures", "incomplete"
@@ -41,6 +43,8 @@ class Fingerprints:
     simulator: str | None = None
     # Of the user's own checks and metrics.
     code: str | None = None
+    # A run of a variant, or of an experiment's base, stays out of the main history.
+    variant: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +79,8 @@ class Rules:
     against_baseline: tuple[Reason, ...] = ()
     pass_rate_written: bool = False
     accepts_set_change: bool = False
+    # Whether --fail-fast left answers unasked, which makes the figures too low for a trend.
+    ended_early: bool = False
 
     def metric(self, name: str) -> Metric | None:
         return next((metric for metric in self.metrics if metric.name == name), None)
@@ -120,6 +126,11 @@ class Run:
     inputs: str | None = None
     rescored_from: str | None = None
     baseline: str | None = None
+    currency: str | None = None
+
+    @property
+    def variant(self) -> str | None:
+        return self.fingerprints.variant
 
     @property
     def low_cases(self) -> list[CaseResult]:
@@ -128,5 +139,9 @@ class Run:
 
     @property
     def usage(self) -> Usage:
-        """What the target and the judge used together."""
+        """What the target, the judge and the simulator used together."""
         return sum((scored.usage for scored in self.answers), Usage())
+
+
+def run_command(variant: str | None) -> str:
+    return f"baremo run --variant {variant}" if variant else "baremo run"

@@ -33,6 +33,7 @@ class ReasonKind(StrEnum):
     UNCALIBRATED = "uncalibrated"
     INCOMPARABLE_BASELINE = "incomparable_baseline"
     STOPPED = "stopped"
+    ENDED_EARLY = "ended_early"
     THRESHOLDS_MET = "thresholds_met"
     CALIBRATION_WAIVED = "calibration_waived"
     UNCALIBRATED_METRICS = "uncalibrated_metrics"

@@ -23,6 +23,7 @@ _WHY_INCOMPARABLE = {
     "partial": "it covered only part of the set",
     "replaced": "most of its cases have been edited or replaced",
     "missing": "missing scores could hide a regression or a reopened bug",
+    "reused": "scores fell, but the judge gave each only once, so that may be its own noise",
 }
 Records = Mapping[str, CaseRecord]
 _MOST_NAMED = 50
@@ -76,7 +77,7 @@ def _doubts(baseline: Run, comparison: Comparison) -> Iterator[Reason]:
     if differences := [why for why in comparison.incomparable if why != "cases"]:
         yield _incomparable(baseline, differences[0])
     elif comparison.undecided:
-        yield _incomparable(baseline, "missing")
+        yield _incomparable(baseline, "reused" if comparison.hangs_on_reused else "missing")
     elif baseline.rules.partial:
         yield _incomparable(baseline, "partial")
     elif comparison.incomparable and not _set_differs(comparison):

@@ -1,11 +1,12 @@
 """Compares two runs, case by case."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from baremo.domain.answers import Answer
+from baremo.domain.answers import Answer, Score, ScoredAnswer
 from baremo.domain.cases import Source
 from baremo.domain.comparisons import (
+    FALSE_ALARMS,
     CaseComparison,
     CaseSide,
     Comparison,
@@ -13,14 +14,12 @@ from baremo.domain.comparisons import (
     Move,
     RunLabel,
 )
+from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import G_EVAL, RUBRIC, top_score
 from baremo.domain.runs import Run
 from baremo.history.changes import IN_SCORING, changes
 from baremo.verdict.case_records import CaseRecord, case_records_under
-from baremo.verdict.scores import CHECKS
-
-if TYPE_CHECKING:
-    from baremo.history.regression import ScorePair
+from baremo.verdict.scores import CHECKS, is_the_judges
 
 Pairs = Sequence[tuple[CaseRecord, CaseRecord]]
 # Whether a bug's case met every threshold, before and after. None is undecided.
@@ -33,7 +32,7 @@ _NOTICEABLE = 0.1
 _FLAKY_SWING = 0.5
 
 
-def compare(before: Run, after: Run) -> Comparison:
+def compare(before: Run, after: Run, false_alarms: float = FALSE_ALARMS) -> Comparison:
     """Only cases that both runs asked in the same words, and judged alike, are compared."""
     old, new = comparable_records(before, after)
     shared = [(old[name], new[name]) for name in new if name in old]
@@ -54,7 +53,7 @@ def compare(before: Run, after: Run) -> Comparison:
         after=_label(after),
         changes=found,
         incomparable=tuple(incomparable),
-        metrics=() if incomparable else _compare_metrics(scores),
+        metrics=() if incomparable else _compare_metrics(scores, false_alarms),
         cases=tuple(cases),
         added=tuple(name for name in new if name not in old),
         removed=tuple(name for name in old if name not in new),
@@ -92,25 +91,54 @@ def comparable_records(
     return case_records_under(new if same_metrics else old, before), case_records_under(new, after)
 
 
-def _scores_by_metric(run: Run, common: Pairs) -> dict[str, list["ScorePair"]]:
-    """The leading metric first. Checks are one too, where no rubric counts them as 0."""
+def _scores_by_metric(run: Run, common: Pairs) -> dict[str, Pairs]:
+    """The cases of each metric, the leading one first. Checks are one too, with no rubric."""
     names = sorted(
         (metric.name for metric in run.rules.metrics), key=lambda n: (n != RUBRIC, n != G_EVAL)
     )
-    scores: dict[str, list[ScorePair]] = {}
-    for name in names if RUBRIC in names else [*names, CHECKS.name]:
-        for before, after in common:
-            if name in before.scores and name in after.scores:
-                scores.setdefault(name, []).append((before.scores[name], after.scores[name]))
-    return scores
+    scored = {
+        name: [(old, new) for old, new in common if name in old.scores and name in new.scores]
+        for name in (names if RUBRIC in names else [*names, CHECKS.name])
+    }
+    return {name: cases for name, cases in scored.items() if cases}
 
 
-def _compare_metrics(scores: dict[str, list["ScorePair"]]) -> tuple[MetricComparison, ...]:
+def _compare_metrics(scores: dict[str, Pairs], false_alarms: float) -> tuple[MetricComparison, ...]:
     # Not at the top: it loads NumPy, and every run imports this module.
-    from baremo.history.regression import compare_metric, significance_levels
+    from baremo.history.regression import ScorePair, compare_metric, significance_levels
 
-    levels = significance_levels(list(scores))
-    return tuple(map(compare_metric, scores, scores.values(), levels))
+    def pair(metric: str, old: CaseRecord, new: CaseRecord) -> ScorePair:
+        by_code = metric == RUBRIC and any(s.failed_a_check for s in (*old.answers, *new.answers))
+        return ScorePair(
+            old.scores[metric], new.scores[metric], _sharing(metric, old, new), by_code
+        )
+
+    levels = significance_levels(list(scores), false_alarms)
+    return tuple(
+        compare_metric(name, [pair(name, *case) for case in cases], level, false_alarms)
+        for (name, cases), level in zip(scores.items(), levels, strict=True)
+    )
+
+
+def _sharing(
+    metric: str, old: CaseRecord, new: CaseRecord
+) -> tuple[list[str | None], list[str | None]] | None:
+    """For each score, its answer if either run reused a score of that answer. None if neither."""
+
+    def judged_answer(scored: ScoredAnswer) -> str | None:
+        is_judged = is_the_judges(scored, metric)
+        answer = scored.answer
+        return fingerprint(answer.content) if is_judged and isinstance(answer, Answer) else None
+
+    scores = ((scored, scored.scores.get(metric)) for scored in (*old.answers, *new.answers))
+    shared = {
+        judged_answer(of) for of, score in scores if isinstance(score, Score) and score.reused
+    }
+    if not shared:
+        return None
+    sides = ([judged_answer(s) for s in r.answers if metric in s.scores] for r in (old, new))
+    before, after = ([answer if answer in shared else None for answer in side] for side in sides)
+    return before, after
 
 
 def _bugs_moving(

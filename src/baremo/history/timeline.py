@@ -13,7 +13,7 @@ RUN_COLUMNS = (
     *("run_id", "started_at", "verdict", "branch", "git_commit", "partial", "rescored_from"),
     *("mean", "interval_low", "interval_high", "overall", "pass_rate", "metrics_json"),
     *("cases", "missing", "critical_failures", "flaky_cases", "seconds_median", "seconds_p95"),
-    *("input_tokens", "output_tokens", "cost", "model", "served_models"),
+    *("input_tokens", "output_tokens", "cost", "model", "served_models", "variant", "ended_early"),
     *(f"{name}_fingerprint" for name in (*FINGERPRINTED, "simulator", CODE)),
 )
 
@@ -39,6 +39,7 @@ def whole(runs: pl.DataFrame) -> pl.DataFrame:
         .with_row_index("place")
         .with_columns(own_place.first().over("origin"))
         .filter(~pl.col("partial"), pl.col("verdict").is_not_null())
+        .filter(~pl.col("ended_early"), pl.col("variant").is_null())
         .unique("origin", keep="last", maintain_order=True)
         .sort("place")
     )

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from baremo.config.connection import ConnectionConfig
-from baremo.config.environment import resolve
+from baremo.config.environment import REFERENCE, is_a_setting, resolve
 from baremo.config.placeholders import placeholders_in
 from baremo.config.project import Project, files_matching, tracks_of
 from baremo.config.target import TargetConfig, TracksConfig
@@ -73,9 +73,11 @@ def file_hashes(project: Project, anonymizer: Anonymizer, files: Iterable[Path])
 
 
 def _model(written: str) -> str:
-    """What comes from the environment is never stored, so a hash stands for it."""
+    """A variable may hold a secret, and then a hash stands for its value."""
     named = resolve(written)
-    return written if named == written else f"{written} ({fingerprint(named)[:8]})"
+    if all(is_a_setting(name) for name in REFERENCE.findall(written)):
+        return named
+    return f"{written} ({fingerprint(named)[:8]})"
 
 
 def _files(project: Project, kind: str, patterns: Iterable[str]) -> dict[str, Path]:

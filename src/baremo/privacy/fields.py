@@ -223,4 +223,5 @@ def map_explanation_text(scored: ScoredAnswer, edit: TextMap) -> ScoredAnswer:
         tuple(replace(check, explanation=edit(check.explanation, "")) for check in scored.checks),
         {metric: explained(score) for metric, score in scored.scores.items()},
         tuple(replace(one, reason=edit(one.reason, "")) for one in scored.overrules),
+        scored.simulator_usage,
     )

@@ -8,11 +8,11 @@ from typing import TypeVar
 import orjson
 
 from baremo.config.connection import AuthConfig, ConnectionConfig
+from baremo.config.costs import UsageConfig, priced
 from baremo.config.judge import ChatModelConfig, Provider
 from baremo.domain.answers import Lost, Missing, Usage
 from baremo.domain.errors import Stopped
 from baremo.formats.json_values import JsonObject
-from baremo.formats.messages.replies import usage_in
 from baremo.net.errors import Fault, TransportFault
 from baremo.net.response import BadStatus, Response
 from baremo.net.retry import Breaker
@@ -79,11 +79,13 @@ class ChatModel:
         retries: int,
         connection: ConnectionConfig | None = None,
         open_tokens: Callable[[AuthConfig], Tokens] | None = None,
+        usage: UsageConfig | None = None,
         judging: bool = False,
     ) -> None:
         check_settings(provider, config)
         self._provider = provider
         self._config = config
+        self._usage = usage or UsageConfig(path="usage")
         self._dialect = DIALECTS[provider]
         self._options = RequestOptions.of(self._dialect, config, judging=judging)
         limited = judging and not config.max_tokens
@@ -275,7 +277,7 @@ class ChatModel:
         if call.wants_probabilities:
             probabilities.check_accepted(response, self._dialect.title)
         document = document_of(response, self._dialect.title, self.load().credential)
-        call.last_billed = usage_in(document)
+        call.last_billed = self._usage.read(document)
         call.billed += call.last_billed
         if self._dialect.cuts_long_prompts and _was_cut(call.messages, call.last_billed):
             cause = "read only part of the prompt; raise its context length"
@@ -291,16 +293,7 @@ class ChatModel:
         return replace(completion, seconds=response.seconds)
 
     def _priced(self, usage: Usage) -> Usage:
-        prices = self._config.prices
-        if prices is None:
-            return usage
-        cached = prices.input if prices.cached_input is None else prices.cached_input
-        cost = (
-            (usage.input_tokens - usage.cached_tokens) * prices.input
-            + usage.cached_tokens * cached
-            + usage.output_tokens * prices.output
-        )
-        return replace(usage, cost=cost / 1_000_000)
+        return priced(usage, self._config.prices)
 
 
 def _was_cut(messages: list[JsonObject], usage: Usage) -> bool:

@@ -17,6 +17,8 @@ def conclusion(comparison: Comparison, say: Words) -> str:
         return say("not_comparable", why=why)
     if fallen := [metric.metric for metric in comparison.metrics if metric.regressed]:
         return say("regressed", metrics=say.names("metric", fallen))
+    if comparison.hangs_on_reused:
+        return say("undecided_reused")
     return say("undecided" if comparison.undecided else "not_regressed")
 
 

@@ -1,4 +1,4 @@
-"""The report as one HTML file, which loads nothing from anywhere."""
+"""A run or an experiment as one HTML file, which loads nothing from anywhere."""
 
 import hashlib
 from base64 import b64encode
@@ -9,12 +9,14 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from baremo.domain.comparisons import Comparison, Move
+from baremo.domain.costs import Costs
+from baremo.domain.experiments import ExperimentResult
 from baremo.domain.health import Coverage
 from baremo.domain.labels import HumanEstimate
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line, printable
 from baremo.domain.trends import Trends
-from baremo.reports import charts, figures
+from baremo.reports import charts, costs, experiment, figures
 from baremo.reports import comparison as wording
 from baremo.reports.case_data import case_data
 from baremo.reports.conversation import conversation_lines
@@ -49,6 +51,7 @@ def html(
             agreements=agreements,
             coverage=coverage,
             estimates=estimates,
+            costs=Costs.of(run),
             faults=retrieval.count_faults(retrieval.of_run(run).values()),
             health=health(run.cases, say),
             tags=sorted({tag for case in run.cases for tag in case.tags}),
@@ -59,6 +62,11 @@ def html(
             data=Markup(data),
         )
     )
+
+
+def experiment_html(result: ExperimentResult, language: str) -> str:
+    page = _templates().get_template("experiment.html")
+    return page.render(result=result, say=Words(language), style=Markup(asset("page.css")))
 
 
 def _templates() -> Environment:
@@ -72,5 +80,6 @@ def _templates() -> Environment:
     )
     templates.globals |= {"charts": charts, "figures": figures, "wording": wording}
     templates.globals |= {"conversation_lines": conversation_lines, "Move": Move}
+    templates.globals |= {"spending": costs, "experiment": experiment}
     templates.filters["one_line"] = one_line
     return templates

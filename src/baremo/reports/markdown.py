@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from baremo.domain.answers import Answer
 from baremo.domain.comparisons import Change, Comparison, Move
+from baremo.domain.costs import Costs
 from baremo.domain.labels import HumanEstimate
 from baremo.domain.runs import Run
 from baremo.domain.text import one_line
@@ -18,6 +19,7 @@ from baremo.reports.comparison import (
     set_notes,
 )
 from baremo.reports.conversation import conversation_lines, ending
+from baremo.reports.costs import shares, total
 from baremo.reports.figures import (
     case_counts,
     critical_failures,
@@ -46,12 +48,13 @@ def markdown(
 ) -> str:
     say = Words(language)
     verdict = run.outcome.verdict
+    name = f"{run.project}, {say('of_variant', name=run.variant)}" if run.variant else run.project
     blocks = [
-        f"## {_SIGNS[verdict]} {say.verdict(verdict)}: {escape(run.project, 80)}",
+        f"## {_SIGNS[verdict]} {say.verdict(verdict)}: {escape(name, 140)}",
         "\n".join(f"- {escape(say.reason(reason), 500)}" for reason in run.outcome.reasons),
     ]
     if verdict:
-        blocks.append(_table(["", say("value"), say("threshold"), ""], _figures(run, say)))
+        blocks.append(table(["", say("value"), say("threshold"), ""], _figures(run, say)))
         blocks += [escape(estimate_text(estimate, say), 600) for estimate in estimates]
         blocks += _cases_to_read(run, say)
     if comparison:
@@ -83,6 +86,9 @@ def _figures(run: Run, say: Words) -> Iterator[list[str]]:
         yield [escape(say.name("metric", name), 60), say.number(mean), each, ""]
     if run.outcome.missing:
         yield [say("missing_scores"), say.number(run.outcome.missing, ","), "", ""]
+    costs = Costs.of(run)
+    if total([costs], say):
+        yield from ([name, escape(share, 200), "", ""] for name, share in shares(costs, say))
 
 
 def _cases_to_read(run: Run, say: Words) -> Iterator[str]:
@@ -107,7 +113,7 @@ def _case_table(title: str, records: Sequence[CaseRecord], say: Words) -> Iterat
             question += f"<br>**{say('goal')}:** {escape(goal, 160)}"
         rows.append([name, question, _answer_cell(record, say), why])
     yield f"### {say(title)} ({say.number(len(records), ',')})"
-    yield _table([say("case"), say("question"), say("answer"), say("why")], rows)
+    yield table([say("case"), say("question"), say("answer"), say("why")], rows)
     if len(records) > _MOST_CASES:
         yield f"… {say('and_more', len(records) - _MOST_CASES)}"
 
@@ -133,7 +139,7 @@ def _changes(comparison: Comparison, say: Words) -> Iterator[str]:
     since = say("since_run", run_id=before.run_id, verdict=say.verdict(before.verdict))
     yield f"{since}. **{escape(conclusion(comparison, say), 300)}**"
     if rows := metric_rows(comparison, say):
-        yield _table(metric_columns(say), [[escape(r[0], 60), *r[1:]] for r in rows])
+        yield table(metric_columns(say), [[escape(r[0], 60), *r[1:]] for r in rows])
     lines = [change_title(change, say) + _paths(change) for change in comparison.changes]
     lines = (lines or [say("nothing_changed")]) + set_notes(comparison, say)
     for move in (Move.BROKE, Move.FIXED, Move.FLAKY):
@@ -157,6 +163,6 @@ def _diff_block(lines: Sequence[str], say: Words) -> str:
     return f"{fence}diff\n{text}\n{fence}" + (f"\n\n… {say('and_more', rest)}" if rest > 0 else "")
 
 
-def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [columns, ["---"] * len(columns), *rows]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

@@ -8,13 +8,15 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import combinations
+from itertools import chain, combinations, permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
 # One case's scores in the earlier run and in the later one. Neither is empty.
 Pair = tuple[Sequence[float], Sequence[float]]
+# One case's independent scores, each with its weight in the case's difference.
+Weighted = Sequence[tuple[float, float]]
 Floats = NDArray[np.float64]
 
 _PERMUTATIONS = 9_999
@@ -29,25 +31,55 @@ def case_differences(pairs: Sequence[Pair]) -> list[float]:
     ]
 
 
-def p_of_drop(pairs: Sequence[Pair]) -> float:
-    """The one-sided p-value, exact if there are few permutations. Order does not affect it."""
+def p_of_drop(pairs: Sequence[Pair], weighted: Sequence[Weighted] = ()) -> float:
+    """The one-sided p-value, exact if there are few permutations. Order does not affect it.
+
+    In the `weighted` cases, the scores change places and the weights stay.
+    """
     random = np.random.default_rng(_SEED)
     alike = Counter((tuple(sorted([*before, *after])), len(after)) for before, after in pairs)
     varying = sorted(
         (pooled, later, n) for (pooled, later), n in alike.items() if pooled[0] != pooled[-1]
     )
-    observed = math.fsum(case_differences(pairs)) + _TIE
+    uneven = sorted(Counter(filter(_varies, map(_without_order, weighted))).items())
+    parts = [score * weight for case in weighted for score, weight in case]
+    observed = math.fsum([*case_differences(pairs), *parts]) + _TIE
     ways = sum(n * math.log(math.comb(len(pooled), later)) for pooled, later, n in varying)
+    ways += sum(n * math.lgamma(len(scores) + 1) for (scores, _), n in uneven)
+    possible = chain(
+        ((_possible_differences(pooled, later, random), n) for pooled, later, n in varying),
+        ((_possible_sums(*case, random), n) for case, n in uneven),
+    )
     if ways < math.log(_MOST_ENUMERATED):
         totals = np.zeros(1)
-        for pooled, later, cases in varying:
+        for differences, cases in possible:
             for _ in range(cases):
-                totals = np.add.outer(totals, _possible_differences(pooled, later, random)).ravel()
+                totals = np.add.outer(totals, differences).ravel()
         return int(np.count_nonzero(totals <= observed)) / len(totals)
     totals = np.zeros(_PERMUTATIONS)
-    for pooled, later, cases in varying:
-        totals += _draw(_possible_differences(pooled, later, random), cases, random)
+    for differences, cases in possible:
+        totals += _draw(differences, cases, random)
     return (1 + int(np.count_nonzero(totals <= observed))) / (1 + _PERMUTATIONS)
+
+
+def _without_order(case: Weighted) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    return tuple(sorted(score for score, _ in case)), tuple(sorted(weight for _, weight in case))
+
+
+def _varies(case: tuple[tuple[float, ...], tuple[float, ...]]) -> bool:
+    scores, weights = case
+    return scores[0] != scores[-1] and any(weights)
+
+
+def _possible_sums(
+    scores: tuple[float, ...], weights: tuple[float, ...], random: np.random.Generator
+) -> Floats:
+    if math.factorial(len(scores)) <= _MOST_ENUMERATED:
+        orders = np.array(list(permutations(scores)))
+    else:
+        orders = random.permuted(np.tile(scores, (_PERMUTATIONS, 1)), axis=1)
+    sums: Floats = (orders * weights).sum(axis=1)
+    return sums
 
 
 def _possible_differences(

@@ -2,22 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 
 from baremo.statistics.permutation import Pair
 
-# Normal quantiles for 5% false alarms (one-sided) and 80% detection.
-_STANDARD_ERRORS = 1.645 + 0.842
+_DETECTION = 0.8
 
 
-def detectable_drop(pairs: Sequence[Pair], step: float) -> float:
+def detectable_drop(pairs: Sequence[Pair], step: float, false_alarms: float = 0.05) -> float:
     """The drop in the mean that is detected 80% of the time, if random answers lose `step`.
 
     Those losses add noise of their own, so even a target that never varies has a limit.
     """
     noise = math.fsum(map(_variance_of_difference, pairs)) / len(pairs) ** 2
     one_fall = step / sum(len(after) for _, after in pairs)
-    half = _STANDARD_ERRORS**2 * one_fall / 2
-    return half + math.sqrt(half**2 + _STANDARD_ERRORS**2 * noise)
+    standard_errors = NormalDist().inv_cdf(1 - false_alarms) + NormalDist().inv_cdf(_DETECTION)
+    half = standard_errors**2 * one_fall / 2
+    return half + math.sqrt(half**2 + standard_errors**2 * noise)
 
 
 def chance_to_catch(failure_rate: float, repeats: int) -> float:

@@ -8,8 +8,9 @@ import os
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from baremo.domain.answers import ScoredAnswer
@@ -45,6 +46,9 @@ class Header:
     accepts_set_change: bool = False
     number: int = 0
     code: str | None = None
+    variant: str | None = None
+    # The names of all the variants, if the run is part of an experiment.
+    experiment: tuple[str, ...] = ()
 
 
 class Journal:
@@ -142,18 +146,31 @@ class JournalRepository:
     def open(self, run_id: str) -> Journal:
         return Journal(self._db, run_id)
 
-    def unfinished(self) -> list[str]:
-        """The ids of the runs that have a journal, oldest first."""
-        return [run_id for _, run_id in self._numbered()]
+    def unfinished(self, variant: str | None = None, *, in_experiment: bool = False) -> list[str]:
+        """The ids of the runs of the target, or of that variant, that have a journal.
+
+        Oldest first. An experiment's runs are kept apart, since they are resumed together.
+        """
+        return [
+            header.run_id
+            for header in self._headers()
+            if (header.variant, bool(header.experiment)) == (variant, in_experiment)
+        ]
+
+    def of_experiments(self) -> list[Header]:
+        return [header for header in self._headers() if header.experiment]
 
     def next_number(self) -> int:
-        return 1 + max((number for number, _ in self._numbered()), default=0)
+        return 1 + max((header.number for header in self._headers()), default=0)
 
-    def claim_unfinished(self) -> Journal | None:
-        """Claim the journal of the newest run that has no verdict and no live process."""
-        for run_id in reversed(self.unfinished()):
+    def claim_unfinished(
+        self, variant: str | None = None, *, in_experiment: bool = False
+    ) -> Journal | None:
+        """Claim the journal of the newest such run that has no verdict and no live process."""
+        unfinished = partial(self.unfinished, variant, in_experiment=in_experiment)
+        for run_id in reversed(unfinished()):
             if (journal := self.open(run_id)).claim():
-                if run_id in self.unfinished() and not RunRepository(self._db).commits_of(run_id):
+                if run_id in unfinished() and not RunRepository(self._db).commits_of(run_id):
                     return journal
                 journal.discard()
         return None
@@ -164,15 +181,14 @@ class JournalRepository:
             if (journal := self.open(run_id)).claim():
                 journal.discard()
 
-    def _numbered(self) -> list[tuple[int, str]]:
-        return sorted(
-            (_number(path), path.stem) for path in self._db.journals_folder.glob("*.jsonl")
-        )
+    def _headers(self) -> list[Header]:
+        headers = map(_header, self._db.journals_folder.glob("*.jsonl"))
+        return sorted(headers, key=lambda header: (header.number, header.run_id))
 
 
-def _number(path: Path) -> int:
+def _header(path: Path) -> Header:
     try:
         with path.open("rb") as file:
-            return parse_as(Header, file.readline()).number
+            return replace(parse_as(Header, file.readline()), run_id=path.stem)
     except (OSError, ValueError):  # the damage is reported if the run is resumed
-        return 0
+        return Header(path.stem, datetime.now(UTC), "", "", "")

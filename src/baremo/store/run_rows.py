@@ -23,6 +23,7 @@ from baremo.domain.answers import (
     Usage,
 )
 from baremo.domain.cases import Case, RemaskedCase
+from baremo.domain.costs import Costs
 from baremo.domain.metrics import G_EVAL
 from baremo.domain.run_json import parse_as, to_json
 from baremo.domain.runs import FINGERPRINTED, Fingerprints, Rules, Run
@@ -33,16 +34,22 @@ from baremo.store.tables.runs import (
     CASE_RESULTS,
     OVERRULES,
     RETRIEVALS,
+    REUSED_SCORES,
     RUN_CASES,
+    RUN_COSTS,
     RUNS,
     SCORES,
+    SIMULATOR_USAGE,
     TURNS,
 )
 
 Row = dict[str, Any]
 # An overrule writes the summaries again. The details are written once and only added to.
 SUMMARY_TABLES = (RUNS, CASE_RESULTS)
-DETAIL_TABLES = (RUN_CASES, ANSWERS, TURNS, RETRIEVALS, SCORES, OVERRULES)
+DETAIL_TABLES = (
+    *(RUN_CASES, ANSWERS, TURNS, RETRIEVALS, SCORES, OVERRULES),
+    *(REUSED_SCORES, SIMULATOR_USAGE, RUN_COSTS),
+)
 
 # Fields that are stored as they are, in columns of the same name.
 _RUN_FIELDS = (
@@ -73,6 +80,12 @@ def detail_rows(run: Run) -> dict[Table, list[Row]]:
         rows[RETRIEVALS] += (key | row for row in _retrieval_rows(cases[scored.case_id], scored))
         rows[SCORES] += (key | _score_row(*score) for score in scored.scores.items())
         rows[OVERRULES] += (overrule_row(run, scored, overrule) for overrule in scored.overrules)
+        reused = (name for name, s in scored.scores.items() if isinstance(s, Score) and s.reused)
+        rows[REUSED_SCORES] += (key | {"metric": name} for name in reused)
+        if scored.simulator_usage:
+            rows[SIMULATOR_USAGE].append(key | _columns(scored.simulator_usage, _USAGE_FIELDS))
+    costs = {f"{name}_cost": spent.whole_cost for name, spent in Costs.of(run).parts.items()}
+    rows[RUN_COSTS] = [{"run_id": run.run_id, "currency": run.currency, **costs}]
     return rows
 
 
@@ -207,6 +220,7 @@ def read_run(rows: Mapping[Table, list[Row]]) -> Run:
         cases=tuple(_read_case(case["case_json"]) for case in rows[RUN_CASES]),
         answers=_read_answers(rows),
         outcome=outcome,
+        currency=next((costs["currency"] for costs in rows[RUN_COSTS]), None),
         **_fields(row, _RUN_FIELDS),
     )
 
@@ -226,7 +240,8 @@ def _read_result(row: Row) -> CaseResult:
 
 def _read_answers(rows: Mapping[Table, list[Row]]) -> tuple[ScoredAnswer, ...]:
     turns, scores, overrules = (_by_answer(rows[table]) for table in (TURNS, SCORES, OVERRULES))
-    retrievals = _by_answer(rows[RETRIEVALS])
+    retrievals, played = _by_answer(rows[RETRIEVALS]), _by_answer(rows[SIMULATOR_USAGE])
+    reused = _by_answer(rows[REUSED_SCORES])
     answers = []
     for row in rows[ANSWERS]:
         key = case_id, repeat = row["case_id"], row["repeat"]
@@ -236,8 +251,9 @@ def _read_answers(rows: Mapping[Table, list[Row]]) -> tuple[ScoredAnswer, ...]:
             repeat,
             _read_answer(row, turns[key], sources),
             parse_as(tuple[CheckResult, ...], row["checks_json"]),
-            {score["metric"]: _read_score(score) for score in scores[key]},
+            {score["metric"]: _read_score(score, reused[key]) for score in scores[key]},
             tuple(map(_read_overrule, overrules[key])),
+            next(map(_read_usage, played[key]), None),
         )
         answers.append(scored)
     return tuple(answers)
@@ -275,10 +291,11 @@ def _read_calls(row: Row) -> tuple[ToolCall, ...]:
     return tuple(ToolCall(**call) for call in orjson.loads(row["tool_calls_json"]))
 
 
-def _read_score(row: Row) -> Score | Missing:
+def _read_score(row: Row, reused_rows: list[Row]) -> Score | Missing:
     if row["missing"] is not None:
         return _read_missing(row)
-    return Score(row["score"], usage=_read_usage(row), **_fields(row, _SCORE_FIELDS))
+    reused = any(each["metric"] == row["metric"] for each in reused_rows)
+    return Score(row["score"], usage=_read_usage(row), reused=reused, **_fields(row, _SCORE_FIELDS))
 
 
 def _read_overrule(row: Row) -> Overrule:

@@ -6,6 +6,8 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
+import orjson
+
 from baremo.domain.answers import Overrule, ScoredAnswer
 from baremo.domain.errors import InputError
 from baremo.domain.runs import Run
@@ -113,11 +115,14 @@ class RunRepository:
         """
         commits = takewhile(lambda commit: commit.key != before, self.latest_commits().values())
         for commit in reversed(list(commits)):
-            yield from self._rows(RUNS, [commit])
+            for row in self._rows(RUNS, [commit]):
+                yield row | {"variant": orjson.loads(row["fingerprints_json"]).get("variant")}
 
-    def whole(self, before: str | None = None) -> Iterator[dict[str, Any]]:
-        """As `newest`, without those that ran only part of the set."""
-        return (row for row in self.newest(before) if not row["partial"])
+    def whole(
+        self, before: str | None = None, variant: str | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """As `newest`, with only the runs of the whole set by the target, or by that variant."""
+        return (r for r in self.newest(before) if not r["partial"] and r["variant"] == variant)
 
     def latest(self) -> str | None:
         """The id of the newest whole run, or else of the newest of any kind."""
@@ -136,6 +141,14 @@ class RunRepository:
     def bug_statuses(self, run_id: str) -> dict[str, BugStatus]:
         results = self._rows(CASE_RESULTS, self.commits_of(run_id)[-1:])
         return {row["case_id"]: BugStatus(row["bug"]) for row in results if row["bug"]}
+
+    def failed_cases(self, run_id: str, lowest_mean: float) -> set[str]:
+        """The cases that failed in a run, or had a mean on the rubric under this one."""
+        return {
+            row["case_id"]
+            for row in self._rows(CASE_RESULTS, self.commits_of(run_id)[-1:])
+            if row["passed"] is False or (row["mean"] is not None and row["mean"] < lowest_mean)
+        }
 
     def _rows(self, table: Table, commits: list[Commit]) -> list[dict[str, Any]]:
         return [row for commit in commits for row in self._db.read(commit, table).to_dicts()]

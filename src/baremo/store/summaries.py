@@ -16,10 +16,13 @@ from baremo.store.tables.runs import CASE_RESULTS, RUNS
 
 _FILES_AT_ONCE = 1_000
 _WORTH_CACHING = 100
-# Fingerprints that came after the table of runs, to which no column can be added.
+# What came after the table of runs, to which no column can be added.
 _IN_JSON = {
     f"{name}_fingerprint": pl.col("fingerprints_json").str.json_path_match(f"$.{name}")
     for name in ("simulator", "code")
+} | {
+    "variant": pl.col("fingerprints_json").str.json_path_match("$.variant"),
+    "ended_early": pl.col("rules_json").str.json_path_match("$.ended_early").eq_missing("true"),
 }
 
 

@@ -45,6 +45,7 @@ class ChatTarget(Target):
             retries=project.config.retries,
             connection=connection,
             open_tokens=lambda auth: Tokens(project, auth, connection),
+            usage=config.usage,
         )
 
     def refuse(self, case: Case) -> str | None:

@@ -25,7 +25,7 @@ class CommandTarget(Target):
         self._reader = ReplyReader(config, observer)
         self._prints_json = any(
             (config.answer, config.context, config.sources, config.tool_calls, config.model)
-        )
+        ) or bool(config.usage)
         self.gives_context = self._reader.gives_context
         self.shows_tool_calls = self._reader.shows_tool_calls
 

@@ -19,7 +19,14 @@ from baremo.targets.replies.reader import Observer
 from baremo.targets.target import Target
 
 # Settings for how the target is reached, which do not change its answers.
-_NOT_IN_DEFINITION = {*ConnectionConfig.model_fields, "tracks", "workers", "prices", "api_key_env"}
+_NOT_IN_DEFINITION = {
+    *ConnectionConfig.model_fields,
+    "tracks",
+    "workers",
+    "api_key_env",
+    "prices",
+    "usage",
+}
 
 
 def open_target(project: Project, observer: Observer | None = None) -> Target:
@@ -46,7 +53,7 @@ def open_target(project: Project, observer: Observer | None = None) -> Target:
         case "recorded":
             from baremo.targets.recorded import RecordedTarget
 
-            return RecordedTarget()
+            return RecordedTarget(config)
 
 
 def as_asked(project: Project, case: Case) -> Case:

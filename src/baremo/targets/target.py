@@ -53,6 +53,8 @@ class Session:
         if self.transcript == Transcript.of(self.case, last):
             return last
         usage = sum((reply.usage for reply in self.replies), Usage())
+        if any(reply.usage.cost is None for reply in self.replies):
+            usage = replace(usage, cost=None)
         if isinstance(last, Missing):
             return replace(last, turns=tuple(self.turns), usage=usage + last.usage)
         slowest = max(reply.seconds for reply in self.replies)

@@ -61,6 +61,11 @@ def decide(
     )
 
 
+def fails_at_best(cases: Sequence[CaseScores], rules: Rules) -> bool:
+    """Whether it is No-Go whatever the missing scores would be."""
+    return bool(_failures(cases, rules, missing=0, best_case=True))
+
+
 def _result(scores: CaseScores, rules: Rules, earlier_bugs: Mapping[str, BugStatus]) -> CaseResult:
     result = scores.result(rules.metrics)
     if scores.case.source is not Source.BUG:
@@ -129,6 +134,8 @@ def _caveats(verdict: Verdict, rules: Rules) -> list[Reason]:
     """What a reader should know, although it does not change the verdict."""
     calibration = rules.standing
     found = [reason for reason in rules.against_baseline if reason.kind in NOTES]
+    if rules.ended_early:
+        found.append(reasons.ENDED_EARLY)
     if not calibration.required and _lacking_calibration(rules):
         found.append(reasons.CALIBRATION_WAIVED)
     if verdict is Verdict.GO:

@@ -50,6 +50,10 @@ def stopped(cause: str) -> Reason:
 
 
 PARTIAL = Reason(ReasonKind.PARTIAL, "The run covered only part of the set.")
+ENDED_EARLY = Reason(
+    ReasonKind.ENDED_EARLY,
+    "The run ended once No-Go was certain, so its figures cover only the answers scored by then.",
+)
 THRESHOLDS_MET = Reason(
     ReasonKind.THRESHOLDS_MET, "Every threshold is met and no critical case failed."
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from baremo.domain.answers import Missing, ScoredAnswer
+from baremo.domain.answers import Missing, Score, ScoredAnswer
 from baremo.domain.cases import Case
 from baremo.domain.metrics import RUBRIC, Metric
 from baremo.domain.verdicts import CaseResult
@@ -27,6 +27,14 @@ def effective_score(scored: ScoredAnswer, metric: str) -> float | None:
         if overrule.metric == metric:
             return overrule.value
     return None if isinstance(score, Missing) else score.value
+
+
+def is_the_judges(scored: ScoredAnswer, metric: str) -> bool:
+    """Whether the score that counts is the one that was given, and not a check's or a person's."""
+    if metric == RUBRIC and scored.failed_a_check:
+        return False
+    is_overruled = any(overrule.metric == metric for overrule in scored.overrules)
+    return isinstance(scored.scores.get(metric), Score) and not is_overruled
 
 
 def scores_by_metric(answers: Iterable[ScoredAnswer]) -> dict[str, list[float | None]]:
@@ -81,6 +89,10 @@ class MetricScores:
 
     def has_zero(self, best_case: bool) -> bool:
         return 0 in self._known or (self.missing > 0 and not best_case)
+
+    @property
+    def could_be_perfect(self) -> bool:
+        return all(score == self._top for score in self._known)
 
     @property
     def has_low_repeat(self) -> bool:

@@ -31,9 +31,9 @@ def load(workspace: Workspace, name: str | None) -> Run | None:
     return _last_go(workspace.store) if name == LAST else workspace.history.load(name)
 
 
-def last_held_back(store: Store) -> Run | None:
+def last_held_back(store: Store, variant: str | None) -> Run | None:
     """The last whole run that was made here, if its baseline kept it from Go."""
-    row = next((row for row in store.runs.whole() if row["inputs"]), None)
+    row = next((row for row in store.runs.whole(variant=variant) if row["inputs"]), None)
     if row is None or row["verdict"] == Verdict.GO or not row["baseline"]:
         return None
     run = store.runs.load(row["run_id"])
@@ -83,7 +83,8 @@ def _last_go(store: Store) -> Run:
         if best and own < best[0]:
             break
         place = places.get(_origin(row), own)
-        if row["verdict"] == Verdict.GO and (best is None or place > best[0]):
+        is_go = row["verdict"] == Verdict.GO and not row["variant"]
+        if is_go and (best is None or place > best[0]):
             best = place, row["run_id"]
     if best is None:
         raise InputError(

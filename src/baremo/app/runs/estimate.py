@@ -1,10 +1,15 @@
-"""`baremo run --dry-run`: how many requests a run would make, and about how many tokens."""
+"""`baremo run --dry-run`: how many requests a run would make, and about what they would cost."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from baremo.app.runs.plan import Plan
+from baremo.config.costs import priced
+from baremo.domain.answers import Answer, Score, Usage
 from baremo.domain.cases import Case
 from baremo.domain.metrics import judged
+from baremo.domain.runs import Run
+from baremo.history.tracks import tracked_files
 from baremo.stages.simulate.prompt import PART
 
 _CHARACTERS_PER_TOKEN = 3.5
@@ -14,9 +19,11 @@ _TOKENS_PER_SCORE = 100
 
 @dataclass(frozen=True)
 class Estimate:
-    """Requests are exact but for retries, tool loops and failed checks; tokens are a guess.
+    """Requests are exact but for retries, tool loops, failed checks and reused scores.
 
-    A simulated user is counted as using all of its `max_turns`.
+    The tokens of those in `measured` follow the last run's, and the others are a guess. A simulated
+    user is counted as using all of its `max_turns`. A cost is None where there are no prices, and
+    `cost` is the sum of those that are known.
     """
 
     cases: int
@@ -29,58 +36,120 @@ class Estimate:
     judge_tokens: int
     simulator_requests: int
     simulator_tokens: int
+    cost: float | None
+    target_cost: float | None
+    judge_cost: float | None
+    simulator_cost: float | None
+    currency: str | None
+    measured: tuple[str, ...]
+    reuses_scores: bool
 
 
 def estimate(plan: Plan) -> Estimate:
-    answers = sum(map(plan.repeats, plan.filled))
-    asked = [case for case in plan.filled if plan.target.requests_for(case)]
-    paid = [] if plan.judge and plan.judge.is_free else plan.filled
-    target_requests = sum(plan.repeats(case) * _target_requests(plan, case) for case in asked)
-    judge_requests = sum(plan.repeats(case) * len(judged(plan.applying[case.id])) for case in paid)
-    target_tokens = sum(plan.repeats(case) * _target_tokens(case) for case in asked)
-    judge_tokens = sum(plan.repeats(case) * _judge_tokens(plan, case) for case in paid)
-    played = [case for case in plan.filled if case.goal]
-    simulator_requests = sum(plan.repeats(case) * _turns(case) for case in played)
-    simulator_tokens = sum(plan.repeats(case) * _simulator_tokens(case) for case in played)
+    answers = [case for case in plan.filled for _ in range(plan.repeats(case))]
+    asked = [case for case in answers if plan.target.requests_for(case)]
+    scored = answers if "judge" in plan.prices else []
+    played = [case for case in answers if case.goal]
+    requests = {
+        "target": sum(plan.target.requests_for(case) + _turns(case) - 1 for case in asked),
+        "judge": sum(len(judged(plan.applying[case.id])) for case in scored),
+        "simulator": sum(map(_turns, played)),
+    }
+    measured = _as_in_the_last_run(plan, len(asked), requests["judge"])
+    prompt = _prompt_tokens(plan)
+    usages = {
+        "target": _total(_conversation(case, prompt) for case in asked),
+        "judge": _judge_usage(plan, scored),
+        "simulator": _total(_conversation(c, _tokens(len(f"{PART}{c.goal}"))) for c in played),
+    } | measured
+    costs = {
+        name: priced(usage, plan.prices[name]).cost if requests[name] else 0.0
+        for name, usage in usages.items()
+    }
+    known = [cost for name, cost in costs.items() if cost is not None and requests[name]]
     return Estimate(
         cases=len(plan.cases),
-        answers=answers,
-        requests=target_requests + judge_requests + simulator_requests,
-        target_requests=target_requests,
-        judge_requests=judge_requests,
-        tokens=target_tokens + judge_tokens + simulator_tokens,
-        target_tokens=target_tokens,
-        judge_tokens=judge_tokens,
-        simulator_requests=simulator_requests,
-        simulator_tokens=simulator_tokens,
+        answers=len(answers),
+        requests=sum(requests.values()),
+        target_requests=requests["target"],
+        judge_requests=requests["judge"],
+        tokens=_total(usages.values()).tokens,
+        target_tokens=usages["target"].tokens,
+        judge_tokens=usages["judge"].tokens,
+        simulator_requests=requests["simulator"],
+        simulator_tokens=usages["simulator"].tokens,
+        cost=sum(known) if known or not any(requests.values()) else None,
+        target_cost=costs["target"],
+        judge_cost=costs["judge"],
+        simulator_cost=costs["simulator"],
+        currency=plan.project.config.currency,
+        measured=tuple(measured),
+        reuses_scores=plan.project.config.judge.reuse_scores and bool(requests["judge"]),
     )
+
+
+def _as_in_the_last_run(plan: Plan, answers: int, scores: int) -> dict[str, Usage]:
+    """A guess cannot know of a bot's own prompt, or of the passages that it retrieves."""
+    runs = plan.workspace.store.runs
+    row = next(runs.whole(variant=plan.project.variant), None) or next(runs.whole(), None)
+    if row is None:
+        return {}
+    billed = _billed(runs.load(row["run_id"]))
+    calls = {"target": answers, "judge": scores}
+    return {
+        name: _scaled(each, calls[name]) for name, each in billed.items() if each and calls[name]
+    }
+
+
+def _billed(run: Run) -> dict[str, list[Usage]]:
+    answers = [s.answer for s in run.answers if isinstance(s.answer, Answer)]
+    scores = [s for scored in run.answers for s in scored.scores.values() if isinstance(s, Score)]
+    return {
+        "target": [answer.usage for answer in answers if answer.usage.tokens],
+        "judge": [score.usage for score in scores if score.usage.tokens],
+    }
+
+
+def _scaled(usages: Sequence[Usage], calls: int) -> Usage:
+    total, share = _total(usages), calls / len(usages)
+    return Usage(
+        round(total.input_tokens * share),
+        round(total.output_tokens * share),
+        round(total.cached_tokens * share),
+    )
+
+
+def _prompt_tokens(plan: Plan) -> int:
+    """A tracked prompt and its tools are sent with every turn."""
+    files = (file for kind in ("prompt", "tools") for file in tracked_files(plan.project, kind))
+    return _tokens(sum(file.stat().st_size for file in files))
 
 
 def _turns(case: Case) -> int:
     return case.simulated_user.max_turns if case.simulated_user else 1
 
 
-def _target_requests(plan: Plan, case: Case) -> int:
-    return plan.target.requests_for(case) + _turns(case) - 1
-
-
-def _target_tokens(case: Case) -> int:
+def _conversation(case: Case, prompt: int) -> Usage:
     """Each turn sends all the turns before it."""
-    characters = sum(len(message.content) for message in case.messages)
-    asked = round(characters / _CHARACTERS_PER_TOKEN)
-    return sum(asked + turn * _TOKENS_PER_ANSWER for turn in range(1, _turns(case) + 1))
+    turns = _turns(case)
+    asked = prompt + _tokens(sum(len(message.content) for message in case.messages))
+    read = sum(asked + earlier * _TOKENS_PER_ANSWER for earlier in range(turns))
+    return Usage(read, turns * _TOKENS_PER_ANSWER)
 
 
-def _simulator_tokens(case: Case) -> int:
-    told = round(len(f"{PART}{case.goal}") / _CHARACTERS_PER_TOKEN)
-    return _target_tokens(case) + _turns(case) * told
+def _judge_usage(plan: Plan, answers: Sequence[Case]) -> Usage:
+    judge, once = plan.judge, {}
+    for case in answers:
+        if judge and case.id not in once:
+            prompts = [judge.prompt_characters(case, m) for m in judged(plan.applying[case.id])]
+            read = _tokens(sum(prompts)) + len(prompts) * _TOKENS_PER_ANSWER
+            once[case.id] = Usage(read, len(prompts) * _TOKENS_PER_SCORE)
+    return _total(once[case.id] for case in answers)
 
 
-def _judge_tokens(plan: Plan, case: Case) -> int:
-    if plan.judge is None:
-        return 0
-    prompts = [
-        plan.judge.prompt_characters(case, metric) for metric in judged(plan.applying[case.id])
-    ]
-    replies = len(prompts) * (_TOKENS_PER_ANSWER + _TOKENS_PER_SCORE)
-    return round(sum(prompts) / _CHARACTERS_PER_TOKEN) + replies
+def _tokens(characters: int) -> int:
+    return round(characters / _CHARACTERS_PER_TOKEN)
+
+
+def _total(usages: Iterable[Usage]) -> Usage:
+    return sum(usages, Usage())

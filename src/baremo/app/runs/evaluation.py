@@ -3,25 +3,25 @@
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib import import_module
 from typing import Self
 
 from baremo import __version__
-from baremo.app.runs import baselines, resume
+from baremo.app.runs import baselines, earlier, resume
 from baremo.app.runs.baselines import BaselineChoice
 from baremo.app.runs.identity import LastRun, final_fingerprints, identify, inputs_hash
 from baremo.app.runs.plan import RunOptions, plan_run
 from baremo.app.runs.summary import Answered, Planned, RelatedRuns
+from baremo.app.runs.warnings import warn_of_silent_users, warn_of_uncounted_cost
 from baremo.app.workspace import Workspace
-from baremo.domain.answers import ScoredAnswer
+from baremo.domain.answers import ScoredAnswer, Unasked
 from baremo.domain.cases import Case
 from baremo.domain.errors import BaremoError, Stopped
 from baremo.domain.progress import notice
-from baremo.domain.runs import Run
-from baremo.domain.text import named_cases
+from baremo.domain.runs import CalibrationStatus, Rules, Run, run_command
 from baremo.domain.verdicts import UNDECIDED, Outcome
 from baremo.history.git import checkout
 from baremo.privacy.records import mask_cases
@@ -30,8 +30,10 @@ from baremo.scoring.scorers import Scorers
 from baremo.stages.calibrate.rollback import warn_of_rollback
 from baremo.stages.decide import current_rules, decide, judge_calibration
 from baremo.stages.score.budget import Budget
-from baremo.stages.score.runner import evaluate
+from baremo.stages.score.runner import Job
+from baremo.stages.score.schedule import IsEnough, evaluate
 from baremo.verdict import reasons
+from baremo.verdict.certainty import Certainty
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,12 @@ class Evaluation:
 
     result: RunResult
 
-    def __init__(self, workspace: Workspace, options: RunOptions) -> None:
-        self._workspace = workspace
+    def __init__(
+        self, workspace: Workspace, options: RunOptions, experiment: tuple[str, ...] = ()
+    ) -> None:
+        """`experiment` names all the variants, if this run is one of an experiment's."""
+        self._workspace = workspace.as_variant(options.variant)
+        self._experiment = experiment
         self._store = workspace.store
         self._options = options
         self._refuse_after_erasure = workspace.store.erasures.watch()
@@ -99,23 +105,27 @@ class Evaluation:
             return self._reuse(last, self._baseline)
         return RelatedRuns(baseline=baseline_id)
 
-    def ask_and_score(self) -> Answered:
-        """Answers are scored while others are still asked, and journalled as they arrive."""
-        plan, config = self._plan, self._workspace.project.config
-        self._begin()
-        attempts = resume.attempts(plan, self._journalled.answers)
-        scorers = Scorers.of(plan.anonymizer, plan.judge, plan.code)
-        self._answers: list[ScoredAnswer] = []
-        self._stop: Stopped | None = None
+    def ask_and_score(self, beside: Sequence["Evaluation"] = ()) -> Answered:
+        """Answers are scored while others are still asked, and journalled as they arrive.
+
+        The runs `beside` this one are asked in turns with it, and share its judge and budget.
+        """
+        runs, config = [self, *beside], self._workspace.project.config
+        self._load_models()
+        for each in runs:
+            each._begin()
+        jobs, budget = self._jobs(runs), Budget(config.budget, config.currency, self._command)
+        urgent = earlier.failed_last_time(self._plan)
+        is_enough = self._is_no_go_after(jobs[0]) if self._options.fail_fast else None
         warm_up = threading.Thread(target=self._prepare_last_steps)
         warm_up.start()
         try:
-            budget, journal = Budget(config.budget), self._journalled.journal
-            self._answers = evaluate(
-                attempts, plan.target, scorers, config.concurrency, budget, journal, plan.simulator
-            )
+            answers = evaluate(jobs, config.concurrency, budget, urgent, is_enough)
+            for each, own in zip(runs, answers, strict=True):
+                each._answers = own
         except Stopped as stop:
-            self._stop = stop
+            for each in runs:
+                each._stop = stop
         finally:
             warm_up.join()
         return Answered.of(self._journalled.header.run_id, self._answers, bool(self._stop))
@@ -130,29 +140,39 @@ class Evaluation:
             cases = mask_cases(anonymizer, self._plan.cases, self._answers)
             run = decide(self._store, self._build_run(cases), self._baseline)
         warn_of_rollback(self._plan.project, self._store)
-        _warn_of_silent_users(run)
+        warn_of_silent_users(run)
+        warn_of_uncounted_cost(self._plan, run)
         self.result = RunResult(run, self._baseline)
 
-    def save(self) -> bool:
-        """Add the run to the history. False for a stopped run, which stays in its journal."""
+    def save(self, *, keep_journal: bool = False) -> bool:
+        """Add the run to the history. False for a stopped run, which stays in its journal.
+
+        With `keep_journal`, or if scores are missing, it can be resumed afterwards.
+        """
         if not self._stop:
-            self._store.runs.save(self.result.run)
-            resume.finish(self._store, self._journalled, self.result.run)
+            run = self.result.run
+            self._store.runs.save(run)
+            is_complete = not (keep_journal or run.outcome.missing)
+            resume.finish(self._store, self._journalled, run, is_complete=is_complete)
         return not self._stop
 
     @cached_property
     def _resumed(self) -> resume.JournalledRun | None:
-        resumed = resume.claim(self._store) if self._options.resume else None
+        if not self._options.resume:
+            return None
+        resumed = resume.claim(
+            self._store, self._options.variant, in_experiment=bool(self._experiment)
+        )
         if resumed:
             self._cleanup.callback(resumed.journal.close)
         return resumed
 
     def _held_back_run(self) -> Run | None:
         """The last run, if its baseline kept it from Go and this run is another try at it."""
-        if self._options.baseline is not None:
+        if self._options.baseline is not None or self._experiment:
             return None
         if self._options.resume:
-            return baselines.last_held_back(self._store)
+            return baselines.last_held_back(self._store, self._options.variant)
         return self._last_run.still_held_back() if self._options.if_changed else None
 
     def _reuse(self, last: Run, baseline: Run | None) -> RelatedRuns:
@@ -160,20 +180,60 @@ class Evaluation:
         self.result = RunResult(last, baseline, reused=True)
         return RelatedRuns(baseline=last.baseline, reusable_run=last.run_id)
 
-    def _begin(self) -> None:
-        """Load the models, open the journal, and note what may change while the run lasts."""
+    @property
+    def _command(self) -> str:
+        return "baremo experiment" if self._experiment else run_command(self._options.variant)
+
+    def _load_models(self) -> None:
         plan = self._plan
-        self._inputs = inputs_hash(plan, self._identity, self._choice)
         if plan.judge:
             plan.judge.load()
         if plan.simulator:
             plan.simulator.load()
         plan.anonymizer.load()
         try_probabilities(plan.project, plan.anonymizer)
-        self._journalled = resume.begin(plan, self._identity, self._choice, self._resumed)
+
+    def _begin(self) -> None:
+        """Open the journal, and note what may change while the run lasts."""
+        plan, identity, choice = self._plan, self._identity, self._choice
+        self._answers: list[ScoredAnswer] = []
+        self._stop: Stopped | None = None
+        self._inputs = inputs_hash(plan, identity, choice)
+        self._journalled = resume.begin(plan, identity, choice, self._resumed, self._experiment)
         self._cleanup.callback(self._journalled.journal.close)
         self._refuse_after_erasure()
         self._commit, self._branch = checkout(plan.project.root)
+
+    def _jobs(self, runs: Sequence["Evaluation"]) -> list[Job]:
+        plan, kept = self._plan, [scored for each in runs for scored in each._journalled.answers]
+        known = earlier.known_scores(plan, self._identity.fingerprints, self._baseline, kept)
+        return [
+            Job(
+                resume.attempts(each._plan, each._journalled.answers),
+                Scorers.of(plan.anonymizer, plan.judge, each._plan.code),
+                each._plan.target,
+                each._journalled.journal,
+                plan.simulator,
+                known,
+                each._options.variant,
+            )
+            for each in runs
+        ]
+
+    def _is_no_go_after(self, job: Job) -> IsEnough:
+        untried = (attempt.untried() for attempt in job.attempts)
+        return Certainty(self._plan.cases, untried, self._rules(CalibrationStatus())).is_no_go_after
+
+    def _rules(self, calibration: CalibrationStatus) -> Rules:
+        rules = current_rules(
+            self._plan.project,
+            self._plan.anonymizer,
+            calibration,
+            partial=self._plan.selection.is_partial,
+            accepts_set_change=self._choice.accepts_set_change,
+        )
+        parts = (part for s in self._answers for part in (s.answer, *s.scores.values()))
+        return replace(rules, ended_early=any(isinstance(part, Unasked) for part in parts))
 
     def _prepare_last_steps(self) -> None:
         """Do the slow imports of deciding and saving while the requests wait."""
@@ -183,19 +243,12 @@ class Evaluation:
 
     def _build_run(self, cases: Sequence[Case], outcome: Outcome = UNDECIDED) -> Run:
         plan, header = self._plan, self._journalled.header
-        rules = current_rules(
-            plan.project,
-            plan.anonymizer,
-            judge_calibration(plan.project, plan.judge, self._answers),
-            partial=plan.selection.is_partial,
-            accepts_set_change=self._choice.accepts_set_change,
-        )
         return Run(
             run_id=header.run_id,
             project=plan.project.name,
             started_at=header.started_at,
             finished_at=datetime.now(UTC),
-            rules=rules,
+            rules=self._rules(judge_calibration(plan.project, plan.judge, self._answers)),
             fingerprints=final_fingerprints(self._identity, cases, self._answers),
             cases=tuple(cases),
             answers=tuple(self._answers),
@@ -205,21 +258,5 @@ class Evaluation:
             git_commit=self._commit,
             branch=self._branch,
             inputs=self._inputs,
-        )
-
-
-def _warn_of_silent_users(run: Run) -> None:
-    """A misspelt `when` or a broken bot ends the conversation at once, and nothing is forbidden."""
-    simulated = {case.id for case in run.cases if case.simulated_user and not case.goal}
-    passed = simulated & {result.id for result in run.outcome.cases if result.passed}
-    silent = {
-        scored.case_id
-        for scored in run.answers
-        if scored.case_id in passed
-        and not any(turn.role == "user" and not turn.scripted for turn in scored.answer.turns)
-    }
-    if silent:
-        notice(
-            f"The simulated user said nothing in {named_cases(sorted(silent))}, which passed: no "
-            "`when` was found in the bot's reply. Mend the `replies`, or check the outcome too."
+            currency=plan.project.config.currency,
         )

@@ -27,7 +27,7 @@ from baremo.targets.open import definition
 
 # These fields are hashed only where they are used, so that an earlier release's run still resumes.
 _LATER_FIELDS = (
-    *("simulator", "code", "simulated_user", "reads_tool_calls"),
+    *("simulator", "code", "variant", "simulated_user", "reads_tool_calls"),
     *("expected_sources", "retrieved_sources", "sources_in_vars"),
 )
 
@@ -55,7 +55,8 @@ def new_run_id() -> tuple[str, datetime]:
 def identify(plan: Plan) -> Identity:
     """Reads the tracked files, and asks the target's `version_url` if it has one."""
     project = plan.project
-    of_target = replace(tracked(project, plan.anonymizer), target=fingerprint(definition(project)))
+    of_target = replace(tracked(project, plan.anonymizer), variant=project.variant)
+    of_target = replace(of_target, target=fingerprint(definition(project)))
     if plan.simulator:
         of_target = replace(of_target, simulator=plan.simulator.fingerprint)
     fingerprints = with_scoring(of_target, plan.judge, plan.code, plan.anonymizer)
@@ -104,7 +105,7 @@ def final_fingerprints(
 def inputs_hash(plan: Plan, identity: Identity, choice: BaselineChoice) -> str:
     """Covers all that must match for `--if-changed` to repeat a verdict."""
     project = plan.project
-    config = project.config.model_dump_json()
+    config = project.config.model_dump_json(exclude={"variants"})
     variables = {name: os.environ.get(name) for name in REFERENCE.findall(config)}
     file = project.root / calibration_file.FILE
     calibration = file.read_bytes().hex() if file.is_file() else None
@@ -138,7 +139,7 @@ class LastRun:
 
     def still_held_back(self) -> Run | None:
         """The last run, if its baseline kept it from Go and nothing has changed since."""
-        last = last_held_back(self._store)
+        last = last_held_back(self._store, self._plan.project.variant)
         return last if last and last.inputs == self._inputs(BaselineChoice.of(last)) else None
 
     def unchanged_inconclusive(self) -> Run | None:
@@ -156,7 +157,7 @@ class LastRun:
             return None
         # A run that was imported since, or is unfinished, may have seen a failure.
         own_journals = 1 if last["missing"] else 0
-        is_unfinished = len(self._store.journals.unfinished()) > own_journals
+        is_unfinished = len(self._store.journals.unfinished(last["variant"])) > own_journals
         if is_unfinished or last["run_id"] != runs.last_stored():
             return None
         return runs.load(last["run_id"])

@@ -8,6 +8,7 @@ from baremo.app.canaries import lost_canary
 from baremo.app.workspace import Workspace
 from baremo.cases.files import refuse_missing_folders
 from baremo.cases.load import load_set, refuse_unsupported
+from baremo.config.costs import PricesConfig
 from baremo.config.project import Project
 from baremo.domain.case_ids import short_id
 from baremo.domain.cases import Case
@@ -27,6 +28,7 @@ from baremo.stages.score.applicability import (
     refuse_unjudgeable,
     refuse_unseen_sources,
 )
+from baremo.stages.score.budget import check_cost_limit
 from baremo.stages.simulate.simulator import Simulator, open_simulator
 from baremo.targets.open import as_asked, open_target
 from baremo.targets.target import Target
@@ -59,6 +61,8 @@ class RunOptions:
     resume: bool = False
     if_changed: bool = False
     accept_set_change: bool = False
+    variant: str | None = None
+    fail_fast: bool = False
 
     @property
     def selection(self) -> RunSelection:
@@ -86,6 +90,16 @@ class Plan:
     @property
     def anonymizer(self) -> Anonymizer:
         return self.workspace.anonymizer
+
+    @property
+    def prices(self) -> dict[str, PricesConfig | None]:
+        """The prices of each model that the run calls and pays for, by its table."""
+        config, paid = self.project.config, {}
+        if config.target and config.target.kind != "recorded":
+            paid["target"] = config.target.prices
+        if self.judge and not self.judge.is_free:
+            paid["judge"] = config.judge.prices
+        return paid | ({"simulator": self.simulator.prices} if self.simulator else {})
 
     def repeats(self, case: Case) -> int:
         return self.selection.repeats or case.repeats or self.project.config.repeats
@@ -126,7 +140,9 @@ def plan_run(workspace: Workspace, selection: RunSelection = WHOLE_SET) -> Plan:
     if judge:
         refuse_unjudgeable(judge, filled, applying)
     simulator = open_simulator(project, anonymizer, cases)
-    return Plan(workspace, selection, cases, filled, applying, target, judge, simulator, code)
+    plan = Plan(workspace, selection, cases, filled, applying, target, judge, simulator, code)
+    check_cost_limit(config, {table: bool(prices) for table, prices in plan.prices.items()})
+    return plan
 
 
 def _report_unused_checks(project: Project, cases: Sequence[Case]) -> None:

@@ -26,8 +26,10 @@ from baremo.stages.score.applicability import (
     refuse_unjudgeable,
     refuse_unstored_sources,
 )
+from baremo.stages.score.attempts import Attempt
 from baremo.stages.score.budget import Budget
-from baremo.stages.score.runner import Attempt, evaluate
+from baremo.stages.score.runner import Job
+from baremo.stages.score.schedule import evaluate
 from baremo.verdict.scores import effective_score
 
 # This version could mask two different values as one placeholder, which hides a wrong answer.
@@ -68,9 +70,9 @@ class Rescoring:
         if self._judge:
             self._judge.load()
         anonymizer.load()
-        scorers, budget = Scorers.of(anonymizer, self._judge, self._code), Budget(config.budget)
+        job = Job(attempts, Scorers.of(anonymizer, self._judge, self._code))
         try:
-            answers = evaluate(attempts, None, scorers, config.concurrency, budget, None)
+            (answers,) = evaluate([job], config.concurrency, Budget(config.budget, config.currency))
         except Stopped as stop:
             raise Stopped(stop.cause, "Nothing was stored. Mend that, and rescore again.") from None
         self._answers = _keep_hidden_failures(self._original, answers)
@@ -91,7 +93,7 @@ class Rescoring:
             run_id=self._run_id,
             started_at=self._started_at,
             finished_at=datetime.now(UTC),
-            rules=rules,
+            rules=replace(rules, ended_early=old.rules.ended_early),
             fingerprints=fingerprints,
             answers=tuple(with_overrules_of(old, self._answers, fingerprints.rubric)),
             outcome=UNDECIDED,
@@ -100,6 +102,7 @@ class Rescoring:
             inputs=None,
             rescored_from=old.rescored_from or old.run_id,
             baseline=None,
+            currency=project.config.currency,
         )
         self.result = decide(self._store, *for_rescoring(self._store, [old, self._original], run))
 

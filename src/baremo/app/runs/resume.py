@@ -15,7 +15,7 @@ from baremo.domain.verdicts import Verdict
 from baremo.privacy.records import mask_cases
 from baremo.scoring.own.scorer import to_score_again
 from baremo.stages.decide import with_overrules_of
-from baremo.stages.score.runner import Attempt, stays_on_record
+from baremo.stages.score.attempts import Attempt, stays_on_record
 from baremo.store.journal import Header, Journal
 from baremo.store.runs import LAST
 from baremo.store.store import Store
@@ -31,11 +31,14 @@ class JournalledRun:
     older: Sequence[str] = ()
 
 
-def claim(store: Store) -> JournalledRun | None:
-    """The newest unfinished run, which the caller must close."""
-    journal = store.journals.claim_unfinished()
+def claim(store: Store, variant: str | None, *, in_experiment: bool) -> JournalledRun | None:
+    """The newest unfinished run of the target or of that variant, which the caller must close."""
+    journal = store.journals.claim_unfinished(variant, in_experiment=in_experiment)
     if journal is None:
-        notice("There is no unfinished run to resume, so this is a new one.")
+        whose = f" of {variant}" if variant else ""
+        notice(f"There is no unfinished run{whose} to resume, so this is a new one.")
+        if store.journals.of_experiments() and not in_experiment:
+            notice("`baremo experiment --resume` goes on with the unfinished experiment.")
         return None
     try:
         return JournalledRun(journal, *journal.read())
@@ -67,11 +70,15 @@ def baseline_of(store: Store, header: Header, asked: BaselineChoice) -> Baseline
 
 
 def begin(
-    plan: Plan, identity: Identity, choice: BaselineChoice, resumed: JournalledRun | None
+    plan: Plan,
+    identity: Identity,
+    choice: BaselineChoice,
+    resumed: JournalledRun | None,
+    experiment: tuple[str, ...],
 ) -> JournalledRun:
     """Start the run's journal, with the answers that can be kept of `resumed`."""
-    store = plan.workspace.store
-    older, code = store.journals.unfinished(), identity.fingerprints.code
+    store, variant, code = plan.workspace.store, plan.project.variant, identity.fingerprints.code
+    older = store.journals.unfinished(variant, in_experiment=bool(experiment))
     if resumed:
         _refuse_changes(resumed.header, identity)
         header = replace(resumed.header, judge=identity.judge, code=code, **asdict(choice))
@@ -86,6 +93,8 @@ def begin(
             judge=identity.judge,
             code=code,
             privacy=identity.privacy,
+            variant=variant,
+            experiment=experiment,
             number=store.journals.next_number(),
             **asdict(choice),
             **asdict(plan.selection),
@@ -110,12 +119,12 @@ def attempts(plan: Plan, kept: list[ScoredAnswer]) -> list[Attempt]:
     return found
 
 
-def finish(store: Store, journalled: JournalledRun, run: Run) -> None:
-    """Discard a saved run's journal. If scores are missing, leave another for `--resume`."""
+def finish(store: Store, journalled: JournalledRun, run: Run, *, is_complete: bool) -> None:
+    """Discard a saved run's journal. Unless it is complete, leave another for `--resume`."""
     if not run.rules.partial or run.outcome.verdict is Verdict.NO_GO:
         # Resuming these would pass off their answers as newer than this run's.
         store.journals.discard_unfinished(set(journalled.older) - {run.run_id})
-    if run.outcome.missing:
+    if not is_complete:
         run_id, now = new_run_id()
         header = replace(journalled.header, run_id=run_id, started_at=now, completes=run.run_id)
         cases = {case.id: case for case in run.cases}

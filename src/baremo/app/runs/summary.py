@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from typing import Self
 
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer
-from baremo.domain.runs import Run
+from baremo.domain.experiments import ExperimentResult
+from baremo.domain.runs import Run, run_command
 from baremo.domain.verdicts import CaseResult, Reason, ReasonKind
+from baremo.reports import experiment
 from baremo.reports.figures import figures
+from baremo.reports.words import Words
 
 _FIGURE_NAMES = {
     "mean": "Mean on the rubric",
@@ -17,6 +20,7 @@ _FIGURE_NAMES = {
     "pass_rate": "Pass rate",
 }
 _END_OF_CLAUSE = re.compile(r"""[:;,.]\s|\s[("]|\.$""")
+_VARIANT = re.compile(r"Variant \S+: ")
 _HTTP_STATUS = re.compile(r"\bHTTP \d{3}\b")
 
 
@@ -88,6 +92,7 @@ class RunSummary:
     failing: list[CaseRow]
     low: list[CaseRow]
     missing: list[MissingGroup]
+    variant: str | None
 
     @classmethod
     def of(cls, run: Run) -> Self:
@@ -96,7 +101,7 @@ class RunSummary:
             run_id=run.run_id,
             label=outcome.label,
             reasons=tuple(
-                _reason_text(r) for r in outcome.reasons if r.kind is not ReasonKind.PARTIAL
+                _reason_text(r, run) for r in outcome.reasons if r.kind is not ReasonKind.PARTIAL
             ),
             partial=run.rules.partial,
             cases=len(run.cases),
@@ -105,14 +110,41 @@ class RunSummary:
             failing=_case_rows(run, (result for result in outcome.cases if result.failed)),
             low=_case_rows(run, run.low_cases),
             missing=_missing(run),
+            variant=run.variant,
         )
 
 
-def _reason_text(reason: Reason) -> str:
+@dataclass(frozen=True)
+class ExperimentSummary:
+    """The table and the recommendation, which name variants and hold figures."""
+
+    state: str
+    recommendation: str
+    columns: list[str]
+    rows: list[list[str]]
+
+    @classmethod
+    def of(cls, result: ExperimentResult) -> Self:
+        if result.was_stopped:
+            cause = without_quotes(result.runs[0].outcome.reasons[0].facts["cause"])
+            advice = "`baremo experiment --resume` goes on from there."
+            return cls("Stopped", f"The experiment was stopped: {cause}. {advice}", [], [])
+        say = Words("en")
+        return cls(
+            "Compared" if result.was_compared else "Inconclusive",
+            experiment.recommendation(result, say),
+            experiment.columns(result, say),
+            experiment.rows(result, say),
+        )
+
+
+def _reason_text(reason: Reason, run: Run) -> str:
     if reason.kind is not ReasonKind.STOPPED:
         return reason.text
     cause = without_quotes(reason.facts["cause"])
-    return f"The run was stopped: {cause}. `baremo run --resume` goes on from there."
+    return (
+        f"The run was stopped: {cause}. `{run_command(run.variant)} --resume` goes on from there."
+    )
 
 
 def _figures(run: Run) -> list[tuple[str, float, float | None]]:
@@ -161,6 +193,7 @@ def _missing(run: Run) -> list[MissingGroup]:
 
 def without_quotes(cause: str) -> str:
     """A cause's first clause and HTTP status. The rest may quote a server that echoes a case."""
-    clause = _END_OF_CLAUSE.split(cause, maxsplit=1)[0]
+    variant = found[0] if (found := _VARIANT.match(cause)) else ""
+    clause = variant + _END_OF_CLAUSE.split(cause.removeprefix(variant), maxsplit=1)[0]
     status = _HTTP_STATUS.search(cause)
     return f"{clause} ({status[0]})" if status and status[0] not in clause else clause

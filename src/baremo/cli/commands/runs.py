@@ -1,4 +1,4 @@
-"""Commands that give a verdict: run, rescore, overrule and serve."""
+"""Commands that give a verdict: run, experiment, rescore, overrule and serve."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -20,10 +20,14 @@ from baremo.cli.options import (
     Text,
 )
 from baremo.cli.output import show
-from baremo.cli.render.runs import print_estimate, print_run, print_served
+from baremo.cli.render.estimate import print_estimate, print_estimates
+from baremo.cli.render.runs import print_run, print_served
 from baremo.config.project import load_project
 from baremo.domain.metrics import RUBRIC
+from baremo.domain.verdicts import Verdict
+from baremo.reports.experiment import recommendation
 from baremo.reports.retrieval import document_with_findings
+from baremo.reports.words import Words
 
 
 @Parameter(name="*")
@@ -58,6 +62,8 @@ def run(
     case: Annotated[Several, Parameter(metavar="ID")] = (),
     tag: Annotated[Several, Parameter(metavar="TAG")] = (),
     repeats: Count | None = None,
+    variant: Name | None = None,
+    fail_fast: Flag = False,
     dry_run: Flag = False,
     reports: ReportPaths = _NO_REPORTS,
     options: Options = DEFAULTS,
@@ -80,10 +86,16 @@ def run(
         Run only the cases with this tag, which is never Go. May be repeated.
     repeats
         Ask this many times in place of the config's. Never Go.
+    variant
+        Run this table of [variants] in place of the target. It stays out of the main trend.
+    fail_fast
+        End as soon as No-Go is certain.
     dry_run
-        Count the requests and estimate the tokens, calling nothing.
+        Count the requests and estimate the tokens and the cost, calling nothing.
     """
-    asked = RunOptions(case, tag, repeats, baseline, resume, if_changed, accept_set_change)
+    asked = RunOptions(
+        case, tag, repeats, baseline, resume, if_changed, accept_set_change, variant, fail_fast
+    )
     if dry_run:
         estimate = Workspace(load_project(options.project)).runs.estimate(asked)
         show(options, estimate, print_estimate, estimate)
@@ -95,6 +107,41 @@ def run(
     document = document_with_findings(result.run) | {"reused": result.reused}
     show(options, document, print_run, result.run, result.reused)
     return result.run.outcome.exit_code
+
+
+def experiment(
+    *names: Name,
+    resume: Flag = False,
+    dry_run: Flag = False,
+    markdown: File | None = None,
+    html: File | None = None,
+    options: Options = DEFAULTS,
+) -> int:
+    """
+    Parameters
+    ----------
+    names
+        The variants to compare with the target. By default, all of them.
+    resume
+        Finish the last unfinished experiment, paying only for what it lacks.
+    dry_run
+        Count the requests and estimate the tokens and the cost, calling nothing.
+    markdown
+        Write a pull request comment here.
+    html
+        Write the HTML page here.
+    """
+    from baremo.cli.render.experiment import print_experiment
+
+    if dry_run:
+        estimates = Workspace(load_project(options.project)).runs.estimate_experiment(names)
+        show(options, estimates, print_estimates, estimates)
+        return 0
+    workspace = Workspace.open(options.project)
+    result = launch(workspace.runs.experiment, names, resume)
+    workspace.reports.write_experiment(result, markdown=markdown, html=html)
+    show(options, result.document(recommendation(result, Words("en"))), print_experiment, result)
+    return 0 if result.was_compared else Verdict.INCONCLUSIVE.exit_code
 
 
 def rescore(run: str, /, *, options: Options = DEFAULTS) -> int:

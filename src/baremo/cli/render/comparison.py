@@ -79,8 +79,8 @@ def _print_cases(console: Console, found: Comparison, move: Move) -> None:
         (
             styled(f"{case.id}{' (critical)' * case.critical}\n", "bold")
             + styled(one_line(case.question, 120), "not bold"),
-            _side(case.before),
-            _side(case.after),
+            side_cell(case.before),
+            side_cell(case.after),
         )
         for case in cases[:_MOST_CASES]
     ]
@@ -92,7 +92,7 @@ def _print_cases(console: Console, found: Comparison, move: Move) -> None:
     _print_rest(console, len(cases) - _MOST_CASES)
 
 
-def _side(side: CaseSide) -> Text:
+def side_cell(side: CaseSide) -> Text:
     answer = "(no answer)" if side.answer is None else one_line(side.answer, 300)
     if lines := conversation_lines(side.turns, _SAY, _MOST_TURNS):
         said = (f"\n{speaker}: {one_line(text, 300)}" for speaker, text in lines)

@@ -133,6 +133,7 @@ def _live_document(trial: Trial) -> dict[str, Any]:
         "sources": answer.sources if answer else None,
         "tool_calls": answer.tool_calls if answer else (),
         "model": answer.model if answer else None,
+        "usage": trial.answer.usage,
         "seconds": answer.seconds if answer else None,
         "first_token_seconds": answer.first_token_seconds if answer else None,
         "fields": trial.fields,
@@ -164,6 +165,9 @@ def _live_rows(trial: Trial) -> Iterator[tuple[str, str]]:
     yield "tool calls", "\n".join(_calls(answer)) or "none"
     if answer.model:
         yield "model", answer.model
+    usage = answer.usage
+    counts = f"{usage.input_tokens:,} in, {usage.output_tokens:,} out"
+    yield "tokens", counts if usage.tokens else "none counted; `usage` in [target] says where"
     first = answer.first_token_seconds
     yield "time", f"{answer.seconds:.2f} s" + (f", first token at {first:.2f} s" if first else "")
     if trial.fields:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from baremo.cli.output import VERDICT_COLOURS, say, say_next, styled, table
 from baremo.domain.answers import Answer, Missing, Transcript
+from baremo.domain.costs import Costs
 from baremo.domain.metrics import RUBRIC
-from baremo.domain.runs import Run
+from baremo.domain.runs import Run, run_command
 from baremo.domain.text import counted, one_line
-from baremo.domain.verdicts import BugStatus, ReasonKind, Verdict
+from baremo.domain.verdicts import BugStatus, Reason, ReasonKind, Verdict
 from baremo.reports import retrieval
 from baremo.reports.conversation import ending
+from baremo.reports.costs import shares, total
 from baremo.reports.figures import (
     by_source,
     case_counts,
@@ -30,15 +32,18 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
-    from baremo.app.runs.estimate import Estimate
-
 _MOST_CASES_SHOWN = 30
 _MEND = (
     "`baremo compare` shows what changed since an earlier run. "
     "Mend it, then try a failing case alone with `baremo run --case ID`."
 )
 _SET_CHANGED = "Restore the cases. If the change is meant, run with --accept-set-change."
+_SECOND_OPINIONS = (
+    "If the answers that fell are really worse, mend the bot. To have the judge score every "
+    "repeat, `baremo rescore {baseline}`, and then rescore this run."
+)
 _NEXT = {
+    ReasonKind.ENDED_EARLY: "`baremo run --resume` asks the rest, if you want the whole picture.",
     ReasonKind.CRITICAL_FAILED: _MEND,
     ReasonKind.MEAN_LOW: _MEND,
     ReasonKind.OVERALL_LOW: _MEND,
@@ -83,25 +88,13 @@ def print_run(console: Console, run: Run, reused: bool = False) -> None:
         _print_missing(console, run)
     console.print()
     for step in _next_steps(run):
-        say_next(console, step)
-
-
-def print_estimate(console: Console, estimate: Estimate) -> None:
-    console.print(f"{counted(estimate.cases, 'case')}, {counted(estimate.answers, 'answer')}.")
-    played = estimate.simulator_requests
-    rows = [
-        ("target", f"{estimate.target_requests:,}", f"{estimate.target_tokens:,}"),
-        ("judge", f"{estimate.judge_requests:,}", f"{estimate.judge_tokens:,}"),
-        *[("simulator", f"{played:,}", f"{estimate.simulator_tokens:,}")] * bool(played),
-        ("in all", f"{estimate.requests:,}", f"{estimate.tokens:,}"),
-    ]
-    console.print(table(["", "requests", "tokens, about"], rows))
-    console.print("Nothing was called. Retries and tool loops would add requests.")
+        say_next(console, step.replace("`baremo run", f"`{run_command(run.variant)}"))
 
 
 def _about(run: Run) -> str:
     size = f", {counted(len(run.cases), 'case')}, {counted(len(run.answers), 'answer')}"
-    return f"{run.project}, run {run.run_id}{size if run.cases else ''}"
+    variant = f", variant {run.variant}" if run.variant else ""
+    return f"{run.project}{variant}, run {run.run_id}{size if run.cases else ''}"
 
 
 def _figure_rows(run: Run) -> Iterator[tuple[object, ...]]:
@@ -149,14 +142,18 @@ def _bugs(run: Run) -> str:
 
 
 def _spent(run: Run) -> str:
-    usage = run.usage
+    costs, tokens = Costs.of(run), run.usage.tokens
     retries = sum(s.answer.retries for s in run.answers if isinstance(s.answer, Answer))
     parts = [
-        counted(tokens, "token") if (tokens := usage.input_tokens + usage.output_tokens) else "",
-        f"cost {usage.cost:.4f}" if usage.cost is not None else "",
+        counted(sum(spent.tokens for spent in costs.parts.values()), "token") if tokens else "",
+        f"cost {amount}" if (amount := total([costs], Words("en"))) else "",
         f"{counted(retries, 'retry', 'retries')} of the target" if retries else "",
     ]
-    return f"Spent: {', '.join(filter(None, parts))}" if any(parts) else ""
+    lines = [f"Spent: {', '.join(filter(None, parts))}"] if any(parts) else []
+    if tokens or amount or costs.reused_scores:
+        lines = lines or ["Spent:"]
+        lines += [f"  {name}: {share}" for name, share in shares(costs, Words("en"))]
+    return "\n".join(lines)
 
 
 def _print_failing(console: Console, run: Run) -> None:
@@ -218,14 +215,16 @@ def _next_steps(run: Run) -> list[str]:
     unanswered = (isinstance(s.answer, Missing) and not s.answer.turns[1:] for s in run.answers)
     if run.answers and all(unanswered):
         return ["No answer came. `baremo check --live` tries the target with one call."]
-    steps = [
-        _SET_CHANGED if reason.is_about_the_set else _NEXT[reason.kind]
-        for reason in run.outcome.reasons
-        if reason.kind in _NEXT or reason.is_about_the_set
-    ]
+    steps = [step for reason in run.outcome.reasons if (step := _step_for(reason))]
     if run.outcome.verdict is Verdict.NO_GO and run.rules.standing.uncalibrated:
         steps.append("The judge is not fully calibrated: if you disagree with it, `baremo label`.")
     return list(dict.fromkeys(steps)) or ["`baremo report` writes a page to share."]
+
+
+def _step_for(reason: Reason) -> str | None:
+    if reason.facts.get("why") == "reused":
+        return _SECOND_OPINIONS.format(baseline=reason.facts["baseline"])
+    return _SET_CHANGED if reason.is_about_the_set else _NEXT.get(reason.kind)
 
 
 def _number(value: float | None, form: str = ".2f") -> str:

@@ -1,4 +1,4 @@
-"""A model's reply in the shape of OpenAI, Anthropic, Gemini or Bedrock: message, ending and usage.
+"""A model's reply in the shape of OpenAI, Anthropic, Gemini or Bedrock: its message and ending.
 
 Targets answer in these shapes too. A server may put anything in any field, so nothing here raises.
 """
@@ -7,7 +7,6 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from baremo.domain.answers import Usage
 from baremo.formats.json_values import JsonObject, as_list, as_object
 from baremo.formats.messages.content import said_in
 from baremo.formats.paths import find, steps
@@ -28,7 +27,6 @@ _WHOLE_ENDINGS = (
     "word",  # llama.cpp, at a stop sequence
     "completed",  # OpenAI's Responses
 )
-_MOST_TOKENS = 2**31
 
 
 def standard_message(document: Any) -> JsonObject | None:
@@ -82,41 +80,5 @@ def is_whole(ending: object, whole_endings: Collection[str] = ()) -> bool:
     return written in whole_endings or re.sub("[_-]", "", written.lower()) in _WHOLE_ENDINGS
 
 
-def usage_in(document: object) -> Usage:
-    """The tokens that a reply says it took."""
-    usage = as_object(as_object(document).get("usage"))
-    if "prompt_tokens" in usage or "completion_tokens" in usage:
-        return _openai_usage(usage)
-    return _converse_usage(usage) if "inputTokens" in usage else _anthropic_usage(usage)
-
-
 def _is_call_item(item: Any) -> bool:
     return str(as_object(item).get("type")).endswith(("_call", "_call_output"))
-
-
-def _openai_usage(usage: JsonObject) -> Usage:
-    prompt = _count(usage, "prompt_tokens")
-    details = as_object(usage.get("prompt_tokens_details"))
-    cached = _count(usage, "prompt_cache_hit_tokens") or _count(details, "cached_tokens")
-    # Gemini's total includes hidden reasoning that its completion count leaves out.
-    output = max(_count(usage, "completion_tokens"), _count(usage, "total_tokens") - prompt)
-    return Usage(prompt, output, min(prompt, cached))
-
-
-def _anthropic_usage(usage: JsonObject) -> Usage:
-    """OpenAI's Responses use the same names, but count cached tokens among the input tokens."""
-    read = _count(usage, "cache_read_input_tokens")
-    total = _count(usage, "input_tokens") + _count(usage, "cache_creation_input_tokens") + read
-    cached = read or _count(as_object(usage.get("input_tokens_details")), "cached_tokens")
-    return Usage(total, _count(usage, "output_tokens"), min(total, cached))
-
-
-def _converse_usage(usage: JsonObject) -> Usage:
-    cached = _count(usage, "cacheReadInputTokens")
-    fresh = _count(usage, "inputTokens") + _count(usage, "cacheWriteInputTokens")
-    return Usage(fresh + cached, _count(usage, "outputTokens"), cached)
-
-
-def _count(usage: JsonObject, field: str) -> int:
-    tokens = usage.get(field)
-    return tokens if type(tokens) is int and 0 < tokens < _MOST_TOKENS else 0

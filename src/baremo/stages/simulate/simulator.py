@@ -45,6 +45,7 @@ class Simulator:
                 "give the user `replies`, which need no model.",
             )
         self.is_external = config.is_external
+        self.prices = config.prices
         self._anonymizer = anonymizer
         self._instructions = config.instructions or ""
         self._client = JudgeClient(project, config, anonymizer, "simulator")

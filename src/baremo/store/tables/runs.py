@@ -145,3 +145,13 @@ OVERRULES = Table(
     overruled_by=str,
     reason=str,
 )
+
+# The scores that were taken from an earlier one for the same answer.
+REUSED_SCORES = Table("reused_scores", run_id=str, case_id=str, repeat=int, metric=str)
+
+SIMULATOR_USAGE = Table("simulator_usage", run_id=str, case_id=str, repeat=int, **_USAGE)
+
+# A cost is null unless all of it is known.
+RUN_COSTS = Table(
+    "run_costs", run_id=str, currency=str, target_cost=float, judge_cost=float, simulator_cost=float
+)

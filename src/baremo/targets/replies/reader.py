@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from baremo.checks.registry import Evidence, checks_on, forbids_a_tool
 from baremo.config.target import PythonTargetConfig, ReplyConfig
-from baremo.domain.answers import Answer, Missing, ToolCall, Usage
+from baremo.domain.answers import Answer, Missing, ToolCall
 from baremo.domain.cases import Case
 from baremo.formats.json_values import ABSENT, JsonObject, as_object, json_in, well_formed
 from baremo.formats.messages.content import text_of, without_thinking
-from baremo.formats.messages.replies import is_standard_path, standard_message, usage_in
+from baremo.formats.messages.replies import is_standard_path, standard_message
 from baremo.formats.messages.tool_calls import UnknownShape, read_tool_calls
 from baremo.formats.paths import find, follow, steps
 from baremo.targets.replies import hints
@@ -19,8 +19,10 @@ from baremo.targets.replies.emptiness import error_text, unless_empty
 from baremo.targets.replies.events import framing_in
 from baremo.targets.replies.failures import bad_ending, endings_of_reply, failure, failures_in
 from baremo.targets.replies.sources import read_sources
+from baremo.targets.replies.usage import read_usage
 
 LONGEST_ANSWER = 200_000
+LONGEST_CONTEXT = 500_000
 _PASSAGE_KEYS = ("text", "content", "page_content", "texto", "contenido")
 _OPENAI_TOOL_CALLS = re.compile(r"choices\.0\.(message|delta)\.tool_calls")
 
@@ -61,6 +63,11 @@ class ReplyReader:
     def read(self, reply: Reply, case: Case) -> Answer | Missing:
         if self._observer:
             self._observer(reply)
+        answer = self._read(reply, case)
+        usage = read_usage(reply.documents, self._paths.usage, self._paths.prices)
+        return answer if usage == answer.usage else replace(answer, usage=usage)
+
+    def _read(self, reply: Reply, case: Case) -> Answer | Missing:
         if not reply.streamed and (missing := self._failure_in(reply.documents[0])):
             return missing
         try:
@@ -91,12 +98,16 @@ class ReplyReader:
         if len(said) > LONGEST_ANSWER:
             raise _NoAnswer(f"the answer is longer than {LONGEST_ANSWER:,} characters")
         context = self._context(reply, case)
+        if sum(map(len, context)) > LONGEST_CONTEXT:
+            raise _NoAnswer(
+                f"the context is longer than {LONGEST_CONTEXT:,} characters; point `context` at "
+                "the passages that the model was given, not at whole documents"
+            )
         models = reply.values_at(self._paths.model or "model")
         model = well_formed(models[-1]) if models and isinstance(models[-1], str) else None
-        usage = usage_in(reply.documents[0]) if message else Usage()
         sources = read_sources(reply.documents, path) if (path := self._paths.sources) else None
         times = reply.seconds, reply.first_token_seconds
-        return Answer(said, context, calls, model, *times, usage=usage, sources=sources)
+        return Answer(said, context, calls, model, *times, sources=sources)
 
     def _text(self, reply: Reply, message: JsonObject | None, *, has_calls: bool) -> str:
         path = self._paths.answer or "answer"

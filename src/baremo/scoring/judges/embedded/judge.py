@@ -7,6 +7,7 @@ from baremo.checks.registry import Evidence, checks_on
 from baremo.config.project import Project
 from baremo.domain.answers import Answer, Missing, Score
 from baremo.domain.cases import Case, Source
+from baremo.domain.costs import LOCAL_JUDGE
 from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import ANY_METRIC, FAITHFULNESS, G_EVAL, HALLUCINATION, RUBRIC, Metric
 from baremo.local_model.files import REPOSITORY, REVISION
@@ -29,7 +30,7 @@ _BY_REFERENCE = (RUBRIC, G_EVAL)
 class EmbeddedJudge:
     """Scores against references and sources, and refuses whatever needs instructions read."""
 
-    name = "local"
+    name = LOCAL_JUDGE
     is_free = True
 
     def __init__(self, project: Project) -> None:
