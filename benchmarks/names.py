@@ -17,9 +17,12 @@ from pathlib import Path
 from scripts.name_head.counts import MaskingCounts
 
 from baremo.privacy.names import by_model, by_rules
+from baremo.privacy.names.sentences import SentenceReader
 
 CHAT_WORDS = 30
 TIMED_TEXTS = 400
+PASSAGE_CHARACTERS = 900
+WHOLE = partial(by_model.find_names, folder=None)
 
 
 def by_baremo(find, rows, alone):
@@ -28,6 +31,25 @@ def by_baremo(find, rows, alone):
     wall, cpu = time.perf_counter(), time.process_time()
     found = [find([text])[0] for text in texts] if alone else find(texts)
     return found, time.perf_counter() - wall, time.process_time() - cpu
+
+
+def by_sentence(texts):
+    """As a run reads them, with nothing kept from an earlier call."""
+    return SentenceReader(WHOLE).find_names(texts)
+
+
+def as_passages(rows):
+    """The rows joined into long texts, as documents are."""
+    passages = [{"text": "", "spans": [], "lang": rows[0]["lang"]}]
+    for row in rows:
+        if len(passages[-1]["text"]) > PASSAGE_CHARACTERS:
+            passages.append({"text": "", "spans": [], "lang": row["lang"]})
+        at = len(passages[-1]["text"])
+        moved = [s | {"start": s["start"] + at, "end": s["end"] + at} for s in row["spans"]]
+        ends_a_sentence = row["text"].rstrip().endswith((".", "?", "!"))
+        passages[-1]["text"] += row["text"] + (" " if ends_a_sentence else ".\n")
+        passages[-1]["spans"] += moved
+    return passages
 
 
 def by_presidio(python, rows, alone):
@@ -88,21 +110,24 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--presidio", metavar="PYTHON")
-    parser.add_argument("--only", choices=["accuracy", "speed"])
+    parser.add_argument("--only", choices=["accuracy", "speed", "passages"])
     arguments = parser.parse_args()
     sets = {
         path.stem: [json.loads(line) for line in path.read_bytes().splitlines()]
         for path in arguments.files
     }
     detectors = {
-        "model": partial(by_baremo, partial(by_model.find_names, folder=None)),
+        "model": partial(by_baremo, by_sentence),
         "rules": partial(by_baremo, lambda texts: list(map(by_rules.find_names, texts))),
     }
     if arguments.presidio:
         detectors["Presidio"] = partial(by_presidio, arguments.presidio)
-    if arguments.only != "speed":
+    if arguments.only in (None, "accuracy"):
         print_accuracy(detectors, sets)
-    if arguments.only != "accuracy":
+    if arguments.only in (None, "passages"):
+        readers = {"by sentence": detectors["model"], "read whole": partial(by_baremo, WHOLE)}
+        print_accuracy(readers, {name: as_passages(rows) for name, rows in sets.items()})
+    if arguments.only in (None, "speed"):
         print_speed(detectors, sets)
 
 

@@ -16,7 +16,7 @@ from deepeval import evaluate, metrics
 from deepeval.evaluate import AsyncConfig, CacheConfig, DisplayConfig
 from deepeval.models import LocalModel
 from deepeval.test_case import LLMTestCase, SingleTurnParams
-from workload import CONCURRENCY, CONTEXT, CRITERIA, RUBRIC
+from workload import CONTEXT, CRITERIA, RUBRIC
 
 SHOWN = [SingleTurnParams.INPUT, SingleTurnParams.ACTUAL_OUTPUT, SingleTurnParams.EXPECTED_OUTPUT]
 
@@ -27,8 +27,8 @@ class ReusedClient(LocalModel):
         return super().load_model(async_mode)
 
 
-async def answered(url: str, cases: list[dict[str, str]]) -> list[LLMTestCase]:
-    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=CONCURRENCY)) as session:
+async def answered(url: str, cases: list[dict[str, str]], at_once: int) -> list[LLMTestCase]:
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=at_once)) as session:
 
         async def ask(case: dict[str, str]) -> LLMTestCase:
             async with session.post(f"{url}/ask", json={"question": case["input"]}) as reply:
@@ -60,12 +60,12 @@ def chosen_metrics(url: str, five: bool) -> list[Any]:
     ]
 
 
-def main(url: str, repeats: str, scoring: str) -> int:
+def main(url: str, repeats: str, at_once: str, scoring: str) -> int:
     cases = json.loads(Path("cases.json").read_bytes()) * int(repeats)
     results = evaluate(
-        asyncio.run(answered(url, cases)),
+        asyncio.run(answered(url, cases, int(at_once))),
         chosen_metrics(url, five=scoring == "metrics"),
-        async_config=AsyncConfig(max_concurrent=CONCURRENCY),
+        async_config=AsyncConfig(max_concurrent=int(at_once)),
         display_config=DisplayConfig(
             show_indicator=False, print_results=False, inspect_after_run=False
         ),

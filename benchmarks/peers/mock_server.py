@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aiohttp import web
-from workload import CASE_NUMBER, CONCURRENCY, Workload, answer
+from workload import CASE_NUMBER, Workload, answer, retrieved
 
 # Numbered, since a real judge's reasons differ and each must be masked.
 _REASON = "La respuesta {n} coincide con la referencia y no añade nada que la contradiga."
@@ -48,8 +48,8 @@ class Traffic:
             return f"made {self.asked.total()} target requests, not the {wanted.total()} set"
         if self.judged != wanted and not (self.workload.five_metrics and self.judged):
             return f"made {self.judged.total()} judge requests, not the {wanted.total()} set"
-        if self.most_in_flight > CONCURRENCY:
-            return f"had {self.most_in_flight} requests in flight, over {CONCURRENCY}"
+        if self.most_in_flight > self.workload.concurrency:
+            return f"had {self.most_in_flight} requests in flight, over {self.workload.concurrency}"
         return None
 
 
@@ -68,9 +68,13 @@ class Mock:
 
     async def _ask(self, request: web.Request) -> web.Response:
         traffic = self.traffic
-        traffic.asked[_case_in((await request.json())["question"])] += 1
+        case = _case_in((await request.json())["question"])
+        traffic.asked[case] += 1
         traffic.answers += 1
-        return await self._reply({"answer": answer(traffic.answers, traffic.workload.words)})
+        reply: dict[str, Any] = {"answer": answer(traffic.answers, traffic.workload.words)}
+        if passages := retrieved(int(case), traffic.workload.passages):
+            reply["passages"] = passages
+        return await self._reply(reply)
 
     async def _judge(self, request: web.Request) -> web.Response:
         body = await request.json()

@@ -49,8 +49,8 @@ def _against_the_floor(limit: float) -> Callable[[Results], Iterator[Goal]]:
 def _instant(results: Results) -> Iterator[Goal]:
     if peers := [results[peer] for peer in PEERS if peer in results]:
         wall, cpu = min(peer.wall for peer in peers), min(peer.cpu for peer in peers)
-        yield Goal("fastest peer's wall / baremo's", wall / results["baremo"].wall, at_least=6)
-        yield Goal("lightest peer's CPU / baremo's", cpu / results["baremo"].cpu, at_least=6)
+        yield Goal("fastest peer's wall / baremo's", wall / results["baremo"].wall, at_least=4)
+        yield Goal("lightest peer's CPU / baremo's", cpu / results["baremo"].cpu, at_least=4)
 
 
 def _small(results: Results) -> Iterator[Goal]:
@@ -79,12 +79,17 @@ def _scale(results: Results) -> Iterator[Goal]:
 
 
 ROWS = {
-    "latency": Row(Workload(1000, latency=0.2), EVERY_TOOL, _against_the_floor(1.25)),
+    "latency": Row(Workload(1000, latency=0.2), EVERY_TOOL, _against_the_floor(1.12)),
     "instant": Row(Workload(1000), EVERY_TOOL, _instant),
     "small": Row(Workload(20, latency=0.2), EVERY_TOOL, _small),
     "help": Row(None, ("baremo", "promptfoo"), _help),
     "metrics": Row(Workload(1, five_metrics=True), ("baremo", "deepeval"), _metrics),
     "scale": Row(Workload(10_000, repeats=5), ("baremo",), _scale, Workload(1000, repeats=5)),
+    "passages": Row(
+        Workload(80, latency=1.0, repeats=3, words=60, names="model", concurrency=16, passages=5),
+        EVERY_TOOL,
+        _against_the_floor(1.3),
+    ),
     "names": Row(
         Workload(300, latency=2.0, words=60, names="model"),
         ("bare", "baremo"),

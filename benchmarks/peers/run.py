@@ -10,8 +10,8 @@ Install the peers once. promptfoo needs Node 22 or later, on the PATH or in DIR/
 Each figure is of a whole process in a new folder, after one unmeasured warm-up. All of it runs
 in a network namespace that has only loopback, since promptfoo posts an event even with its
 telemetry off. The benchmark stops unless each tool passes, and asks the target and the judge
-about each case once a repeat with no more than 64 requests in flight. The peers mask nothing,
-so baremo has names = "rules" in every row but `names`.
+about each case once a repeat with no more requests in flight than the row allows. The peers
+mask nothing, so baremo has names = "rules" in every row but `passages` and `names`.
 It always stores its run; the peers do not.
 """
 
@@ -27,13 +27,14 @@ from pathlib import Path
 from bench import Bench
 from rows import EVERY_TOOL, ROWS, Results, Row
 from tools import BAREMO, program
-from workload import Workload
+from workload import PROSE, Workload
 
 
 def main() -> None:
     options = _options()
     if not options.isolated:
         _start_again_in_isolation(options)
+    PROSE[:] = options.prose or PROSE
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.peers.resolve(), Path(scratch))
         for name in options.rows:
@@ -49,6 +50,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--tools", nargs="+", choices=EVERY_TOOL, default=EVERY_TOOL)
     parser.add_argument("--trials", type=int, default=1, help="report the median of so many")
     parser.add_argument("--share", type=float, default=1, help="of the cases, for a quick try")
+    parser.add_argument("--prose", nargs="+", type=Path, help="JSONL to cut the passages from")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     for tool in {tool for row in options.rows for tool in ROWS[row].tools} & {*options.tools}:
@@ -58,7 +60,7 @@ def _options() -> argparse.Namespace:
 
 
 def _start_again_in_isolation(options: argparse.Namespace) -> None:
-    if "names" in options.rows and "baremo" in options.tools:
+    if {"names", "passages"} & {*options.rows} and "baremo" in options.tools:
         _fetch_name_model()
     unshare = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
     with_loopback = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]

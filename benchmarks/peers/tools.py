@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from workload import CONCURRENCY, CONTEXT, CRITERIA, RUBRIC, Workload
+from workload import CONTEXT, CRITERIA, RUBRIC, Workload
 
 HERE = Path(__file__).resolve().parent
 BAREMO = shutil.which("baremo", path=Path(sys.executable).parent) or "baremo"
@@ -56,7 +56,8 @@ def program(tool: str, peers: Path) -> Path:
 
 def _bare(at: Setting) -> list[object]:
     _write(at.folder / "cases.json", at.workload.rows())
-    return [HERE / "bare_client.py", at.url.rpartition(":")[2], CONCURRENCY, at.workload.repeats]
+    work = at.workload
+    return [HERE / "bare_client.py", at.url.rpartition(":")[2], work.concurrency, work.repeats]
 
 
 def _baremo(at: Setting) -> list[object]:
@@ -69,8 +70,9 @@ def _baremo(at: Setting) -> list[object]:
         scoring += [f"{name} = true" for name in names]
         model, extra = "metric", {"context": CONTEXT}
     config = [
-        f'cases = ["cases.json"]\nrepeats = {work.repeats}\nconcurrency = {CONCURRENCY}',
+        f'cases = ["cases.json"]\nrepeats = {work.repeats}\nconcurrency = {work.concurrency}',
         f'[target]\nkind = "http"\nurl = "{at.url}/ask"\nbody = {{ question = "{{input}}" }}',
+        'context = "passages"' if work.passages else "",
         f'[judge]\nprovider = "compatible"\nbase_url = "{at.url}/v1"\nmodel = "{model}"',
         "require_calibration = false",
         f'[privacy]\nnames = "{work.names}"',
@@ -84,7 +86,13 @@ def _baremo(at: Setting) -> list[object]:
 def _deepeval(at: Setting) -> list[object]:
     _write(at.folder / "cases.json", at.workload.rows())
     scoring = "metrics" if at.workload.five_metrics else "rubric"
-    return [HERE / "deepeval_suite.py", at.url, at.workload.repeats, scoring]
+    return [
+        HERE / "deepeval_suite.py",
+        at.url,
+        at.workload.repeats,
+        at.workload.concurrency,
+        scoring,
+    ]
 
 
 def _promptfoo(at: Setting) -> list[object]:
@@ -109,7 +117,8 @@ def _promptfoo(at: Setting) -> list[object]:
     }
     _write(at.folder / "promptfooconfig.json", config)
     return [
-        *("eval", "--config", "promptfooconfig.json", "--max-concurrency", CONCURRENCY),
+        *("eval", "--config", "promptfooconfig.json"),
+        *("--max-concurrency", at.workload.concurrency),
         *("--repeat", at.workload.repeats, "--no-cache", "--no-table", "--no-progress-bar"),
         "--no-write",
     ]

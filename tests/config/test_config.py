@@ -46,7 +46,10 @@ def test_a_config_saved_by_notepad(tmp_path, encoding):
         ('[rubric]\n2 = { means = "Bien" }', "'rubric.2.example' is required"),
         ('[schedule]\neval = "cada día"', "five cron fields"),
         ('[schedule]\ntimezone = "Chile"', "America/Santiago"),
-        ('[target]\nkind = "recorded"\nurll = "x"', "The keys here are: tracks, kind."),
+        (
+            '[target]\nkind = "recorded"\nurll = "x"',
+            "The keys here are: tracks, prices, usage, kind.",
+        ),
         ('[target]\nkind = "chat"\nprompt = "x"', "Did you mean 'system_prompt'?"),
         ('[target]\nkind = "command"\ncommand = "a"\nworker = 1', "The keys here are"),
         ('[target]\nkind = "recorded"\ntracks.promt = "x"', "Did you mean 'prompt'?"),

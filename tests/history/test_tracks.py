@@ -47,12 +47,15 @@ def test_a_chat_target_is_tracked_by_itself(make_project):
     assert (found.model, list(found.files)) == ("m", ["prompt", "tools"])
 
 
-def test_a_model_from_the_environment_is_tracked_but_not_kept(make_project, monkeypatch):
-    project, models = make_project(RECORDED + 'model = "${MODEL}"'), set()
+@pytest.mark.parametrize(("variable", "is_kept"), [("MODEL", True), ("BOT_ADDRESS", False)])
+def test_a_model_from_the_environment_is_tracked_and_kept_unless_it_may_be_a_secret(
+    make_project, monkeypatch, variable, is_kept
+):
+    project, models = make_project(RECORDED + f'model = "${{{variable}}}"'), set()
     for name in ("private-one", "private-two"):
-        monkeypatch.setenv("MODEL", name)
+        monkeypatch.setenv(variable, name)
         models.add(fingerprints(project).model)
-    assert len(models) == 2 and "private" not in str(models)
+    assert (len(models), "private" in str(models)) == (2, is_kept)
 
 
 @pytest.mark.parametrize("path", ["nope.md", "*.txt", "empty"])

@@ -22,6 +22,7 @@ from baremo.privacy.search import Search, SearchedText
 
 if TYPE_CHECKING:
     from baremo.privacy.batching import Batcher
+    from baremo.privacy.names.sentences import SentenceReader
 
 # The spans of each text of one conversation.
 Found = list[list[Span]]
@@ -84,7 +85,8 @@ class Anonymizer:
 
     def load(self) -> None:
         """Load the name model now, so that a missing one fails before any work is done."""
-        self._find_names(["Hola"])
+        if self.config.names == "model":
+            self._read_with_model(["Hola"])
 
     def identifiers(self, text: str) -> list[Span]:
         """The personal data that rules can find, which is all but the names in running text."""
@@ -174,11 +176,21 @@ class Anonymizer:
         return self._by_model(texts)
 
     @cached_property
-    def _by_model(self) -> NameFinder:
+    def name_reader(self) -> "SentenceReader":
+        from baremo.privacy.names.sentences import SentenceReader
+
+        return SentenceReader(self._read_with_model)
+
+    def _read_with_model(self, texts: Sequence[str]) -> list[list[Bounds]]:
         from baremo.privacy.names import by_model
+
+        return by_model.find_names(texts, self._model_folder)
+
+    @cached_property
+    def _by_model(self) -> NameFinder:
         from baremo.privacy.names.own_words import OwnWords, project_texts
 
-        find_names = partial(by_model.find_names, folder=self._model_folder)
+        find_names = self.name_reader.find_names
         if self._project is None:
             return find_names
         return OwnWords(partial(project_texts, self._project), find_names).find_names

@@ -14,6 +14,7 @@ from baremo.domain.files import replace_synced
 from baremo.store.database import Commit, Database
 from baremo.store.disk import parquet, writing
 from baremo.store.erasure import Tombstones
+from baremo.store.found_names import FoundNames
 from baremo.store.journal import Journal
 from baremo.store.table import Table, all_tables, as_stored
 from baremo.store.tables.labels import LABEL_REASONS, LABELS
@@ -50,6 +51,7 @@ def scrub(db: Database, tombstone: Tombstones) -> None:
             for split in splits(db, table, tombstone):
                 replace_synced(db.path(split.commit) / table.file_name, parquet(split.kept))
         _remove_leftovers(db)
+        FoundNames(db).erase()
 
 
 def _reached(db: Database, table: Table, tombstone: Tombstones) -> pl.Expr | None:

@@ -7,6 +7,7 @@ from baremo.store.cases import CandidateRepository, InboxRepository
 from baremo.store.damage import refuse_damage
 from baremo.store.database import Database
 from baremo.store.erasure import ErasureRepository
+from baremo.store.found_names import FoundNames
 from baremo.store.journal import JournalRepository
 from baremo.store.labels import LabelRepository
 from baremo.store.questions import QuestionRepository
@@ -32,6 +33,7 @@ class Store:
         self.runs = RunRepository(db)
         self.journals = JournalRepository(db)
         self.erasures = ErasureRepository(db)
+        self.found_names = FoundNames(db)
 
     @property
     def summaries(self) -> "SummaryRepository":

@@ -1,10 +1,13 @@
-"""What earlier runs spare a new one: the scores that it can reuse, and what to ask first."""
+"""What earlier runs spare a new one: scores, the search for names, and what to ask first."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 from baremo.app.runs.plan import Plan
+from baremo.app.workspace import Workspace
 from baremo.domain.answers import ScoredAnswer
+from baremo.domain.errors import StoreError
 from baremo.domain.runs import Fingerprints, Run
 from baremo.privacy.records import mask_cases
 from baremo.stages.score.reuse import KnownScores
@@ -13,6 +16,23 @@ from baremo.store.store import Store
 # A reused score is stored again with its new run, so a common answer's is never far back.
 _MOST_RUNS = 50
 _MOST_ANSWERS = 20_000
+
+
+@contextmanager
+def names_found_before(workspace: Workspace) -> Iterator[None]:
+    """Within it, the name model skips what earlier runs had it read, and its findings are kept."""
+    if workspace.project.config.privacy.names != "model":
+        yield
+        return
+    from baremo.privacy.names.by_model import model_fingerprint  # slow to import
+
+    store, reader, model = workspace.store, workspace.anonymizer.name_reader, model_fingerprint()
+    refuse_after_erasure = store.erasures.watch()
+    reader.start_from(store.found_names.load(), lambda text: store.keyed_hash(model + text))
+    yield
+    with suppress(StoreError):
+        refuse_after_erasure()
+        store.found_names.save(reader.found())
 
 
 def failed_last_time(plan: Plan) -> set[str]:

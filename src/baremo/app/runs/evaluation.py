@@ -111,6 +111,7 @@ class Evaluation:
         The runs `beside` this one are asked in turns with it, and share its judge and budget.
         """
         runs, config = [self, *beside], self._workspace.project.config
+        self._cleanup.enter_context(earlier.names_found_before(self._workspace))
         self._load_models()
         for each in runs:
             each._begin()

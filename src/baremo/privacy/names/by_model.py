@@ -4,6 +4,7 @@
 products leave threads spinning on every core.
 """
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
@@ -13,7 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from baremo import __version__
+from baremo.domain.fingerprints import fingerprint
 from baremo.local_model.architecture import Integers
+from baremo.local_model.files import REVISION
 from baremo.local_model.runtime import open_session
 from baremo.privacy.names.features import Batch, read
 from baremo.privacy.names.pieces import Bounds, join, split
@@ -27,6 +31,12 @@ NEIGHBOURS = (-2, -1, 0, 1, 2)
 def find_names(texts: Sequence[str], folder: Path | None) -> list[list[Bounds]]:
     """The names in each text, in order. With no texts, this only loads the model."""
     return [names for group in _groups(texts) for names in _find_in_group(group, folder)]
+
+
+def model_fingerprint() -> str:
+    """Changes with whatever could change what is found in a text."""
+    head = files("baremo.privacy.names").joinpath(HEAD_FILE).read_bytes()
+    return fingerprint([__version__, REVISION, hashlib.sha256(head).hexdigest()])
 
 
 def _groups(texts: Sequence[str]) -> Iterator[list[str]]:

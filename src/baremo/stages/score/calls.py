@@ -14,13 +14,13 @@ T = TypeVar("T", Answer, Score)
 class Calls:
     """`fault` is the first error that stopped the run. Calls in flight then finish."""
 
-    def __init__(self, concurrency: int, budget: Budget, questions_ahead: int) -> None:
+    def __init__(self, concurrency: int, budget: Budget) -> None:
         self.budget = budget
         self.fault: BaremoError | None = None
         self.has_ended = False
         self._slots = asyncio.Semaphore(concurrency)
         # Few questions queue for a slot at once, so that a score never waits behind many.
-        self.asking = asyncio.Semaphore(concurrency + questions_ahead)
+        self.asking = asyncio.Semaphore(concurrency)
 
     def stop(self, fault: BaremoError | None = None) -> None:
         self.fault, self.has_ended = self.fault or fault, True

@@ -30,7 +30,7 @@ def evaluate(
     After a fault that stops the run, the calls in flight are finished and saved, and it is raised.
     They are finished too once `is_enough` says so of an answer, and the rest is left missing.
     """
-    calls = Calls(concurrency, budget, questions_ahead=0 if is_enough else concurrency)
+    calls = Calls(concurrency, budget)
     runners = [Runner(job, calls) for job in jobs]
     queue = [(runners[at], attempt) for at, attempt in _in_order(jobs, failed_before)]
 
