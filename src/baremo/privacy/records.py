@@ -112,10 +112,14 @@ async def mask_for_judge(
     """Mask all three with one numbering, so that the answer and its reference stay comparable."""
     others: list[_Fields[Any]] = [
         _Fields(anonymizer, answer, map_answer_text, renumber=True),
-        _Fields(anonymizer, list(extra), map_data_text),
+        _Fields(anonymizer, list(extra), _map_each),
     ]
     case, answer, texts = await _mask_with_case(anonymizer, case, others, numbering)
     return case, answer, texts
+
+
+def _map_each(texts: list[str], edit: TextMap) -> list[str]:
+    return [edit(text, "") for text in texts]
 
 
 def with_literals_marked(

@@ -1,10 +1,14 @@
 """Statistical power: what a set and its repeats can detect."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
-from baremo.statistics.permutation import Pair
+if TYPE_CHECKING:  # it loads NumPy
+    from baremo.statistics.permutation import Pair
 
 _DETECTION = 0.8
 

@@ -10,7 +10,6 @@ from baremo.app.runs.plan import RunOptions, plan_run
 from baremo.app.runs.rescore import Rescoring
 from baremo.app.workspace import UseCases
 from baremo.domain.experiments import ExperimentResult
-from baremo.domain.progress import without_repeats
 from baremo.domain.runs import Run
 
 
@@ -48,9 +47,8 @@ class Runs(UseCases):
         return estimate(plan_run(self.workspace.as_variant(options.variant), options.selection))
 
     def estimate_experiment(self, names: Sequence[str] = ()) -> dict[str, Estimate]:
-        with without_repeats():
-            names = variant_names(self.project, names)
-            return {name: self.estimate(RunOptions(variant=name)) for name in names}
+        names = variant_names(self.project, names)
+        return {name: self.estimate(RunOptions(variant=name)) for name in names}
 
     def try_target(self) -> Trial:
         """Call the target once. Nothing is retried, judged or stored."""

@@ -11,7 +11,7 @@ from baremo.app.workspace import Workspace
 from baremo.config.project import Project, tracks_of
 from baremo.domain.errors import ConfigError
 from baremo.domain.experiments import ExperimentResult, naming_variant
-from baremo.domain.progress import notice, without_repeats
+from baremo.domain.progress import notice
 from baremo.domain.runs import BASE
 
 
@@ -46,11 +46,10 @@ class Experiment:
 
     def plan(self) -> Planned:
         """A mistake in any variant is found before the first call."""
-        with without_repeats():
-            for name, run in zip(self.names, self._runs, strict=True):
-                with naming_variant(None if name == BASE else name):
-                    planned = run.plan()
-                run.check_history()
+        for name, run in zip(self.names, self._runs, strict=True):
+            with naming_variant(None if name == BASE else name):
+                planned = run.plan()
+            run.check_history()
         return Planned(planned.cases, planned.answers * len(self._runs), partial=False)
 
     def ask_and_score(self) -> bool:
@@ -61,9 +60,8 @@ class Experiment:
     def decide(self) -> None:
         from baremo.history.experiments import compare_variants  # slow to import
 
-        with without_repeats():
-            for run in self._runs:
-                run.decide()
+        for run in self._runs:
+            run.decide()
         self.result = compare_variants([run.result.run for run in self._runs])
 
     def save(self) -> list[str]:

@@ -151,6 +151,7 @@ def _plain_words(features: TextFeatures, start: int) -> str:
     return before
 
 
+@lru_cache(maxsize=1024)
 def cue_for(reply: str, turn_before: str) -> str | None:
     """A cue to put before a short reply, if the turn before asked for personal data.
 
