@@ -43,6 +43,8 @@ def run(
     accept_set_change: bool = False,
     cases: Sequence[str] = (),
     tags: Sequence[str] = (),
+    variant: str | None = None,
+    fail_fast: bool = False,
 ) -> Result:
     """Do what `baremo run` does. Raises BaremoError where that exits 2."""
     options = RunOptions(
@@ -51,6 +53,8 @@ def run(
         baseline=None if baseline is None else str(baseline),
         if_changed=if_changed,
         accept_set_change=accept_set_change,
+        variant=variant,
+        fail_fast=fail_fast,
     )
     done = Workspace.open(project).runs.run(options)
     document = orjson.loads(to_json(document_with_findings(done.run) | {"reused": done.reused}))

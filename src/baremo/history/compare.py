@@ -123,21 +123,19 @@ def _compare_metrics(scores: dict[str, Pairs], false_alarms: float) -> tuple[Met
 def _sharing(
     metric: str, old: CaseRecord, new: CaseRecord
 ) -> tuple[list[str | None], list[str | None]] | None:
-    """For each score, its answer if either run reused a score of that answer. None if neither."""
+    """The answer behind each score that the judge gave. None if neither run reused a score."""
+    scores = (scored.scores.get(metric) for scored in (*old.answers, *new.answers))
+    if not any(isinstance(score, Score) and score.reused for score in scores):
+        return None
 
     def judged_answer(scored: ScoredAnswer) -> str | None:
-        is_judged = is_the_judges(scored, metric)
         answer = scored.answer
+        is_judged = is_the_judges(scored, metric)
         return fingerprint(answer.content) if is_judged and isinstance(answer, Answer) else None
 
-    scores = ((scored, scored.scores.get(metric)) for scored in (*old.answers, *new.answers))
-    shared = {
-        judged_answer(of) for of, score in scores if isinstance(score, Score) and score.reused
-    }
-    if not shared:
-        return None
-    sides = ([judged_answer(s) for s in r.answers if metric in s.scores] for r in (old, new))
-    before, after = ([answer if answer in shared else None for answer in side] for side in sides)
+    before, after = (
+        [judged_answer(s) for s in r.answers if metric in s.scores] for r in (old, new)
+    )
     return before, after
 
 
