@@ -1,7 +1,7 @@
 """An experiment in words, for the terminal, Markdown and HTML alike."""
 
 from baremo.domain.experiments import ExperimentResult, VariantResult
-from baremo.domain.verdicts import Verdict
+from baremo.domain.verdicts import ReasonKind, Verdict
 from baremo.reports.comparison import name_cases
 from baremo.reports.costs import money, total
 from baremo.reports.words import Words
@@ -55,7 +55,8 @@ def objections(result: ExperimentResult, say: Words) -> list[tuple[str, str]]:
     """Why each variant that cannot be recommended cannot."""
     found = []
     for variant, run in zip(result.variants, result.runs, strict=True):
-        why = [] if variant.verdict is Verdict.GO else list(map(say.reason, run.outcome.reasons))
+        reasons = () if variant.verdict is Verdict.GO else run.outcome.reasons
+        why = [say.reason(r) for r in reasons if r.kind is not ReasonKind.CALIBRATION_WAIVED]
         if variant.worse:
             why.append(say("worse_than_base", metrics=say.names("metric", variant.worse_on)))
         elif variant.undecided:
@@ -71,6 +72,8 @@ def notes(result: ExperimentResult, say: Words) -> list[str]:
     """What a Go relies on, and what the experiment itself cost."""
     passing = (run for run in result.runs if run.outcome.verdict is Verdict.GO)
     caveats = [say.reason(reason) for run in passing for reason in run.outcome.reasons[1:]]
+    if any(v.worse and v.interval and v.interval[1] >= 0 for v in result.variants):
+        caveats.append(say("interval_is_wider"))
     spent = total((variant.costs for variant in result.variants), say)
     return [*dict.fromkeys(caveats), *([say("experiment_cost", amount=spent)] if spent else [])]
 

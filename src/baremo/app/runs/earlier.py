@@ -8,7 +8,7 @@ from baremo.app.runs.plan import Plan
 from baremo.app.workspace import Workspace
 from baremo.domain.answers import ScoredAnswer
 from baremo.domain.errors import StoreError
-from baremo.domain.runs import Fingerprints, Run
+from baremo.domain.runs import BASE, Fingerprints, Run
 from baremo.privacy.records import mask_cases
 from baremo.stages.score.reuse import KnownScores
 from baremo.store.store import Store
@@ -35,14 +35,18 @@ def names_found_before(workspace: Workspace) -> Iterator[None]:
         store.found_names.save(reader.found())
 
 
+def last_run_like(plan: Plan) -> str | None:
+    """The id of the last whole run of this variant, or else of the target."""
+    runs, variants = plan.workspace.store.runs, dict.fromkeys([plan.project.variant, None, BASE])
+    rows = (row for variant in variants for row in runs.whole(variant=variant))
+    return next((str(row["run_id"]) for row in rows), None)
+
+
 def failed_last_time(plan: Plan) -> set[str]:
     """The cases that failed, or were low on the rubric, in the last whole run."""
-    runs, variant = plan.workspace.store.runs, plan.project.variant
-    last = next(runs.whole(variant=variant), None) or next(runs.whole(), None)
-    if last is None:
-        return set()
-    lowest = plan.project.config.threshold.mean if plan.project.config.rubric else 0
-    return runs.failed_cases(last["run_id"], lowest)
+    run_id, config = last_run_like(plan), plan.project.config
+    lowest = config.threshold.mean if config.rubric else 0
+    return plan.workspace.store.runs.failed_cases(run_id, lowest) if run_id else set()
 
 
 def known_scores(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from baremo.app.runs.earlier import last_run_like
 from baremo.app.runs.plan import Plan
 from baremo.config.costs import priced
 from baremo.domain.answers import Answer, Score, Usage
@@ -90,11 +91,10 @@ def estimate(plan: Plan) -> Estimate:
 
 def _as_in_the_last_run(plan: Plan, answers: int, scores: int) -> dict[str, Usage]:
     """A guess cannot know of a bot's own prompt, or of the passages that it retrieves."""
-    runs = plan.workspace.store.runs
-    row = next(runs.whole(variant=plan.project.variant), None) or next(runs.whole(), None)
-    if row is None:
+    run_id = last_run_like(plan)
+    if run_id is None:
         return {}
-    billed = _billed(runs.load(row["run_id"]))
+    billed = _billed(plan.workspace.store.runs.load(run_id))
     calls = {"target": answers, "judge": scores}
     return {
         name: _scaled(each, calls[name]) for name, each in billed.items() if each and calls[name]

@@ -20,6 +20,7 @@ from baremo.app.workspace import Workspace
 from baremo.domain.answers import ScoredAnswer, Unasked
 from baremo.domain.cases import Case
 from baremo.domain.errors import BaremoError, Stopped
+from baremo.domain.experiments import naming_variant
 from baremo.domain.progress import notice
 from baremo.domain.runs import CalibrationStatus, Rules, Run, run_command
 from baremo.domain.verdicts import UNDECIDED, Outcome
@@ -114,7 +115,8 @@ class Evaluation:
         self._cleanup.enter_context(earlier.names_found_before(self._workspace))
         self._load_models()
         for each in runs:
-            each._begin()
+            with naming_variant(each._options.variant):
+                each._begin()
         jobs, budget = self._jobs(runs), Budget(config.budget, config.currency, self._command)
         urgent = earlier.failed_last_time(self._plan)
         is_enough = self._is_no_go_after(jobs[0]) if self._options.fail_fast else None

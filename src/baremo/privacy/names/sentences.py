@@ -121,7 +121,9 @@ def _is_ordinary(lowered: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _is_no_name_at_all(lowered: str) -> bool:
+    """The rarest surnames are let pass, since many an everyday word is one."""
     word = folded(lowered)
-    return word in _FUNCTION_WORDS or (
-        not lexicon.level(lexicon.GIVEN_NAMES, word) and lexicon.level(lexicon.SURNAMES, word) < 2
+    is_listed = (
+        lexicon.level(lexicon.GIVEN_NAMES, word) or lexicon.level(lexicon.SURNAMES, word) > 1
     )
+    return word in _FUNCTION_WORDS or not is_listed
