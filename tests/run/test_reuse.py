@@ -1,5 +1,6 @@
 """`reuse_scores`: what is not sent to the judge again, and what must be."""
 
+import re
 import shutil
 from itertools import cycle
 
@@ -162,3 +163,70 @@ def test_reuse_never_turns_a_regression_into_a_go(shop, make_project, baremo, br
     assert (f"`baremo rescore {baseline}`" in held.out) is (verdict == "inconclusive")
     baremo("rescore", baseline)
     assert baremo("rescore", run_id, "--json").json["verdict"] == "no_go"
+
+
+def scores_the_right_address(shop, address):
+    """A judge that finds the right address in its instructions, masked or not."""
+
+    def score(request):
+        fixed, *_, data = (message["content"] for message in request.json["messages"])
+        right = re.search(r"El correo es (\S+)", fixed)[1]
+        return completion({"reasoning": "-", "score": 2 if right in data else 1})
+
+    shop.score = score
+    return f'{REUSING}\ninstructions = "El correo es {address} y no otro."'
+
+
+def test_an_answer_is_told_from_one_that_differs_in_what_the_instructions_name(
+    shop, make_project, baremo
+):
+    make_project(shop.config(judge=scores_the_right_address(shop, "ana@correo.cl")), cases(1))
+    shop.answers["q1"] = "Escribe a ana@correo.cl"
+    assert baremo("run", "--json").json["mean"] == 2
+    shop.answers["q1"] = "Escribe a eva@correo.cl"
+    assert baremo("run", "--json").json["mean"] == 1
+
+
+def test_a_judge_that_sees_raw_text_scores_a_case_whose_data_changed(shop, make_project, baremo):
+    shop.score = lambda asked: completion({"reasoning": "-", "score": 2 * (b"ana@" in asked.body)})
+    for address, mean in (("ana@correo.cl", 2), ("eva@correo.cl", 0)):
+        config = shop.config(judge=f"{REUSING}\nexternal = false")
+        make_project(config, cases(1, q1={"expected": f"Sí, es {address}"}))
+        assert baremo("run", "--json").json["mean"] == mean
+
+
+def test_a_fall_between_answers_that_are_masked_alike_is_a_regression(shop, make_project, baremo):
+    judge = scores_the_right_address(shop, "ana@correo.cl") + "\nexternal = false"
+    make_project(shop.config(judge=judge) + "[threshold]\nmean = 1", cases(6))
+    shop.answer = lambda _: {"answer": "Escribe a ana@correo.cl"}
+    assert baremo("run").code == 0
+    shop.answer = lambda _: {"answer": "Escribe a eva@correo.cl"}
+    assert baremo("run", "--baseline", "last").code == 1
+
+
+def test_a_fall_of_a_recorded_answer_with_other_passages_is_a_regression(
+    shop, make_project, baremo
+):
+    judge = shop.config(judge=REUSING, scoring="[metrics.faithfulness]").partition("[judge]")[2]
+    config = f'repeats = 2\n[target]\nkind = "recorded"\n[judge]{judge}'
+    for passage in ("nota=1", "nota=0.8"):
+        recorded = {f"q{n}": {"answer": "Sí.", "context": passage} for n in range(1, 7)}
+        make_project(config, cases(6, **recorded))
+        assert baremo("run").code == 0
+    assert baremo("compare", "--json").json["regressed"]
+
+
+def test_an_overrule_reaches_the_copies_of_its_score_in_later_runs(shop, project, baremo):
+    first = baremo("run", "--json").json["run_id"]
+    baremo("run")
+    baremo("overrule", first, "--case", "q2", "--score", "0", "--by", "QA", "--reason", "Mal.")
+    shop.score = lambda _: completion({"reasoning": "Mal.", "score": 0})
+    assert [case["mean"] for case in baremo("run", "--json").json["cases"]] == [2, 0, 2]
+
+
+def test_scores_of_an_unnamed_model_are_not_reused_for_a_named_one(shop, project, baremo):
+    shop.score = lambda _: completion({"reasoning": "Bien.", "score": 2}, model=None)
+    baremo("run")
+    assert calls_of(shop, baremo, "run")[2] == 1
+    shop.score = lambda _: completion({"reasoning": "Mal.", "score": 0})
+    assert baremo("run", "--json").json["mean"] == 0

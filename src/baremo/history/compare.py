@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from baremo.domain.answers import Answer, Score, ScoredAnswer
-from baremo.domain.cases import Source
+from baremo.domain.cases import Case, Source
 from baremo.domain.comparisons import (
     FALSE_ALARMS,
     CaseComparison,
@@ -18,8 +18,9 @@ from baremo.domain.fingerprints import fingerprint
 from baremo.domain.metrics import G_EVAL, RUBRIC, top_score
 from baremo.domain.runs import Run
 from baremo.history.changes import IN_SCORING, changes
+from baremo.privacy.placeholders import PLACEHOLDER
 from baremo.verdict.case_records import CaseRecord, case_records_under
-from baremo.verdict.scores import CHECKS, is_the_judges
+from baremo.verdict.scores import CHECKS, effective_score, is_the_judges
 
 Pairs = Sequence[tuple[CaseRecord, CaseRecord]]
 # Whether a bug's case met every threshold, before and after. None is undecided.
@@ -128,13 +129,17 @@ def _sharing(
     if not any(isinstance(score, Score) and score.reused for score in scores):
         return None
 
-    def judged_answer(scored: ScoredAnswer) -> str | None:
-        answer = scored.answer
-        is_judged = is_the_judges(scored, metric)
-        return fingerprint(answer.content) if is_judged and isinstance(answer, Answer) else None
+    def judged_answer(case: Case, scored: ScoredAnswer) -> str | None:
+        if not (is_the_judges(scored, metric) and isinstance(scored.answer, Answer)):
+            return None
+        # A recorded answer's passages are in its case.
+        shown = scored.answer.content, case.context
+        # Answers that are masked alike may have differed, and then only their scores show it.
+        is_masked = PLACEHOLDER.search(repr(shown))
+        return fingerprint([shown, effective_score(scored, metric) if is_masked else None])
 
     before, after = (
-        [judged_answer(s) for s in r.answers if metric in s.scores] for r in (old, new)
+        [judged_answer(r.case, s) for s in r.answers if metric in s.scores] for r in (old, new)
     )
     return before, after
 

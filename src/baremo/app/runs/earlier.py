@@ -9,7 +9,7 @@ from baremo.app.workspace import Workspace
 from baremo.domain.answers import ScoredAnswer
 from baremo.domain.errors import StoreError
 from baremo.domain.runs import BASE, Fingerprints, Run
-from baremo.privacy.records import mask_cases
+from baremo.privacy.records import mask_cases, mask_metrics
 from baremo.stages.score.reuse import KnownScores
 from baremo.store.store import Store
 
@@ -57,12 +57,21 @@ def known_scores(
     if not (config.reuse_scores and plan.judge):
         return None
     cases = mask_cases(plan.anonymizer, plan.cases)
-    known = KnownScores(plan.anonymizer, cases, sees_raw=not config.is_external)
+    tells_values_apart = not config.is_external or _is_told_personal_data(plan)
+    known = KnownScores(plan.anonymizer, cases, tells_values_apart=tells_values_apart)
     known.add_earlier(cases, kept)
     for run in (*_recent_runs(plan.workspace.store, scoring), baseline):
         if run and (run.fingerprints.judge, run.fingerprints.rubric) == _judging(scoring):
             known.add_earlier(run.cases, run.answers)
     return known
+
+
+def _is_told_personal_data(plan: Plan) -> bool:
+    """Then the judge sees whether an answer has that very value, which a stored one cannot show."""
+    config, anonymizer = plan.project.config, plan.anonymizer
+    metrics, instructions = tuple(config.judged_metrics), config.judge.instructions or ""
+    masked = mask_metrics(anonymizer, metrics), anonymizer.mask(instructions)
+    return masked != (metrics, instructions)
 
 
 def _recent_runs(store: Store, scoring: Fingerprints) -> Iterator[Run]:

@@ -22,14 +22,21 @@ Send = Callable[[], Awaitable[Score | Missing | None]]
 
 
 class KnownScores:
-    """The scores of one judge, under one rubric. `cases` are today's, masked."""
+    """The scores of one judge, under one rubric. `cases` are today's, masked.
 
-    def __init__(self, anonymizer: Anonymizer, cases: Sequence[Case], *, sees_raw: bool) -> None:
+    `tells_values_apart` if the judge may score differently two texts that are stored alike.
+    """
+
+    def __init__(
+        self, anonymizer: Anonymizer, cases: Sequence[Case], *, tells_values_apart: bool
+    ) -> None:
         self._anonymizer = anonymizer
         self._cases = {case.id: _case_key(case) for case in cases}
-        self._sees_raw = sees_raw
-        # Newest first. None stands for a score that a person overruled, and ends the list.
-        self._earlier = defaultdict[Key, list[Score | None]](list)
+        self._masked_texts = {case.id: _texts_of(case) for case in cases}
+        self._tells_values_apart = tells_values_apart
+        self._earlier = defaultdict[Key, list[Score]](list)
+        # Other runs may hold copies of an overruled score, so none of that answer's is reused.
+        self._overruled: set[Key] = set()
         self._given: dict[Key, Score] = {}
         self._turns = defaultdict[Key, asyncio.Lock](asyncio.Lock)
         self._served: set[str | None] = set()
@@ -39,12 +46,12 @@ class KnownScores:
     def add_earlier(self, cases: Sequence[Case], answers: Iterable[ScoredAnswer]) -> None:
         """Add a run by the same judge. Runs come newest first."""
         same = {case.id for case in cases if self._cases.get(case.id) == _case_key(case)}
-        for scored in sorted(answers, key=lambda scored: not scored.overrules):
+        for scored in answers:
             if scored.case_id in same and isinstance(scored.answer, Answer):
                 answer_key = fingerprint([scored.case_id, scored.answer.content])
                 for metric, score in scored.scores.items():
                     if any(overrule.metric == metric for overrule in scored.overrules):
-                        self._earlier[answer_key, metric].append(None)
+                        self._overruled.add((answer_key, metric))
                     elif isinstance(score, Score) and is_the_judges(scored, metric):
                         self._earlier[answer_key, metric].append(score)
 
@@ -53,7 +60,12 @@ class KnownScores:
         alone = ScoredAnswer(attempt.case.id, attempt.repeat, answer)
         masked = (await mask_scored(self._anonymizer, attempt.case_to_mask_with, alone)).answer
         assert isinstance(masked, Answer)
-        if self._sees_raw and (attempt.saved or masked.content != answer.content):
+        is_as_stored = (
+            not attempt.saved
+            and masked.content == answer.content
+            and self._masked_texts[alone.case_id] == _texts_of(attempt.case)
+        )
+        if self._tells_values_apart and not is_as_stored:
             # Stored answers cannot show what was masked, so this matches none of them.
             return fingerprint([alone.case_id, answer.content, bool(attempt.saved)])
         return fingerprint([alone.case_id, masked.content])
@@ -70,7 +82,7 @@ class KnownScores:
 
     async def _earlier_or_new(self, key: Key, send: Send) -> Score | Missing | None:
         """Only a reply says which model is served today, so one call may come first."""
-        if not self._served and any(score and score.model for score in self._earlier.get(key, ())):
+        if not self._served and key in self._earlier:
             async with self._first_call:
                 if not (self._served or self._has_called):
                     self._has_called = True
@@ -80,10 +92,10 @@ class KnownScores:
         return self._still_valid(key) or await self._new(send)
 
     def _still_valid(self, key: Key) -> Score | None:
+        if key in self._overruled:
+            return None
         for score in self._earlier.get(key, ()):
-            if score is None:
-                return None
-            if score.model in (self._served or {None}):
+            if score.model in self._served:
                 return replace(score, usage=Usage(), reused=True)
         return None
 
@@ -97,3 +109,7 @@ class KnownScores:
 def _case_key(masked: Case) -> object:
     """The fingerprint leaves out a recorded answer's context, which the judge does see."""
     return masked.fingerprint, masked.context
+
+
+def _texts_of(case: Case) -> object:
+    return case.input, case.expected, case.criteria, case.context, case.goal
