@@ -38,6 +38,9 @@ def read(monkeypatch):
         ("Las solicitudes de la tarde las revisa rosa flores en la oficina.", "rosa"),
         ("Las solicitudes de la tarde las firma el Sr. Bravo en la oficina.", "Bravo"),
         ("Las solicitudes de la tarde las revisa J. P. Toro en la oficina.", "Toro"),
+        ("Pato me dijo que el pedido llegaba el lunes por la tarde.", "Pato"),
+        ("Conejo revisa las solicitudes que llegan por la tarde a la oficina.", "Conejo"),
+        ("El pedido lo puede retirar mi hija libertad cuando salga del colegio.", "libertad"),
         ("Gracias por la espera y por la paciencia.\nAtentamente,\nPaz", "Paz"),
     ],
 )

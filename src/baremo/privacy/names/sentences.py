@@ -33,7 +33,15 @@ _INTRODUCING = vocabulary(
     """llamo llama llamado llamada llaman llamarse soy habla nombre nombres apellido apellidos
     apodo alias don dona senor senora senorita sr sra srta dr dra doctor doctora hola estimado
     estimada querido querida saludos atentamente atte firma firmado
-    name names named surname called call am im mr mrs ms miss dear hi hello regards signed"""
+    hijo hija hermano hermana esposo esposa marido pololo polola novio novia mama papa madre padre
+    tio tia primo prima sobrino sobrina nieto nieta abuelo abuela suegro suegra cunado cunada amigo
+    amiga vecino vecina jefe jefa paciente
+    name names named surname called call am im mr mrs ms miss dear hi hello regards signed
+    daughter brother sister husband wife mother father friend neighbor neighbour boss patient"""
+)
+# What follows a verb that starts a sentence, and seldom a name that does.
+_AFTER_A_VERB = re.compile(
+    r" (?:el|la|los|las|una?|[mts]us?|mis?|que|al?|del?|en|con|por|para|si|the|an|your|to|of)\b"
 )
 
 
@@ -105,9 +113,17 @@ def _may_hold_a_name(sentence: str) -> bool:
             return True
         if written[0].isupper():
             is_first = _BEFORE_A_FIRST_WORD.search(sentence, max(word.start() - 8, 0), word.start())
-            if not (is_first and _is_no_name_at_all(written.lower())):
+            if not (is_first and _opens_without_a_name(written.lower(), sentence[word.end() :])):
                 return True
     return False
+
+
+def _opens_without_a_name(first: str, rest: str) -> bool:
+    """No list has a nickname such as `Pato`, which only the words after it tell from a noun."""
+    if folded(first) in _FUNCTION_WORDS:
+        return not rest.startswith((" y ", " and "))
+    is_no_nickname = first.endswith(("s", "mente")) or bool(_AFTER_A_VERB.match(rest))
+    return is_no_nickname and _is_no_name_at_all(first)
 
 
 @lru_cache(maxsize=50_000)
@@ -126,4 +142,4 @@ def _is_no_name_at_all(lowered: str) -> bool:
     is_listed = (
         lexicon.level(lexicon.GIVEN_NAMES, word) or lexicon.level(lexicon.SURNAMES, word) > 1
     )
-    return word in _FUNCTION_WORDS or not is_listed
+    return not is_listed
