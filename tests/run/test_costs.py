@@ -45,6 +45,17 @@ def test_a_cost_that_is_not_known_is_never_shown_as_zero(shop, make_project, bar
     assert "Target: 4,200 tokens; the cost is unknown without prices" in baremo("run").out
 
 
+@pytest.mark.parametrize("usage", [{"input_tokens": 900}, {"completion_tokens": 50}])
+def test_half_a_count_is_no_cost(shop, make_project, baremo, usage):
+    project_of(shop, make_project, reply={"answer": "nota=2", "usage": usage}, count=1)
+    shop.score = lambda _: (
+        completion({"reasoning": "-", "score": 2})
+        | {"usage": {"prompt_tokens": 0, "completion_tokens": 10}}
+    )
+    costs = baremo("run", "--json").json["costs"]
+    assert (costs["target"]["cost"], costs["judge"]["cost"]) == (None, None)
+
+
 def test_a_reply_that_is_no_answer_was_still_paid_for(shop, make_project, baremo):
     cut = completion("nota=") | {"usage": USAGE}
     cut["choices"][0]["finish_reason"] = "length"
@@ -59,6 +70,7 @@ def test_a_reply_that_is_no_answer_was_still_paid_for(shop, make_project, baremo
         {"input_tokens": 20, "cache_read_input_tokens": 10, "output_tokens": 7},
         {"input_tokens": 30, "output_tokens": 7, "input_token_details": {"cache_read": 10}},
         {"inputTokens": 30, "outputTokens": 7},
+        {"input_tokens": 30.0, "output_tokens": "7"},
         {"promptTokens": 30, "completionTokens": 7},
         {"promptTokenCount": 30, "candidatesTokenCount": 4, "thoughtsTokenCount": 3},
         {"prompt_eval_count": 30, "eval_count": 7},
@@ -165,6 +177,9 @@ def test_a_budget_says_what_it_cannot_limit(shop, make_project, baremo):
         ("PROMPT_VERSION", "corto-v2", True),
         ("MODEL_API_KEY", "abracadabra", False),
         ("CLAVE_DEL_BOT", "ornitorrinco", False),
+        ("API_KEY_STAGE", "abracadabra", False),
+        ("CLAVE_MODELO", "ornitorrinco", False),
+        ("LLM", "550e8400-e29b-41d4-a716-446655440000", False),
         ("ENTORNO", "https://ana:sesamo@interno.example", False),
     ],
 )

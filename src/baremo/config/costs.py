@@ -21,12 +21,12 @@ class PricesConfig(Section):
 
 
 def priced(usage: Usage, prices: PricesConfig | None) -> Usage:
-    """The usage with its cost. With no tokens counted, the cost is unknown and not zero."""
+    """The usage with its cost. If the prompt was not counted, the cost is unknown and not low."""
     if prices is None:
         return usage
     cached = prices.input if prices.cached_input is None else prices.cached_input
-    if not usage.tokens and any((prices.input, prices.output, cached)):
-        return usage
+    if not usage.input_tokens and any((prices.input, prices.output, cached)):
+        return Usage()
     cost = (
         (usage.input_tokens - usage.cached_tokens) * prices.input
         + usage.cached_tokens * cached

@@ -13,7 +13,13 @@ _SETTING = re.compile(
     r"|env|environment|entorno|ambiente|stage|mode|modo|lang|language|idioma|locale|region)"
     r"(_(name|id|size|\d+|[a-z]))?$"
 )
-_SHORT_NAME = re.compile(r"(?!.*(://|\w{25}))[\w .:/-]{1,80}")
+# `TOKEN_STAGE` and `CLAVE_MODELO` end as settings do.
+_CREDENTIAL = re.compile(
+    r"(?i)key|token|secret|passw|clave|llave|contrase|creden|cookie|bearer|signature"
+    r"|(^|_)(pass|pwd|pin|pat|jwt|o?auth|authorization|dsn)_"
+)
+# Neither an address, nor a long run of characters, a UUID or an `sk-` key.
+_SHORT_NAME = re.compile(r"(?i)(?!sk-|.*(://|\w{25}|[\da-f-]{32}))[\w .:/-]{1,80}")
 _secrets: dict[str, str] = {}
 
 
@@ -35,7 +41,8 @@ def variable(name: str) -> str:
 
 def is_a_setting(name: str) -> bool:
     """A variable is a secret unless it is named for a setting, and its value looks like one."""
-    return bool(_SETTING.search(name) and _SHORT_NAME.fullmatch(os.environ.get(name, "").strip()))
+    is_named_so = _SETTING.search(name) and not _CREDENTIAL.search(name)
+    return bool(is_named_so and _SHORT_NAME.fullmatch(os.environ.get(name, "").strip()))
 
 
 def remember_secret(value: str, shown_as: str = "[SECRET]") -> None:

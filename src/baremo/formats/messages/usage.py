@@ -75,8 +75,7 @@ def _gemini_usage(usage: JsonObject) -> Usage:
 
 
 def _count(usage: JsonObject, field: str) -> int:
-    tokens = usage.get(field)
-    return tokens if type(tokens) is int and 0 < tokens < _MOST_TOKENS else 0
+    return _as_count(usage.get(field))
 
 
 def _as_count(value: object) -> int:

@@ -29,4 +29,5 @@ def read_usage(
         max((each.output_tokens for each in found), default=0),
         max((each.cached_tokens for each in found), default=0),
     )
-    return priced(usage, prices)
+    # With one of the two counts, the cost would pass for whole and be too low.
+    return priced(usage if usage.input_tokens and usage.output_tokens else Usage(), prices)
