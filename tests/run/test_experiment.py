@@ -247,3 +247,48 @@ def test_it_runs_as_a_flow(shop, lab, baremo, with_prefect):
     artifacts = with_prefect.post("artifacts/filter")
     assert any("Use corto" in str(artifact["data"]) for artifact in artifacts)
     assert files_with(with_prefect.home, "ornitorrinco") == []
+
+
+@pytest.mark.parametrize(
+    ("table", "headers"),
+    [
+        ('headers.x-model = "b"', {"Authorization": "clave", "x-model": "b"}),
+        (
+            'url = "http://localhost:1/v2"\nheaders.X-Model = "b"',
+            {"Authorization": "clave", "X-Model": "b"},
+        ),
+        ('url = "http://localhost:2/ask"\nheaders.X-Key = "otra"', {"X-Key": "otra"}),
+        ("headers = {}", {}),
+    ],
+)
+def test_a_variant_can_do_without_the_targets_headers(make_project, table, headers):
+    target = 'kind = "http"\nurl = "http://localhost:1/ask"\nbody = "{input}"'
+    own = 'headers = { Authorization = "clave", X-Model = "a" }'
+    project = make_project(f"[target]\n{target}\n{own}\n[variants.b]\n{table}")
+    assert project.as_variant("b").config.target.headers == headers
+
+
+@pytest.mark.parametrize(("table", "key"), [("auth = {}", None), ('api_key_env = "B"', "B")])
+def test_a_variant_can_do_without_the_targets_login(make_project, table, key):
+    target = 'kind = "chat"\nmodel = "m"\nauth.command = ["token"]'
+    variant = make_project(f"[target]\n{target}\n[variants.b]\n{table}").as_variant("b")
+    assert (variant.config.target.auth, variant.config.target.api_key_env) == (None, key)
+
+
+@pytest.mark.parametrize("key", ["model", "tracks.model"])
+def test_a_variant_that_only_names_another_model_is_refused(shop, lab, baremo, key):
+    lab(variants=f'[variants.b]\n{key} = "chico"\nprices = {{ input = 1, output = 1 }}')
+    refused = baremo("experiment")
+    assert (refused.code, shop.bot.requests) == (2, [])
+    assert "[variants.b] would be asked just as [target] is" in refused.err
+
+
+def test_another_served_model_at_the_targets_prices_is_pointed_out(shop, lab, baremo):
+    lab("repeats = 1", variants='[variants.b]\nbody.modelo = "chico"')
+    shop.answer = lambda asked: {"answer": "nota=2", "model": asked.json.get("modelo", "grande")}
+    assert "Variant b has another model, but the same `prices`" in baremo("experiment").err
+
+
+def test_a_dry_run_names_the_variant_that_lacks_prices(lab, baremo):
+    lab(variants='[variants.b]\nkind = "command"\ncommand = ["cat"]')
+    assert "add `prices` to [judge] and [variants.b]." in baremo("experiment", "--dry-run").out

@@ -13,6 +13,7 @@ from baremo.config.environment import resolve
 from baremo.config.mistakes import explain
 from baremo.config.settings import Config
 from baremo.config.target import TracksConfig
+from baremo.config.variants import refuse_only_relabelled
 from baremo.domain.errors import ConfigError
 from baremo.domain.runs import BASE
 from baremo.domain.text import printable
@@ -37,6 +38,7 @@ class Project:
                 f"{CONFIG_FILE} has no [variants.{printable(name)}] table.",
                 f"Its variants are: {', '.join(self.config.variants) or 'none'}.",
             )
+        refuse_only_relabelled(name, self.config.target, targets[name])
         return Project(self.root, self.config.model_copy(update={"target": targets[name]}), name)
 
     @property

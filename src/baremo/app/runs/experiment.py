@@ -12,7 +12,7 @@ from baremo.config.project import Project, tracks_of
 from baremo.domain.errors import ConfigError
 from baremo.domain.experiments import ExperimentResult, naming_variant
 from baremo.domain.progress import notice
-from baremo.domain.runs import BASE
+from baremo.domain.runs import BASE, Run
 
 
 class Experiment:
@@ -21,7 +21,7 @@ class Experiment:
     result: ExperimentResult
 
     def __init__(self, workspace: Workspace, names: Sequence[str], *, resume: bool) -> None:
-        self._store = workspace.store
+        self._store, self._project = workspace.store, workspace.project
         unfinished = self._store.journals.of_experiments()
         self._older = [header.run_id for header in unfinished]
         if resume and not unfinished:
@@ -62,7 +62,10 @@ class Experiment:
 
         for run in self._runs:
             run.decide()
-        self.result = compare_variants([run.result.run for run in self._runs])
+        base, *others = runs = [run.result.run for run in self._runs]
+        for other in others:
+            _warn_of_inherited_prices(self._project, base, other)
+        self.result = compare_variants(runs)
 
     def save(self) -> list[str]:
         """The ids of the runs. If one lacks scores, all are left to be resumed together."""
@@ -84,7 +87,9 @@ def variant_names(project: Project, asked: Sequence[str]) -> tuple[str, ...]:
             "Add a [variants.NAME] table to baremo.toml, with the keys of [target] to override.",
         )
     for name in names[1:]:
-        _warn_of_inherited_prices(project, project.as_variant(name))
+        variant = project.as_variant(name)
+        if tracks_of(project).model != tracks_of(variant).model:
+            _warn_if_same_prices(project, variant)
     return names
 
 
@@ -97,9 +102,15 @@ def _resumed_names(own: tuple[str, ...], asked: Sequence[str]) -> tuple[str, ...
     return own
 
 
-def _warn_of_inherited_prices(base: Project, variant: Project) -> None:
+def _warn_of_inherited_prices(project: Project, base: Run, run: Run) -> None:
+    """A model that is chosen in a request's body shows only in the replies."""
+    variant = project.as_variant(run.variant or BASE)
+    old, new = base.fingerprints.served_models, run.fingerprints.served_models
+    if old and new and old != new and tracks_of(project).model == tracks_of(variant).model:
+        _warn_if_same_prices(project, variant)
+
+
+def _warn_if_same_prices(base: Project, variant: Project) -> None:
     old, new = base.config.target, variant.config.target
-    if not (old and new and new.prices and new.prices == old.prices):
-        return
-    if tracks_of(base).model != tracks_of(variant).model:
+    if old and new and new.prices and new.prices == old.prices:
         notice(f"Variant {variant.variant} has another model, but the same `prices` as [target].")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from baremo.cli.output import say, table
+from baremo.domain.runs import BASE
 from baremo.domain.text import counted
 from baremo.reports.costs import money
 from baremo.reports.words import Words
@@ -33,12 +34,19 @@ def print_estimate(console: Console, estimate: Estimate) -> None:
     ]
     console.print(table(_COLUMNS, [*rows, _in_all("in all", [estimate])]))
     _print_notes(console, [estimate])
+    _ask_for_prices(console, _unpriced([estimate]))
 
 
 def print_estimates(console: Console, estimates: dict[str, Estimate]) -> None:
     rows = [_in_all(name, [estimate]) for name, estimate in estimates.items()]
     console.print(table(_COLUMNS, [*rows, _in_all("in all", list(estimates.values()))]))
     _print_notes(console, list(estimates.values()))
+    tables = [
+        f"variants.{name}" if payee == "target" and name != BASE else payee
+        for name, estimate in estimates.items()
+        for payee in _unpriced([estimate])
+    ]
+    _ask_for_prices(console, list(dict.fromkeys(tables)))
 
 
 def _in_all(name: str, estimates: list[Estimate]) -> tuple[str, str, str, str]:
@@ -62,5 +70,8 @@ def _print_notes(console: Console, estimates: list[Estimate]) -> None:
         say(console, f"The tokens of the {' and the '.join(first.measured)} follow the last run's.")
     if first.target_requests and "target" not in first.measured:
         say(console, "The target's tokens are a guess, without any passages that it retrieves.")
-    if unpriced := _unpriced(estimates):
-        say(console, f"For the cost, add `prices` to {' and '.join(f'[{t}]' for t in unpriced)}.")
+
+
+def _ask_for_prices(console: Console, tables: list[str]) -> None:
+    if tables:
+        say(console, f"For the cost, add `prices` to {' and '.join(f'[{t}]' for t in tables)}.")
