@@ -191,3 +191,18 @@ def test_a_setting_is_no_secret(shop, make_project, baremo, monkeypatch, name, v
     run = baremo("run", "--json")
     assert (value in run.json["cases"][0]["answers"][0]["answer"]["text"]) is is_shown
     assert (run.json["fingerprints"]["model"] == value, value in run.out) == (is_shown, is_shown)
+
+
+def test_a_resumed_run_prices_its_saved_answers_as_the_others(shop, make_project, baremo):
+    wrong = "prices = { input = 100, output = 100 }"
+    project_of(shop, make_project, wrong, top="concurrency = 1\nbudget = { requests = 3 }")
+    assert baremo("run").code == 3
+    project_of(shop, make_project)
+    spent = baremo("run", "--resume", "--json").json["costs"]["target"]
+    assert (len(shop.bot.requests), spent["cost"]) == (4, pytest.approx(4 * EACH_ANSWER))
+
+
+def test_a_rescoring_says_that_the_budget_cannot_limit_its_judge(shop, make_project, baremo):
+    project_of(shop, make_project, top="budget = { cost = 5 }", judge="", count=1)
+    baremo("run")
+    assert "[budget] cost leaves out [judge]" in baremo("rescore", "last").err

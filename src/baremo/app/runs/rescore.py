@@ -13,6 +13,7 @@ from baremo.app.workspace import Workspace
 from baremo.domain.answers import Answer, Missing, Score, ScoredAnswer
 from baremo.domain.errors import ConfigError, InputError, Stopped
 from baremo.domain.metrics import BUILT_IN, CUSTOM
+from baremo.domain.progress import notice
 from baremo.domain.runs import Run
 from baremo.domain.verdicts import UNDECIDED
 from baremo.privacy.placeholders import PLACEHOLDER
@@ -69,6 +70,8 @@ class Rescoring:
         attempts = self._attempts()
         if self._judge:
             self._judge.load()
+            if config.budget.cost and not (self._judge.is_free or config.judge.prices):
+                notice("[budget] cost leaves out [judge], for lack of `prices`.")
         anonymizer.load()
         job = Job(attempts, Scorers.of(anonymizer, self._judge, self._code))
         try:

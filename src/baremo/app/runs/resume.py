@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from baremo.app.runs.baselines import BaselineChoice, inherit
 from baremo.app.runs.identity import Identity, new_run_id
 from baremo.app.runs.plan import Plan, RunSelection
+from baremo.config.costs import PricesConfig, priced
 from baremo.domain.answers import Missing, ScoredAnswer
 from baremo.domain.errors import ConfigError
 from baremo.domain.progress import notice
@@ -163,4 +164,15 @@ def _answers_to_keep(plan: Plan, resumed: JournalledRun, now: Identity) -> list[
             f"Not asked again: {counted(failed, 'answer')} that the target failed to give. "
             "Once it is mended, run without --resume."
         )
-    return kept
+    target = plan.project.config.target
+    return [_at_prices(target.prices if target else None, scored) for scored in kept]
+
+
+def _at_prices(prices: PricesConfig | None, scored: ScoredAnswer) -> ScoredAnswer:
+    """Prices may have been mended since, and variants are chosen by the target's cost."""
+    answer = scored.answer
+    # Some reply of such a conversation may have counted no tokens.
+    if answer.usage.cost is None and (answer.turns or not answer.usage.tokens):
+        return scored
+    usage = priced(replace(answer.usage, cost=None), prices)
+    return replace(scored, answer=replace(answer, usage=usage))
