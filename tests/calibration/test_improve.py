@@ -125,6 +125,19 @@ def test_instructions_are_proposed_kept_and_forgotten(school, baremo):
     assert "stale" in baremo("run").out
 
 
+def test_a_draft_that_never_ends_is_not_asked_for_again(school, baremo):
+    endless = completion("Sé estricto. " * 99)
+    endless["choices"][0]["finish_reason"] = "length"
+    project, server = school(
+        lambda asked: pupil(RULE)(asked) if fenced(asked, "answer") else endless
+    )
+    config = project.root / "baremo.toml"
+    config.write_text(re.sub("retries = .*", "", config.read_text("utf-8")), "utf-8")
+
+    assert "No instructions were drafted" in baremo("calibrate", "l.json", "--improve").out
+    assert sum(not fenced(request, "answer") for request in server.requests) == 1
+
+
 def test_examples_are_proposed_if_the_draft_fails(school, baremo):
     def handle(request):
         return pupil("mañana")(request) if fenced(request, "answer") else completion(" ")
