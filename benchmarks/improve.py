@@ -83,7 +83,9 @@ def measure(path: Path, config: Path, labels: int, tests: int, seed: int) -> Non
         rows = drawn(read(path, workspace.project), seed)
         learning, testing = rows[:labels], rows[labels:][:tests]
         file = Path(folder, "labels.json")
-        cells = [item_cells(item(row)) | {"label": int(row.is_good)} for row in learning]
+        cells = [
+            item_cells(item(row)) | {"label": row.metric.best * row.is_good} for row in learning
+        ]
         file.write_text(json.dumps(cells))
         before = verdicts(workspace, testing)
         improvement = workspace.calibration.improve(file, apply=True)
