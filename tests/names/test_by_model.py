@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from baremo.config.privacy import PrivacyConfig
 from baremo.domain.errors import ModelError
 from baremo.domain.text import folded
+from baremo.privacy.anonymizer import Anonymizer
 from baremo.privacy.names.by_model import find_names
 
 pytestmark = pytest.mark.model
@@ -150,3 +152,10 @@ rebuild(Path(sys.argv[1]), 0.002)
     head.unlink()
     run_module("-c", code, head)
     assert head.read_bytes() == first
+
+
+def test_a_key_in_baremos_own_message_is_no_name():
+    mask = Anonymizer(PrivacyConfig()).mask
+    for message in ("OpenAI cut the reply off; raise max_tokens", "Failed check max_seconds: 3 s"):
+        assert mask(message) == message
+    assert "Max" not in mask("My son Max turns five today")

@@ -29,6 +29,8 @@ Found = list[list[Span]]
 _CACHED_CHARACTERS = 4_000_000
 _CHARACTERS_PER_ENTRY = 200
 _CACHED_CLEAN_TEXTS = 50_000
+# baremo's own messages name these, and the model would take each for somebody called Max.
+_OWN_KEYS = ("max_tokens", "max_seconds", "max_turns")
 
 
 class Conversation(NamedTuple):
@@ -173,7 +175,7 @@ class Anonymizer:
     def _find_names(self, texts: Sequence[str]) -> list[list[Bounds]]:
         if self.config.names == "rules":
             return [by_rules.find_names(text) for text in texts]
-        return self._by_model(texts)
+        return list(map(_without_own_keys, texts, self._by_model(texts)))
 
     @cached_property
     def name_reader(self) -> "SentenceReader":
@@ -194,6 +196,14 @@ class Anonymizer:
         if self._project is None:
             return find_names
         return OwnWords(partial(project_texts, self._project), find_names).find_names
+
+
+def _without_own_keys(text: str, names: list[Bounds]) -> list[Bounds]:
+    return [
+        (start, end)
+        for start, end in names
+        if not (text[start:end] == "max" and text.startswith(_OWN_KEYS, start))
+    ]
 
 
 def _masked(texts: Sequence[str], found: Found) -> list[str]:
