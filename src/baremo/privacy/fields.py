@@ -5,6 +5,7 @@ A field that is left out here is never masked, guarded or filled.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from baremo.checks.registry import CHECK_TYPES
@@ -46,6 +47,29 @@ def fields_of(record: T, map_text: Callable[[T, TextMap], object]) -> list[tuple
 
     map_text(record, collect)
     return fields
+
+
+def case_fields(case: Case) -> Sequence[tuple[str, str]]:
+    """`fields_of` a case. Cached, since a run guards, fills and masks each case."""
+    return _case_fields(ByIdentity(case))
+
+
+class ByIdentity:
+    """A case as a cache key. The case itself cannot be hashed, because of its `vars`."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+
+    def __hash__(self) -> int:
+        return id(self.case)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ByIdentity) and other.case is self.case
+
+
+@lru_cache(maxsize=4096)
+def _case_fields(key: ByIdentity) -> Sequence[tuple[str, str]]:
+    return fields_of(key.case, map_case_text)
 
 
 def text_to_search(anonymizer: "Anonymizer", text: str, key: str) -> str:

@@ -14,7 +14,7 @@ from baremo.config.privacy import PrivacyConfig
 from baremo.domain.cases import Case
 from baremo.domain.personal import Kind
 from baremo.privacy.detectors.checksums import dni_letter, iban_remainder, luhn_digit, rut_digit
-from baremo.privacy.fields import fields_of, map_case_text
+from baremo.privacy.fields import case_fields, map_case_text
 from baremo.privacy.placeholders import PLACEHOLDER, part_indexes, whole_of
 
 _GIVEN_NAMES = ("Camila", "Andrés", "Daniela", "Felipe", "Javiera", "Tomás", "Isabel", "Martín")
@@ -66,7 +66,7 @@ def values_to_fill(case: Case, config: PrivacyConfig) -> dict[str, str]:
 
     One that has none stands for itself, or a pattern would take it for a class of letters.
     """
-    texts = [text.replace("\\]", "]") for text, _ in fields_of(case, map_case_text)]
+    texts = [text.replace("\\]", "]") for text, _ in case_fields(case)]
     wholes = {one.placeholder: one for one in filled_values(texts, config)}
     return {
         held: _part_value(wholes[whole], part_indexes(held)) if whole in wholes else held

@@ -1,7 +1,7 @@
 """Finds personal data where it is not allowed: in cases, in their ids and in answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from baremo.domain.answers import Answer
 from baremo.domain.cases import Case
@@ -9,7 +9,7 @@ from baremo.domain.errors import PrivacyError
 from baremo.domain.personal import Kind
 from baremo.domain.text import counted, printable
 from baremo.privacy.anonymizer import Anonymizer, Conversation
-from baremo.privacy.fields import fields_of, map_case_text, map_data_text, text_to_search
+from baremo.privacy.fields import AS_SOURCE, case_fields, fields_of, map_data_text, text_to_search
 from baremo.privacy.fill import own_test_values
 from baremo.privacy.known_values import KnownValues
 
@@ -65,20 +65,15 @@ def exposure(anonymizer: Anonymizer, cases: Sequence[Case]) -> list[Exposure]:
 
 
 def _texts(anonymizer: Anonymizer, case: Case) -> list[str]:
-    return [text_to_search(anonymizer, text, key) for text, key in fields_of(case, map_case_text)]
+    return [text_to_search(anonymizer, text, key) for text, key in case_fields(case)]
 
 
 def _refused_kinds(anonymizer: Anonymizer, case: Case) -> tuple[str, ...]:
     if case.synthetic:
         return ()
     # Many a numeric id of a document looks like a phone, and no model is shown those ids.
-    expected, retrieved = (
-        tuple(source for source in some if not source.isdecimal())
-        for some in (case.expected_sources, case.retrieved_sources or ())
-    )
-    texts = _texts(
-        anonymizer, replace(case, expected_sources=expected, retrieved_sources=retrieved)
-    )
+    fields = [(t, key) for t, key in case_fields(case) if not (key == AS_SOURCE and t.isdecimal())]
+    texts = [text_to_search(anonymizer, text, key) for text, key in fields]
     found = [anonymizer.identifiers(text) for text in texts]
     if not any(found):
         return ()

@@ -15,7 +15,9 @@ from baremo.domain.metrics import Metric
 from baremo.privacy.anonymizer import Anonymizer, Conversation, Found
 from baremo.privacy.edits import after_cue
 from baremo.privacy.fields import (
+    ByIdentity,
     TextMap,
+    case_fields,
     fields_of,
     map_answer_text,
     map_case_text,
@@ -128,7 +130,7 @@ def with_literals_marked(
     """Mark the placeholders that the target itself wrote, since they stand for no value."""
     if not any("[" in text for text, _ in fields_of(answer, map_answer_text)):
         return answer
-    texts = _case_fields(anonymizer, _ByIdentity(asked)).texts
+    texts = _case_fields(anonymizer, ByIdentity(asked)).texts
     given = {held[0] for text in texts for held in PLACEHOLDER.finditer(text)}
     kinds = anonymizer.config.kinds
     return map_answer_text(answer, lambda text, _: marked_as_literal(text, kinds, given))
@@ -151,7 +153,7 @@ class _Fields(Generic[T]):
         self._record = record
         self._map_text = map_text
         self._renumber = renumber
-        fields = fields_of(record, map_text)
+        fields = case_fields(record) if isinstance(record, Case) else fields_of(record, map_text)
         self._written = [text for text, _ in fields]
         self._without_secrets = list(map(without_secrets, self._written))
         self.texts = [
@@ -208,7 +210,7 @@ async def _mask_with_case(
     numbering: Numbering | None = None,
 ) -> list[Any]:
     """The masked case followed by each of the other records, all with one numbering."""
-    own = _case_fields(anonymizer, _ByIdentity(case))
+    own = _case_fields(anonymizer, ByIdentity(case))
     filled = filled_values(own.texts, anonymizer.config)
     texts = [text for other in others for text in other.texts]
     known = [(one.kind, one.value) for one in filled]
@@ -233,20 +235,7 @@ async def _mask_with_case(
     return [each.masked(list(islice(spans, len(each.texts))), numbering) for each in (own, *others)]
 
 
-class _ByIdentity:
-    """A case as a cache key. The case itself cannot be hashed, because of its `vars`."""
-
-    def __init__(self, case: Case) -> None:
-        self.case = case
-
-    def __hash__(self) -> int:
-        return id(self.case)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ByIdentity) and other.case is self.case
-
-
 @lru_cache(maxsize=512)
-def _case_fields(anonymizer: Anonymizer, key: _ByIdentity) -> _Fields[Case]:
+def _case_fields(anonymizer: Anonymizer, key: ByIdentity) -> _Fields[Case]:
     """Cached, since a case is masked again with each of its answers and scores."""
     return _Fields(anonymizer, key.case, map_case_text)

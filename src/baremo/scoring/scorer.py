@@ -49,5 +49,8 @@ class Judge(Scorer[Metric], Protocol):
     def prompt_characters(self, case: Case, metric: Metric) -> int:
         """About how much text one score would send."""
 
+    async def prepare(self, case: Case, answer: Answer, metric: Metric) -> None:
+        """Do the masking for `score` ahead of it, so that no request waits for that."""
+
     def load(self) -> None:
         """Fail now, before any call, if the key or the model cannot be had."""

@@ -1,5 +1,6 @@
 """Sends every prompt of baremo's own: to judge, to write suggestions, or to play a user."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -52,6 +53,8 @@ class JudgeClient:
         self._external = config.is_external
         self._anonymizer = anonymizer
         self._table = table
+        # The raw and the masked inputs of the requests that wait their turn, by their answer's id.
+        self._prepared = defaultdict[int, list[tuple[JudgeInput, JudgeInput]]](list)
         connection = config.located(project.path)
         self._model = ChatModel(
             config.provider,
@@ -75,6 +78,12 @@ class JudgeClient:
                 "under [judge] in baremo.toml.",
             ) from None
 
+    async def prepare(self, judge_input: JudgeInput) -> None:
+        """Mask now for a later `send` of the same input."""
+        if self._external:
+            masked = await self._masked(judge_input)
+            self._prepared[id(judge_input.answer)].append((judge_input, masked))
+
     async def send(
         self,
         judge_input: JudgeInput,
@@ -85,7 +94,9 @@ class JudgeClient:
     ) -> T | Missing:
         """Masks first and composes after, so that a prompt is never built from raw text."""
         self.load()
-        prompt = compose(await self._masked(judge_input) if self._external else judge_input)
+        if self._external:
+            judge_input = self._take_prepared(judge_input) or await self._masked(judge_input)
+        prompt = compose(judge_input)
         messages = [
             {"role": "system", "content": prompt.fixed},
             *({"role": message.role, "content": message.content} for message in prompt.between),
@@ -100,6 +111,14 @@ class JudgeClient:
 
     async def aclose(self) -> None:
         await self._model.aclose()
+
+    def _take_prepared(self, raw: JudgeInput) -> JudgeInput | None:
+        waiting = self._prepared.pop(id(raw.answer), [])
+        at = next((at for at, (each, _) in enumerate(waiting) if each == raw), None)
+        masked = None if at is None else waiting.pop(at)[1]
+        if waiting:
+            self._prepared[id(raw.answer)] = waiting
+        return masked
 
     async def _masked(self, raw: JudgeInput) -> JudgeInput:
         case, answer, extra = await mask_for_judge(

@@ -48,6 +48,9 @@ class JudgeWithCutOffs:
     def prompt_characters(self, case: Case, metric: Metric) -> int:
         return self._judge.prompt_characters(case, metric)
 
+    async def prepare(self, case: Case, answer: Answer, metric: Metric) -> None:
+        await self._judge.prepare(case, answer, metric)
+
     def load(self) -> None:
         self._judge.load()
 

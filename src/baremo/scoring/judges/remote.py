@@ -80,6 +80,9 @@ class RemoteJudge:
     def load(self) -> None:
         self._client.load()
 
+    async def prepare(self, case: Case, answer: Answer, metric: Metric) -> None:
+        await self._client.prepare(self._input(case, answer, metric))
+
     async def score(self, case: Case, answer: Answer, metric: Metric) -> Score | Missing:
         return await self._client.send(
             self._input(case, answer, metric),

@@ -21,7 +21,7 @@ from baremo.stages.simulate.user import LiveUser
 from baremo.targets.replies.emptiness import unless_empty
 from baremo.targets.target import Target
 
-_SECONDS_BETWEEN_SAVES = 0.4
+_SECONDS_BETWEEN_SAVES = 0.5
 _MAY_HAVE_ACTED = Missing("The run ended after it was sent; an irreversible action is sent once.")
 
 
@@ -160,9 +160,15 @@ class Runner:
     ) -> Score | Missing | None:
         scorers = self._scorers.for_stored if attempt.saved else self._scorers
         scorer, known = scorers.for_metric(metric), self._job.known_scores
-        score = partial(scorer.score, attempt.case, answer, metric)
-        send = partial(self._calls.make, score, is_free=scorer.is_free)
-        if known is None or scorer is not scorers.judge:
+        judge = scorers.judge if scorer is scorers.judge else None
+
+        async def send() -> Score | Missing | None:
+            if judge and not self._calls.has_ended:
+                await judge.prepare(attempt.case, answer, metric)
+            score = partial(scorer.score, attempt.case, answer, metric)
+            return await self._calls.make(score, is_free=scorer.is_free)
+
+        if not (judge and known):
             return await send()
         return await known.score((await known.key_of(attempt, answer), metric.name), send)
 

@@ -53,6 +53,9 @@ class EmbeddedJudge:
     def prompt_characters(self, case: Case, metric: Metric) -> int:
         return 0
 
+    async def prepare(self, case: Case, answer: Answer, metric: Metric) -> None:
+        pass
+
     def load(self) -> None:
         self._model.load()
 
