@@ -79,8 +79,11 @@ context = "context"
 tool_calls = "calls"
 [target.tracks]
 prompt = ["raw/prompt.md"]
+[variants.otra]
+body = {{ modelo = "otro" }}
 [judge]
 provider = "compatible"
+reuse_scores = true
 model = "mock-1"
 base_url = "{judge}"
 [rubric]
@@ -159,6 +162,7 @@ def test_nothing_planted_is_found_anywhere(make_project, serve, baremo, with_pre
         flow = getattr(import_module(f"baremo.flows.{scheduled}"), scheduled)
         assert flow(str(project.root), return_state=True).name not in ("Failed", "Crashed")
     say("trends")
+    say("experiment", "--html", "experiment.html", "--markdown", "experiment.md")
 
     with_prefect.flush()
     for name in ("judge", "webhook"):
