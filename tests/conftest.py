@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from baremo.cli.main import call
 from baremo.config.project import load_project
+from baremo.store.database import Database
 from support.loopback import Server
 from support.served import Served
 from support.shop import Shop
@@ -61,6 +62,13 @@ def _own_environment(monkeypatch):
         is_key = name.endswith("_API_KEY") or name.startswith("AWS_")
         if is_key or name in ("BAREMO_HOME", "PREFECT_API_URL"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _views_file_only_where_read(request, monkeypatch):
+    """baremo never reads baremo.duckdb, and building one for every new store takes minutes."""
+    if not request.node.get_closest_marker("views_file"):
+        monkeypatch.setattr(Database, "_write_views_file", lambda database: False)
 
 
 @pytest.fixture

@@ -125,6 +125,7 @@ def bot_reply(said):
 
 @pytest.mark.model
 @pytest.mark.prefect
+@pytest.mark.views_file
 def test_nothing_planted_is_found_anywhere(make_project, serve, baremo, with_prefect, monkeypatch):
     monkeypatch.setenv("BOT_TOKEN", "llave-del-bot")
     bot = Leaky(bot_reply)

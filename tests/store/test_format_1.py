@@ -20,6 +20,7 @@ def store(make_project):
     return Store(shutil.copytree(FIXTURE / "store", make_project().store_folder))
 
 
+@pytest.mark.views_file
 def test_every_view_shows_every_row_to_any_client(store):
     store.prepare()
     with duckdb.connect(store.folder / "baremo.duckdb") as client:
@@ -51,6 +52,7 @@ def test_its_answers_have_their_turns(store, baremo):
     assert len(rows) == 19  # ten questions, of which one got no answer
 
 
+@pytest.mark.views_file
 def test_the_commands_work_on_it(store, baremo):
     assert baremo("compare", "--json").json["changed"] == ["prompt"]
     assert len(baremo("trends", "--json").json["points"]) == 2

@@ -60,6 +60,7 @@ def test_an_altered_run_file_is_refused(varied_run, change):
         parse_run(to_json(run_document(varied_run) | change))
 
 
+@pytest.mark.views_file
 def test_twelve_writers_beside_an_open_client_lose_and_double_nothing(tmp_path):
     store = Database(tmp_path)
     store.prepare()
@@ -76,6 +77,7 @@ def test_twelve_writers_beside_an_open_client_lose_and_double_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["copia", "año [2] de O'Higgins", "run_id=7"])
+@pytest.mark.views_file
 def test_a_copied_store_shows_its_own_rows(tmp_path, name):
     Database(tmp_path / "first").commit("test", {ANSWERS: [{"run_id": "a"}]})
     copy = Database(shutil.copytree(tmp_path / "first", tmp_path / name))
@@ -94,6 +96,7 @@ def test_every_view_can_be_made_alone_on_an_empty_store(tmp_path):
         assert store.query(f"SELECT * FROM {name}").is_empty()
 
 
+@pytest.mark.views_file
 def test_a_lost_views_file_is_rebuilt(tmp_path):
     Store(tmp_path).prepare()
     (tmp_path / "baremo.duckdb").unlink()

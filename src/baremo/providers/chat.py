@@ -147,9 +147,8 @@ class ChatModel:
         call.limit = self._config.max_tokens
         if call.opening:
             call.limit = max(call.opening.tokens, self._dialect.fewest_tokens)
-        elif (
-            self._token_limit
-        ):  # in plain text, a cut that the server does not name would go unseen
+        elif self._token_limit:
+            # In plain text, a cut that the server does not name would go unseen.
             call.limit = self._token_limit.first if call.schema else self._token_limit.most
         attempt = partial(self._attempt, call, read)
         try:
