@@ -8,7 +8,7 @@ from typing import Protocol
 
 from baremo.domain.answers import Answer, CheckResult, Missing, Score, ScoredAnswer
 from baremo.domain.experiments import naming_variant
-from baremo.domain.metrics import Metric
+from baremo.domain.metrics import Metric, judged
 from baremo.privacy.records import mask_scored, with_literals_marked
 from baremo.scoring.scorers import Scorers
 from baremo.stages.ask import User, ask
@@ -135,9 +135,11 @@ class Runner:
         if isinstance(answer, Missing) or not unscored:
             await self._save(attempt, scored)
             return
+        known = self._job.known_scores
+        key = await known.key_of(attempt, answer) if known and judged(unscored) else None
 
         async def score(metric: Metric) -> None:
-            if given := await self._score(attempt, answer, metric):
+            if given := await self._score(attempt, answer, metric, key):
                 scored.scores[metric.name] = given
 
         scoring = asyncio.gather(*map(score, unscored))
@@ -156,7 +158,7 @@ class Runner:
         scoring.result()
 
     async def _score(
-        self, attempt: Attempt, answer: Answer, metric: Metric
+        self, attempt: Attempt, answer: Answer, metric: Metric, key: str | None
     ) -> Score | Missing | None:
         scorers = self._scorers.for_stored if attempt.saved else self._scorers
         scorer, known = scorers.for_metric(metric), self._job.known_scores
@@ -168,9 +170,9 @@ class Runner:
             score = partial(scorer.score, attempt.case, answer, metric)
             return await self._calls.make(score, is_free=scorer.is_free)
 
-        if not (judge and known):
+        if not (judge and known and key):
             return await send()
-        return await known.score((await known.key_of(attempt, answer), metric.name), send)
+        return await known.score((key, metric.name), send)
 
     async def _save(self, attempt: Attempt, scored: ScoredAnswer) -> None:
         masked = await mask_scored(self._anonymizer, attempt.case_to_mask_with, scored)
