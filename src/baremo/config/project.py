@@ -4,7 +4,7 @@ import glob
 import os
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -40,6 +40,9 @@ class Project:
             )
         refuse_only_relabelled(name, self.config.target, targets[name])
         return Project(self.root, self.config.model_copy(update={"target": targets[name]}), name)
+
+    def without_retries(self) -> "Project":
+        return replace(self, config=self.config.model_copy(update={"retries": 0}))
 
     @property
     def name(self) -> str:

@@ -40,8 +40,7 @@ class Trial:
 def try_target(workspace: Workspace) -> Trial:
     project, anonymizer = workspace.project, workspace.anonymizer
     replies: list[Reply] = []
-    once = replace(project, config=project.config.model_copy(update={"retries": 0}))
-    target = open_target(once, replies.append)
+    target = open_target(project.without_retries(), replies.append)
     case = _harmless_case(project, target)
     (shown,) = mask_cases(anonymizer, [case])
     answer = run_sync(_ask(target, case, as_asked(project, case), anonymizer))

@@ -19,9 +19,8 @@ def try_probabilities(project: Project, anonymizer: Anonymizer) -> None:
     config = project.config
     if config.judge.scoring != "probabilities" or not config.judged_metrics:
         return
-    once = replace(project, config=config.model_copy(update={"retries": 0}))
     unexplained = replace(config.judged_metrics[0], threshold=0)
-    score = run_sync(_score_a_sum(open_judge(once, anonymizer), unexplained))
+    score = run_sync(_score_a_sum(open_judge(project.without_retries(), anonymizer), unexplained))
     if isinstance(score, Missing):
         notice(f"The judge gave no score to a trial answer: {score.cause}.")
 

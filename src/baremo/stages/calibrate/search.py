@@ -44,8 +44,7 @@ class Search:
         self._lesson = lesson
         self._cases = by_case(evidence.labels)
         # A small model may repeat itself up to its token limit, for minutes, on every try.
-        once = replace(project, config=project.config.model_copy(update={"retries": 0}))
-        self._writer = open_writer(once, anonymizer)
+        self._writer = open_writer(project.without_retries(), anonymizer)
         self._notes = list(evidence.notes)
         self._calls = 0
         metric, cut_off = evidence.metric, lesson.cut_off
