@@ -150,8 +150,8 @@ def describe(summary: RunSummary) -> str:
     """The message of the flow run's final state."""
     partial = ["This is a partial run, which cannot be Go."] if summary.partial else []
     missing = [f"No {m.what} for {short_list(m.case_ids)}: {m.cause}." for m in summary.missing[:5]]
-    partial += [f"This is a run of variant {summary.variant}."] if summary.variant else []
-    return " ".join([*partial, *summary.reasons, *missing])
+    variant = [f"This is a run of variant {summary.variant}."] if summary.variant else []
+    return " ".join([*partial, *variant, *summary.reasons, *missing])
 
 
 def _link(workspace: Workspace, title: str) -> str:

@@ -7,6 +7,7 @@ from baremo.app.runs.plan import Plan, plan_run
 from baremo.app.workspace import UseCases
 from baremo.cases.health import health_of
 from baremo.cases.load import load_set
+from baremo.config.project import Project
 from baremo.domain.errors import BaremoError
 from baremo.domain.experiments import naming_variant
 from baremo.domain.health import SetHealth
@@ -62,7 +63,7 @@ class Checkup(UseCases):
         with watched_by(Watcher()):  # or the set's notices would be given twice
             problems = [
                 _problem_of(lambda: plans.append(plan_run(self.workspace))),
-                _problem_of(lambda: [tracked_files(project, kind) for kind in _TRACKED]),
+                _problem_of(lambda: _find_tracked_files(project)),
             ]
             # A variant that cannot run stops no run of the target, and may lack its key here.
             of_variants = (
@@ -87,9 +88,7 @@ class Checkup(UseCases):
     def _problem_in(self, variant: str) -> Problem | None:
         def attempt() -> None:
             with naming_variant(variant):
-                plan = plan_run(self.workspace.as_variant(variant))
-                for kind in _TRACKED:
-                    tracked_files(plan.project, kind)
+                _find_tracked_files(plan_run(self.workspace.as_variant(variant)).project)
 
         return _problem_of(attempt)
 
@@ -99,6 +98,11 @@ class Checkup(UseCases):
         not_ready = f"{lacking.cause} {lacking.remedy}" if lacking else None
         status = calibration_status(self.project, judge, ())
         return JudgeState(judge.name, config.is_external, status, not_ready)
+
+
+def _find_tracked_files(project: Project) -> None:
+    for kind in _TRACKED:
+        tracked_files(project, kind)
 
 
 def _problem_of(attempt: Callable[[], object]) -> Problem | None:

@@ -73,6 +73,14 @@ class ExperimentResult:
     def was_compared(self) -> bool:
         return all(variant.difference is not None for variant in self.variants)
 
+    @property
+    def lacks_scores(self) -> bool:
+        return any(run.outcome.missing for run in self.runs)
+
+    @property
+    def chosen(self) -> VariantResult | None:
+        return next((each for each in self.variants if each.name == self.recommended), None)
+
     def document(self, recommendation: str) -> dict[str, Any]:
         """What `experiment --json` prints."""
         return {

@@ -34,8 +34,7 @@ def recommendation(result: ExperimentResult, say: Words) -> str:
     base = result.variants[0]
     if result.was_stopped:
         return say.reason(result.runs[0].outcome.reasons[0])
-    chosen = next((each for each in result.variants if each.name == result.recommended), None)
-    if chosen is None:
+    if (chosen := result.chosen) is None:
         return say("none_is_fit" if result.was_compared else "not_compared")
     others = [each for each in result.variants if each.is_fit and each is not chosen]
     unpriced = [each.name for each in others if each.cost is None]
@@ -60,7 +59,7 @@ def objections(result: ExperimentResult, say: Words) -> list[tuple[str, str]]:
         if variant.worse:
             why.append(say("worse_than_base", metrics=say.names("metric", variant.worse_on)))
         elif variant.undecided:
-            why.append(say("may_be_worse_missing" if _lacks_scores(result) else "may_be_worse"))
+            why.append(say("may_be_worse_missing" if result.lacks_scores else "may_be_worse"))
         if bugs := variant.reopened_bugs:
             why.append(say("reopened", len(bugs), cases=name_cases(bugs, say)))
         if why:
@@ -101,7 +100,3 @@ def _could_have_missed(result: ExperimentResult, among: list[VariantResult], say
         return say("too_small")
     metric = say.name("metric", result.metric or "")
     return say("could_miss", drop=say.number(max(drops)), metric=metric)
-
-
-def _lacks_scores(result: ExperimentResult) -> bool:
-    return any(run.outcome.missing for run in result.runs)

@@ -56,7 +56,7 @@ def _row(run: Run, record: CaseRecord, scored: ScoredAnswer) -> dict[str, Any]:
         "expected": "\n".join(case.expected),
         "failed_checks": "\n".join(f"{check.kind}: {check.explanation}" for check in failed),
         "overruled_by": "\n".join(f"{o.by} ({o.metric}): {o.reason}" for o in scored.overrules),
-        "tokens": usage.input_tokens + usage.output_tokens,
+        "tokens": usage.tokens,
         "cost": usage.cost,
         "goal": case.goal,
         "ending": ending(case, scored.answer, Words("en")),

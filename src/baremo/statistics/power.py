@@ -7,13 +7,17 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import TYPE_CHECKING
 
+from baremo.domain.comparisons import FALSE_ALARMS
+
 if TYPE_CHECKING:  # it loads NumPy
     from baremo.statistics.permutation import Pair
 
 _DETECTION = 0.8
 
 
-def detectable_drop(pairs: Sequence[Pair], step: float, false_alarms: float = 0.05) -> float:
+def detectable_drop(
+    pairs: Sequence[Pair], step: float, false_alarms: float = FALSE_ALARMS
+) -> float:
     """The drop in the mean that is detected 80% of the time, if random answers lose `step`.
 
     Those losses add noise of their own, so even a target that never varies has a limit.

@@ -69,10 +69,8 @@ class Experiment:
 
     def save(self) -> list[str]:
         """The ids of the runs. If one lacks scores, all are left to be resumed together."""
-        is_complete = not any(run.outcome.missing for run in self.result.runs)
-        saved = [
-            run.result.run.run_id for run in self._runs if run.save(keep_journal=not is_complete)
-        ]
+        keep = self.result.lacks_scores
+        saved = [run.result.run.run_id for run in self._runs if run.save(keep_journal=keep)]
         if saved:
             self._store.journals.discard_unfinished(self._older)
         return saved

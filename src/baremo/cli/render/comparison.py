@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from baremo.cli.output import styled, table
-from baremo.domain.comparisons import CaseSide, Change, Comparison, Move, RunLabel
+from baremo.domain.comparisons import CaseComparison, CaseSide, Change, Comparison, Move, RunLabel
+from baremo.domain.experiments import DifferingCase
 from baremo.domain.text import one_line
 from baremo.reports.comparison import (
     change_title,
@@ -76,12 +77,7 @@ def _print_cases(console: Console, found: Comparison, move: Move) -> None:
     title = f"\n{_SAY(f'move_{move}')} ({len(cases):,})"
     console.print(styled(title, f"bold {_MOVE_COLOURS.get(move, '')}"))
     rows = [
-        (
-            styled(f"{case.id}{' (critical)' * case.critical}\n", "bold")
-            + styled(one_line(case.question, 120), "not bold"),
-            side_cell(case.before),
-            side_cell(case.after),
-        )
+        (case_cell(case), side_cell(case.before), side_cell(case.after))
         for case in cases[:_MOST_CASES]
     ]
     shown = table(("case", "before", "after"), rows)
@@ -90,6 +86,11 @@ def _print_cases(console: Console, found: Comparison, move: Move) -> None:
         column.ratio = ratio
     console.print(shown)
     _print_rest(console, len(cases) - _MOST_CASES)
+
+
+def case_cell(case: CaseComparison | DifferingCase) -> Text:
+    name = styled(f"{case.id}{' (critical)' * case.critical}\n", "bold")
+    return name + styled(one_line(case.question, 120), "not bold")
 
 
 def side_cell(side: CaseSide) -> Text:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from baremo.cli.output import VERDICT_COLOURS, say, say_next, styled, table
-from baremo.cli.render.comparison import side_cell
+from baremo.cli.render.comparison import case_cell, side_cell
 from baremo.domain.experiments import ExperimentResult
-from baremo.domain.text import counted, one_line
+from baremo.domain.text import counted
 from baremo.domain.verdicts import ReasonKind
 from baremo.reports import experiment
 from baremo.reports.words import Words
@@ -65,8 +65,7 @@ def _print_cases(console: Console, result: ExperimentResult) -> None:
         some = [names[0], *names[start : start + _MOST_COLUMNS - 1]]
         rows = [
             (
-                styled(f"{case.id}{' (critical)' * case.critical}\n", "bold")
-                + styled(one_line(case.question, 120), "not bold"),
+                case_cell(case),
                 *(side_cell(case.sides[name]) if name in case.sides else None for name in some),
             )
             for case in result.cases[:_MOST_CASES]
@@ -85,13 +84,12 @@ def _next_steps(result: ExperimentResult) -> list[str]:
     if result.was_stopped:
         return ["Finished work is saved: `baremo experiment --resume` goes on from there."]
     steps = []
-    if any(run.outcome.missing for run in result.runs):
+    if result.lacks_scores:
         steps.append("`baremo experiment --resume` asks again for what an outage lost.")
     if ReasonKind.UNCALIBRATED in kinds:
         steps.append("Score some answers with `baremo label`, then `baremo calibrate`.")
-    base = result.variants[0]
-    chosen = next((each for each in result.variants if each.name == result.recommended), base)
-    if chosen is not base:
+    base, chosen = result.variants[0], result.chosen
+    if chosen and chosen is not base:
         steps.append(
             f"`baremo compare {base.run_id} {chosen.run_id}` has the detail. To adopt it, move "
             f"the keys of [variants.{chosen.name}] into [target], and `baremo run`."
